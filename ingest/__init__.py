@@ -1,0 +1,1 @@
+"""The outside world: messages, senders, gateways, the outbox and files."""

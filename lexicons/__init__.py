@@ -1,0 +1,1 @@
+"""Words: tokenising, normalising and matching. No Django."""

@@ -1,0 +1,1 @@
+"""Numbers: models, ranking and evaluation. No Django."""
