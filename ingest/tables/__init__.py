@@ -1,0 +1,1 @@
+"""Tables in and out: every file that a command or an upload reads, and every one that we write."""

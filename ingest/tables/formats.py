@@ -1,0 +1,131 @@
+"""Turns a file's bytes into sheets of raw rows, whatever its format."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TextIO
+
+from ingest.tables import limits
+from lexicons.errors import InputError
+
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+SPREADSHEET_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # XLSX and ODS; XLS
+WHOLE_LINE = "\x1f"  # A separator that no file uses, so a one-column file keeps its commas.
+SEPARATORS = (WHOLE_LINE, ",", ";", "\t", "|")
+JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
+
+Rows = Iterator[list[str]]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """`layouts` are the ways in which it might be cut into cells; the header decides between them."""
+
+    layouts: list[Callable[[], Rows]]
+    name: str = ""
+    first_row_number: int = 1
+
+
+def open_sheets(data: bytes) -> list[Sheet]:
+    if data.startswith(SPREADSHEET_SIGNATURES):
+        from ingest.tables.spreadsheets import read_workbook
+
+        return [Sheet([rows], name) for name, rows in read_workbook(data)]
+
+    open_text = partial(_open_text, data, _encoding(data))
+    if JSON_START.match(open_text().read(200)):
+        # The keys stand in for a header, so that the first record is row 1.
+        return [Sheet([partial(_json_rows, _json_records(open_text))], first_row_number=0)]
+    return [Sheet([partial(_separated_rows, open_text, separator) for separator in SEPARATORS])]
+
+
+def _encoding(data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
+    if match is None:
+        raise InputError("it is not a spreadsheet, nor text in UTF-8, UTF-16 or Windows-1252")
+    return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+
+
+def _open_text(data: bytes, encoding: str) -> TextIO:
+    return io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
+
+
+def _separated_rows(open_text: Callable[[], TextIO], separator: str) -> Rows:
+    row_lines: list[str] = []
+
+    def remembered_lines() -> Iterator[str]:
+        for line in open_text():
+            row_lines.append(line)
+            yield line
+
+    # Strict, because otherwise one stray quote silently swallows the rows after it.
+    reader = csv.reader(remembered_lines(), delimiter=separator, skipinitialspace=True, strict=True)
+    while True:
+        try:
+            for cells in reader:
+                row_lines.clear()
+                yield cells
+            return
+        except csv.Error as error:
+            line_number = reader.line_num - len(row_lines) + 1
+            if "field limit" in str(error) and len(row_lines) == 1:
+                raise InputError(
+                    f"line {line_number} has a cell of more than {csv.field_size_limit():,} characters"
+                ) from None
+            if len(row_lines) > 1 or "expected after" not in str(error):
+                raise InputError(f'line {line_number} opens a quote (") that is never closed') from None
+            yield _loosely_quoted(row_lines.pop().rstrip("\r\n"), separator, line_number)
+
+
+def _loosely_quoted(line: str, separator: str, line_number: int) -> list[str]:
+    """A line such as `7,"Help" she said`, typed by hand or written without quoting."""
+    if separator in (WHOLE_LINE, "\t"):
+        return line.split(separator)
+    try:
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    except csv.Error:
+        raise InputError(f"line {line_number} is too long") from None
+
+
+def _json_records(open_text: Callable[[], TextIO]) -> list[dict[str, Any]]:
+    if open_text().read(200).lstrip().startswith("["):
+        records = _parse_json(open_text().read(), 1)
+    else:
+        records = [_parse_json(line, number) for number, line in enumerate(open_text(), 1) if line.strip()]
+    for number, record in enumerate(records, 1):
+        if not isinstance(record, dict):
+            raise InputError(f"row {number} is not a JSON object")
+    return records
+
+
+def _parse_json(text: str, first_line: int) -> Any:
+    try:
+        # Numbers stay as written, so that a long id keeps all its digits.
+        return json.loads(text.rstrip(), parse_int=str, parse_float=str, parse_constant=str, strict=False)
+    except json.JSONDecodeError as error:
+        raise InputError(f"line {first_line + error.lineno - 1} is not valid JSON ({error.msg})") from None
+    except RecursionError:
+        raise InputError(f"the JSON from line {first_line} is nested too deeply") from None
+
+
+def _json_rows(records: list[dict[str, Any]]) -> Rows:
+    keys = list({key: None for record in records for key in record})
+    if len(keys) > limits.MAX_COLUMNS:
+        raise InputError(f"it has more than {limits.MAX_COLUMNS} different keys")
+    yield [_json_cell(key) for key in keys]
+    for record in records:
+        yield [_json_cell(record.get(key)) for key in keys]
+
+
+def _json_cell(value: Any) -> str:
+    if isinstance(value, list):
+        value = ";".join(item for item in value if isinstance(item, str))
+    if isinstance(value, str):
+        return value.encode(errors="replace").decode()  # JSON can spell half a surrogate pair.
+    return str(value).lower() if isinstance(value, bool) else ""

@@ -1,0 +1,14 @@
+"""How large a table may be. docs/files.md states these."""
+
+MEGABYTE = 1024 * 1024
+
+MAX_FILE_BYTES = 500 * MEGABYTE
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 500
+MAX_CELLS = 20_000_000
+HEADER_SEARCH_ROWS = 30
+
+# A spreadsheet is packed, so its size says little about the work that it asks for.
+MAX_UNPACKED_BYTES = 250 * MEGABYTE
+SPREADSHEET_MEMORY_BYTES = 1024 * MEGABYTE
+SPREADSHEET_SECONDS = 120

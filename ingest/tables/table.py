@@ -1,0 +1,125 @@
+"""A table that has been read, held column by column."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, tzinfo
+from functools import partial
+from typing import NamedTuple, TypeVar
+
+from ingest.tables.dates import DateOrder, clock_seconds, orders_shown, parse_date
+from ingest.tables.values import quoted, yes_or_no
+from lexicons.errors import InputError
+
+Value = TypeVar("Value")
+
+
+class Row(dict[str, str]):
+    """Cells by column. `number` is the row as a spreadsheet shows it. An absent column reads as empty."""
+
+    number: int
+
+    def __missing__(self, column: str) -> str:
+        return ""
+
+
+class Rejection(NamedTuple):
+    where: str
+    reason: str
+
+
+@dataclass
+class Table:
+    name: str
+    # A lenient table notes bad rows in `rejections`. Otherwise the first one raises InputError.
+    lenient: bool = False
+    cells: dict[str, list[str]] = field(default_factory=dict)
+    headings: dict[str, str] = field(default_factory=dict)  # What the file calls each column.
+    numbers: list[int] = field(default_factory=list)
+    sheet_starts: list[tuple[int, str]] = field(default_factory=list)
+    rejections: dict[int, Rejection] = field(default_factory=dict)  # By index.
+    outgoing_count: int = 0  # Rows of a gateway's export that were left out.
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.cells)
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __iter__(self) -> Iterator[Row]:
+        names = self.columns
+        for number, cells in zip(self.numbers, zip(*self.cells.values(), strict=True), strict=True):
+            row = Row(zip(names, cells, strict=True))
+            row.number = number
+            yield row
+
+    def column(self, name: str) -> list[str]:
+        """Empty cells, if the file has no such column."""
+        return self.cells[name] if name in self.cells else [""] * len(self)
+
+    def ids(self) -> list[str]:
+        """The `id` column. A row without one gets its position among the data rows, from 1."""
+        return [cell or str(position) for position, cell in enumerate(self.column("id"), 1)]
+
+    def flags(self, name: str) -> list[bool]:
+        """A yes/no column. Where people marked only the yeses, an empty cell is a no."""
+        answers = self.convert(name, partial(yes_or_no, column=name), "")
+        if "0" in answers and "" in answers:
+            for index, answer in enumerate(answers):
+                if not answer:
+                    self.reject(index, f"{name} is empty; write 1 or 0")
+        return [answer == "1" for answer in answers]
+
+    def dates(self, name: str, zone: tzinfo = UTC, order: DateOrder | None = None) -> list[datetime | None]:
+        """Moments in UTC, or None for an empty cell."""
+        settled = order or self._date_order(name)
+        return self.convert(name, lambda cell: parse_date(cell, zone, settled), None)
+
+    def seconds(self, name: str) -> list[float | None]:
+        """Times of day as seconds since midnight, and dates as Unix time."""
+        order = self._date_order(name)
+
+        def to_seconds(cell: str) -> float | None:
+            seconds = clock_seconds(cell)
+            return parse_date(cell, UTC, order).timestamp() if seconds is None else seconds
+
+        return self.convert(name, to_seconds, None)
+
+    def convert(self, name: str, parse: Callable[[str], Value], empty: Value) -> list[Value]:
+        """A column through `parse`, whose InputError rejects the row."""
+        values = []
+        for index, cell in enumerate(self.column(name)):
+            try:
+                values.append(parse(cell) if cell else empty)
+            except InputError as error:
+                self.reject(index, f"{name} {error}")
+                values.append(empty)
+        return values
+
+    def where(self, index: int) -> str:
+        if len(self.sheet_starts) < 2:
+            return f"row {self.numbers[index]}"
+        position = bisect_right(self.sheet_starts, index, key=lambda start: start[0]) - 1
+        return f"row {self.numbers[index]} of sheet {quoted(self.sheet_starts[position][1])}"
+
+    def error(self, index: int, reason: str) -> InputError:
+        return InputError(f"{self.name}, {self.where(index)}: {reason}.")
+
+    def reject(self, index: int, reason: str) -> None:
+        if not self.lenient:
+            raise self.error(index, reason) from None
+        self.rejections.setdefault(index, Rejection(self.where(index), reason))
+
+    def _date_order(self, name: str) -> DateOrder:
+        cells = self.column(name)
+        shown = orders_shown(cells)
+        unclear = shown.pop(None, None)
+        if unclear is not None and len(shown) != 1:
+            cause = "other rows use both orders" if shown else "no other row settles it"
+            raise self.error(
+                unclear,
+                f"{name} {quoted(cells[unclear])} could be day first or month first, and {cause}; "
+                "give the date order, or write dates like 2026-03-14",
+            )
+        return next(iter(shown), None) or "day-first"

@@ -1,0 +1,92 @@
+"""Writes tables in which users' text stays text."""
+
+import csv
+import io
+import re
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import TextIO
+
+Cells = Sequence[object]
+
+FORMULA_STARTS = frozenset("=+-@\t\r\n ＝＋－＠")
+FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
+NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?(e-?\d+)?", re.ASCII)
+STREAM_ROWS = 1000
+STREAM_BYTES = 64 * 1024
+XLSX_SHEET_ROWS = 1_048_576
+
+
+def guard(cell: object) -> object:
+    """Text that a spreadsheet would run as a formula gains a leading apostrophe."""
+    if isinstance(cell, str) and cell[:1] in FORMULA_STARTS and FORMULA.match(cell):
+        return cell if NEGATIVE_NUMBER.fullmatch(cell) else f"'{cell}"
+    return cell
+
+
+def unguard(cell: str) -> str:
+    """Takes off the apostrophe that our exports, and RapidPro's, put before a formula."""
+    return cell[1:].lstrip() if cell[:1] == "'" and FORMULA.match(cell, 1) else cell
+
+
+def write_csv(stream: TextIO, header: Cells, rows: Iterable[Cells]) -> None:
+    """For standard output: plain line feeds, and no byte-order mark."""
+    if isinstance(stream, io.TextIOWrapper):
+        stream.reconfigure(encoding="utf-8")
+    # The csv module quotes only the line ends that it writes, and a lone \r would split a row.
+    csv.writer(_LineFeeds(stream)).writerows(map(guard, row) for row in chain([header], rows))
+
+
+class _LineFeeds:
+    def __init__(self, stream: TextIO) -> None:
+        self.stream = stream
+
+    def write(self, row: str) -> None:
+        self.stream.write(row[:-2] + "\n")
+
+
+def stream_csv(header: Cells, rows: Iterable[Cells], tags: Cells = ()) -> Iterator[bytes]:
+    """For a download. Without the byte-order mark, Excel would garble Arabic. `tags` are HXL hashtags."""
+    yield "\ufeff".encode()
+    remaining = chain([header], [tags] if tags else [], rows)
+    while chunk := list(islice(remaining, STREAM_ROWS)):
+        text = io.StringIO()
+        csv.writer(text).writerows(map(guard, row) for row in chunk)
+        yield text.getvalue().encode(errors="replace")
+
+
+def stream_xlsx(
+    header: Cells, rows: Iterable[Cells], tags: Cells = (), title: str = "Messages"
+) -> Iterator[bytes]:
+    """Built row by row in a temporary folder. Text is typed as text, so it needs no apostrophe."""
+    import xlsxwriter
+
+    top = [header, tags] if tags else [header]
+    remaining = iter(rows)
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as file:
+        with xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": folder}) as workbook:
+            text = workbook.add_format({"num_format": "@"})
+            bold = workbook.add_format({"num_format": "@", "bold": True})
+            first = list(islice(remaining, 1))
+            while first or not workbook.worksheets():
+                sheet = workbook.add_worksheet(f"{title} {len(workbook.worksheets()) + 1}")
+                sheet.freeze_panes(len(top), 0)
+                for position, heading in enumerate(header):
+                    sheet.set_column(position, position, 80 if heading == "text" else 20)
+                body = islice(remaining, XLSX_SHEET_ROWS - len(top) - 1)
+                for number, row in enumerate(chain(top, first, body)):
+                    for position, cell in enumerate(row):
+                        if isinstance(cell, int | float):
+                            sheet.write_number(number, position, cell + 0)
+                        elif cell:
+                            sheet.write_string(number, position, _xlsx_text(cell), text if number else bold)
+                first = list(islice(remaining, 1))
+        file.seek(0)
+        yield from iter(lambda: file.read(STREAM_BYTES), b"")
+
+
+def _xlsx_text(cell: object) -> str:
+    text = str(cell).encode(errors="replace").decode()
+    # XlsxWriter takes <r>…</r> for its own rich-text markup and would write it unescaped.
+    return f"{text} " if text.startswith("<r>") and text.endswith("</r>") else text
