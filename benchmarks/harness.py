@@ -1,0 +1,194 @@
+"""Throwaway servers on loopback, for benchmarks and tests."""
+
+import contextlib
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import httpx
+import psutil
+
+ROOT = Path(__file__).parents[1]
+PATIENCE_SECONDS = 180
+
+
+class MissingProgramError(Exception):
+    pass
+
+
+def find_program(name):
+    folders = [os.environ["PATH"], "/usr/sbin", *map(str, Path("/usr/lib/postgresql").glob("*/bin"))]
+    if path := shutil.which(name, path=os.pathsep.join(folders)):
+        return path
+    raise MissingProgramError(f"{name} is not installed.")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def wait_until(condition, seconds=PATIENCE_SECONDS):
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        with contextlib.suppress(OSError, httpx.TransportError):
+            if result := condition():
+                return result
+        time.sleep(0.05)
+    raise TimeoutError(f"Still waiting after {seconds} s")
+
+
+class Program:
+    """A long-running program in a process group of its own."""
+
+    def __init__(self, command, **options):
+        self.command, self.options, self.process = [str(part) for part in command], options, None
+
+    def start(self):
+        self.process = subprocess.Popen(self.command, process_group=0, **self.options)
+        return self
+
+    def family(self):
+        parent = psutil.Process(self.process.pid)
+        return [parent, *parent.children(recursive=True)]
+
+    def kill(self):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            for process in self.family():
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    process.send_signal(signal.SIGKILL)
+        self.process.wait()
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *error):
+        if self.process.returncode is None:
+            self.kill()
+
+
+class Redis(Program):
+    def __init__(self):
+        self.port = free_port()
+        self.url = f"redis://127.0.0.1:{self.port}/0"
+        command = [find_program("redis-server"), "--bind", "127.0.0.1", "--port", self.port, "--save", ""]
+        super().__init__(command, stdout=subprocess.DEVNULL)
+
+    def start(self):
+        super().start()
+        wait_until(lambda: socket.create_connection(("127.0.0.1", self.port)).close() is None)
+        return self
+
+
+class Postgres:
+    def __init__(self):
+        self.pg_ctl, self.port = find_program("pg_ctl"), free_port()
+        self.url = f"postgresql://postgres@127.0.0.1:{self.port}/postgres"
+
+    def control(self, *arguments):
+        # PostgreSQL refuses to run as root.
+        user = "postgres" if os.geteuid() == 0 else None
+        command = [self.pg_ctl, "-D", self.folder, *arguments]
+        subprocess.run(command, user=user, cwd="/", check=True, stdout=subprocess.DEVNULL)
+
+    def start(self):
+        listen = f"-h 127.0.0.1 -p {self.port} -k ''"
+        self.control("start", "-o", listen, "-l", f"{self.folder}/log")
+
+    def stop(self):
+        self.control("stop", "-m", "immediate")
+
+    def __enter__(self):
+        self.folder = tempfile.mkdtemp(prefix="triage-postgres-")
+        if os.geteuid() == 0:
+            shutil.chown(self.folder, "postgres")
+        self.control("init", "-o", "-U postgres -A trust -E UTF8 --locale=C.UTF-8 --no-sync")
+        self.start()
+        return self
+
+    def __exit__(self, *error):
+        with contextlib.suppress(subprocess.CalledProcessError):
+            self.stop()
+        shutil.rmtree(self.folder)
+
+
+class Deployment:
+    """One installation, used as an operator would: commands, then `serve`. Logs go to `folder/log`."""
+
+    def __init__(self, folder, scaled=False, **environment):
+        self.folder, self.scaled, self.port = Path(folder), scaled, free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        ours = ("TRIAGE_", "DATABASE_URL", "REDIS_URL", "DJANGO_")
+        self.environment = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+        self.environment |= {"TRIAGE_DATA_DIR": str(self.folder / "data"), **environment}
+        self.programs = []
+
+    def __enter__(self):
+        with contextlib.ExitStack() as stack:
+            self.log = stack.enter_context((self.folder / "log").open("a"))
+            self.http = stack.enter_context(httpx.Client(base_url=self.url, timeout=60))
+            if self.scaled:
+                self.postgres, self.redis = stack.enter_context(Postgres()), stack.enter_context(Redis())
+                self.environment |= {"DATABASE_URL": self.postgres.url, "REDIS_URL": self.redis.url}
+            self.stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *error):
+        self.stack.close()
+
+    def run(self, *arguments, check=True, **options):
+        command = [sys.executable, ROOT / "manage.py", *map(str, arguments)]
+        done = subprocess.run(command, env=self.environment, capture_output=True, text=True, **options)
+        if check and done.returncode:
+            raise RuntimeError(done.stderr)
+        return done
+
+    def add_user(self, name, role, *arguments):
+        """The headers that carry the new user's token."""
+        login = json.loads(self.run("add_user", name, "--role", role, "--json", *arguments).stdout)
+        return {"Authorization": f"Bearer {login['token']}"}
+
+    def add_gateway(self, name):
+        """The headers that carry the new JSON gateway's secret."""
+        gateway = json.loads(self.run("add_gateway", name, "--kind", "json", "--json").stdout)
+        return {"Authorization": f"Bearer {gateway['secret']}"}
+
+    def launch(self, *arguments):
+        options = {"env": self.environment, "cwd": ROOT, "stdout": self.log, "stderr": self.log}
+        self.programs.append(self.stack.enter_context(Program([sys.executable, *arguments], **options)))
+        return self.programs[-1]
+
+    def launch_worker(self, lane):
+        return self.launch(
+            "-m", "celery", "-A", "triage.celery", "worker", "-Q", lane, "--pool", "threads", "-c", 4
+        )
+
+    def serve(self):
+        self.server = self.launch("manage.py", "serve", "--port", self.port)
+        wait_until(lambda: self.http.get("/healthz").is_success)
+        if self.scaled:
+            self.workers = [self.launch_worker("fast"), self.launch_worker("slow")]
+            self.beat = self.launch("-m", "celery", "-A", "triage.celery", "beat")
+        return self
+
+    def settle(self, seconds=PATIENCE_SECONDS):
+        wait_until(lambda: self.http.get("/healthz").json().get("pending") == 0, seconds)
+
+    def walk(self, path, headers):
+        """Every entry of a list, page after page."""
+        while path:
+            page = self.http.get(path, headers=headers).raise_for_status().json()
+            yield from page["results"]
+            path = page["next"]
+
+    def memory_megabytes(self):
+        """All our processes together: resident, and with shared pages counted once."""
+        usage = [process.memory_full_info() for program in self.programs for process in program.family()]
+        return sum(part.rss for part in usage) / 1e6, sum(part.pss for part in usage) / 1e6

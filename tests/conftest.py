@@ -1,0 +1,114 @@
+import itertools
+import os
+import shutil
+
+import pytest
+from django.test import Client
+from rest_framework.test import APIClient
+
+from benchmarks.harness import Deployment, MissingProgramError
+from triage.accounts.models import User
+from triage.accounts.tokens import issue_token
+from triage.core.jobs import all_jobs
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(call):
+    """A test whose server or browser is absent is skipped, but never in CI."""
+    report = yield
+    if call.excinfo and call.excinfo.errisinstance(MissingProgramError) and not os.environ.get("CI"):
+        report.outcome, report.longrepr = "skipped", (*report.location[:2], str(call.excinfo.value))
+    elif report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"No test may be skipped in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture
+def make_user(db):
+    numbers = itertools.count(1)
+
+    def make(role="analyst", categories=(), **fields):
+        fields = {"username": f"{role}{next(numbers)}", "is_limited": bool(categories), **fields}
+        user = User.objects.create(role=role, **fields)
+        for category in categories:
+            category.members.add(user)
+        return user
+
+    return make
+
+
+@pytest.fixture
+def api():
+    """`api(user)` is an API client with that user's token."""
+
+    def client_for(user):
+        client = APIClient(headers={"Authorization": f"Bearer {issue_token(user, 'test')}"})
+        client.default_format = "json"
+        return client
+
+    return client_for
+
+
+@pytest.fixture
+def pages():
+    """`pages(user)` is a client logged in as that user."""
+
+    def client_for(user):
+        client = Client()
+        client.force_login(user)
+        return client
+
+    return client_for
+
+
+@pytest.fixture
+def work(db):
+    """`work()` runs the main job's background steps until none has more to do; name other apps' too."""
+
+    def run(*apps):
+        steps = [job.step for name, job in all_jobs().items() if name.split(".")[0] in ("categories", *apps)]
+        while sum(step() for step in steps):
+            pass
+
+    return run
+
+
+@pytest.fixture
+def deployment(tmp_path):
+    """An empty embedded installation, driven through `manage.py`."""
+    with Deployment(tmp_path) as installed:
+        yield installed
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not path:
+        raise MissingProgramError("Chromium is not installed.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def browse(chromium, live_server, transactional_db, pages):
+    """`browse(user, path)` is a browser tab, logged in. A script error or a blocked script fails the test."""
+    contexts, errors = [], []
+
+    def open_tab(user, path="/", **options):
+        context = chromium.new_context(base_url=live_server.url, **options)
+        contexts.append(context)
+        if user:
+            session = pages(user).cookies["sessionid"].value
+            context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
+        tab = context.new_page()
+        tab.on("pageerror", lambda error: errors.append(str(error)))
+        tab.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))
+        tab.goto(path)
+        return tab
+
+    yield open_tab
+    for context in contexts:
+        context.close()
+    assert not errors

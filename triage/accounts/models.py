@@ -1,0 +1,63 @@
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.contrib.auth.validators import UnicodeUsernameValidator
+from django.db import models
+from django.utils import timezone
+
+from triage.core.abilities import Can, Role, abilities_of
+
+
+class Team(models.Model):
+    """A department, or a partner agency."""
+
+    name = models.CharField(max_length=80, unique=True)
+    is_partner = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class User(AbstractBaseUser):
+    """Accounts are closed, never deleted, so that past work keeps its author."""
+
+    username = models.CharField(max_length=80, unique=True, validators=[UnicodeUsernameValidator()])
+    email = models.EmailField(blank=True)
+    role = models.CharField(max_length=20, choices=Role.choices)
+    team = models.ForeignKey(Team, null=True, blank=True, on_delete=models.SET_NULL, related_name="members")
+    is_active = models.BooleanField(default=True)
+    # Its own flag, so that losing one's last category does not open all the others.
+    is_limited = models.BooleanField(default=False)
+    may_see_numbers = models.BooleanField(default=False)
+
+    USERNAME_FIELD = "username"
+    objects = BaseUserManager["User"]()
+
+    class Meta:
+        ordering = ["username"]
+
+    def can(self, ability: Can) -> bool:
+        return ability in abilities_of(self)
+
+
+class Token(models.Model):
+    """An API token. Only its hash is kept."""
+
+    user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=80)
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+class AuditEvent(models.Model):
+    """Who did or saw something sensitive. It never holds a message's text or a number."""
+
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+    user = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+")  # none: a command
+    action = models.CharField(max_length=40)
+    detail = models.TextField(blank=True)
+    message_id = models.BigIntegerField(null=True)
+
+    class Meta:
+        ordering = ["-id"]

@@ -1,0 +1,46 @@
+"""Scaled mode: Celery wakes the same jobs that embedded workers poll. The database holds the work."""
+
+import os
+
+import django
+from celery import Celery
+from kombu import Queue
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "triage.settings")
+django.setup()
+
+from django.conf import settings  # noqa: E402
+
+from triage.core import jobs  # noqa: E402
+
+SHORTEST_SWEEP_SECONDS = 1.0
+
+app = Celery("triage", broker=settings.REDIS_URL)
+app.conf.update(
+    task_queues=[Queue(lane, routing_key=lane) for lane in jobs.Lane],
+    task_default_queue=jobs.Lane.FAST,
+    task_ignore_result=True,
+    worker_prefetch_multiplier=1,
+    worker_hijack_root_logger=False,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    # The schedule is fixed, so beat needs no file of its own.
+    beat_scheduler="celery.beat:Scheduler",
+    beat_schedule={
+        job.name: {
+            "task": jobs.TASK_NAME,
+            "args": [job.name],
+            "schedule": max(job.every, SHORTEST_SWEEP_SECONDS),
+            "options": {"queue": job.lane, "expires": max(job.every, 5)},
+        }
+        for job in jobs.all_jobs().values()
+    },
+)
+
+
+@app.task(name=jobs.TASK_NAME)
+def run_job(name: str) -> None:
+    job = jobs.all_jobs()[name]
+    # One step for each task, so that a long backlog takes turns with the other jobs.
+    if job.run():
+        run_job.apply_async([name], queue=job.lane, expires=5)

@@ -1,0 +1,18 @@
+from typing import Any
+
+from lexicons.errors import InputError
+
+
+class ConflictError(InputError):
+    """Someone else changed the same thing first. The API answers 409."""
+
+
+def first_complaint(detail: Any) -> str:
+    """One line from the nested complaints of a serializer."""
+    if isinstance(detail, dict):
+        field, complaint = next(iter(detail.items()))
+        prefix = "" if field in ("detail", "non_field_errors") else f"{field}: "
+        return prefix + first_complaint(complaint)
+    if isinstance(detail, list):
+        return first_complaint(next(filter(None, detail)))
+    return str(detail)

@@ -1,0 +1,77 @@
+"""The frame around every page. Each app adds its menu items and notices in its own `frame.py`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Literal
+
+from django.http import HttpRequest
+from django.utils.functional import Promise
+from django.utils.module_loading import autodiscover_modules
+
+from triage.core.abilities import Can, abilities_of
+
+
+@dataclass(frozen=True)
+class MenuItem:
+    label: Promise | str
+    url_name: str
+    ability: Can
+    group: Literal["main", "more", "admin", "account"]
+    order: int
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    url: str = ""
+
+
+NoticeCheck = Callable[[Any], Notice | None]
+
+_menu: list[MenuItem] = []
+_checks: list[tuple[Can, NoticeCheck]] = []
+
+
+def add_to_menu(
+    label: Promise | str,
+    url_name: str,
+    ability: Can,
+    group: Literal["main", "more", "admin", "account"] = "more",
+    order: int = 50,
+) -> None:
+    _menu.append(MenuItem(label, url_name, ability, group, order))
+
+
+def notice(ability: Can) -> Callable[[NoticeCheck], NoticeCheck]:
+    """Run `check(user)` on every page of those with the ability, so keep it to one quick query."""
+
+    def register(check: NoticeCheck) -> NoticeCheck:
+        _checks.append((ability, check))
+        return check
+
+    return register
+
+
+@cache
+def discover() -> None:
+    autodiscover_modules("frame")
+
+
+def page_frame(request: HttpRequest) -> dict[str, Any]:
+    """Functions, not values: a fragment that draws no frame pays for none."""
+    discover()
+    user = getattr(request, "user", None)
+    abilities = abilities_of(user)
+
+    def menu() -> dict[str, list[MenuItem]]:
+        groups: dict[str, list[MenuItem]] = {}
+        for item in sorted(_menu, key=lambda item: item.order):
+            if item.ability in abilities:
+                groups.setdefault(item.group, []).append(item)
+        return groups
+
+    def notices() -> list[Notice]:
+        return [found for ability, check in _checks if ability in abilities and (found := check(user))]
+
+    return {"menu": menu, "notices": notices, "can": dict.fromkeys(abilities, True)}

@@ -1,0 +1,84 @@
+"""Background jobs. Each finds its work in the database, does one short step, and can run twice."""
+
+import logging
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from functools import cache
+
+from django.db import close_old_connections, connection
+from django.utils.module_loading import autodiscover_modules
+
+logger = logging.getLogger(__name__)
+
+TASK_NAME = "triage.run_job"
+
+Step = Callable[[], int]
+
+
+class Lane(StrEnum):
+    FAST = auto()  # new messages, alerts, the outbox
+    SLOW = auto()  # refits, imports, experiments
+
+
+@dataclass(frozen=True)
+class Job:
+    step: Step
+    lane: Lane
+    every: float
+    shared: bool
+
+    @property
+    def name(self) -> str:
+        return f"{self.step.__module__.split('.')[1]}.{self.step.__name__}"
+
+    def run(self) -> int:
+        """One step in a worker. A failure is logged, and the work waits for the next sweep."""
+        try:
+            close_old_connections()
+            with self._turn() as is_ours:
+                return self.step() if is_ours else 0
+        except Exception:
+            logger.exception("Job %s failed", self.name)
+            connection.close()
+            return 0
+
+    @contextmanager
+    def _turn(self) -> Iterator[bool]:
+        if self.shared or connection.vendor != "postgresql":
+            yield True
+            return
+        key = [zlib.crc32(self.name.encode())]
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_try_advisory_lock(%s)", key)
+            (is_ours,) = cursor.fetchone()
+            yield is_ours
+            # After a failure, closing the connection frees the lock.
+            if is_ours:
+                cursor.execute("SELECT pg_advisory_unlock(%s)", key)
+
+
+_jobs: dict[str, Job] = {}
+
+
+def job(lane: Lane, *, every: float, shared: bool = False) -> Callable[[Step], Step]:
+    """Register a step that returns how much it did; it runs again at once unless that was nothing.
+
+    An idle job is tried `every` so many seconds. Only one worker runs it at a time, unless it is
+    `shared` and claims its rows itself.
+    """
+
+    def register(step: Step) -> Step:
+        registered = Job(step, lane, every, shared)
+        _jobs[registered.name] = registered
+        return step
+
+    return register
+
+
+@cache
+def all_jobs() -> dict[str, Job]:
+    autodiscover_modules("jobs")
+    return _jobs

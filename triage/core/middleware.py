@@ -1,0 +1,57 @@
+from collections.abc import Callable
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.urls import Resolver404, resolve
+from django.utils.cache import add_never_cache_headers
+from django.utils.translation import gettext as _
+from rest_framework.exceptions import ValidationError
+
+from ingest.views import post_messages
+from lexicons.errors import InputError
+from triage.core.errors import first_complaint
+from triage.core.pages import View, error_response
+
+Handler = Callable[[HttpRequest], HttpResponseBase]
+
+
+def serve_gateways_first(get_response: Handler) -> Handler:
+    """Gateways bring their own credentials, and need none of the pages' middleware."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        if request.method == "POST" and request.path_info == "/api/v1/messages/":
+            return post_messages(request)
+        try:
+            request.resolver_match = match = resolve(request.path_info, "ingest.urls")
+        except Resolver404:
+            return get_response(request)
+        return match.func(request, **match.kwargs)
+
+    return middleware
+
+
+class PageGuard:
+    """Refuses views that declare no access rule, and keeps answers out of shared computers' caches."""
+
+    def __init__(self, get_response: Handler) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
+        response = self.get_response(request)
+        add_never_cache_headers(response)
+        return response
+
+    def process_view(self, request: HttpRequest, view: View, *arguments: Any) -> None:
+        if not hasattr(view, "access"):
+            raise PermissionDenied
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, InputError):
+            return error_response(request, 400, str(error))
+        if isinstance(error, ValidationError):
+            return error_response(request, 400, first_complaint(error.detail))
+        if isinstance(error, OperationalError | InterfaceError):
+            return JsonResponse({"detail": _("The database is not available. Please try again.")}, status=503)
+        return None

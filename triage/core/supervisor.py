@@ -1,0 +1,60 @@
+"""Keeps the web server and the embedded workers running. It loads no Django, to stay small."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import time
+
+from triage.environment import REDIS_URL
+
+RESTART_PAUSE_SECONDS = 0.5
+STOP_PATIENCE_SECONDS = 8
+
+
+class Child:
+    def __init__(self, module: str, *arguments: str) -> None:
+        self.command = [sys.executable, "-m", f"triage.core.{module}", *arguments]
+        self.start()
+
+    def start(self) -> None:
+        # A child ends when its standard input closes, so none outlives us.
+        self.process = subprocess.Popen(self.command, stdin=subprocess.PIPE, process_group=0)
+
+    def ask_to_stop(self) -> None:
+        assert self.process.stdin
+        self.process.stdin.close()
+
+    def stop(self) -> None:
+        self.ask_to_stop()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self.process.wait(STOP_PATIENCE_SECONDS)
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+
+    def revive(self) -> None:
+        if self.process.poll() is not None:
+            print(f"{' '.join(self.command[2:])} ended; starting it again.", file=sys.stderr)
+            self.stop()
+            self.start()
+
+
+def main(host: str, port: str) -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    children = [Child("web", host, port)]
+    if not REDIS_URL:
+        children += [Child("worker", "fast"), Child("worker", "slow")]
+    with contextlib.suppress(KeyboardInterrupt):
+        while True:
+            time.sleep(RESTART_PAUSE_SECONDS)
+            for child in children:
+                child.revive()
+    for child in children:
+        child.ask_to_stop()
+    for child in children:
+        child.stop()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

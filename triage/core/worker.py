@@ -1,0 +1,32 @@
+"""An embedded worker: `python -m triage.core.worker LANE`. Each job of the lane has a thread."""
+
+import os
+import sys
+import threading
+import time
+
+import django
+
+from triage.core.jobs import Job, Lane, all_jobs
+
+# SQLite has one writer and no queue for it, so a busy job must leave gaps for the others.
+PAUSE_SECONDS = 0.005
+
+
+def repeat(job: Job) -> None:
+    while True:
+        time.sleep(PAUSE_SECONDS if job.run() else job.every)
+
+
+def main(lane: Lane) -> None:
+    if lane is Lane.SLOW:
+        os.nice(5)
+    django.setup()
+    for job in all_jobs().values():
+        if job.lane is lane:
+            threading.Thread(target=repeat, args=[job], daemon=True).start()
+    sys.stdin.read()  # Ends when the supervisor does, however that happens.
+
+
+if __name__ == "__main__":
+    main(Lane(sys.argv[1]))
