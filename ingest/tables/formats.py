@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import math
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -12,7 +13,8 @@ from typing import Any, TextIO
 from ingest.tables import limits
 from lexicons.errors import InputError
 
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # Best first.
+GARBLED = 0.8  # Arabic, Cyrillic or Chinese bytes read as Windows-1252 score above this.
 SPREADSHEET_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # XLSX and ODS; XLS
 WHOLE_LINE = "\x1f"  # A separator that no file uses, so a one-column file keeps its commas.
 SEPARATORS = (WHOLE_LINE, ",", ";", "\t", "|")
@@ -46,9 +48,11 @@ def open_sheets(data: bytes) -> list[Sheet]:
 def _encoding(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=ENCODINGS, preemptive_behaviour=False).best()
-    if match is None:
-        raise InputError("it is not a spreadsheet, nor text in UTF-8, UTF-16 or Windows-1252")
+    # No threshold and our own order: by looks alone, UTF-8 full of emoji and typos can lose to Windows-1252.
+    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
+    if match is None or (match.encoding == "cp1252" and match.chaos > GARBLED) or b"\0" in data[:2]:
+        raise InputError("it is not a spreadsheet, nor text that can be read; save it as “CSV UTF-8”")
     return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
 
 
@@ -57,40 +61,30 @@ def _open_text(data: bytes, encoding: str) -> TextIO:
 
 
 def _separated_rows(open_text: Callable[[], TextIO], separator: str) -> Rows:
-    row_lines: list[str] = []
-
-    def remembered_lines() -> Iterator[str]:
-        for line in open_text():
-            row_lines.append(line)
-            yield line
-
     # Strict, because otherwise one stray quote silently swallows the rows after it.
-    reader = csv.reader(remembered_lines(), delimiter=separator, skipinitialspace=True, strict=True)
+    reader = csv.reader(open_text(), delimiter=separator, skipinitialspace=True, strict=True)
+    lines_again = enumerate(open_text(), 1)  # Read only as far as the last faulty line.
+    lines_done = 0
     while True:
         try:
             for cells in reader:
-                row_lines.clear()
+                lines_done = reader.line_num
                 yield cells
             return
         except csv.Error as error:
-            line_number = reader.line_num - len(row_lines) + 1
-            if "field limit" in str(error) and len(row_lines) == 1:
+            lines_done += 1
+            if reader.line_num > lines_done or "end of data" in str(error):
+                raise InputError(f'line {lines_done} opens a quote (") that is never closed') from None
+            line = next(line for number, line in lines_again if number == lines_done)
+            if len(line) > csv.field_size_limit():
                 raise InputError(
-                    f"line {line_number} has a cell of more than {csv.field_size_limit():,} characters"
+                    f"line {lines_done} has a cell of more than {csv.field_size_limit():,} characters"
                 ) from None
-            if len(row_lines) > 1 or "expected after" not in str(error):
-                raise InputError(f'line {line_number} opens a quote (") that is never closed') from None
-            yield _loosely_quoted(row_lines.pop().rstrip("\r\n"), separator, line_number)
-
-
-def _loosely_quoted(line: str, separator: str, line_number: int) -> list[str]:
-    """A line such as `7,"Help" she said`, typed by hand or written without quoting."""
-    if separator in (WHOLE_LINE, "\t"):
-        return line.split(separator)
-    try:
-        return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    except csv.Error:
-        raise InputError(f"line {line_number} is too long") from None
+            # Such as `7,"Help" she said`, typed by hand or written without quoting.
+            if separator in (WHOLE_LINE, "\t"):
+                yield line.split(separator)
+            else:
+                yield next(csv.reader([line], delimiter=separator, skipinitialspace=True))
 
 
 def _json_records(open_text: Callable[[], TextIO]) -> list[dict[str, Any]]:

@@ -1,5 +1,6 @@
 """The kinds of file that several commands share."""
 
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -47,7 +48,8 @@ def read_keywords(source: Source, chosen: Mapping[str, str] | None = None) -> di
         strength = STRENGTHS.get(row["strength"].casefold())
         if strength is None:
             raise table.error(index, f"strength {quoted(row['strength'])} is not strong, hint or exclusion")
-        found = keywords.setdefault(spellings.setdefault(row["category"].casefold(), row["category"]), {})
+        category = unicodedata.normalize("NFC", row["category"])
+        found = keywords.setdefault(spellings.setdefault(category.casefold(), category), {})
         try:
             for text in split_list(row["keyword"]):
                 found[Keyword(text, strength, row["language"].lower())] = None

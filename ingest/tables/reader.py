@@ -17,7 +17,7 @@ from lexicons.errors import InputError
 
 __all__ = ["Row", "Table", "Upload", "read_table"]
 
-CHUNK_ROWS = 500  # Few enough that a chunk's lists are gone before the garbage collector looks at them.
+CHUNK_ROWS = 250  # Few enough that a chunk's lists are gone before the garbage collector looks at them.
 IDENTIFIER_COLUMNS = {"id": identifier, "sender": identifier, "reply_to": identifiers}
 YES_NO_COLUMNS = ("urgent", "off_topic")
 FOOTER = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
@@ -66,7 +66,11 @@ def read_table(
     for index in overfull:
         table.reject(index, 'it has more cells than the header; put quotes (") around a text with commas')
     for column in wanted:
-        if column in table.cells and column in IDENTIFIER_COLUMNS:
+        if (
+            column in IDENTIFIER_COLUMNS
+            and column in table.cells
+            and not "".join(table.cells[column]).isalnum()
+        ):
             table.cells[column] = table.convert(column, IDENTIFIER_COLUMNS[column], "")
         elif column in table.cells and column in YES_NO_COLUMNS:
             table.cells[column] = ["1" if flag else "0" for flag in table.flags(column)]
@@ -159,8 +163,8 @@ def _read_body(sheet: Sheet, header: Header, rows_so_far: int) -> tuple[list[lis
                     overfull.add(number)
                 row[:] = row[:width] + [""] * (width - len(row))
         for column, cells in zip(columns, zip(*chunk, strict=True), strict=True):
-            stripped = map(str.strip, cells)
-            column += [unguard(cell) if cell[:1] == "'" else cell for cell in stripped]
+            stripped = list(map(str.strip, cells))
+            column += map(unguard, stripped) if "\n'" in "\n".join(["", *stripped]) else stripped
     return columns, range(first_number, first_number + len(columns[0])), overfull
 
 

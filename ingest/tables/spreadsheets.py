@@ -7,6 +7,7 @@ gigabytes, and the failure ends the process. It therefore runs in a child, with 
 import contextlib
 import io
 import json
+import re
 import subprocess
 import sys
 import zipfile
@@ -39,7 +40,7 @@ def read_workbook(data: bytes) -> list[tuple[str, Callable[[], Iterator[list[str
     except subprocess.TimeoutExpired:
         raise InputError(TOO_LARGE) from None
     if child.returncode:
-        raise InputError(TOO_LARGE if b"memory" in child.stderr.lower() else DAMAGED)
+        raise InputError(TOO_LARGE if re.search(rb"(?i)memory|cell limit", child.stderr) else DAMAGED)
     sheets = [sheet.partition(b"\n") for sheet in child.stdout.split(b"\f")[1:]]
     return [(json.loads(name), partial(_rows, rows)) for name, _, rows in sheets]
 
@@ -82,7 +83,7 @@ def _print_workbook() -> None:
     for details in workbook.sheets_metadata:
         if details.visible != SheetVisibleEnum.Visible or details.typ != SheetTypeEnum.WorkSheet:
             continue
-        sheet = workbook.get_sheet_by_name(details.name)
+        sheet = workbook.get_sheet_by_name(details.name, load_merged_cells=False)
         sys.stdout.buffer.write(f"\f{json.dumps(details.name)}\n".encode())
         for row in sheet.iter_rows() if sheet.height else ():
             line = json.dumps([cell_text(value) for value in row], ensure_ascii=False).encode()

@@ -62,4 +62,6 @@ def yes_or_no(cell: str, column: str = "") -> str:
 
 
 def split_list(cell: str) -> list[str]:
-    return list(dict.fromkeys(filter(None, (part.strip() for part in cell.split(";")))))
+    """Names with `;` between them, each once, and with accents typed one way."""
+    parts = unicodedata.normalize("NFC", cell).split(";")
+    return list(dict.fromkeys(filter(None, map(str.strip, parts))))
