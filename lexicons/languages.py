@@ -1,0 +1,28 @@
+"""Language codes, as users write them."""
+
+import re
+from collections.abc import Iterable
+
+from lexicons.errors import InputError
+
+_TWO_LETTER_CODES = {
+    "eng": "en", "fra": "fr", "fre": "fr", "spa": "es", "ara": "ar", "arb": "ar", "swa": "sw", "swh": "sw",
+    "hat": "ht", "por": "pt", "rus": "ru", "deu": "de", "ger": "de", "ita": "it", "ind": "id", "tur": "tr",
+}  # fmt: skip
+
+
+def language_codes(languages: str | Iterable[str]) -> tuple[str, ...]:
+    """Distinct ISO 639 codes, in order, from a list or from one text with commas.
+
+    >>> language_codes("EN-GB, fra,ht")
+    ('en', 'fr', 'ht')
+    """
+    codes = []
+    for name in languages.split(",") if isinstance(languages, str) else languages:
+        if found := re.fullmatch(r"([a-z]{2,3})(?:[-_][a-z0-9]+)*", name.strip().lower()):
+            codes.append(_TWO_LETTER_CODES.get(found[1], found[1]))
+        elif name.strip():
+            raise InputError(
+                f"{name[:40]!r} is not a language code. Use ISO 639 codes, such as en, fr or ht."
+            )
+    return tuple(dict.fromkeys(codes))

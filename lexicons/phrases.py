@@ -1,0 +1,62 @@
+"""Finds many phrases at once in an array of word ids, without a Python loop over messages or phrases."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from lexicons.corpus import ranges
+
+
+class Phrase(NamedTuple):
+    slots: Sequence[Sequence[int]]  # For each word of the phrase, the ids that may stand there.
+    anchor: int  # The slot to look for first. A rare one is quickest.
+
+
+class Occurrences(NamedTuple):
+    """Parallel arrays in order of message: a phrase stands at `ids[start:stop]`, in the message `row`."""
+
+    phrase: np.ndarray
+    row: np.ndarray
+    start: np.ndarray
+    stop: np.ndarray
+
+    def where(self, keep: np.ndarray) -> "Occurrences":
+        return Occurrences(*(column[keep] for column in self))
+
+
+class PhraseFinder:
+    def __init__(self, phrases: Sequence[Phrase]) -> None:
+        self._lengths = np.array([len(phrase.slots) for phrase in phrases], dtype=np.int64)
+        self._anchors = np.array([phrase.anchor for phrase in phrases], dtype=np.int64)
+        self._first_slots = np.cumsum(self._lengths) - self._lengths
+        slots = [slot for phrase in phrases for slot in phrase.slots]
+        self._allowed = np.array(
+            sorted(number << 32 | int(word) for number, slot in enumerate(slots) for word in slot), np.int64
+        )
+        anchored = sorted(
+            (word, number) for number, phrase in enumerate(phrases) for word in phrase.slots[phrase.anchor]
+        )
+        words, self._phrases_by_word = np.array(anchored, dtype=np.int64).reshape(-1, 2).T
+        # The last entry stays empty. It stands for every later word.
+        self._counts = np.bincount(words, minlength=words.max(initial=0) + 2)
+        self._firsts = np.cumsum(self._counts) - self._counts
+        self._is_anchor = self._counts > 0
+
+    def find(self, ids: np.ndarray, offsets: np.ndarray) -> Occurrences:
+        positions = np.flatnonzero(self._is_anchor.take(ids[offsets[0] : offsets[-1]], mode="clip"))
+        positions += offsets[0]
+        words = ids[positions]
+        counts = self._counts[words]
+        phrase = self._phrases_by_word[ranges(self._firsts[words], counts)]
+        row = np.repeat(np.searchsorted(offsets, positions, side="right") - 1, counts)
+        start = np.repeat(positions, counts) - self._anchors[phrase]
+        stop = start + self._lengths[phrase]
+        found = (start >= offsets[row]) & (stop <= offsets[row + 1])
+        unsettled = np.flatnonzero(found & (stop - start > 1))
+        for step in range(self._lengths.max(initial=0)):
+            wanted = (self._first_slots[phrase[unsettled]] + step) << 32 | ids[start[unsettled] + step]
+            fits = self._allowed.take(np.searchsorted(self._allowed, wanted), mode="clip") == wanted
+            found[unsettled[~fits]] = False
+            unsettled = unsettled[fits & (self._lengths[phrase[unsettled]] > step + 1)]
+        return Occurrences(phrase, row, start, stop).where(found)
