@@ -1,0 +1,5 @@
+from django.apps import AppConfig
+
+
+class GazetteerConfig(AppConfig):
+    name = "triage.gazetteer"
