@@ -27,7 +27,7 @@ _BLOCK_MESSAGES = 16_384
 
 @dataclass(frozen=True)
 class Keyword:
-    """A word or phrase. With a trailing `*`, its last word matches any word that starts so.
+    """A word or phrase. With a trailing `*`, its last word matches by its letters, not by its stem.
 
     A strong keyword lifts a message into the top group, a hint only informs the model, and an exclusion is
     a phrase inside which a match does not count.
@@ -116,8 +116,8 @@ class KeywordMatcher:
             own_ids: set[int] = set()
             for words in spellings[number]:
                 slots = [by_stem.get(stems[word], []) for word in words]
-                if keyword.is_prefix and all(slots[:-1]):
-                    slots[-1] = sorted({*slots[-1], *_starting_with(words[-1], index)})
+                if keyword.is_prefix:
+                    slots[-1] = _starting_with(words[-1], index) if all(slots[:-1]) else []
                 if len(words) <= len(keyword.words):  # The halves of `kidnap` say nothing by themselves.
                     own_ids.update(*slots)
                 if all(slots):

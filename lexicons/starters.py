@@ -1,0 +1,40 @@
+"""Keyword lists to start from. They are model-written, and need review by people who know the place."""
+
+import csv
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from lexicons.keywords import Keyword
+from lexicons.languages import language_codes
+
+STARTER_LANGUAGES = ("en", "fr", "es", "ar", "sw")
+_RESTRICTED = {"Violence against children", "Abuse", "Self-harm", "Fraud", "Exploitation by aid staff"}
+_FOLDER = Path(__file__).parent / "data" / "starters"
+
+
+@dataclass(frozen=True)
+class StarterList:
+    name: str
+    restricted: bool
+    keywords: dict[str, list[Keyword]] = field(default_factory=dict)  # By language.
+
+    def keywords_in(self, languages: Iterable[str]) -> list[Keyword]:
+        """The keywords of these languages. One that several languages share comes once."""
+        distinct: dict[tuple[str, ...], Keyword] = {}
+        for language in language_codes(languages):
+            for keyword in self.keywords.get(language, []):
+                distinct.setdefault(tuple(keyword.words), keyword)
+        return list(distinct.values())
+
+
+def starter_lists() -> list[StarterList]:
+    lists: dict[str, StarterList] = {}
+    for language in STARTER_LANGUAGES:
+        with (_FOLDER / f"{language}.csv").open(encoding="utf-8", newline="") as file:
+            for row in csv.DictReader(file):
+                name = row["category"]
+                starter = lists.setdefault(name, StarterList(name, name in _RESTRICTED))
+                keyword = Keyword(row["keyword"], row["strength"], language)
+                starter.keywords.setdefault(language, []).append(keyword)
+    return list(lists.values())
