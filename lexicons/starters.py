@@ -28,9 +28,9 @@ class StarterList:
         return list(distinct.values())
 
 
-def starter_lists() -> list[StarterList]:
+def starter_lists(languages: Iterable[str] = STARTER_LANGUAGES) -> list[StarterList]:
     lists: dict[str, StarterList] = {}
-    for language in STARTER_LANGUAGES:
+    for language in filter(STARTER_LANGUAGES.__contains__, language_codes(languages)):
         with (_FOLDER / f"{language}.csv").open(encoding="utf-8", newline="") as file:
             for row in csv.DictReader(file):
                 name = row["category"]

@@ -1,7 +1,9 @@
 """Cuts text into folded words. Messages, keywords, place names and searches all pass through here."""
 
+import re
 import unicodedata
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import regex
@@ -15,12 +17,10 @@ _INVISIBLE = r"[\p{Cf}--\u200b]"  # Joiners and direction marks. The zero-width 
 _WORD = regex.compile(
     rf"[{_UNSPACED}&&\p{{L}}][\p{{M}}ำຳﾞﾟ]*|{_LETTER}(?:{_INVISIBLE}*+[{_LETTER}\p{{M}}ـ])*+", regex.V1
 )
-_OPTIONAL_MARKS = regex.compile(
-    r"(?<=[\p{Latin}\p{Greek}\p{Arabic}\p{Hebrew}\p{Nd}])\p{M}+|[^\p{L}\p{M}\p{Nd}]|[\p{Variation_Selector}ʼ]"
-)
-_LETTER_VARIANTS = str.maketrans(
-    dict(zip("øłđðıɓɗƙƴɛɔёٱىیةکۀ", "olddibdkyeoеاييهكه", strict=True)) | {"œ": "oe", "æ": "ae", "ـ": ""}
-)
+_OPTIONAL_MARKS = regex.compile(r"\p{M}(?<=[\p{Latin}\p{Greek}\p{Arabic}\p{Hebrew}\p{Nd}].)\p{M}*")
+_NOT_OF_A_WORD = regex.compile(r"[^\p{L}\p{M}\p{Nd}]|[\p{Variation_Selector}ʼ]")
+_LETTER_VARIANTS = dict(zip("øłđðıɓɗƙƴɛɔёٱىیةکۀœæ", [*"olddibdkyeoеاييهكه", "oe", "ae"], strict=True))
+_ASCII_WORD = re.compile("([A-Za-z0-9]+)")
 _ASCII_WORDS = bytes(
     ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else ord(" ") for code in range(256)
 )
@@ -61,10 +61,25 @@ def fold(word: str) -> str:
     if word.isascii():
         return word[:MAX_WORD_LENGTH].lower()
     # The cut comes first as well, since Unicode normalisation is quadratic in a run of marks.
-    letters = unicodedata.normalize("NFKD", word[: 4 * MAX_WORD_LENGTH].replace("ـ", ""))
-    letters = _OPTIONAL_MARKS.sub("", unicodedata.normalize("NFKD", letters.casefold()))
-    letters = unicodedata.normalize("NFC", letters).translate(_LETTER_VARIANTS)
+    letters = _NOT_OF_A_WORD.sub("", fold_letters(_NOT_OF_A_WORD.sub("", word)[: 4 * MAX_WORD_LENGTH]))
     return "".join(str(unicodedata.decimal(letter, letter)) for letter in letters[:MAX_WORD_LENGTH])
+
+
+def fold_letters(text: str) -> str:
+    """Folds the letters and leaves all else, so that a whole dictionary can be folded in one call."""
+    letters = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
+    letters = unicodedata.normalize("NFC", _OPTIONAL_MARKS.sub("", letters.replace("ـ", "")))
+    for variant, plain in _LETTER_VARIANTS.items():
+        letters = letters.replace(variant, plain)
+    return letters
+
+
+def split_as_typed(text: str) -> list[str]:
+    """The whole text in pieces: word i as typed is piece `2 * i + 1`, with what parts the words between."""
+    if text.isascii():
+        return _ASCII_WORD.split(text)
+    cuts = [0, *(cut for span in word_spans(text) for cut in span[1:]), len(text)]
+    return [text[start:end] for start, end in pairwise(cuts)]
 
 
 def _words_of_piece(piece: str) -> tuple[str, ...]:

@@ -1,0 +1,103 @@
+"""Finds the words that a misspelling may stand for."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from itertools import combinations, product
+
+from lexicons.typos import skeleton
+
+_PREFIX = 7  # SymSpell indexes this many letters of each word.
+_WORDS_PER_SKELETON = 4
+_MOST_RUNS = 5
+_RUN = re.compile(r"(.)\1+")
+_ONE_DIGIT = re.compile(r"([a-z]*)(\d)(?!(?:st|nd|rd|th|am|pm|k[gm]?|[lmpst])$)([a-z]*)")
+_DIGIT_SOUNDS = {"0": "o", "1": "one i", "2": "to", "3": "e", "4": "for fore", "8": "ate ait eat"}
+
+is_stretched = re.compile(r"(.)\1\1").search
+
+
+class Targets:
+    """Words that a correction may lead to, each with its Zipf frequency: log10 of uses in a billion words."""
+
+    def __init__(self, zipfs: Mapping[str, float]) -> None:
+        self.zipfs = dict(sorted(zipfs.items(), key=lambda entry: (-entry[1], entry[0])))
+        # The commonest words are the least often misspelt, and must not draw every short string to them.
+        # The place in the list breaks ties, so that every process reads a word alike.
+        self.priors = {
+            word: min(zipf, 5 + 0.75 * (zipf - 5)) - place * 1e-9
+            for place, (word, zipf) in enumerate(self.zipfs.items())
+        }
+
+    def near(self, keys: list[str], others: Iterable[str] = ()) -> list[str]:
+        """`others`, and the words about one edit from these `deletion_keys`; commonest first."""
+        words = set(others).union(*filter(None, map(self._by_deletion.get, keys)))
+        return sorted(words, key=self.priors.__getitem__, reverse=True)
+
+    def sounding_like(self, sound: bytes) -> tuple[str, ...]:
+        """The commonest words with this skeleton."""
+        return self._by_skeleton.get(sound, ())
+
+    @cached_property
+    def _by_deletion(self) -> dict[str, list[str]]:
+        # We use SymSpell's index but not its `lookup`, which ranks by plain edit distance, in Python.
+        from symspellpy import SymSpell
+
+        index = SymSpell(max_dictionary_edit_distance=1, prefix_length=_PREFIX)
+        for word in self.zipfs:
+            index.create_dictionary_entry(word, 1)
+        return index.deletes
+
+    @cached_property
+    def _by_skeleton(self) -> dict[bytes, tuple[str, ...]]:
+        groups = defaultdict(list)
+        for word in self.zipfs:
+            groups[skeleton(word)].append(word)
+        return {sound: tuple(words[:_WORDS_PER_SKELETON]) for sound, words in groups.items()}
+
+
+class Neighbourhood:
+    """Holds every spelling that correcting, splitting or joining could turn into one of some words."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self._targets = Targets(dict.fromkeys(filter(str.isalpha, words), 0.0))
+        self._words = tuple(self._targets.zipfs)
+        self._halves = {
+            half for word in self._words for cut in range(len(word)) for half in (word[:cut], word[cut:])
+        }
+        self._sounds = set(map(skeleton, self._words))
+
+    def __contains__(self, typed: str) -> bool:
+        return bool(
+            typed in self._halves
+            or typed.startswith(self._words)
+            or typed.endswith(self._words)
+            or self._targets.near(deletion_keys(typed))
+            or skeleton(typed) in self._sounds
+            or self._targets.zipfs.keys()
+            & (unstretched_forms(typed) if is_stretched(typed) else digit_readings(typed))
+        )
+
+
+def deletion_keys(word: str) -> list[str]:
+    """A word's keys in a SymSpell index: its start, whole and with each letter left out."""
+    start = word[:_PREFIX]
+    return [start, *map("".join, combinations(start, len(start) - 1))]
+
+
+def unstretched_forms(typed: str) -> list[str]:
+    """The word with each run of a letter cut to one or two."""
+    pieces = _RUN.split(typed)  # Every second piece is a letter that was repeated.
+    if len(pieces) // 2 > _MOST_RUNS or len(set(typed)) == 1:
+        return []
+    choices = [(piece, piece * 2) if at % 2 else (piece,) for at, piece in enumerate(pieces)]
+    return ["".join(letters) for letters in product(*choices)]
+
+
+def digit_readings(typed: str) -> list[str]:
+    """An English word with its one digit sounded out. Ordinals, measures and short codes give none."""
+    found = _ONE_DIGIT.fullmatch(typed)
+    if not found or len(typed) < 4:
+        return []
+    return [found[1] + sound + found[3] for sound in _DIGIT_SOUNDS.get(found[2], "").split()]

@@ -1,0 +1,81 @@
+"""Abbreviations, and the contexts in which they hold."""
+
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from lexicons.words import split_words
+
+_FOLDER = Path(__file__).parent / "data" / "shorthand"
+
+
+class Rule(NamedTuple):
+    """The words `short` are read as `read`. An empty `before` or `after` sets no condition."""
+
+    short: list[str]
+    read: tuple[str, ...]
+    before: frozenset[str] = frozenset()
+    after: frozenset[str] = frozenset()
+    unless_before: frozenset[str] = frozenset()
+    unless_after: frozenset[str] = frozenset()
+
+    def fits(self, words: list[str], stop: int) -> bool:
+        """Whether the rule holds for the words that end at `stop`."""
+        start = stop - len(self.short)
+        previous = words[start - 1] if start > 0 else ""
+        following = words[stop] if stop < len(words) else ""
+        return (
+            (not self.before or following in self.before)
+            and (not self.after or previous in self.after)
+            and following not in self.unless_before
+            and previous not in self.unless_after
+            and words[start:stop] == self.short
+        )
+
+
+class Shorthand:
+    """`rules` are filed under their last word, those that need more context first."""
+
+    def __init__(self, rules: Iterable[Rule], keep: str = "", labels: str = "") -> None:
+        by_last_word = defaultdict(list)
+        for rule in sorted(rules, key=lambda rule: -len(rule.short)):
+            by_last_word[rule.short[-1]].append(rule)
+        self.rules = dict(by_last_word)
+        self.keep = frozenset(split_words(keep))
+        self.labels = frozenset(split_words(labels))
+
+    def plain_reading(self, word: str) -> tuple[str, ...]:
+        """How a word is read whatever stands beside it; empty if it is no such abbreviation."""
+        return next((rule.read for rule in self.rules.get(word, ()) if rule.fits([word], 1)), ())
+
+
+def plain_rules(pairs: Iterable[tuple[str, str]]) -> list[Rule]:
+    """Rules from abbreviations and their readings. Those with no word on either side are left out."""
+    return [
+        Rule(words, tuple(full.split()))
+        for short, full in pairs
+        if (words := split_words(short)) and split_words(full)
+    ]
+
+
+@cache
+def shorthand_for(language: str) -> Shorthand:
+    path = _FOLDER / f"{language}.toml"
+    if not path.exists():
+        return Shorthand([])
+    table = tomllib.loads(path.read_text(encoding="utf-8"))
+    rules = [
+        Rule(
+            split_words(entry.pop("short")),
+            tuple(entry.pop("read").split()),
+            **{condition: frozenset(split_words(words)) for condition, words in entry.items()},
+        )
+        for entry in table.get("in_context", [])
+    ]
+    rules += plain_rules(
+        (short, full) for full, shorts in table["always"].items() for short in shorts.split()
+    )
+    return Shorthand(rules, table["keep"], table["labels"])

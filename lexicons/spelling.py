@@ -1,0 +1,157 @@
+"""Proposes a correction for one word, out of context.
+
+A noisy channel decides: a candidate's Zipf frequency, less the cost of the slip, must beat the frequency
+of the word as typed. All figures are powers of ten.
+"""
+
+import re
+from typing import NamedTuple
+
+from lexicons.candidates import deletion_keys, digit_readings, is_stretched, unstretched_forms
+from lexicons.dictionaries import dictionary_for
+from lexicons.shorthand import Shorthand, shorthand_for
+from lexicons.typos import DOUBLING, skeleton, typo_cost
+from lexicons.vocabulary import Vocabulary
+
+_SURE = 3.0
+_LONGEST_WORD = 24
+_COMMON = 4.3
+_SPLIT_COST = 10.6  # 9 turns two frequencies into their pair's; the rest is for the lost space.
+_LAUGHTER = re.compile(r"[aeiou]*(?:[hj]+[aeiou]+){2,}[hj]*")
+# By length: the frequency of a name or a rare word that no list has. Long strings are seldom such by chance.
+_UNSEEN_ZIPF = [max(4.0 - 0.5 * length, -0.5) for length in range(_LONGEST_WORD + 1)]
+# By length: the frequency that a string tends to have in a language that it does not come from.
+_CHANCE_ZIPF = (0, 6.2, 5.3, 4.2, 3.2, 2.6, 2.2)
+_FOREIGN = -1.5
+
+
+class Proposal(NamedTuple):
+    margin: float  # How far it beats the word as typed.
+    words: tuple[str, ...]
+
+
+class Speller:
+    """Corrects towards the deployment's own words. This is all that a language without a dictionary gets."""
+
+    has_dictionary = False
+    _shortest = 4
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.shorthand = Shorthand([])
+        self.valid: frozenset[str] = frozenset()
+        self.zipfs = vocabulary.targets.zipfs  # Of the words that a correction may lead to.
+        self._vocabulary = vocabulary
+        self._sources = [vocabulary.targets] if self.zipfs else []
+        self._listed: dict[str, float] = {}
+        self._accented: dict[str, str] = {}
+        self._caution = 1.5  # Without a dictionary, a rare word is far more often a real one.
+
+    def evidence(self, word: str, proposal: Proposal | None) -> float:
+        """How far a word shows that the text around it is in this language."""
+        return 0.0
+
+    def spelling(self, word: str) -> str:
+        """A folded word with its accents back."""
+        return self._accented.get(word, word)
+
+    def propose(self, typed: str) -> Proposal | None:
+        if not self._shortest <= len(typed) <= _LONGEST_WORD or not self._sources:
+            return None
+        if not typed.isalpha() or _LAUGHTER.fullmatch(typed):
+            return None
+        if is_stretched(typed):
+            return self._unstretched(typed)
+        as_typed = self._caution + max(
+            _UNSEEN_ZIPF[len(typed)], self._listed.get(typed, -9.0) + 0.5, self._vocabulary.zipf(typed) - 2
+        )
+        best = self._best_word(typed, as_typed)
+        if best[0] < as_typed + _SURE:
+            best = self._best_split(typed, best)
+        score, words = best
+        if not words or self._vocabulary.is_established(typed, " ".join(words)):
+            return None
+        return Proposal(score - as_typed, words)
+
+    def _best_word(self, typed: str, best: float) -> tuple[float, tuple[str, ...]]:
+        keys, sound, choice = deletion_keys(typed), skeleton(typed), ""
+        for source in self._sources:
+            priors, by_ear = source.priors, source.sounding_like(sound)
+            for word in source.near(keys, by_ear):
+                if priors[word] - DOUBLING <= best:
+                    break
+                if word == typed or word + "s" == typed:  # A plural that we have not met.
+                    continue
+                if (score := priors[word] - typo_cost(typed, word, word in by_ear)) > best:
+                    best, choice = score, word
+        return best, (choice,) if choice else ()
+
+    def _best_split(self, typed: str, best: tuple[float, tuple[str, ...]]) -> tuple[float, tuple[str, ...]]:
+        zipfs = self.zipfs
+        for cut in range(2, len(typed) - 1):
+            if typed[:cut] in zipfs and typed[cut:] in zipfs:
+                halves = (typed[:cut], typed[cut:])
+                if all(zipfs[half] >= max(_COMMON, 8 - len(half)) for half in halves):
+                    best = max(best, (zipfs[halves[0]] + zipfs[halves[1]] - _SPLIT_COST, halves))
+        return best
+
+    def _unstretched(self, typed: str) -> Proposal | None:
+        forms = unstretched_forms(typed)
+        if not self.shorthand.keep.isdisjoint(forms):
+            return None
+        zipf, word = self._commonest(forms)
+        reading = next(filter(None, map(self.shorthand.plain_reading, forms)), ())
+        if reading and zipf < _COMMON:
+            return Proposal(_SURE, reading)
+        return Proposal(_SURE, (word,)) if zipf else None
+
+    def _commonest(self, words: list[str]) -> tuple[float, str]:
+        return max(((self.zipfs.get(word, 0.0), word) for word in words), default=(0.0, ""))
+
+
+class DictionarySpeller(Speller):
+    """Corrects towards one language's common words, and towards the deployment's own."""
+
+    has_dictionary = True
+    _shortest = 3
+
+    def __init__(self, vocabulary: Vocabulary, language: str) -> None:
+        super().__init__(vocabulary)
+        dictionary = dictionary_for(language)
+        self.shorthand = shorthand_for(language)
+        self.valid = dictionary.valid
+        self.zipfs = self.zipfs | dictionary.targets.zipfs
+        self._sources.append(dictionary.targets)
+        self._listed, self._accented = dictionary.zipfs, dictionary.accented
+        # The more forms a language gives each word, the more real words its list lacks.
+        self._caution = {"en": 0.0, "ar": 1.0}.get(language, 0.5)
+
+    def evidence(self, word: str, proposal: Proposal | None) -> float:
+        if proposal:
+            return min(proposal.margin + _FOREIGN, 1.0)
+        if word in self.shorthand.rules and self.shorthand.plain_reading(word):
+            return 1.0 if len(word) > 2 or not word.isalpha() else 0.2
+        valid = word in self.valid
+        if not valid and (word.isdigit() or word in self._vocabulary.domain_words):
+            return 0.0
+        beyond_chance = self._listed.get(word, 0.0) - _CHANCE_ZIPF[min(len(word), len(_CHANCE_ZIPF) - 1)]
+        return max(min(beyond_chance, 2.0 if valid else 0.0), _FOREIGN)
+
+
+class EnglishSpeller(DictionarySpeller):
+    """Also knows digits for sounds (`4get`) and dropped g's (`bleedin`)."""
+
+    def propose(self, typed: str) -> Proposal | None:
+        if not typed.isalpha():
+            zipf, word = self._commonest(digit_readings(typed))
+            return Proposal(_SURE, (word,)) if zipf >= _COMMON else None
+        if (
+            typed.endswith("in")
+            and len(typed) > 4
+            and self.zipfs.get(typed + "g", 0) > self._listed.get(typed, 0)
+        ):
+            return Proposal(_SURE, (typed + "g",))
+        return super().propose(typed)
+
+
+def speller_for(language: str, vocabulary: Vocabulary) -> Speller:
+    return (EnglishSpeller if language == "en" else DictionarySpeller)(vocabulary, language)

@@ -1,0 +1,89 @@
+"""What capitals and punctuation, which folding drops, say about whether a word may be changed."""
+
+import re
+
+from lexicons.words import split_as_typed
+
+_APOSTROPHES = ("'", "’", "`", "´", "ʼ")
+_TIES = ("-", "/", "&", "*", ":", "+", *_APOSTROPHES)
+_DOMAIN = r"\.(?:com|org|net|gov|int|info|ly)\b"
+_LINK_HINT = re.compile(rf"[@#_]|://|www\.|{_DOMAIN}", re.IGNORECASE)
+_LINK = re.compile(
+    rf"[@#]\w+|\b(?:https?://|www\.)\S+|(?<![\w.+-])[\w.+-]*(?:@[\w.-]+|_\w*|{_DOMAIN}\S*)", re.IGNORECASE
+)
+_SHORT_TEXT = 1_000
+
+
+class Surroundings:
+    """One message. A word is given by its place in `words`, which is `split_words(text)`."""
+
+    __slots__ = ("_linked", "_pieces", "_shouted", "_text", "words")
+
+    def __init__(self, text: str, words: list[str]) -> None:
+        self.words = words
+        self._text = text
+        self._pieces: list[str] = []
+
+    def is_plain(self, at: int) -> bool:
+        """A quick yes for the usual case: the word comes once, in lower case, between spaces."""
+        word, text = self.words[at], self._text
+        return len(text) < _SHORT_TEXT and f" {word} " in f" {text} " and self.words.count(word) == 1
+
+    def is_free(self, start: int, stop: int) -> bool:
+        """Whether the words stand by themselves, and not in a link, a contraction, initials or a code."""
+        if stop - start == 1 and self.is_plain(start):
+            return True
+        pieces = self._pieces or self._look_closely()
+        if start in self._linked or stop - 1 in self._linked:
+            return False
+        if stop - start > 1:
+            return all(gap in (" ", "/", "-", "'", ".") for gap in pieces[2 * start + 2 : 2 * stop : 2])
+        before, typed, after = pieces[2 * start : 2 * start + 3]
+        previous = self.words[start - 1] if start else ""
+        following = self.words[stop] if stop < len(self.words) else ""
+        if following and after in _APOSTROPHES:
+            return typed in "uU" and following in ("re", "ll", "ve", "d")
+        if len(typed) > 3 and typed.isalpha():
+            return True
+        if (
+            (previous and before in _TIES)
+            or (following and after in _TIES)
+            or before.endswith(("$", ":", ";", "="))
+        ):
+            return False
+        if typed.isdigit():
+            return after == " " and not (before in (".", ",") and previous.isdigit())
+        is_initial = (after == "." and len(following) == 1) or (before == "." and len(previous) == 1)
+        return len(typed) > 1 or not is_initial
+
+    def is_capitalised(self, at: int) -> bool:
+        """Whether a word has a capital, in a message that is not written in capitals."""
+        return (
+            not self.is_plain(at)
+            and (self._pieces or self._look_closely())[2 * at + 1][0].isupper()
+            and not self._shouted
+        )
+
+    def is_like_a_name(self, at: int) -> bool:
+        """Whether a word has capitals that the start of a sentence does not explain."""
+        if not self.is_capitalised(at):
+            return False
+        gap, typed = self._pieces[2 * at : 2 * at + 2]
+        return typed[1:].isupper() or (at > 0 and not any(mark in gap for mark in ".!?\n"))
+
+    def _look_closely(self) -> list[str]:
+        self._pieces = split_as_typed(self._text)
+        self._shouted = sum(map(str.isupper, self._pieces[1::2])) > 0.6 * len(self.words)
+        self._linked = self._words_in_links() if _LINK_HINT.search(self._text) else set()
+        return self._pieces
+
+    def _words_in_links(self) -> set[int]:
+        marked = bytearray(len(self._text))
+        for link in _LINK.finditer(self._text):
+            marked[link.start() : link.end()] = b"\1" * len(link[0])
+        inside, position = set(), 0
+        for number, piece in enumerate(self._pieces):
+            if number % 2 and marked[position]:
+                inside.add(number // 2)
+            position += len(piece)
+        return inside

@@ -1,0 +1,85 @@
+"""How likely one spelling is as a slip for another. Costs are powers of ten, and add up."""
+
+import re
+from itertools import pairwise, product
+
+from rapidfuzz.distance import Levenshtein
+
+_VOWELS = "aeiouy"
+_KEYBOARD = (
+    "qwertyuiop",
+    "asdfghjkl",
+    "zxcvbnm",
+    "qaz",
+    "wsx",
+    "edc",
+    "rfv",
+    "tgb",
+    "yhn",
+    "ujm",
+    "ik",
+    "ol",
+)
+_SOUND_ALIKE = ("ck", "cs", "sz", "kq", "gj", "fv", "bv", "bp", "dt", "mn", "lr", "gk", "bd")
+_SOUND_ALIKE_ARABIC = ("ضظ", "ذز", "ذد", "ثس", "ثت", "سص", "تط", "هت", "اي", "اه")
+
+DOUBLING = 1.0  # The cheapest slip: one letter for two, or two for one.
+_SWAPPED = 1.6
+_FIRST_LETTER = 1.0  # Added, since people seldom get the first letter wrong.
+_LEFT_OUT = dict.fromkeys(_VOWELS + "اوي", 1.3) | dict.fromkeys("hw", 1.7)
+_LEFT_OUT_OTHER = 2.0
+_PUT_IN = dict.fromkeys(_VOWELS, 2.6) | {"e": 2.1, "h": 2.6}
+_PUT_IN_OTHER = 3.0
+_REPLACED = {left + right: 2.7 for row in _KEYBOARD for left, right in pairwise(row)}
+_REPLACED |= dict.fromkeys(map("".join, product(_VOWELS, _VOWELS)), 2.0)
+_REPLACED |= dict.fromkeys(_SOUND_ALIKE + _SOUND_ALIKE_ARABIC, 2.1)
+_REPLACED |= {pair[::-1]: cost for pair, cost in _REPLACED.items()}
+_REPLACED_OTHER = 3.4
+_BY_EAR, _BY_EAR_PER_EDIT = 2.0, 0.5
+
+_SOUNDS = {
+    "ough": "o", "igh": "i", "tch": "C", "tio": "Co", "sch": "sk", "ch": "C", "sh": "C", "ph": "f", "th": "T",
+    "wh": "w", "wr": "r", "kn": "n", "dg": "j", "qu": "kw", "ce": "s", "ci": "s", "cy": "s", "x": "ks",
+}  # fmt: skip
+_SOUND_SPELLING = re.compile("|".join(_SOUNDS))
+_CONSONANT_SOUNDS = bytes.maketrans(b"cqzj", b"kksg")
+_REPEATED = re.compile(rb"(.)(?=\1)")
+
+
+def skeleton(word: str) -> bytes:
+    """Roughly the consonants that are heard, and whether the word starts or ends on a vowel.
+
+    >>> skeleton("skul") == skeleton("school")
+    True
+    """
+    sounds = _SOUND_SPELLING.sub(_sound_of, word).encode()
+    consonants = _REPEATED.sub(b"", sounds.translate(_CONSONANT_SOUNDS, b"aeiouy"))
+    return (b"a" if word[0] in _VOWELS else b"") + consonants + (b"a" if word[-1] in "aiouy" else b"")
+
+
+def typo_cost(typed: str, word: str, sounds_alike: bool = False) -> float:
+    """The cost of typing `typed` for `word`: letter by letter or, if they share a skeleton, by ear."""
+    edits = Levenshtein.editops(typed, word).as_list()
+    cost = _FIRST_LETTER if typed[0] != word[0] else 0.0
+    if len(edits) == 2 and len(typed) == len(word):
+        at = edits[0][1]
+        if typed == word[:at] + word[at : at + 2][::-1] + word[at + 2 :]:
+            return cost + _SWAPPED
+    for edit, at, place in edits:
+        if edit == "replace":
+            cost += _REPLACED.get(typed[at] + word[place], _REPLACED_OTHER)
+        elif edit == "insert":
+            cost += DOUBLING if _is_doubled(word, place) else _LEFT_OUT.get(word[place], _LEFT_OUT_OTHER)
+        else:
+            cost += DOUBLING if _is_doubled(typed, at) else _PUT_IN.get(typed[at], _PUT_IN_OTHER)
+    if sounds_alike and len(typed) <= len(word) + 1 and len(edits) <= len(word) / 2:
+        return min(cost, _BY_EAR + _BY_EAR_PER_EDIT * len(edits))
+    return cost
+
+
+def _sound_of(spelling: re.Match[str]) -> str:
+    return _SOUNDS[spelling[0]]
+
+
+def _is_doubled(word: str, at: int) -> bool:
+    return word[at] == word[at - 1 : at] or word[at] == word[at + 1 : at + 2]
