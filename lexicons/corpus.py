@@ -23,11 +23,15 @@ class Corpus:
 
     @classmethod
     def from_readings(cls, readings: Iterable[Reading]) -> "Corpus":
+        return cls.from_sequences(map(Reading.sequence, readings))
+
+    @classmethod
+    def from_sequences(cls, sequences: Iterable[list[str]]) -> "Corpus":
         numbers: defaultdict[str, int] = defaultdict(count(1).__next__, {"": BOUNDARY})
         ids: list[int] = []
         offsets = [0]
-        for reading in readings:
-            ids += map(numbers.__getitem__, reading.sequence())
+        for sequence in sequences:
+            ids += map(numbers.__getitem__, sequence)
             offsets.append(len(ids))
         return cls(list(numbers), np.array(ids, dtype=np.int32), np.array(offsets, dtype=np.int64))
 

@@ -4,17 +4,17 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import Protocol
 
 import numpy as np
 from scipy import sparse
 
-from lexicons.corpus import BOUNDARY, Corpus
+from lexicons.corpus import Corpus
 from lexicons.errors import InputError
 from lexicons.phrases import Occurrences, Phrase, PhraseFinder
-from lexicons.readings import Change, Reading, folded_words
+from lexicons.readings import Change, folded_words
 from lexicons.stems import ARABIC_ARTICLES, Stemmer, is_arabic
 from lexicons.words import Span, split_words, word_spans
 
@@ -59,7 +59,7 @@ class Keyword:
     def words(self) -> list[str]:
         return split_words(self.text)
 
-    @property
+    @cached_property
     def is_prefix(self) -> bool:
         # In a script without spaces, a keyword matches inside longer words anyway.
         return self.text.rstrip().endswith("*") and len(split_words(self.words[-1] * 2)) == 1
@@ -101,33 +101,38 @@ def index_words(words: Sequence[str], stemmer: Stemmer) -> WordIndex:
 
 
 class KeywordMatcher:
-    """Matches one category's keywords against messages given as `ids` and `offsets`, as in a Corpus.
-
-    `word_ids` holds, for each keyword, the ids of the words that it is made of, in all their forms.
-    """
+    """Matches one category's keywords against messages given as `ids` and `offsets`, as in a Corpus."""
 
     def __init__(self, keywords: Iterable[Keyword], stemmer: Stemmer, index: WordIndex) -> None:
         self.keywords = list(keywords)
-        spellings = [list(_spellings(keyword)) for keyword in self.keywords]
-        stems = {word: stemmer.stem(word) for each in spellings for words in each for word in words}
-        by_stem = index.with_stems(sorted(set(stems.values())))
-        phrases, owners, self.word_ids = [], [], []
+        spellings = [_stemmed_spellings(keyword, stemmer.languages) for keyword in self.keywords]
+        by_stem = index.with_stems(
+            sorted({stem for each in spellings for _, stems in each for stem in stems})
+        )
+        phrases, owners = [], []
+        self._own_slots: list[list[Sequence[int]]] = [[] for _ in self.keywords]
         for number, keyword in enumerate(self.keywords):
-            own_ids: set[int] = set()
-            for words in spellings[number]:
-                slots = [by_stem.get(stems[word], []) for word in words]
+            for words, stems in spellings[number]:
+                is_split = len(words) > len(keyword.words)
+                if is_split and stems[0] not in by_stem:
+                    continue
+                slots = [by_stem.get(stem, []) for stem in stems]
                 if keyword.is_prefix:
                     slots[-1] = _starting_with(words[-1], index) if all(slots[:-1]) else []
-                if len(words) <= len(keyword.words):  # The halves of `kidnap` say nothing by themselves.
-                    own_ids.update(*slots)
+                if not is_split:  # The halves of `kidnap` say nothing by themselves.
+                    self._own_slots[number] += slots
                 if all(slots):
                     phrases.append(Phrase(slots, anchor=words.index(max(words, key=len))))
                     owners.append(number)
-            self.word_ids.append(np.array(sorted(own_ids - {BOUNDARY}), dtype=np.int32))
         self._finder = PhraseFinder(phrases)
         self._owners = np.array(owners, dtype=np.int32)
         strengths = np.array([self.keywords[owner].strength for owner in owners], dtype=str)
         self._is_strong, self._is_exclusion = strengths == "strong", strengths == "exclusion"
+
+    @cached_property
+    def word_ids(self) -> list[np.ndarray]:
+        """For each keyword, the ids of the words that it is made of, in all their forms."""
+        return [np.array(sorted(set().union(*slots)), dtype=np.int32) for slots in self._own_slots]
 
     def hits(self, ids: np.ndarray, offsets: np.ndarray) -> sparse.csr_matrix:
         """A boolean matrix [messages, keywords] of the strong and hint hits outside exclusions."""
@@ -146,11 +151,13 @@ class KeywordMatcher:
             matched[first + found.row[self._is_strong[found.phrase]]] = True
         return matched
 
-    def places(self, ids: np.ndarray) -> list[tuple[int, int, Keyword]]:
-        """Each hit in one message, as the start and stop of its words."""
-        found = self._occurrences(ids, np.array([0, len(ids)]))
+    def places(self, ids: np.ndarray, offsets: np.ndarray) -> Iterator[tuple[int, int, int, Keyword]]:
+        """Each hit: its message, the start and stop of its words in that message, and its keyword."""
+        found = self._occurrences(ids, offsets)
+        first = offsets[found.row]
         keywords = [self.keywords[owner] for owner in self._owners[found.phrase]]
-        return list(zip(found.start.tolist(), found.stop.tolist(), keywords, strict=True))
+        starts, stops = (found.start - first).tolist(), (found.stop - first).tolist()
+        return zip(found.row.tolist(), starts, stops, keywords, strict=True)
 
     def _occurrences(self, ids: np.ndarray, offsets: np.ndarray) -> Occurrences:
         found = self._finder.find(np.asarray(ids), np.asarray(offsets))
@@ -165,23 +172,32 @@ class KeywordMatcher:
 
 
 def match_spans(
-    text: str, changes: Iterable[Change], keywords: Iterable[Keyword], stemmer: Stemmer
-) -> list[tuple[int, int, Keyword]]:
-    """Where strong and hint keywords hit in a text as sent, in order. Spans may overlap."""
+    texts: Iterable[str], changes: Iterable[Sequence[Change]], keywords: Iterable[Keyword], stemmer: Stemmer
+) -> list[list[tuple[int, int, Keyword]]]:
+    """For each text as sent, with its changes: where strong and hint keywords hit. Spans may overlap."""
+    spans = [_sequence_spans(text, its_changes) for text, its_changes in zip(texts, changes, strict=True)]
+    corpus = Corpus.from_sequences([span.word for span in sequence] for sequence in spans)
+    matcher = KeywordMatcher(keywords, stemmer, index_words(corpus.words, stemmer))
+    found: list[list[tuple[int, int, Keyword]]] = [[] for _ in spans]
+    for row, start, stop, keyword in matcher.places(corpus.ids, corpus.offsets):
+        found[row].append((spans[row][start].start, spans[row][stop - 1].end, keyword))
+    return [sorted(dict.fromkeys(hits), key=lambda hit: (hit[0], -hit[1])) for hits in found]
+
+
+def _sequence_spans(text: str, changes: Sequence[Change]) -> list[Span]:
+    """The words of `Reading.sequence`, each pointing at what was typed for it."""
     written = word_spans(text)
-    read, changes = list(written), list(changes)
+    read = list(written)
     for start, stop, words in reversed(changes):
-        read[start:stop] = [
-            Span(word, written[start].start, written[stop - 1].end) for word in folded_words(words)
-        ]
-    reading = Reading([span.word for span in written], [span.word for span in read], changes)
-    corpus = Corpus.from_readings([reading])
-    spans = [*written, Span("", 0, 0), *read]
-    places = KeywordMatcher(keywords, stemmer, index_words(corpus.words, stemmer)).places(corpus.ids)
-    found = dict.fromkeys(
-        (spans[start].start, spans[stop - 1].end, keyword) for start, stop, keyword in places
-    )
-    return sorted(found, key=lambda hit: (hit[0], -hit[1]))
+        typed = (written[start].start, written[stop - 1].end)
+        read[start:stop] = [Span(word, *typed) for word in folded_words(words)]
+    return [*written, Span("", 0, 0), *read] if changes else written
+
+
+@lru_cache(maxsize=10_000)
+def _stemmed_spellings(keyword: Keyword, languages: tuple[str, ...]) -> list[tuple[list[str], list[str]]]:
+    stemmer = Stemmer(languages)
+    return [(words, stemmer.stems(words)) for words in _spellings(keyword)]
 
 
 def _spellings(keyword: Keyword) -> Iterator[list[str]]:
