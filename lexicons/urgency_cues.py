@@ -1,0 +1,221 @@
+"""Words and phrases that raise or lower a message's urgency, in every language that we have lists for.
+
+All the lists apply to every message, since a person in danger writes in whichever language comes first.
+"""
+
+import configparser
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from lexicons.corpus import Corpus
+from lexicons.phrases import Occurrences, Phrase, PhraseFinder
+from lexicons.stems import Stemmer
+from lexicons.words import split_words
+
+CUE_LANGUAGES = ("en", "fr", "es", "ar", "sw", "ht")
+LONGEST_GAP = 3  # The most words that `...` stands for.
+
+
+class CueGroup(NamedTuple):
+    weight: float  # What one cue adds to the log-odds before anything is learnt.
+    meaning: str
+
+
+GROUPS = {
+    "self_harm": CueGroup(3.0, "self-harm"),
+    "sexual_violence": CueGroup(3.0, "sexual violence"),
+    "child_alone": CueGroup(3.0, "a child left alone"),
+    "trapped": CueGroup(2.2, "someone trapped"),
+    "life": CueGroup(2.2, "danger to life"),
+    "threat": CueGroup(2.2, "a threat or attack under way"),
+    "rescue": CueGroup(2.2, "a call for rescue"),
+    "plea": CueGroup(1.0, "a plea for help"),
+    "need": CueGroup(0.5, "an unmet need"),
+    "hunger": CueGroup(0.9, "no food, water or medicine"),
+    "injury": CueGroup(1.0, "injuries"),
+    "illness": CueGroup(0.9, "illness"),
+    "death": CueGroup(0.5, "deaths"),
+    "missing": CueGroup(0.8, "missing people"),
+    "violence": CueGroup(0.3, "violence"),
+    "worsening": CueGroup(0.7, "a growing danger"),
+    "warning": CueGroup(0.8, "a warning or evacuation"),
+    "instruction": CueGroup(0.5, "safety instructions"),
+    "damage": CueGroup(0.4, "damage"),
+    "hazard": CueGroup(0.1, "a hazard"),
+    "severity": CueGroup(0.2, "severity"),
+    "urgent": CueGroup(0.9, "says it is urgent"),
+    "time": CueGroup(0.4, "happening now"),
+    "vulnerable": CueGroup(0.3, "vulnerable people"),
+    "report": CueGroup(0.5, "a fresh report"),
+    "location": CueGroup(0.4, "says where"),
+    "thanks": CueGroup(-0.6, "thanks"),
+    "sympathy": CueGroup(-1.1, "sympathy"),
+    "chatter": CueGroup(-0.9, "chatter"),
+    "comment": CueGroup(-0.5, "comment or debate"),
+    "enquiry": CueGroup(-0.6, "a general question"),
+    "over": CueGroup(-0.6, "past or over"),
+    "giving": CueGroup(-0.4, "an offer to give"),
+}
+ALWAYS_URGENT = ("self_harm", "sexual_violence", "child_alone")
+_IGNORE = "ignore"  # Phrases inside which a cue does not count.
+_GROUP_NUMBERS = {name: number for number, name in enumerate([*GROUPS, _IGNORE])}
+_FOLDER = Path(__file__).parent / "data" / "urgency"
+_stem_arabic = Stemmer([]).stem
+
+Slots = tuple[tuple[str, ...], ...]  # For each word of a phrase, the patterns that may stand there.
+
+
+def read_cues(language: str) -> dict[str, list[str]]:
+    """One language's cues by group, as its file writes them."""
+    parser = configparser.ConfigParser()
+    parser.read_string((_FOLDER / f"{language}.txt").read_text(encoding="utf-8"))
+    return {group: [cue.strip() for cue in cues.split(",")] for group, cues in parser["cues"].items()}
+
+
+def cue_words(languages: Iterable[str]) -> list[str]:
+    """The words of the graver cues, for spelling correction to prefer: `bleding` is `bleeding`."""
+    grave = [
+        cue
+        for language in sorted(set(languages).intersection(CUE_LANGUAGES))
+        for group, cues in read_cues(language).items()
+        if group in GROUPS and GROUPS[group].weight >= 0.9
+        for cue in cues
+    ]
+    options = " ".join(grave).replace("/", " ").split()
+    return sorted({option for option in options if option.isalpha() and len(option) > 3})
+
+
+@cache
+def cue_finder() -> "CueFinder":
+    cues = [
+        (group, cue)
+        for language in CUE_LANGUAGES
+        for group, each in read_cues(language).items()
+        for cue in each
+    ]
+    return CueFinder(list(dict.fromkeys(cues)))
+
+
+class CueFinder:
+    """Built once, over the cues' own vocabulary, so that a batch of one message costs next to nothing.
+
+    Cues match by their letters, not their stems: `dying` and `died`, or `help` and `helped`, differ in urgency.
+    """
+
+    def __init__(self, cues: list[tuple[str, str]]) -> None:
+        self._groups = np.array([_GROUP_NUMBERS[group] for group, _ in cues])
+        self._has_gap = np.array(["..." in cue for _, cue in cues])
+        parts = [
+            (number, side, slots)
+            for number, (_, cue) in enumerate(cues)
+            for side, half in enumerate(cue.split("..."))
+            for slots in _variants(half)
+        ]
+        patterns = sorted({pattern for _, _, slots in parts for slot in slots for pattern in slot})
+        self._numbers = {
+            pattern: number for number, pattern in enumerate(patterns, 2)
+        }  # 0 parts; 1 is unknown.
+        # A word takes the number of its narrowest pattern, so a wider pattern must accept that number too.
+        covered = {pattern: [number] for pattern, number in self._numbers.items()}
+        for pattern, number in self._numbers.items():
+            for wider in _patterns_for(pattern.strip("*")):
+                if wider in covered and "*" in wider and wider != pattern:
+                    covered[wider].append(number)
+        self._finder = PhraseFinder(
+            [
+                Phrase([[n for pattern in slot for n in covered[pattern]] for slot in slots], _anchor(slots))
+                for _, _, slots in parts
+            ]
+        )
+        self._cues = np.array([number for number, _, _ in parts])
+        self._is_second_half = np.array([side == 1 for _, side, _ in parts])
+        self._number_of = lru_cache(maxsize=50_000)(self._look_up)
+
+    def counts(self, corpus: Corpus) -> np.ndarray:
+        """How many different cues of each of GROUPS each message holds: int [messages, groups]."""
+        found = self.find(corpus)
+        rows, cues = np.divmod(np.unique(found.row * len(self._groups) + found.phrase), len(self._groups))
+        cells = np.bincount(rows * len(GROUPS) + self._groups[cues], minlength=len(corpus) * len(GROUPS))
+        return cells.reshape(len(corpus), len(GROUPS))
+
+    def find(self, corpus: Corpus) -> Occurrences:
+        """Where cues stand outside ignored phrases. `phrase` holds the cue's number."""
+        used, places = np.unique(corpus.ids, return_inverse=True)
+        numbers = np.array([self._number_of(corpus.words[word]) for word in used.tolist()], dtype=np.int32)
+        ids = numbers[places]
+        found = self._join_halves(self._finder.find(ids, corpus.offsets), ids)
+        ignored = found.where(self._groups[found.phrase] == _GROUP_NUMBERS[_IGNORE])
+        order = np.argsort(ignored.start)
+        furthest_stop = np.maximum.accumulate(np.concatenate([[0], ignored.stop[order]]))
+        return found.where(
+            furthest_stop[np.searchsorted(ignored.start[order], found.start, "right")] < found.stop
+        )
+
+    def _join_halves(self, parts: Occurrences, ids: np.ndarray) -> Occurrences:
+        """Whole cues: those without a gap, and second halves that closely follow their first."""
+        is_second = self._is_second_half[parts.phrase]
+        parts = parts._replace(phrase=self._cues[parts.phrase])
+        has_gap = self._has_gap[parts.phrase]
+        firsts, seconds = parts.where(has_gap & ~is_second), parts.where(is_second)
+        if not len(firsts.row) or not len(seconds.row):
+            return parts.where(~has_gap)
+        order = np.lexsort((firsts.stop, firsts.phrase))
+        ends = (firsts.phrase << 40 | firsts.stop)[order]
+        nearest = firsts.where(
+            order[np.searchsorted(ends, seconds.phrase << 40 | seconds.start, "right") - 1]
+        )
+        gap = seconds.start - nearest.stop
+        boundaries = np.cumsum(ids == 0)
+        joined = seconds._replace(start=nearest.start).where(
+            (nearest.phrase == seconds.phrase)
+            & (nearest.row == seconds.row)
+            & (gap >= 0)
+            & (gap <= LONGEST_GAP)
+            & (boundaries[nearest.start] == boundaries[seconds.start])
+        )
+        return Occurrences(*map(np.concatenate, zip(parts.where(~has_gap), joined, strict=True)))
+
+    def _look_up(self, word: str) -> int:
+        if not word:
+            return 0
+        known = self._numbers
+        return next((known[pattern] for pattern in _patterns_for(_stem_arabic(word)) if pattern in known), 1)
+
+
+def _patterns_for(word: str) -> Iterator[str]:
+    """Every pattern that would match the word, narrowest first."""
+    yield word
+    for length in range(min(len(word), 14), 2, -1):
+        yield word[:length] + "*"
+        yield "*" + word[-length:]
+
+
+def _variants(cue: str) -> Iterator[Slots]:
+    """`can't/cannot move` is two phrases, since its choices differ in length."""
+    choices: list[list[Slots]] = []
+    for piece in cue.split():
+        options = [_patterns_in(option) for option in piece.split("/")]
+        single = tuple(option[0] for option in options if len(option) == 1)
+        longer = [tuple((pattern,) for pattern in option) for option in options if len(option) > 1]
+        choices.append([(single,), *longer] if single else longer)
+    for chosen in product(*choices):
+        yield sum(chosen, ())
+
+
+def _patterns_in(option: str) -> list[str]:
+    words = [_stem_arabic(word) for word in split_words(option)]
+    if option.endswith("*"):
+        words[-1] += "*"
+    if option.startswith("*"):
+        words[0] = "*" + words[0]
+    return words
+
+
+def _anchor(slots: Slots) -> int:
+    """Long words are rare, so the slot whose shortest word is longest is looked for first."""
+    return max(range(len(slots)), key=lambda place: min(map(len, slots[place])))

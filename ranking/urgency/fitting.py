@@ -1,0 +1,123 @@
+"""Learns urgency from labelled messages, and measures it on messages held out from the fit."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from ranking.urgency.model import UrgencyModel, distinct_stems, unit_length
+from ranking.urgency.signs import PRIOR_BIAS, PRIOR_WEIGHTS, Evidence
+
+# Ridge penalties, and the share of the score that stays with the day-one model. Chosen by
+# cross-validation over unseen events.
+STEM_PENALTY = 1.0
+SIGN_PENALTY = 30.0
+BIAS_PENALTY = 3.0
+EVENT_PENALTY = 1.0
+PRIOR_SHARE = 0.25
+FOLDS = 4
+
+
+class Scorer(Protocol):
+    def score(self, evidence: Evidence) -> np.ndarray: ...
+
+
+class Examples(NamedTuple):
+    evidence: Evidence
+    urgent: np.ndarray
+    weights: np.ndarray
+    events: np.ndarray  # A number for each message's crisis, or whatever else makes messages alike.
+
+    @classmethod
+    def of(
+        cls,
+        evidence: Evidence,
+        urgent: Sequence[bool],
+        *,
+        weights: Sequence[float] = (),
+        events: Sequence[str] = (),
+    ) -> "Examples":
+        return cls(
+            evidence,
+            np.array(urgent, dtype=bool),
+            np.array(weights, dtype=float) if weights else np.ones(len(urgent)),
+            np.unique(events, return_inverse=True)[1] if events else np.zeros(len(urgent), dtype=int),
+        )
+
+    def take(self, rows: np.ndarray) -> "Examples":
+        return Examples(self.evidence.take(rows), self.urgent[rows], self.weights[rows], self.events[rows])
+
+
+def fit_urgency(examples: Examples, languages: Sequence[str]) -> UrgencyModel:
+    """Start from the day-one score and learn its errors, so that a few labels do no harm.
+
+    Each event gets an intercept that is then dropped. It takes up how freely that event was labelled urgent,
+    which would otherwise be put down to its place names.
+    """
+    count = len(examples.urgent)
+    if not count:
+        return UrgencyModel()
+    rows, columns, stems = distinct_stems(examples.evidence.corpus, languages)
+    # The ten imagined messages keep rarities sane when there are few real ones.
+    rarities = 1 + np.log((count + 10) / (1 + np.bincount(columns, minlength=len(stems) + 1)))
+    signs = examples.evidence.signs
+    prior = signs @ PRIOR_WEIGHTS
+    events = sparse.csr_matrix((np.ones(count), (np.arange(count), examples.events)))
+    blocks = [
+        (
+            sparse.csr_matrix((unit_length(rows, rarities[columns]), (rows, columns)), (count, len(stems))),
+            STEM_PENALTY,
+        ),
+        (signs, SIGN_PENALTY),
+        (prior[:, None], SIGN_PENALTY),
+        (np.ones((count, 1)), BIAS_PENALTY),
+        (events * (np.ptp(examples.events) > 0), EVENT_PENALTY),
+    ]
+    # A penalty is the same as a smaller feature, and the solver converges sooner on the latter.
+    features = sparse.hstack([sparse.csr_matrix(block) / penalty**0.5 for block, penalty in blocks], "csr")
+    widths = [block.shape[1] for block, _ in blocks]
+    solution = np.split(_ridge_logistic(features, PRIOR_BIAS + prior, examples), np.cumsum(widths)[:-1])
+    by_stem, by_sign, scale, bias, _ = (
+        (1 - PRIOR_SHARE) * part / penalty**0.5 for part, (_, penalty) in zip(solution, blocks, strict=True)
+    )
+    return UrgencyModel(
+        PRIOR_BIAS + bias[0],
+        PRIOR_WEIGHTS * (1 + scale[0]) + by_sign,
+        stems,
+        np.append(by_stem, 0).astype(np.float32),
+        rarities.astype(np.float32),
+        tuple(languages),
+    )
+
+
+def held_out_scores(examples: Examples, fit: Callable[[Examples], Scorer]) -> np.ndarray:
+    """Each example's score from a model that did not see it, nor its event if there are enough events."""
+    sizes = np.bincount(examples.events)
+    if np.count_nonzero(sizes) >= FOLDS:
+        folds = (np.argsort(np.argsort(-sizes, kind="stable")) % FOLDS)[examples.events]
+    else:
+        # Copies of one text share a fold, or the model would be tested on what it has learnt by heart.
+        corpus = examples.evidence.corpus
+        folds = (corpus.bag @ np.random.default_rng(0).integers(FOLDS, size=len(corpus.words))).astype(
+            int
+        ) % FOLDS
+    scores = np.zeros(len(folds))
+    for fold in np.unique(folds):
+        inside, outside = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
+        scores[inside] = fit(examples.take(outside)).score(examples.evidence.take(inside))
+    return scores
+
+
+def _ridge_logistic(features: sparse.csr_matrix, offset: np.ndarray, examples: Examples) -> np.ndarray:
+    urgent, weights = examples.urgent, examples.weights
+
+    def loss(coefficients: np.ndarray) -> tuple[float, np.ndarray]:
+        log_odds = features @ coefficients + offset
+        value = weights @ (np.logaddexp(0, log_odds) - urgent * log_odds) + coefficients @ coefficients / 2
+        return value, features.T @ (weights * (expit(log_odds) - urgent)) + coefficients
+
+    options = {"maxiter": 150, "ftol": 1e-6, "maxcor": 5}
+    return minimize(loss, np.zeros(features.shape[1]), jac=True, method="L-BFGS-B", options=options).x

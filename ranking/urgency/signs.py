@@ -1,0 +1,84 @@
+"""What a message shows of urgency before anything is learnt: its cues and its surface."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from lexicons.corpus import Corpus
+from lexicons.readings import Reading
+from lexicons.urgency_cues import ALWAYS_URGENT, GROUPS, CueGroup, cue_finder
+from lexicons.words import split_words
+
+SURFACE = {
+    "people": CueGroup(0.2, "a number of people"),
+    "figures": CueGroup(0.3, "figures"),
+    "capitals": CueGroup(0.4, "capitals"),
+    "exclamations": CueGroup(0.1, "exclamation marks"),
+    "question": CueGroup(-0.3, "a question"),
+    "few_words": CueGroup(-0.5, "very few words"),
+}
+SIGNS = GROUPS | SURFACE
+NAMES = list(SIGNS)
+PRIOR_WEIGHTS = np.array([sign.weight for sign in SIGNS.values()])
+PRIOR_BIAS = -2.15  # One cue of a life at stake, or several lesser ones, brings a message to even odds.
+_ALWAYS_URGENT_COLUMNS = [NAMES.index(name) for name in ALWAYS_URGENT]
+_DISTRESS_COLUMNS = np.flatnonzero(PRIOR_WEIGHTS > 1.5)
+_CALMING_COLUMNS = np.flatnonzero(PRIOR_WEIGHTS < 0)
+_STRENGTH_BY_COUNT = np.array([0, 1, 1.4, 1.6])  # A second cue of one kind says less than the first.
+
+_LINK_OR_NAME = re.compile(r"https?://\S+|@\w+")
+_DIGIT = re.compile(r"\d")
+_PEOPLE_WORDS = (
+    "people|ppl|person|famil|child|kid|bab|wom[ae]n|men\\b|student|patient|resident|dead|death|kill|injur|wound"
+    "|missing|victim|of us|enfant|mort|bless|ni[nñ]|muert|herid|moun|timoun|fanmi|شخص|أشخاص|طفل|أطفال|عائل|قتيل|جريح"
+)
+# Swahili puts the number after the noun.
+_PEOPLE = re.compile(rf"\d (?:\w+ )?(?:{_PEOPLE_WORDS})|(?:watu|watoto|familia|kills|least) \d")
+_CAPITALS = re.compile(r"[A-Z]{4}[A-Z]*+[ :!,]")
+
+
+class Evidence(NamedTuple):
+    """Messages as the urgency models see them."""
+
+    corpus: Corpus
+    signs: np.ndarray  # The strength of each of SIGNS in each message: float32 [messages, signs].
+
+    @classmethod
+    def of(cls, texts: Sequence[str], corpus: Corpus | None = None) -> "Evidence":
+        """`corpus` holds the same messages with their corrections. Without it they are read as written."""
+        if corpus is None:
+            corpus = Corpus.from_readings(Reading(words, words, []) for words in map(split_words, texts))
+        cues = _STRENGTH_BY_COUNT.take(cue_finder().counts(corpus), mode="clip")
+        surface = np.array([_surface(text) for text in texts]).reshape(len(texts), len(SURFACE))
+        signs = np.hstack([cues, surface], dtype=np.float32)
+        # People in danger still say thank you and God bless. It does not make them safer.
+        signs[np.ix_(signs[:, _DISTRESS_COLUMNS].any(axis=1), _CALMING_COLUMNS)] = 0
+        return cls(corpus, signs)
+
+    def take(self, rows: np.ndarray) -> "Evidence":
+        return Evidence(self.corpus.take(rows), self.signs[rows])
+
+    def always_urgent(self) -> np.ndarray:
+        """Which messages reach a person whatever their score."""
+        return self.signs[:, _ALWAYS_URGENT_COLUMNS].any(axis=1)
+
+    def reasons(self, row: int) -> list[str]:
+        """The names of the signs that speak for one message's urgency, strongest first."""
+        shares = self.signs[row] * PRIOR_WEIGHTS
+        return [NAMES[sign] for sign in np.argsort(-shares, kind="stable") if shares[sign] > 0]
+
+
+def _surface(text: str) -> tuple[bool, ...]:
+    if "@" in text or "://" in text:
+        text = _LINK_OR_NAME.sub("", text)
+    has_figures = _DIGIT.search(text) is not None
+    return (
+        has_figures and _PEOPLE.search(text.lower()) is not None,
+        has_figures,
+        _CAPITALS.search(text) is not None,
+        "!!" in text,
+        "?" in text or "؟" in text,
+        text.count(" ") < 3,
+    )
