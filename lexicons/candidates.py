@@ -1,10 +1,12 @@
 """Finds the words that a misspelling may stand for."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import combinations, product
+from typing import Any
 
 from lexicons.typos import skeleton
 
@@ -24,30 +26,29 @@ class Targets:
     def __init__(self, zipfs: Mapping[str, float]) -> None:
         self.zipfs = dict(sorted(zipfs.items(), key=lambda entry: (-entry[1], entry[0])))
         # The commonest words are the least often misspelt, and must not draw every short string to them.
-        # The place in the list breaks ties, so that every process reads a word alike.
-        self.priors = {
-            word: min(zipf, 5 + 0.75 * (zipf - 5)) - place * 1e-9
-            for place, (word, zipf) in enumerate(self.zipfs.items())
-        }
+        self.priors = {word: min(zipf, 5 + 0.75 * (zipf - 5)) for word, zipf in self.zipfs.items()}
 
-    def near(self, keys: list[str], others: Iterable[str] = ()) -> list[str]:
-        """`others`, and the words about one edit from these `deletion_keys`; commonest first."""
-        words = set(others).union(*filter(None, map(self._by_deletion.get, keys)))
-        return sorted(words, key=self.priors.__getitem__, reverse=True)
+    def near(self, keys: list[str]) -> Iterator[tuple[str, ...]]:
+        """Groups of the words about one edit from these `deletion_keys`. A word may be in several."""
+        return filter(None, map(self._by_deletion.get, keys))
 
     def sounding_like(self, sound: bytes) -> tuple[str, ...]:
         """The commonest words with this skeleton."""
         return self._by_skeleton.get(sound, ())
 
     @cached_property
-    def _by_deletion(self) -> dict[str, list[str]]:
+    def _by_deletion(self) -> dict[str, tuple[str, ...]]:
         # We use SymSpell's index but not its `lookup`, which ranks by plain edit distance, in Python.
         from symspellpy import SymSpell
 
         index = SymSpell(max_dictionary_edit_distance=1, prefix_length=_PREFIX)
         for word in self.zipfs:
             index.create_dictionary_entry(word, 1)
-        return index.deletes
+        # Tuples of text are smaller than lists, and the garbage collector does not walk them.
+        deletes: dict[str, Any] = index.deletes
+        for key, words in deletes.items():
+            deletes[key] = tuple(words)
+        return deletes
 
     @cached_property
     def _by_skeleton(self) -> dict[bytes, tuple[str, ...]]:
@@ -55,6 +56,27 @@ class Targets:
         for word in self.zipfs:
             groups[skeleton(word)].append(word)
         return {sound: tuple(words[:_WORDS_PER_SKELETON]) for sound, words in groups.items()}
+
+
+class Joinable(frozenset[str]):
+    """Long, common words, which a stray space may have cut in two."""
+
+    def has_half(self, typed: str) -> bool:
+        """Whether some word starts or ends so."""
+        return _starts_one(self._forwards, typed) or _starts_one(self._backwards, typed[::-1])
+
+    @cached_property
+    def _forwards(self) -> list[str]:
+        return sorted(self)
+
+    @cached_property
+    def _backwards(self) -> list[str]:
+        return sorted(word[::-1] for word in self)
+
+
+def _starts_one(ordered: list[str], start: str) -> bool:
+    at = bisect_left(ordered, start)
+    return at < len(ordered) and ordered[at].startswith(start)
 
 
 class Neighbourhood:
@@ -73,7 +95,7 @@ class Neighbourhood:
             typed in self._halves
             or typed.startswith(self._words)
             or typed.endswith(self._words)
-            or self._targets.near(deletion_keys(typed))
+            or any(self._targets.near(deletion_keys(typed)))
             or skeleton(typed) in self._sounds
             or self._targets.zipfs.keys()
             & (unstretched_forms(typed) if is_stretched(typed) else digit_readings(typed))

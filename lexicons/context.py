@@ -1,24 +1,19 @@
 """Decides, for a word in its message, whether an abbreviation or a correction holds there."""
 
 from collections.abc import Sequence, Set
-from typing import NamedTuple
 
-from lexicons.readings import Change
 from lexicons.shorthand import Rule
 from lexicons.spelling import Proposal, Speller
 from lexicons.surroundings import Surroundings
 
 _NAME_DOUBT, _CAPITAL_DOUBT = 2.5, 0.7  # Taken off a proposal's margin.
 
+# A change's start and stop, its words as shown and as folded, and the support that it needs: the
+# evidence, from the words around it, that they are in its language. A plain tuple is the quickest to make.
+Offer = tuple[int, int, tuple[str, ...], Sequence[str], float]
 
-class Offer(NamedTuple):
-    change: Change
-    support: float  # The evidence needed from the words around it that they are in the change's language.
 
-
-def spelt_out(
-    message: Surroundings, at: int, rules: Sequence[Rule], labels: Set[str], protected: Set[str]
-) -> Offer | None:
+def spelt_out(message: Surroundings, at: int, rules: Sequence[Rule], labels: Set[str]) -> Offer | None:
     """The first rule that fits the words ending at `at`, unless they are a name, a code or a measure."""
     words = message.words
     for rule in rules:
@@ -27,7 +22,7 @@ def spelt_out(
     else:
         return None
     start, word = at + 1 - len(rule.short), words[at]
-    if not message.is_free(start, at + 1) or not protected.isdisjoint(rule.short):
+    if not message.is_free(start, at + 1):
         return None
     if start and labels and len(word) < 3 and word != "u":
         if words[start - 1] in labels and (len(word) == 1 or not word.isalpha()):
@@ -36,28 +31,27 @@ def spelt_out(
         if is_bare_letter and (words[start - 1].isdigit() or message.is_like_a_name(at)):
             return None
     is_ambiguous = len(word) < 3 and word.isalpha() and len(words) > 3
-    return Offer(Change(start, at + 1, rule.read), 1.0 if is_ambiguous else 0.0)
+    return start, at + 1, rule.read, rule.folded, 1.0 if is_ambiguous else 0.0
 
 
 def joined(message: Surroundings, at: int, speller: Speller, protected: Set[str]) -> Offer | None:
     """An unknown word and its neighbour as one common word: `hos pital`."""
-    words = message.words
     for start in (at - 1, at):
-        pair = words[start : start + 2]
+        pair = message.words[start : start + 2]
         word = "".join(pair)
-        if word not in speller.zipfs or len(pair) < 2 or len(word) < 6 or speller.zipfs[word] < 4:
+        if word not in speller.joinable or len(pair) < 2 or min(map(len, pair)) < 2:
             continue
-        if min(map(len, pair)) > 1 and message.is_free(start, start + 2) and protected.isdisjoint(pair):
-            return Offer(Change(start, start + 2, (speller.spelling(word),)), 0.0)
+        if message.is_free(start, start + 2) and protected.isdisjoint(pair):
+            return start, start + 2, (speller.spelling(word),), (word,), 0.0
     return None
 
 
-def corrected(message: Surroundings, at: int, speller: Speller, proposal: Proposal) -> Offer | None:
+def corrected(message: Surroundings, at: int, proposal: Proposal) -> Offer | None:
     """The proposal, unless the word looks like a name. The less sure it is, the more support it needs."""
-    margin, words = proposal
+    margin, shown, folded = proposal
     if not message.is_plain(at):
         if message.is_capitalised(at):
             margin -= _NAME_DOUBT if message.is_like_a_name(at) else _CAPITAL_DOUBT
         if margin <= 0 or not message.is_free(at, at + 1):
             return None
-    return Offer(Change(at, at + 1, tuple(map(speller.spelling, words))), max(0.0, 4 - 2 * margin))
+    return at, at + 1, shown, folded, 4 - 2 * margin if margin < 2 else 0.0

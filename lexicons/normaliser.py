@@ -3,9 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, filterfalse
 from threading import Lock
-from typing import NamedTuple
 
 from lexicons import context
 from lexicons.candidates import Neighbourhood
@@ -24,14 +23,12 @@ _USAGE_MESSAGES = 50_000  # A larger file is sampled.
 _BATCH = 200
 # A word's language is told from the words beside it and, at a lower weight, from those further off.
 _NEAR, _FAR, _FAR_WEIGHT = 4, 20, 0.25
+_PLAIN = 4.0  # With this much evidence either way from the near words, the far ones are not asked.
 
 
-class _Doubt(NamedTuple):
-    """What one language would make of a word that may need changing."""
-
-    speller: Speller
-    rules: Sequence[Rule]
-    proposal: Proposal | None
+# What one language, or with None the deployment itself, would make of a word: the abbreviations that it
+# may end, the correction for it, and whether it may be half of a word.
+_Doubt = tuple[Speller | None, Sequence[Rule], Proposal | None, bool]
 
 
 class Normaliser:
@@ -86,26 +83,27 @@ class Normaliser:
 
     def _read(self, text: str) -> Reading:
         written, settled, doubts = split_words(text), self._settled, self._doubts
-        if settled.issuperset(written):
+        doubtful = [*filterfalse(settled.__contains__, written)]
+        if not doubtful:
             return Reading(written, written, [])
-        if len(settled) + len(doubts) > MOST_CACHED_WORDS:
-            for cache in (settled, doubts, *self._evidence.values()):
-                cache.clear()
-        doubtful = [
-            at
-            for at, word in enumerate(written)
-            if word not in settled and (word in doubts or self._learn(word))
-        ]
+        for word in doubtful:
+            if word not in doubts:
+                self._learn(word)
         message = Surroundings(text, written)
         changes: list[Change] = []
         read: list[str] = []
-        done = 0
-        for at in doubtful:
-            if (change := self._change_at(message, at)) and change.start >= done:
-                changes.append(change)
-                read += written[done : change.start]
-                read += folded_words(change.words)
-                done = change.stop
+        at, done = -1, 0
+        for word in doubtful:
+            at = written.index(word, at + 1)
+            if word in doubts and (offer := self._offer(message, at, doubts[word])) and offer[0] >= done:
+                start, stop, shown, folded, _ = offer
+                changes.append(Change(start, stop, shown))
+                read += written[done:start]
+                read += folded
+                done = stop
+        if len(settled) + len(doubts) > MOST_CACHED_WORDS:
+            for cache in (settled, doubts, *self._evidence.values()):
+                cache.clear()
         return Reading(written, read + written[done:] if changes else written, changes)
 
     def _is_unknown(self, word: str) -> bool:
@@ -114,53 +112,59 @@ class Normaliser:
                 return False
         return word not in self._protected and not word.isdigit()
 
-    def _learn(self, word: str) -> bool:
-        """Files a new word as settled or in doubt, and says whether it is in doubt."""
-        protected, unknown, doubts = word in self._protected, self._is_unknown(word), []
+    def _learn(self, word: str) -> None:
+        """Files a new word as settled or in doubt."""
+        unknown = self._is_unknown(word)
+        doubts: list[_Doubt] = []
+        if word in self._own_rules:
+            doubts.append((None, self._allowed(self._own_rules[word]), None, False))
         for speller, evidence in self._evidence.items():
-            rules = () if protected else speller.shorthand.rules.get(word, ())
-            proposal = speller.propose(word) if unknown and not rules else None
+            proposal = None
+            if word in speller.shorthand.rules:
+                doubts.append((speller, self._allowed(speller.shorthand.rules[word]), None, False))
+            elif unknown:
+                proposal, is_half = speller.propose(word), speller.joinable.has_half(word)
+                if proposal or is_half:
+                    doubts.append((speller, (), proposal, is_half))
             evidence[word] = speller.evidence(word, proposal)
-            if rules or proposal or (unknown and speller.has_dictionary):
-                doubts.append(_Doubt(speller, rules, proposal))
-        if doubts or (word in self._own_rules and not protected):
+        if doubts:
             self._doubts[word] = doubts
-            return True
-        self._settled.add(word)
-        return False
+        else:
+            self._settled.add(word)
 
-    def _change_at(self, message: Surroundings, at: int) -> Change | None:
-        word, protected = message.words[at], self._protected
-        if word in self._own_rules and (
-            offer := context.spelt_out(message, at, self._own_rules[word], frozenset(), protected)
-        ):
-            return offer.change
-        for speller, rules, proposal in self._doubts[word]:
+    def _allowed(self, rules: list[Rule]) -> list[Rule]:
+        return [rule for rule in rules if self._protected.isdisjoint(rule.short)]
+
+    def _offer(self, message: Surroundings, at: int, doubts: list[_Doubt]) -> context.Offer | None:
+        for speller, rules, proposal, is_half in doubts:
+            offer = None
             if rules:
-                offer = context.spelt_out(message, at, rules, speller.shorthand.labels, protected)
-            else:
-                offer = context.joined(message, at, speller, protected)
-                if proposal and not offer:
-                    offer = context.corrected(message, at, speller, proposal)
-            if offer and self._is_in_language(message.words, at, speller, offer.support):
-                return offer.change
+                offer = context.spelt_out(
+                    message, at, rules, speller.shorthand.labels if speller else frozenset()
+                )
+            elif is_half and speller:
+                offer = context.joined(message, at, speller, self._protected)
+            if proposal and not offer:
+                offer = context.corrected(message, at, proposal)
+            if offer and (not speller or self._is_in_language(message.words, at, speller, needed=offer[-1])):
+                return offer
         return None
 
     def _is_in_language(self, words: list[str], at: int, speller: Speller, needed: float) -> bool:
         support = _support(self._evidence[speller], words, at)
-        if speller.has_dictionary and support < needed:
+        if support < needed and speller.has_dictionary:
             return False
-        return len(self._evidence) == 1 or all(
-            _support(evidence, words, at) <= support
-            for other, evidence in self._evidence.items()
-            if other is not speller
-        )
+        for rival, evidence in self._evidence.items():
+            if rival is not speller and _support(evidence, words, at) > support:
+                return False
+        return True
 
 
 def _support(evidence: dict[str, float], words: list[str], at: int) -> float:
-    near = words[at - _NEAR if at > _NEAR else 0 : at + _NEAR + 1]
-    far = words[at - _FAR if at > _FAR else 0 : at + _FAR + 1]
-    return sum(map(evidence.__getitem__, near)) + _FAR_WEIGHT * sum(map(evidence.__getitem__, far))
+    near = sum(map(evidence.__getitem__, words[at - _NEAR if at > _NEAR else 0 : at + _NEAR + 1]))
+    if abs(near) > _PLAIN:
+        return near
+    return near + _FAR_WEIGHT * sum(map(evidence.__getitem__, words[max(at - _FAR, 0) : at + _FAR + 1]))
 
 
 def count_usage(texts: Iterable[str]) -> Counter[str]:

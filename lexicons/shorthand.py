@@ -13,10 +13,14 @@ _FOLDER = Path(__file__).parent / "data" / "shorthand"
 
 
 class Rule(NamedTuple):
-    """The words `short` are read as `read`. An empty `before` or `after` sets no condition."""
+    """The words `short` are read as `read`, which folds to `folded`.
+
+    An empty `before` or `after` sets no condition.
+    """
 
     short: list[str]
     read: tuple[str, ...]
+    folded: list[str]
     before: frozenset[str] = frozenset()
     after: frozenset[str] = frozenset()
     unless_before: frozenset[str] = frozenset()
@@ -25,15 +29,13 @@ class Rule(NamedTuple):
     def fits(self, words: list[str], stop: int) -> bool:
         """Whether the rule holds for the words that end at `stop`."""
         start = stop - len(self.short)
-        previous = words[start - 1] if start > 0 else ""
         following = words[stop] if stop < len(words) else ""
-        return (
-            (not self.before or following in self.before)
-            and (not self.after or previous in self.after)
-            and following not in self.unless_before
-            and previous not in self.unless_after
-            and words[start:stop] == self.short
-        )
+        if (self.before and following not in self.before) or words[start:stop] != self.short:
+            return False
+        previous = words[start - 1] if start else ""
+        if self.after and previous not in self.after:
+            return False
+        return following not in self.unless_before and previous not in self.unless_after
 
 
 class Shorthand:
@@ -54,11 +56,13 @@ class Shorthand:
 
 def plain_rules(pairs: Iterable[tuple[str, str]]) -> list[Rule]:
     """Rules from abbreviations and their readings. Those with no word on either side are left out."""
-    return [
-        Rule(words, tuple(full.split()))
-        for short, full in pairs
-        if (words := split_words(short)) and split_words(full)
-    ]
+    rules = (_rule(short, read) for short, read in pairs)
+    return [rule for rule in rules if rule.short and rule.folded]
+
+
+def _rule(short: str, read: str, **conditions: str) -> Rule:
+    word_sets = {name: frozenset(split_words(words)) for name, words in conditions.items()}
+    return Rule(split_words(short), tuple(read.split()), split_words(read), **word_sets)
 
 
 @cache
@@ -67,14 +71,7 @@ def shorthand_for(language: str) -> Shorthand:
     if not path.exists():
         return Shorthand([])
     table = tomllib.loads(path.read_text(encoding="utf-8"))
-    rules = [
-        Rule(
-            split_words(entry.pop("short")),
-            tuple(entry.pop("read").split()),
-            **{condition: frozenset(split_words(words)) for condition, words in entry.items()},
-        )
-        for entry in table.get("in_context", [])
-    ]
+    rules = [_rule(**entry) for entry in table.get("in_context", [])]
     rules += plain_rules(
         (short, full) for full, shorts in table["always"].items() for short in shorts.split()
     )

@@ -5,15 +5,18 @@ of the word as typed. All figures are powers of ten.
 """
 
 import re
+from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
-from lexicons.candidates import deletion_keys, digit_readings, is_stretched, unstretched_forms
+from lexicons.candidates import Joinable, deletion_keys, digit_readings, is_stretched, unstretched_forms
 from lexicons.dictionaries import dictionary_for
+from lexicons.readings import folded_words
 from lexicons.shorthand import Shorthand, shorthand_for
-from lexicons.typos import DOUBLING, skeleton, typo_cost
+from lexicons.typos import CHEAPEST_EDIT, cost_by_ear, skeleton, typo_cost
 from lexicons.vocabulary import Vocabulary
 
-_SURE = 3.0
+_FAIRLY_SURE, _SURE = 1.5, 3.0  # Margins.
 _LONGEST_WORD = 24
 _COMMON = 4.3
 _SPLIT_COST = 10.6  # 9 turns two frequencies into their pair's; the rest is for the lost space.
@@ -27,7 +30,8 @@ _FOREIGN = -1.5
 
 class Proposal(NamedTuple):
     margin: float  # How far it beats the word as typed.
-    words: tuple[str, ...]
+    shown: tuple[str, ...]
+    folded: Sequence[str]
 
 
 class Speller:
@@ -45,6 +49,11 @@ class Speller:
         self._listed: dict[str, float] = {}
         self._accented: dict[str, str] = {}
         self._caution = 1.5  # Without a dictionary, a rare word is far more often a real one.
+
+    @cached_property
+    def joinable(self) -> Joinable:
+        words = self.zipfs.items() if self.has_dictionary else ()
+        return Joinable(word for word, zipf in words if zipf >= 4 and len(word) > 5)
 
     def evidence(self, word: str, proposal: Proposal | None) -> float:
         """How far a word shows that the text around it is in this language."""
@@ -65,24 +74,34 @@ class Speller:
             _UNSEEN_ZIPF[len(typed)], self._listed.get(typed, -9.0) + 0.5, self._vocabulary.zipf(typed) - 2
         )
         best = self._best_word(typed, as_typed)
-        if best[0] < as_typed + _SURE:
+        if best[0] < as_typed + _FAIRLY_SURE:
             best = self._best_split(typed, best)
         score, words = best
         if not words or self._vocabulary.is_established(typed, " ".join(words)):
             return None
-        return Proposal(score - as_typed, words)
+        return self._proposal(score - as_typed, *words)
 
-    def _best_word(self, typed: str, best: float) -> tuple[float, tuple[str, ...]]:
-        keys, sound, choice = deletion_keys(typed), skeleton(typed), ""
+    def _proposal(self, margin: float, *words: str) -> Proposal:
+        return Proposal(margin, tuple(map(self.spelling, words)) if self._accented else words, words)
+
+    def _best_word(self, typed: str, lowest: float) -> tuple[float, tuple[str, ...]]:
+        best, choice, keys = lowest, "", deletion_keys(typed)
         for source in self._sources:
-            priors, by_ear = source.priors, source.sounding_like(sound)
-            for word in source.near(keys, by_ear):
-                if priors[word] - DOUBLING <= best:
-                    break
-                if word == typed or word + "s" == typed:  # A plural that we have not met.
-                    continue
-                if (score := priors[word] - typo_cost(typed, word, word in by_ear)) > best:
-                    best, choice = score, word
+            priors = source.priors
+            for words in source.near(keys):
+                for word in words:  # Commonest first.
+                    headroom = priors[word] - best
+                    if headroom <= CHEAPEST_EDIT:
+                        break
+                    if word != choice and (cost := typo_cost(typed, word, headroom)) < headroom:
+                        best, choice = priors[word] - cost, word
+        if best < lowest + _FAIRLY_SURE:
+            sound = skeleton(typed)
+            for source in self._sources:
+                for word in source.sounding_like(sound):
+                    headroom = source.priors[word] - best
+                    if (cost := cost_by_ear(typed, word, headroom)) < headroom:
+                        best, choice = source.priors[word] - cost, word
         return best, (choice,) if choice else ()
 
     def _best_split(self, typed: str, best: tuple[float, tuple[str, ...]]) -> tuple[float, tuple[str, ...]]:
@@ -101,8 +120,8 @@ class Speller:
         zipf, word = self._commonest(forms)
         reading = next(filter(None, map(self.shorthand.plain_reading, forms)), ())
         if reading and zipf < _COMMON:
-            return Proposal(_SURE, reading)
-        return Proposal(_SURE, (word,)) if zipf else None
+            return Proposal(_SURE, reading, folded_words(reading))
+        return self._proposal(_SURE, word) if zipf else None
 
     def _commonest(self, words: list[str]) -> tuple[float, str]:
         return max(((self.zipfs.get(word, 0.0), word) for word in words), default=(0.0, ""))
@@ -143,13 +162,13 @@ class EnglishSpeller(DictionarySpeller):
     def propose(self, typed: str) -> Proposal | None:
         if not typed.isalpha():
             zipf, word = self._commonest(digit_readings(typed))
-            return Proposal(_SURE, (word,)) if zipf >= _COMMON else None
+            return self._proposal(_SURE, word) if zipf >= _COMMON else None
         if (
             typed.endswith("in")
             and len(typed) > 4
             and self.zipfs.get(typed + "g", 0) > self._listed.get(typed, 0)
         ):
-            return Proposal(_SURE, (typed + "g",))
+            return self._proposal(_SURE, typed + "g")
         return super().propose(typed)
 
 

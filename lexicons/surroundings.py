@@ -25,9 +25,13 @@ class Surroundings:
         self._pieces: list[str] = []
 
     def is_plain(self, at: int) -> bool:
-        """A quick yes for the usual case: the word comes once, in lower case, between spaces."""
+        """A quick yes for the usual case: the word comes once, in lower case, and by itself."""
         word, text = self.words[at], self._text
-        return len(text) < _SHORT_TEXT and f" {word} " in f" {text} " and self.words.count(word) == 1
+        if len(text) > _SHORT_TEXT or self.words.count(word) > 1:
+            return False
+        return f" {word} " in f" {text} " or (
+            len(word) > 3 and (f" {word}. " in f" {text} " or f" {word}, " in text)
+        )
 
     def is_free(self, start: int, stop: int) -> bool:
         """Whether the words stand by themselves, and not in a link, a contraction, initials or a code."""

@@ -2,8 +2,9 @@
 
 import re
 from itertools import pairwise, product
+from math import inf
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import OSA, Levenshtein
 
 _VOWELS = "aeiouy"
 _KEYBOARD = (
@@ -23,7 +24,7 @@ _KEYBOARD = (
 _SOUND_ALIKE = ("ck", "cs", "sz", "kq", "gj", "fv", "bv", "bp", "dt", "mn", "lr", "gk", "bd")
 _SOUND_ALIKE_ARABIC = ("ضظ", "ذز", "ذد", "ثس", "ثت", "سص", "تط", "هت", "اي", "اه")
 
-DOUBLING = 1.0  # The cheapest slip: one letter for two, or two for one.
+CHEAPEST_EDIT = _DOUBLING = 1.0  # One letter for two, or two for one.
 _SWAPPED = 1.6
 _FIRST_LETTER = 1.0  # Added, since people seldom get the first letter wrong.
 _LEFT_OUT = dict.fromkeys(_VOWELS + "اوي", 1.3) | dict.fromkeys("hw", 1.7)
@@ -57,24 +58,33 @@ def skeleton(word: str) -> bytes:
     return (b"a" if word[0] in _VOWELS else b"") + consonants + (b"a" if word[-1] in "aiouy" else b"")
 
 
-def typo_cost(typed: str, word: str, sounds_alike: bool = False) -> float:
-    """The cost of typing `typed` for `word`: letter by letter or, if they share a skeleton, by ear."""
-    edits = Levenshtein.editops(typed, word).as_list()
+def typo_cost(typed: str, word: str, limit: float = inf) -> float:
+    """The cost of typing `typed` for `word`. Any cost over `limit` may be given as infinite."""
     cost = _FIRST_LETTER if typed[0] != word[0] else 0.0
-    if len(edits) == 2 and len(typed) == len(word):
-        at = edits[0][1]
-        if typed == word[:at] + word[at : at + 2][::-1] + word[at + 2 :]:
-            return cost + _SWAPPED
+    distance = OSA.distance(typed, word)
+    # An added `s` makes a plural that we have not met, not a slip.
+    if not distance or cost + distance * CHEAPEST_EDIT > limit or typed == word + "s":
+        return inf
+    edits = Levenshtein.editops(typed, word).as_list()
+    if distance == 1 and len(edits) == 2:
+        return cost + _SWAPPED
     for edit, at, place in edits:
         if edit == "replace":
             cost += _REPLACED.get(typed[at] + word[place], _REPLACED_OTHER)
         elif edit == "insert":
-            cost += DOUBLING if _is_doubled(word, place) else _LEFT_OUT.get(word[place], _LEFT_OUT_OTHER)
+            cost += _DOUBLING if _is_doubled(word, place) else _LEFT_OUT.get(word[place], _LEFT_OUT_OTHER)
         else:
-            cost += DOUBLING if _is_doubled(typed, at) else _PUT_IN.get(typed[at], _PUT_IN_OTHER)
-    if sounds_alike and len(typed) <= len(word) + 1 and len(edits) <= len(word) / 2:
-        return min(cost, _BY_EAR + _BY_EAR_PER_EDIT * len(edits))
+            cost += _DOUBLING if _is_doubled(typed, at) else _PUT_IN.get(typed[at], _PUT_IN_OTHER)
     return cost
+
+
+def cost_by_ear(typed: str, word: str, limit: float = inf) -> float:
+    """The same for two words with one skeleton, where several edits may be a single guess at the spelling."""
+    if limit <= 2 * CHEAPEST_EDIT:
+        return inf
+    distance = Levenshtein.distance(typed, word)
+    is_plausible = 0 < distance <= len(word) / 2 and len(typed) <= len(word) + 1 and typed != word + "s"
+    return min(typo_cost(typed, word, limit), _BY_EAR + _BY_EAR_PER_EDIT * distance if is_plausible else inf)
 
 
 def _sound_of(spelling: re.Match[str]) -> str:
