@@ -1,0 +1,172 @@
+"""What an adapter is given and what it hands back. It translates; the shared core decides and stores."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+from django.http import HttpResponse
+from django.utils.functional import Promise
+
+from ingest.intake import Incoming
+from ingest.models import Gateway, Outgoing
+from ingest.payloads import Hook
+
+if TYPE_CHECKING:
+    import httpx
+
+State = Outgoing.State
+Label = str | Promise
+
+
+class Option(NamedTuple):
+    """Something that an admin fills in."""
+
+    name: str
+    label: Label
+    needed: bool = True  # for sending
+    secret: bool = False  # never shown again
+    default: str = ""
+    choices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Part:
+    """One part of a long message, which we join."""
+
+    content: Incoming
+    reference: str
+    position: int  # from 1
+    total: int
+
+
+@dataclass(frozen=True)
+class Report:
+    """What became of a text that we sent. It names the gateway's id, our reference, or both."""
+
+    status: str
+    external_id: str = ""
+    reference: str = ""
+    reason: str = ""
+    opted_out: bool = False
+
+
+@dataclass(frozen=True)
+class OptOut:
+    number: str
+
+
+Event = Incoming | Part | Report | OptOut
+
+
+@dataclass(frozen=True)
+class Text:
+    to: str
+    body: str
+    origin: str  # our number or short code; may be empty
+    reference: str
+    report_url: str
+    seconds_left: int
+
+
+@dataclass(frozen=True)
+class Call:
+    """An HTTP request for the core to make. `arguments` are those of `httpx.request`."""
+
+    method: str
+    url: str
+    arguments: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Accepted:
+    external_ids: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Rejected:
+    """Surely not sent, and no use trying again."""
+
+    reason: str
+    opted_out: bool = False
+
+
+@dataclass(frozen=True)
+class Later:
+    """Surely not sent, and worth trying again."""
+
+    reason: str
+    seconds: float = 0
+
+
+@dataclass(frozen=True)
+class Unsure:
+    reason: str
+
+
+Outcome = Accepted | Rejected | Later | Unsure
+
+
+class Pulled(NamedTuple):
+    events: list[Event]
+    state: dict[str, Any]  # given back to the next pull
+    has_more: bool
+
+
+class Adapter:
+    label: ClassVar[Label]
+    asks_for: ClassVar[Sequence[Option]] = ()
+    statuses: ClassVar[Mapping[str, State]] = {}  # its delivery statuses in lower case, and ours
+    signing_secret: ClassVar[Label] = ""  # what the gateway calls it; empty if it does not sign
+    url_suffix: ClassVar[str] = ""
+    reports_each_part: ClassVar[bool] = False  # under the one id of the whole text
+
+    def __init__(self, gateway: Gateway) -> None:
+        self.gateway = gateway
+        self.options = {option.name: option.default for option in self.asks_for} | gateway.options
+
+    @property
+    def signs(self) -> bool:
+        """Otherwise the secret is part of the URL."""
+        return bool(self.signing_secret)
+
+    @property
+    def deduplicates(self) -> bool:
+        """Whether it sends one SMS however often it is given the same reference."""
+        return False
+
+    @property
+    def can_send(self) -> bool:
+        return all(self.options[option.name] for option in self.asks_for if option.needed)
+
+    @property
+    def pulls(self) -> bool:
+        return False
+
+    def instructions(self, url: str) -> list[tuple[Label, str]]:
+        """Each step of the set-up at the gateway, with what to paste there."""
+        raise NotImplementedError
+
+    def is_signed(self, hook: Hook, secret: str) -> bool:
+        return False
+
+    def read(self, hook: Hook) -> Sequence[Event]:
+        """Raises InputError, which never quotes the request, if it makes no sense."""
+        raise NotImplementedError
+
+    def acknowledge(self) -> HttpResponse:
+        """The answer once all is stored. Some gateways would text its body to the sender."""
+        return HttpResponse(content_type="text/plain")
+
+    def refuse(self, status: int, cause: str) -> HttpResponse:
+        """The cause is on the gateway's page; a body could be texted to the sender."""
+        return HttpResponse(status=status, content_type="text/plain")
+
+    def call_to_send(self, text: Text) -> Call:
+        raise NotImplementedError
+
+    def read_answer(self, response: "httpx.Response") -> Outcome:
+        """The core has dealt with 401, 403, 429 and 5xx. An answer that cannot be read counts as unsure."""
+        raise NotImplementedError
+
+    def pull(self, client: "httpx.Client", state: dict[str, Any]) -> Pulled:
+        raise NotImplementedError

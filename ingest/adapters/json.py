@@ -1,0 +1,85 @@
+"""Our own JSON format, for scripts and for gateways that have no adapter."""
+
+from typing import TYPE_CHECKING, Any
+
+from django.http import HttpResponse, JsonResponse
+from django.utils.translation import gettext_lazy as _
+
+from ingest.adapters.base import (
+    Accepted,
+    Adapter,
+    Call,
+    Event,
+    Label,
+    Option,
+    Outcome,
+    Rejected,
+    Report,
+    State,
+    Text,
+)
+from ingest.intake import Incoming
+from ingest.limits import MAX_FIELD_LENGTH, MAX_TEXT_LENGTH
+from ingest.payloads import Fields, Hook, read_time
+from lexicons.errors import InputError
+
+if TYPE_CHECKING:
+    import httpx
+
+
+def read_message(item: Any) -> Incoming:
+    """One message of `POST /api/v1/messages/`."""
+    if not isinstance(item, dict):
+        raise InputError('A message must be an object with "sender" and "text".')
+    fields = Fields(item)
+    text = fields.need("text")
+    if "sender" not in item:
+        raise InputError('"sender" is missing. Give null if it is not known.')
+    message = Incoming(text, fields["sender"], fields["id"], read_time(fields["sent_at"]), fields["place"])
+    if len(text) > MAX_TEXT_LENGTH:
+        raise InputError(f'"text" is longer than {MAX_TEXT_LENGTH:,} characters.')
+    if max(len(message.sender), len(message.external_id), len(message.place)) > MAX_FIELD_LENGTH:
+        raise InputError(f'"id", "sender" and "place" may each have {MAX_FIELD_LENGTH} characters.')
+    return message
+
+
+class Json(Adapter):
+    label = "JSON"
+    asks_for = (
+        Option("send_url", _("Address to post replies to")),
+        Option("token", _("Bearer token for that address"), needed=False, secret=True),
+        Option("deduplicates", _("It ignores a repeated id"), default="no", choices=("no", "yes")),
+    )
+    statuses = {"sent": State.SENT, "delivered": State.DELIVERED, "failed": State.FAILED}
+
+    @property
+    def deduplicates(self) -> bool:
+        return self.options["deduplicates"] == "yes"
+
+    def instructions(self, url: str) -> list[tuple[Label, str]]:
+        return [
+            (_("POST each message, or a list of up to 1,000, to:"), url),
+            (_("With this header:"), f"Authorization: Bearer {self.gateway.secret}"),
+            (
+                _("And a body like this:"),
+                '{"id": "1", "sender": "+256700000123", "text": "No water in camp 4"}',
+            ),
+        ]
+
+    def read(self, hook: Hook) -> list[Event]:
+        fields = hook.fields
+        return [Report(fields.need("status"), reference=hook.reference, reason=fields["reason"])]
+
+    def refuse(self, status: int, cause: str) -> HttpResponse:
+        return JsonResponse({"detail": cause}, status=status)
+
+    def call_to_send(self, text: Text) -> Call:
+        body = {"id": text.reference, "to": text.to, "text": text.body, "report_url": text.report_url}
+        headers = {"Authorization": f"Bearer {self.options['token']}"} if self.options["token"] else {}
+        return Call("POST", self.options["send_url"], {"json": body, "headers": headers})
+
+    def read_answer(self, response: "httpx.Response") -> Outcome:
+        return Accepted() if response.is_success else Rejected(f"HTTP {response.status_code}")
+
+
+ADAPTER = Json

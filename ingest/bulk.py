@@ -1,0 +1,84 @@
+"""Many rows in and out without a model instance for each, which is most of what `bulk_create` costs."""
+
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache
+from itertools import chain, islice
+from typing import Any
+
+from django.db import DEFAULT_DB_ALIAS, connections, models
+
+MAX_PARAMETERS = 10_000
+# The database drivers take these values as they are.
+PLAIN_FIELDS = (
+    models.IntegerField,
+    models.FloatField,
+    models.BooleanField,
+    models.CharField,
+    models.TextField,
+    models.ForeignKey,
+)
+
+
+def insert_rows(
+    model: type[models.Model],
+    columns: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    *,
+    skip_conflicts: bool = False,
+    returning: Sequence[str] = (),
+) -> list[tuple[Any, ...]]:
+    """Insert rows in order, and give the `returning` columns of those inserted, in any order.
+
+    Columns that are left out get their field's default, worked out once for all rows.
+    """
+    connection = connections[DEFAULT_DB_ALIAS]
+    given, omitted = _fields(model, tuple(columns))
+    defaults = [field.get_db_prep_save(field.get_default(), connection) for field in omitted]
+    names = ", ".join(f'"{field.column}"' for field in (*given, *omitted))
+    width = len(given) + len(omitted)
+    ending = " ON CONFLICT DO NOTHING" if skip_conflicts else ""
+    if returning:
+        ending += " RETURNING " + ", ".join(f'"{name}"' for name in returning)
+    inserted: list[tuple[Any, ...]] = []
+    rows = iter(rows)
+    with connection.cursor() as cursor:
+        while chunk := list(islice(rows, MAX_PARAMETERS // width)):
+            values = list(chain.from_iterable([(*row, *defaults) for row in chunk]))
+            for position, field in enumerate(given):
+                if not isinstance(field, PLAIN_FIELDS):
+                    values[position::width] = _prepared(field, values[position::width], connection)
+            marks = ", ".join([f"({_marks(width)})"] * len(chunk))
+            cursor.execute(f'INSERT INTO "{model._meta.db_table}" ({names}) VALUES {marks}{ending}', values)
+            if returning:
+                inserted += cursor.fetchall()
+    return inserted
+
+
+def ids_by(model: type[models.Model], column: str, values: Collection[Any]) -> dict[Any, int]:
+    """The ids of the rows that hold these values in a unique column."""
+    found: dict[Any, int] = {}
+    remaining = iter(values)
+    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+        while chunk := list(islice(remaining, MAX_PARAMETERS)):
+            query = f'SELECT "{column}", id FROM "{model._meta.db_table}" WHERE "{column}" IN '
+            cursor.execute(f"{query}({_marks(len(chunk))})", chunk)
+            found.update(cursor.fetchall())
+    return found
+
+
+def _marks(count: int) -> str:
+    return ", ".join(["%s"] * count)
+
+
+@cache
+def _fields(model: type[models.Model], columns: tuple[str, ...]) -> tuple[list[Any], list[Any]]:
+    given = [model._meta.get_field(column) for column in columns]
+    rest = [field for field in model._meta.concrete_fields if field not in given]
+    return given, [field for field in rest if not field.primary_key and not field.has_db_default()]
+
+
+def _prepared(field: models.Field, values: list[Any], connection: Any) -> list[Any]:
+    """Rows often share one object, such as the time, which is then converted once."""
+    distinct = {id(value): value for value in values}
+    prepared = {key: field.get_db_prep_save(value, connection) for key, value in distinct.items()}
+    return [prepared[id(value)] for value in values]

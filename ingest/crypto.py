@@ -1,0 +1,42 @@
+"""Encryption and keyed hashes, with keys derived from the deployment's secret key."""
+
+import base64
+import hashlib
+import hmac
+import os
+from functools import cache
+
+from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from django.conf import settings
+
+NONCE_BYTES = 12
+
+
+def encrypt(text: str) -> str:
+    nonce = os.urandom(NONCE_BYTES)
+    return base64.b64encode(nonce + _cipher(settings.SECRET_KEY).encrypt(nonce, text.encode(), None)).decode()
+
+
+def decrypt(token: str) -> str:
+    sealed = base64.b64decode(token)
+    return _cipher(settings.SECRET_KEY).decrypt(sealed[:NONCE_BYTES], sealed[NONCE_BYTES:], None).decode()
+
+
+def keyed_hash(*parts: str) -> str:
+    """32 hex digits that cannot be matched to a guess without the key."""
+    joined = "".join([f"{len(part)}:{part}" for part in parts]).encode(errors="surrogatepass")
+    return hashlib.blake2b(joined, key=_key(settings.SECRET_KEY, "hash"), digest_size=16).hexdigest()
+
+
+def same_secret(given: str, expected: str) -> bool:
+    return hmac.compare_digest(given.encode(errors="replace"), expected.encode())
+
+
+@cache
+def _key(secret_key: str, purpose: str) -> bytes:
+    return hmac.digest(secret_key.encode(), f"ingest {purpose}".encode(), "sha256")
+
+
+@cache
+def _cipher(secret_key: str) -> AESGCM:
+    return AESGCM(_key(secret_key, "encryption"))

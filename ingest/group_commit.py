@@ -1,0 +1,69 @@
+"""Posts that arrive together share a transaction, and so one wait for the disk.
+
+No thread is set aside for it: whichever request finds nobody writing writes for all who wait.
+Each still returns only once its own messages are committed.
+"""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from django.db import InterfaceError, OperationalError
+
+from ingest.intake import Draft, Incoming, Stored, draft, save_drafts
+from ingest.models import Gateway
+
+
+@dataclass
+class Post:
+    drafts: list[Draft]
+    outcome: list[Stored] | Exception | None = None
+    called: threading.Event = field(default_factory=threading.Event)  # It is done, or it is to write.
+
+
+_lock = threading.Lock()
+_posts: list[Post] = []  # The first is the one that writes.
+
+
+def store_together(gateway: Gateway, incoming: Sequence[Incoming]) -> list[Stored]:
+    """Like `store`, for a request that is in no transaction."""
+    post = Post(draft(gateway, incoming))
+    with _lock:
+        _posts.append(post)
+        is_first = len(_posts) == 1
+    if not is_first:
+        post.called.wait()
+    if post.outcome is None:
+        _write_for_all()
+    if isinstance(post.outcome, Exception):
+        raise post.outcome
+    assert post.outcome is not None
+    return post.outcome
+
+
+def _write_for_all() -> None:
+    with _lock:
+        group = list(_posts)
+    try:
+        _save(group)
+    finally:
+        with _lock:
+            del _posts[: len(group)]
+            next_writer = _posts[:1]
+        for post in (*next_writer, *group):
+            post.called.set()
+
+
+def _save(group: list[Post]) -> None:
+    try:
+        stored = iter(save_drafts([item for post in group for item in post.drafts]))
+    except Exception as error:
+        for post in group:
+            if len(group) == 1 or isinstance(error, OperationalError | InterfaceError):
+                post.outcome = error
+            else:
+                _save([post])  # The fault may be one post's alone.
+    else:
+        for post in group:
+            post.outcome = list(islice(stored, len(post.drafts)))

@@ -1,0 +1,142 @@
+"""Every message enters here, and is stored once however often it comes."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from django.db import connection, transaction
+from django.utils import timezone
+
+from ingest.bulk import ids_by, insert_rows
+from ingest.consent import opts_out, set_opted_out
+from ingest.crypto import keyed_hash
+from ingest.limits import MAX_FIELD_LENGTH, MAX_TEXT_LENGTH
+from ingest.models import Gateway, Message, random_token
+from ingest.senders import Address, read_address, sender_ids
+from ingest.signals import messages_stored
+
+UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+@dataclass(frozen=True, slots=True)
+class Incoming:
+    text: str
+    sender: str = ""
+    external_id: str = ""
+    sent_at: datetime | None = None
+    place: str = ""
+    receiver: str = ""
+    partial: bool = False
+    repeat_key: str = ""  # Stands in for the id in recognising a repeat, and is not stored.
+
+
+class Stored(NamedTuple):
+    id: int
+    is_new: bool
+
+
+class Row(NamedTuple):
+    """A message's columns, but for its sender."""
+
+    fingerprint: str
+    gateway_id: int | None
+    source: str
+    text: str
+    external_id: str
+    received_at: datetime
+    sent_at: datetime | None
+    place: str
+    receiver: str
+    partial: bool
+
+
+Draft = tuple[Address, Row]
+
+
+def store(gateway: Gateway | None, incoming: Sequence[Incoming], source: str = "gateway") -> list[Stored]:
+    """Store in one transaction, the caller's if there is one. A repeat gives the first copy's id."""
+    return save_drafts(draft(gateway, incoming, source))
+
+
+def draft(gateway: Gateway | None, incoming: Sequence[Incoming], source: str = "gateway") -> list[Draft]:
+    """The work that needs no database, done before any lock is taken."""
+    now, source = timezone.now(), str(source)
+    gateway_id, country = (gateway.pk, gateway.region) if gateway else (None, "")
+    addresses = {
+        written: read_address(short(written), country) for written in {item.sender for item in incoming}
+    }
+    drafts = []
+    for item in incoming:
+        address, key = addresses[item.sender], item.repeat_key or item.external_id
+        row = Row(
+            keyed_hash(str(gateway_id), key, address.number, item.text) if key else random_token(),
+            gateway_id,
+            source,
+            storable(item.text[:MAX_TEXT_LENGTH]),
+            short(item.external_id),
+            item.sent_at if item.sent_at and source == Message.Source.IMPORT else now,
+            item.sent_at,
+            short(item.place),
+            short(item.receiver),
+            item.partial or len(item.text) > MAX_TEXT_LENGTH,
+        )
+        drafts.append((address, row))
+    return drafts
+
+
+def save_drafts(drafts: Sequence[Draft]) -> list[Stored]:
+    with transaction.atomic(savepoint=False):
+        ids = ids_by(Message, "fingerprint", [row.fingerprint for _, row in drafts])
+        unseen: dict[str, Draft] = {}
+        for address, row in drafts:
+            if row.fingerprint not in ids:
+                unseen.setdefault(row.fingerprint, (address, row))
+        new_ids = _insert(list(unseen.values()))
+        # What is still missing, another process has just stored.
+        ids |= new_ids | ids_by(Message, "fingerprint", unseen.keys() - new_ids.keys())
+    return [Stored(ids[row.fingerprint], new_ids.pop(row.fingerprint, None) is not None) for _, row in drafts]
+
+
+def claim_new(limit: int) -> list[Message]:
+    """Messages to triage, live ones first. On PostgreSQL they are the caller's until its transaction ends."""
+    waiting = Message.objects.filter(stage=Message.Stage.NEW).order_by("pk")
+    if connection.features.has_select_for_update_skip_locked:
+        waiting = waiting.select_for_update(skip_locked=True, no_key=True)
+    claimed: list[Message] = []
+    for source in (Message.Source.GATEWAY, Message.Source.STAFF, Message.Source.IMPORT):
+        claimed += waiting.filter(source=source)[: limit - len(claimed)]
+    return claimed
+
+
+def mark_done(ids: Iterable[int]) -> None:
+    Message.objects.filter(pk__in=list(ids)).update(stage=Message.Stage.DONE)
+
+
+def storable(text: str) -> str:
+    """PostgreSQL holds no NUL, and UTF-8 no half of a surrogate pair. Each becomes U+FFFD."""
+    if not UNSTORABLE.search(text):
+        return text
+    rejoined = text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+    return UNSTORABLE.sub("\ufffd", rejoined)
+
+
+def short(field: str, length: int = MAX_FIELD_LENGTH) -> str:
+    return storable(field[:length])
+
+
+def _insert(drafts: list[Draft]) -> dict[str, int]:
+    if not drafts:
+        return {}
+    senders = sender_ids({address for address, _ in drafts})
+    rows = [(senders.get(address.number), *row) for address, row in drafts]
+    columns, returning = ["sender_id", *Row._fields], ["fingerprint", "id"]
+    new_ids = dict(insert_rows(Message, columns, rows, skip_conflicts=True, returning=returning))
+    for address, row in drafts:
+        if address.number and row.fingerprint in new_ids and (opted_out := opts_out(row.text)) is not None:
+            is_dated = row.source != Message.Source.IMPORT or row.sent_at
+            set_opted_out(senders[address.number], opted_out, row.received_at if is_dated else None)
+    ids = list(new_ids.values())
+    transaction.on_commit(lambda: messages_stored.send_robust(Message, ids=ids))
+    return new_ids

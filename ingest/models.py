@@ -1,0 +1,217 @@
+import json
+import secrets
+from typing import Any
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from ingest.crypto import decrypt, encrypt
+
+
+def random_token() -> str:
+    return secrets.token_hex(16)
+
+
+class Gateway(models.Model):
+    name = models.CharField(max_length=100, unique=True)
+    kind = models.CharField(max_length=30)
+    country = models.CharField(max_length=2, blank=True)  # of national numbers; empty for the deployment's
+    enabled = models.BooleanField(default=True)
+    is_default = models.BooleanField(default=False)  # carries alerts, and texts to people who never wrote
+    created_at = models.DateTimeField(default=timezone.now)
+
+    secret_encrypted = models.TextField()
+    secret_hash = models.CharField(max_length=32, unique=True, default=random_token)
+    old_secret_encrypted = models.TextField(blank=True)
+    old_secret_hash = models.CharField(max_length=32, blank=True)
+    old_secret_until = models.DateTimeField(null=True)
+    options_encrypted = models.TextField(blank=True)
+
+    # Sending is limited, and counted, in segments.
+    per_minute = models.PositiveIntegerField(default=60)
+    daily_cap = models.PositiveIntegerField(default=2000)
+    alert_budget = models.PositiveIntegerField(default=200)
+    spent_on = models.DateField(null=True)
+    spent = models.PositiveIntegerField(default=0)
+    spent_on_alerts = models.PositiveIntegerField(default=0)
+    busy_until = models.DateTimeField(default=timezone.now)  # when its rate has paid for what was sent
+    paused_until = models.DateTimeField(default=timezone.now)
+    failures = models.PositiveIntegerField(default=0)  # in a row
+
+    pull_state = models.JSONField(default=dict)
+    next_pull_at = models.DateTimeField(default=timezone.now)
+    silent_since = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def secret(self) -> str:
+        return decrypt(self.secret_encrypted)
+
+    @property
+    def valid_secrets(self) -> list[str]:
+        """After a rotation the old secret lasts a while, so that no message is refused meanwhile."""
+        if self.old_secret_until and self.old_secret_until > timezone.now():
+            return [self.secret, decrypt(self.old_secret_encrypted)]
+        return [self.secret]
+
+    @property
+    def options(self) -> dict[str, str]:
+        """What its adapter asks for, credentials included."""
+        return json.loads(decrypt(self.options_encrypted)) if self.options_encrypted else {}
+
+    @options.setter
+    def options(self, options: dict[str, Any]) -> None:
+        self.options_encrypted = encrypt(json.dumps(options))
+
+    @property
+    def region(self) -> str:
+        return self.country or settings.COUNTRY
+
+
+class Refusal(models.Model):
+    """Requests that we turned down, or calls that failed, for one cause."""
+
+    gateway = models.ForeignKey(Gateway, models.CASCADE, related_name="refusals")
+    cause = models.CharField(max_length=200)
+    count = models.PositiveIntegerField(default=0)
+    last_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-last_at"]
+        constraints = [models.UniqueConstraint(fields=["gateway", "cause"], name="one_refusal_per_cause")]
+
+
+class Sender(models.Model):
+    class ContactRule(models.TextChoices):
+        TEXT = "text", _("May be texted")
+        CALL = "call", _("Call only")
+        NEVER = "never", _("Never contact")
+
+    number_encrypted = models.TextField()
+    number_hash = models.CharField(max_length=32, unique=True, null=True)
+    pseudonym = models.CharField(max_length=16, unique=True)
+    can_reply = models.BooleanField(default=True)
+    opted_out = models.BooleanField(default=False)
+    opted_at = models.DateTimeField(null=True)  # of the last STOP or START
+    contact_rule = models.CharField(max_length=5, choices=ContactRule, default=ContactRule.TEXT.value)
+    blocked = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return self.pseudonym
+
+    @property
+    def number(self) -> str:
+        return decrypt(self.number_encrypted) if self.number_encrypted else ""
+
+
+class Message(models.Model):
+    class Source(models.TextChoices):
+        GATEWAY = "gateway", _("SMS")
+        IMPORT = "import", _("Imported")
+        STAFF = "staff", _("Typed in")
+
+    class Stage(models.TextChoices):
+        NEW = "new"
+        DONE = "done"
+
+    gateway = models.ForeignKey(Gateway, models.PROTECT, null=True, related_name="messages", db_index=False)
+    sender = models.ForeignKey(Sender, models.SET_NULL, null=True, related_name="messages")
+    external_id = models.CharField(max_length=200, blank=True)
+    text = models.TextField(blank=True)
+    received_at = models.DateTimeField(default=timezone.now, db_index=True)  # our clock, or an import's date
+    sent_at = models.DateTimeField(null=True)  # the gateway's clock
+    place = models.CharField(max_length=200, blank=True)
+    receiver = models.CharField(max_length=200, blank=True)  # our short code, which replies come from
+    source = models.CharField(max_length=7, choices=Source, default=Source.GATEWAY.value)
+    partial = models.BooleanField(default=False)
+    stage = models.CharField(max_length=4, choices=Stage, default=Stage.NEW.value)
+    fingerprint = models.CharField(max_length=32, null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["source", "id"], condition=Q(stage="new"), name="new_messages"),
+            models.Index(fields=["gateway", "received_at"], name="messages_by_gateway"),
+        ]
+        constraints = [models.UniqueConstraint(fields=["fingerprint"], name="stored_once")]
+
+
+class Fragment(models.Model):
+    """One part of a long message. Once joined it is emptied, and kept a while to recognise a repeat."""
+
+    gateway = models.ForeignKey(Gateway, models.CASCADE, related_name="+")
+    group = models.CharField(max_length=32, db_index=True)
+    fingerprint = models.CharField(max_length=32, unique=True)
+    position = models.PositiveSmallIntegerField()
+    total = models.PositiveSmallIntegerField()
+    content_encrypted = models.TextField(blank=True)
+    joined = models.BooleanField(default=False)
+    received_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [models.Index(fields=["joined", "received_at"], name="fragments_by_age")]
+
+
+class Outgoing(models.Model):
+    class State(models.TextChoices):
+        QUEUED = "queued", _("Queued")
+        SENDING = "sending", _("Sending")
+        SENT = "sent", _("Sent")
+        DELIVERED = "delivered", _("Delivered")
+        FAILED = "failed", _("Failed")
+        EXPIRED = "expired", _("Expired")
+        UNKNOWN = "unknown", _("Unknown")
+
+    class Purpose(models.TextChoices):
+        ALERT = "alert", _("Alert")
+        REPLY = "reply", _("Reply")
+        AUTOMATIC = "automatic", _("Automatic")
+        BULK = "bulk", _("Bulk")
+
+    gateway = models.ForeignKey(Gateway, models.PROTECT, related_name="outgoing", db_index=False)
+    sender = models.ForeignKey(Sender, models.CASCADE, related_name="outgoing")  # the person written to
+    in_reply_to = models.ForeignKey(Message, models.CASCADE, null=True, related_name="replies")
+    text = models.TextField()
+    segments = models.PositiveSmallIntegerField(default=1)
+    purpose = models.CharField(max_length=9, choices=Purpose, default=Purpose.REPLY.value)
+    priority = models.PositiveSmallIntegerField(default=1)  # 0 goes first
+    author_id = models.BigIntegerField(null=True)
+    key = models.CharField(max_length=32, null=True, unique=True)  # makes queueing it twice harmless
+    reference = models.CharField(max_length=32, unique=True, default=random_token)  # its name at the gateway
+
+    state = models.CharField(max_length=9, choices=State, default=State.QUEUED.value)
+    reason = models.CharField(max_length=300, blank=True)
+    gateway_status = models.CharField(max_length=50, blank=True)  # the last one reported, known to us or not
+    needs_attention = models.BooleanField(default=False)  # it went wrong, and nobody has dealt with that
+    attempts = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField()
+    next_attempt_at = models.DateTimeField(default=timezone.now)
+    attempted_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["state", "gateway", "priority", "id"], name="outbox_order"),
+            models.Index(fields=["state", "expires_at"], name="outbox_expiry"),
+            models.Index(fields=["author_id"], condition=Q(needs_attention=True), name="outbox_attention"),
+        ]
+
+
+class Receipt(models.Model):
+    """What a gateway has said of one of its own ids: a whole text, or one part of it."""
+
+    gateway = models.ForeignKey(Gateway, models.CASCADE, related_name="+", db_index=False)
+    external_id = models.CharField(max_length=200)
+    # Empty while a report has overtaken the gateway's answer to the send.
+    outgoing = models.ForeignKey(Outgoing, models.CASCADE, null=True, related_name="receipts")
+    state = models.CharField(max_length=9, choices=Outgoing.State, default=Outgoing.State.SENT.value)
+    reason = models.CharField(max_length=300, blank=True)
+    opted_out = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["gateway", "external_id"], name="one_receipt_per_id")]

@@ -1,0 +1,152 @@
+"""Who may be texted, and the queue. A text is committed here; `sending` hands it to the gateway later."""
+
+from collections.abc import Callable
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from ingest.adapters.registry import adapter_for
+from ingest.crypto import keyed_hash
+from ingest.intake import storable
+from ingest.limits import MAX_SEGMENTS, MAX_TEXT_LENGTH
+from ingest.models import Gateway, Message, Outgoing, Sender, random_token
+from ingest.segments import count_segments
+from ingest.signals import text_queued
+from lexicons.errors import InputError
+
+Purpose, State = Outgoing.Purpose, Outgoing.State
+Veto = Callable[[Sender], str | None]
+
+PRIORITIES = {purpose: priority for priority, purpose in enumerate(Purpose.values)}
+LIFETIME = timedelta(hours=24)
+# At most so many automatic texts in so long, unless a person has written to the number meanwhile.
+ROBOT_LIMITS = {3: timedelta(days=1), 10: timedelta(days=30)}
+
+_vetoes: list[Veto] = []
+
+
+def veto(check: Veto) -> Veto:
+    """Register `check(sender)`, which gives a reason to hold back bulk and automatic texts, or None."""
+    _vetoes.append(check)
+    return check
+
+
+def why_not(sender: Sender | None, purpose: str = Purpose.REPLY) -> str | None:
+    """The reason why this person must not be texted. It is asked on queueing, and again on sending."""
+    if sender is None or not sender.can_reply or not sender.number_encrypted:
+        return _("The sender has no number that can be texted.")
+    if sender.opted_out:
+        return _("The sender has opted out with STOP.")
+    if sender.contact_rule == Sender.ContactRule.CALL:
+        return _("The sender may be called, but not texted.")
+    if sender.contact_rule == Sender.ContactRule.NEVER:
+        return _("The sender must not be contacted.")
+    if sender.blocked:
+        return _("The sender is blocked.")
+    if purpose in (Purpose.BULK, Purpose.AUTOMATIC):
+        return next(filter(None, (check(sender) for check in _vetoes)), None)
+    return None
+
+
+def route(sender: Sender, in_reply_to: Message | None = None, purpose: str = Purpose.REPLY) -> Gateway:
+    """The gateway that the message came by, or else that the sender last used, or else the default."""
+    gateway = in_reply_to.gateway if in_reply_to else None
+    if gateway is None and purpose != Purpose.ALERT:
+        last = sender.messages.exclude(gateway=None).select_related("gateway").order_by("pk").last()
+        gateway = last.gateway if last else None
+    if gateway is None:
+        gateway = next(filter(can_send, Gateway.objects.order_by("-is_default", "pk")), None)
+    if gateway is None:
+        raise InputError(_("No gateway is set up to send."))
+    if not can_send(gateway):
+        raise InputError(_("The gateway %s is not set up to send.") % gateway.name)
+    return gateway
+
+
+def can_send(gateway: Gateway) -> bool:
+    return gateway.enabled and adapter_for(gateway).can_send
+
+
+def queue_text(
+    sender: Sender | None,
+    text: str,
+    purpose: str = Purpose.REPLY,
+    *,
+    in_reply_to: Message | None = None,
+    author_id: int | None = None,
+    key: str = "",
+    expires_at: datetime | None = None,
+    gateway: Gateway | None = None,
+) -> Outgoing:
+    """Queue a text, or raise InputError with the reason. The same `key` and sender give the first again."""
+    text = storable(text[:MAX_TEXT_LENGTH]).strip()
+    segments = count_segments(text)
+    if not segments:
+        raise InputError(_("The text is empty."))
+    if segments > MAX_SEGMENTS:
+        raise InputError(_("The text is too long: it may take up to %d SMS.") % MAX_SEGMENTS)
+    if sender is None:
+        raise InputError(why_not(None))
+    hashed_key = keyed_hash(str(sender.pk), key) if key else None
+    with transaction.atomic():
+        # The lock makes two callers take turns, and shows a STOP that came since the caller looked.
+        sender = Sender.objects.select_for_update(no_key=True).get(pk=sender.pk)
+        if hashed_key and (earlier := Outgoing.objects.filter(key=hashed_key).first()):
+            return earlier
+        if reason := why_not(sender, purpose):
+            raise InputError(reason)
+        if purpose == Purpose.AUTOMATIC and _may_be_a_robot(sender):
+            raise InputError(_("This number has had too many automatic texts; it may be a machine."))
+        transaction.on_commit(lambda: text_queued.send_robust(Outgoing))
+        return Outgoing.objects.create(
+            gateway=gateway or route(sender, in_reply_to, purpose),
+            sender=sender,
+            in_reply_to=in_reply_to,
+            text=text,
+            segments=segments,
+            purpose=purpose,
+            priority=PRIORITIES[purpose],
+            author_id=author_id,
+            key=hashed_key,
+            expires_at=expires_at or timezone.now() + LIFETIME,
+        )
+
+
+def resend(outgoing: Outgoing) -> None:
+    """A person's say that a text whose fate is unknown, or that failed or expired, is to go again."""
+    if reason := why_not(outgoing.sender, outgoing.purpose):
+        raise InputError(reason)
+    now = timezone.now()
+    with transaction.atomic():
+        unsent = Outgoing.objects.filter(
+            pk=outgoing.pk, state__in=[State.UNKNOWN, State.FAILED, State.EXPIRED]
+        )
+        # A gateway that deduplicates would ignore the old reference, which is right only if it may have gone.
+        reference = outgoing.reference if outgoing.state == State.UNKNOWN else random_token()
+        fresh = {"reason": "", "gateway_status": "", "needs_attention": False, "attempts": 0}
+        times = {"next_attempt_at": now, "expires_at": now + LIFETIME}
+        if not unsent.update(state=State.QUEUED, reference=reference, **fresh, **times):
+            raise InputError(_("Only a text that failed, expired or is unknown can be sent again."))
+        outgoing.receipts.all().delete()
+        transaction.on_commit(lambda: text_queued.send_robust(Outgoing))
+    outgoing.refresh_from_db()
+
+
+def cancel(outgoing: Outgoing) -> None:
+    waiting = Outgoing.objects.filter(pk=outgoing.pk, state=State.QUEUED)
+    if not waiting.update(state=State.FAILED, reason="Cancelled."):
+        raise InputError(_("Only a text that is still queued can be cancelled."))
+    outgoing.refresh_from_db()
+
+
+def _may_be_a_robot(sender: Sender) -> bool:
+    texts = sender.outgoing.filter(purpose__in=[Purpose.AUTOMATIC, Purpose.REPLY]).order_by("-pk")
+    latest = list(texts.values_list("purpose", "created_at")[: max(ROBOT_LIMITS)])
+    return any(
+        len(latest) >= count
+        and all(purpose == Purpose.AUTOMATIC for purpose, _at in latest[:count])
+        and latest[count - 1][1] > timezone.now() - period
+        for count, period in ROBOT_LIMITS.items()
+    )

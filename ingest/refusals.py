@@ -1,0 +1,33 @@
+"""Keeps the causes of refusals for the gateway's page, without letting a flood of them fill the disk."""
+
+import contextlib
+import re
+import threading
+import time
+from collections import Counter
+
+from django.db import Error, transaction
+from django.db.models import F
+from django.utils import timezone
+
+from ingest.models import Gateway, Refusal
+
+WRITE_EVERY_SECONDS = 1.0
+POSITION_IN_JSON = re.compile(r": line \d+ column.*")
+
+_lock = threading.Lock()
+_unwritten: Counter[tuple[int, str]] = Counter()
+_written_at: dict[tuple[int, str], float] = {}
+
+
+def note_refusal(gateway: Gateway, cause: str) -> None:
+    """The first is written at once. Those within a second of it are counted in with the next."""
+    key = gateway.pk, POSITION_IN_JSON.sub(".", cause)[:200]
+    with _lock:
+        _unwritten[key] += 1
+        if time.monotonic() < _written_at.get(key, 0) + WRITE_EVERY_SECONDS:
+            return
+        _written_at[key], count = time.monotonic(), _unwritten.pop(key)
+    with contextlib.suppress(Error), transaction.atomic():
+        refusal, _ = Refusal.objects.get_or_create(gateway=gateway, cause=key[1])
+        Refusal.objects.filter(pk=refusal.pk).update(count=F("count") + count, last_at=timezone.now())
