@@ -37,29 +37,31 @@ GROUPS = {
     "plea": CueGroup(1.0, "a plea for help"),
     "need": CueGroup(0.5, "an unmet need"),
     "hunger": CueGroup(0.9, "no food, water or medicine"),
-    "injury": CueGroup(1.0, "injuries"),
+    "injury": CueGroup(0.9, "injuries"),
     "illness": CueGroup(0.9, "illness"),
-    "death": CueGroup(0.5, "deaths"),
-    "missing": CueGroup(0.8, "missing people"),
-    "violence": CueGroup(0.3, "violence"),
-    "worsening": CueGroup(0.7, "a growing danger"),
-    "warning": CueGroup(0.8, "a warning or evacuation"),
+    "death": CueGroup(0.3, "deaths"),
+    "missing": CueGroup(0.7, "missing people"),
+    "violence": CueGroup(0.2, "violence"),
+    "worsening": CueGroup(0.6, "a growing danger"),
+    "warning": CueGroup(0.7, "a warning or evacuation"),
     "instruction": CueGroup(0.5, "safety instructions"),
-    "damage": CueGroup(0.4, "damage"),
+    "contact": CueGroup(0.5, "asks for contact"),
+    "supplies": CueGroup(0.4, "supplies or care"),
+    "damage": CueGroup(0.3, "damage"),
     "hazard": CueGroup(0.1, "a hazard"),
-    "severity": CueGroup(0.2, "severity"),
+    "severity": CueGroup(0.1, "severity"),
     "urgent": CueGroup(0.9, "says it is urgent"),
     "time": CueGroup(0.4, "happening now"),
     "vulnerable": CueGroup(0.3, "vulnerable people"),
-    "report": CueGroup(0.5, "a fresh report"),
-    "location": CueGroup(0.4, "says where"),
+    "report": CueGroup(0.6, "a fresh report"),
+    "location": CueGroup(0.5, "says where"),
     "thanks": CueGroup(-0.6, "thanks"),
-    "sympathy": CueGroup(-1.1, "sympathy"),
+    "sympathy": CueGroup(-1.2, "sympathy"),
     "chatter": CueGroup(-0.9, "chatter"),
     "comment": CueGroup(-0.5, "comment or debate"),
     "enquiry": CueGroup(-0.6, "a general question"),
     "over": CueGroup(-0.6, "past or over"),
-    "giving": CueGroup(-0.4, "an offer to give"),
+    "giving": CueGroup(-0.6, "an offer to give"),
 }
 ALWAYS_URGENT = ("self_harm", "sexual_violence", "child_alone")
 _IGNORE = "ignore"  # Phrases inside which a cue does not count.
@@ -104,7 +106,7 @@ def cue_finder() -> "CueFinder":
 class CueFinder:
     """Built once, over the cues' own vocabulary, so that a batch of one message costs next to nothing.
 
-    Cues match by their letters, not their stems: `dying` and `died`, or `help` and `helped`, differ in urgency.
+    Cues match by their letters, not their stems: `dying` is more urgent than `died`.
     """
 
     def __init__(self, cues: list[tuple[str, str]]) -> None:

@@ -18,6 +18,8 @@ SIGN_PENALTY = 30.0
 BIAS_PENALTY = 3.0
 EVENT_PENALTY = 1.0
 PRIOR_SHARE = 0.25
+LEANING_WEIGHT = 4.0
+LEANING_SMOOTHING = 3.0
 FOLDS = 4
 
 
@@ -66,11 +68,9 @@ def fit_urgency(examples: Examples, languages: Sequence[str]) -> UrgencyModel:
     signs = examples.evidence.signs
     prior = signs @ PRIOR_WEIGHTS
     events = sparse.csr_matrix((np.ones(count), (np.arange(count), examples.events)))
+    tfidf = sparse.csr_matrix((unit_length(rows, rarities[columns]), (rows, columns)), (count, len(stems)))
     blocks = [
-        (
-            sparse.csr_matrix((unit_length(rows, rarities[columns]), (rows, columns)), (count, len(stems))),
-            STEM_PENALTY,
-        ),
+        (tfidf, STEM_PENALTY),
         (signs, SIGN_PENALTY),
         (prior[:, None], SIGN_PENALTY),
         (np.ones((count, 1)), BIAS_PENALTY),
@@ -87,7 +87,7 @@ def fit_urgency(examples: Examples, languages: Sequence[str]) -> UrgencyModel:
         PRIOR_BIAS + bias[0],
         PRIOR_WEIGHTS * (1 + scale[0]) + by_sign,
         stems,
-        np.append(by_stem, 0).astype(np.float32),
+        np.append(by_stem + LEANING_WEIGHT * _leanings(tfidf, examples), 0).astype(np.float32),
         rarities.astype(np.float32),
         tuple(languages),
     )
@@ -109,6 +109,17 @@ def held_out_scores(examples: Examples, fit: Callable[[Examples], Scorer]) -> np
         inside, outside = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
         scores[inside] = fit(examples.take(outside)).score(examples.evidence.take(inside))
     return scores
+
+
+def _leanings(tfidf: sparse.csr_matrix, examples: Examples) -> np.ndarray:
+    """How much more often each stem's messages are urgent than the others of their event.
+
+    The logistic fit shares credit among words that occur together. In a new crisis they come apart, and each
+    is worth more than its share.
+    """
+    weights, events = examples.weights, examples.events
+    rates = np.bincount(events, weights * examples.urgent)[events] / np.bincount(events, weights)[events]
+    return tfidf.T @ (weights * (examples.urgent - rates)) / (tfidf.T @ weights + LEANING_SMOOTHING)
 
 
 def _ridge_logistic(features: sparse.csr_matrix, offset: np.ndarray, examples: Examples) -> np.ndarray:

@@ -12,11 +12,12 @@ from lexicons.urgency_cues import ALWAYS_URGENT, GROUPS, CueGroup, cue_finder
 from lexicons.words import split_words
 
 SURFACE = {
-    "people": CueGroup(0.2, "a number of people"),
-    "figures": CueGroup(0.3, "figures"),
+    "people": CueGroup(0.1, "a number of people"),
+    "figures": CueGroup(0.4, "figures"),
+    "phone": CueGroup(0.3, "a number to call"),
     "capitals": CueGroup(0.4, "capitals"),
     "exclamations": CueGroup(0.1, "exclamation marks"),
-    "question": CueGroup(-0.3, "a question"),
+    "question": CueGroup(-0.4, "a question"),
     "few_words": CueGroup(-0.5, "very few words"),
 }
 SIGNS = GROUPS | SURFACE
@@ -32,10 +33,12 @@ _LINK_OR_NAME = re.compile(r"https?://\S+|@\w+")
 _DIGIT = re.compile(r"\d")
 _PEOPLE_WORDS = (
     "people|ppl|person|famil|child|kid|bab|wom[ae]n|men\\b|student|patient|resident|dead|death|kill|injur|wound"
-    "|missing|victim|of us|enfant|mort|bless|ni[nñ]|muert|herid|moun|timoun|fanmi|شخص|أشخاص|طفل|أطفال|عائل|قتيل|جريح"
+    "|missing|victim|of us|enfant|mort|bless|ni[nñ]|muert|herid"
+    "|moun|timoun|fanmi|شخص|أشخاص|طفل|أطفال|عائل|قتيل|جريح"
 )
 # Swahili puts the number after the noun.
 _PEOPLE = re.compile(rf"\d (?:\w+ )?(?:{_PEOPLE_WORDS})|(?:watu|watoto|familia|kills|least) \d")
+_PHONE = re.compile(r"\d\d\d[ -]?\d\d[ -]?\d\d")
 _CAPITALS = re.compile(r"[A-Z]{4}[A-Z]*+[ :!,]")
 
 
@@ -77,6 +80,7 @@ def _surface(text: str) -> tuple[bool, ...]:
     return (
         has_figures and _PEOPLE.search(text.lower()) is not None,
         has_figures,
+        has_figures and _PHONE.search(text) is not None,
         _CAPITALS.search(text) is not None,
         "!!" in text,
         "?" in text or "؟" in text,
