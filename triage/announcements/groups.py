@@ -1,0 +1,88 @@
+"""Groups, a place's subscribers, and what waits for their digests."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
+
+from ingest.models import Sender
+from ingest.senders import read_address, sender_ids
+from lexicons.errors import InputError
+from triage.accounts.audit import audit
+from triage.accounts.models import User
+from triage.announcements.models import Announcement, Group, Membership
+from triage.gazetteer.models import Place
+
+MAX_NUMBERS_AT_ONCE = 5000
+
+
+def add_group(user: User, name: str) -> Group:
+    group, is_new = Group.objects.get_or_create(place=None, name__iexact=name, defaults={"name": name})
+    if not is_new:
+        raise InputError(_("A group with this name exists."))
+    audit(user, "group added", name)
+    return group
+
+
+def subscribers_of(place: Place) -> Group:
+    return Group.objects.get_or_create(place=place, defaults={"name": place.name})[0]
+
+
+def members_of(group: Group) -> QuerySet[Sender]:
+    """Each once, by id. A place includes the subscribers of the places inside it.
+
+    Some may have opted out: the outbox says so for each.
+    """
+    groups = Q(group=group)
+    if group.place_id:
+        groups |= Q(group__place__in=_with_descendants(group.place_id))
+    return Sender.objects.filter(pk__in=Membership.objects.filter(groups).values("sender")).order_by("pk")
+
+
+def add_members(user: User, group: Group, numbers: Sequence[str]) -> int:
+    """All or none. Gives how many were not members yet."""
+    if len(numbers) > MAX_NUMBERS_AT_ONCE:
+        raise InputError(_("Add up to %d numbers at a time.") % MAX_NUMBERS_AT_ONCE)
+    addresses = [read_address(number) for number in numbers]
+    for position, address in enumerate(addresses, 1):
+        if not address.can_reply:
+            raise InputError(_("Entry %d is not a phone number that can be texted.") % position)
+    with transaction.atomic():
+        new = set(sender_ids(addresses).values()) - set(group.memberships.values_list("sender", flat=True))
+        Membership.objects.bulk_create(
+            (Membership(group=group, sender_id=pk) for pk in new), ignore_conflicts=True
+        )
+        audit(user, "group members added", f"{group.name}: {len(new)}")
+    return len(new)
+
+
+def waiting_announcements(
+    since: datetime, until: datetime, *, place: Place | None = None, sender: Sender | None = None
+) -> QuerySet[Announcement]:
+    """What was not texted, oldest first, for the digest of this place or this member."""
+    place_ids = [place.pk] if place else []
+    audiences = Q()
+    if sender:
+        audiences |= Q(group__in=sender.groups.all())
+        place_ids += sender.groups.exclude(place=None).values_list("place", flat=True)
+    audiences |= Q(group__place__in=_with_ancestors(place_ids))
+    waiting = Announcement.objects.filter(by_sms=False, created_at__gte=since, created_at__lt=until)
+    return waiting.filter(audiences).order_by("pk")
+
+
+def _with_descendants(place_id: int) -> set[int]:
+    found, level = set(), {place_id}
+    while level:
+        found |= level
+        level = set(Place.objects.filter(parent__in=level).values_list("pk", flat=True)) - found
+    return found
+
+
+def _with_ancestors(place_ids: Sequence[int]) -> set[int]:
+    found, level = set(), set(place_ids)
+    while level:
+        found |= level
+        level = set(Place.objects.filter(children__in=level).values_list("pk", flat=True)) - found
+    return found

@@ -1,0 +1,73 @@
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from ingest.models import Sender
+from triage.accounts.models import User
+from triage.core.models import Singleton
+from triage.gazetteer.models import MAX_NAME_LENGTH, Place
+
+
+class Group(models.Model):
+    """People whom staff write to together. With a place, they are that place's subscribers."""
+
+    name = models.CharField(max_length=MAX_NAME_LENGTH)
+    place = models.OneToOneField(Place, null=True, on_delete=models.CASCADE, related_name="subscribers")
+    members = models.ManyToManyField(Sender, through="Membership", related_name="groups")
+
+    class Meta:
+        ordering = ["name", "pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["name"], condition=models.Q(place=None), name="group_once")
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Membership(models.Model):
+    group = models.ForeignKey(Group, on_delete=models.CASCADE, related_name="memberships", db_index=False)
+    sender = models.ForeignKey(Sender, on_delete=models.CASCADE, related_name="memberships")
+    joined_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-pk"]
+        constraints = [models.UniqueConstraint(fields=["group", "sender"], name="member_once")]
+
+
+class Policy(models.TextChoices):
+    TAGS_ONLY = "tags-only", _("Text only what is tagged [sms]")
+    CATCH_FORGOTTEN = "catch-forgotten", _("Also text what is clearly urgent")
+    UNLESS_LOW = "unless-low", _("Text everything, unless it is clearly low priority")
+
+
+class AnnouncementSettings(Singleton):
+    policy = models.CharField(max_length=20, choices=Policy, default=Policy.CATCH_FORGOTTEN.value)
+    # What the tags have taught: the model, and the scores that count as clearly low and clearly urgent.
+    weights = models.BinaryField(null=True)
+    clearly_low = models.FloatField(null=True)
+    clearly_urgent = models.FloatField(null=True)
+
+
+class Announcement(models.Model):
+    group = models.ForeignKey(Group, null=True, on_delete=models.SET_NULL, related_name="announcements")
+    audience = models.CharField(max_length=MAX_NAME_LENGTH)  # the group's name, which outlives it
+    author = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
+    key = models.CharField(max_length=64, unique=True)  # makes posting it twice harmless
+    text = models.TextField()  # without its tag
+    tag = models.BooleanField(null=True)  # True for [sms], False for [nosms]
+    learnt = models.BooleanField(default=False)
+    score = models.FloatField()
+    by_sms = models.BooleanField()  # or else it waits for the next digest
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+    # Texts are queued a few at a time, in the order of the members' ids.
+    queuing = models.BooleanField(default=False)
+    last_sender_id = models.BigIntegerField(default=0)
+    queued = models.PositiveIntegerField(default=0)
+    left_out = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        ordering = ["-pk"]
+        indexes = [
+            models.Index(fields=["id"], condition=models.Q(queuing=True), name="announcements_queuing")
+        ]
