@@ -7,8 +7,13 @@ from django.test import Client
 from rest_framework.test import APIClient
 
 from benchmarks.harness import Deployment, MissingProgramError
+from ingest.intake import Incoming, store
+from ingest.models import Message
+from lexicons.keywords import Keyword
 from triage.accounts.models import User
 from triage.accounts.tokens import issue_token
+from triage.categories.catalogue import ensure_category
+from triage.categories.keywords import edit_keywords
 from triage.core.jobs import all_jobs
 
 
@@ -71,6 +76,32 @@ def work(db):
             pass
 
     return run
+
+
+@pytest.fixture
+def make_category(db):
+    def make(name, *keywords, restricted=False):
+        category = ensure_category(None, name, restricted=restricted)
+        edit_keywords(None, category, [Keyword(word) if isinstance(word, str) else word for word in keywords])
+        return category
+
+    return make
+
+
+@pytest.fixture
+def receive(work):
+    """`receive(text, …)` stores and triages messages, and gives their ids. A keyword sets a field of all."""
+    senders = itertools.count(100_000)
+
+    def take(*texts, received_at=None, **fields):
+        incoming = [Incoming(text=text, **{"sender": f"+256772{next(senders)}", **fields}) for text in texts]
+        ids = [stored.id for stored in store(None, incoming)]
+        if received_at:
+            Message.objects.filter(pk__in=ids).update(received_at=received_at)
+        work()
+        return ids
+
+    return take
 
 
 @pytest.fixture

@@ -58,6 +58,13 @@ def discover() -> None:
     autodiscover_modules("frame")
 
 
+def first_page_for(user: Any) -> str:
+    """The URL name of the first main menu item that the user has."""
+    discover()
+    allowed = [item for item in _menu if item.ability in abilities_of(user)]
+    return min(allowed, key=lambda item: (item.group != "main", item.order)).url_name
+
+
 def page_frame(request: HttpRequest) -> dict[str, Any]:
     """Functions, not values: a fragment that draws no frame pays for none."""
     discover()

@@ -3,6 +3,7 @@
 //   data-confirm  a question to ask first
 //   data-then     "reload" (the default), "stay", or a URL in which {field} is filled from the answer
 // With "stay", each [data-field] in the form shows that field of the answer and [data-done] appears.
+//   data-reset    empty the fields after "stay"
 // A form that was sent fires "api:done", which hx-trigger can wait for.
 import { callApi } from "./api.js";
 
@@ -13,6 +14,7 @@ function showError(place, text) {
 }
 
 function showAnswer(form, answer) {
+  if ("reset" in form.dataset) form.reset();
   for (const slot of form.querySelectorAll("[data-field]")) slot.textContent = answer[slot.dataset.field] ?? "";
   for (const part of form.querySelectorAll("[data-done]")) part.hidden = false;
 }

@@ -1,0 +1,40 @@
+"""The work that the database says is still to do."""
+
+from datetime import datetime
+
+from django.db.models import F, Q, QuerySet
+
+from ingest.models import Message
+from triage.categories.models import Category, Ledger, Rereading
+from triage.categories.rereading import usage_is_due
+
+# New messages bring new words, so a category is refitted after this much growth even without a verdict.
+GROWTH_SHARE = 0.1
+GROWTH_MESSAGES = 5000
+
+
+def new_messages() -> QuerySet[Message]:
+    return Message.objects.filter(stage="new")
+
+
+def oldest_live_message() -> datetime | None:
+    """Imported rows carry old dates, so they say nothing of how far behind the worker is."""
+    return (
+        new_messages().filter(source="gateway").order_by("pk").values_list("received_at", flat=True).first()
+    )
+
+
+def stale_categories(ledger: Ledger, *, with_growth: bool = True) -> QuerySet[Category]:
+    stale = Q(changes__gt=F("fitted_changes"))
+    if with_growth:
+        stale |= Q(
+            fitted_entries__lt=max(ledger.entries / (1 + GROWTH_SHARE), ledger.entries - GROWTH_MESSAGES)
+        )
+    return Category.objects.filter(stale)
+
+
+def pending_count() -> int:
+    """Counted in the order that work flows, so that it is never 0 between two stages."""
+    count = new_messages().count()
+    ledger = Ledger.load()
+    return count + usage_is_due(ledger) + Rereading.objects.count() + stale_categories(ledger).count()

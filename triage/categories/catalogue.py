@@ -1,0 +1,83 @@
+"""Adding, changing and removing categories."""
+
+from collections.abc import Collection
+
+from django.utils.text import slugify
+from django.utils.translation import gettext as _
+
+from lexicons.errors import InputError
+from triage.accounts.audit import audit
+from triage.accounts.models import User
+from triage.categories.ledger import changing, mark_stale, rebuild_matrices
+from triage.categories.matrix_cache import current_matrix
+from triage.categories.models import Category, Cause
+from triage.categories.restrictions import restrict_keyword_matches, restrict_rows
+from triage.categories.signals import access_changed
+
+MOST_CATEGORIES = 63  # one bit each in a 64-bit column
+LONGEST_NAME = 80
+RESTRICTED_DUE_HOURS = 4
+
+
+def slug_of(name: str) -> str:
+    slug = slugify(name, allow_unicode=True)
+    if not slug or max(len(name), len(slug)) > LONGEST_NAME or not name.isprintable():
+        raise InputError(
+            _("A category's name needs a letter or digit, and at most %d characters.") % LONGEST_NAME
+        )
+    return slug
+
+
+def find_categories(names: Collection[str]) -> list[Category]:
+    found = Category.objects.in_bulk([slug_of(name) for name in names], field_name="slug")
+    for name in names:
+        if slug_of(name) not in found:
+            raise InputError(_("There is no category named “%s”.") % name)
+    return list(found.values())
+
+
+def ensure_category(user: User | None, name: str, *, restricted: bool = False) -> Category:
+    """Find or add it. Asking for a restricted one restricts an open one; never the other way round."""
+    name = " ".join(name.split())
+    with changing():
+        category = Category.objects.filter(slug=slug_of(name)).first()
+        if category is None:
+            free_slots = set(range(MOST_CATEGORIES)) - set(Category.objects.values_list("slot", flat=True))
+            if not free_slots:
+                raise InputError(_("There can be at most %d categories.") % MOST_CATEGORIES)
+            category = Category.objects.create(name=name, slug=slug_of(name), slot=min(free_slots))
+            audit(user, "category added", name)
+            mark_stale([category.pk])
+    if restricted:
+        make_restricted(user, category)
+    return category
+
+
+def make_restricted(user: User | None, category: Category) -> None:
+    """Hides what it matches or has accepted before returning. Those who worked it are not cleared by that."""
+    if not category.restricted:
+        with changing():
+            category.restricted, category.due_hours = True, min(category.due_hours, RESTRICTED_DUE_HOURS)
+            category.save(update_fields=["restricted", "due_hours"])
+            former_members = list(category.members.all())
+            category.members.clear()
+            for member in former_members:
+                access_changed.send(Category, user=member, gained=[])
+            audit(user, "category restricted", category.name)
+            mark_stale([category.pk])
+    matrix = current_matrix()
+    restrict_rows(category, matrix, (matrix.accepted & category.bit) != 0, Cause.PERSON)
+    restrict_keyword_matches(category)
+
+
+def remove_category(user: User, category: Category) -> None:
+    """Its verdicts go with it; its messages stay."""
+    with changing():
+        if category.restrictions.filter(released=False).exists():
+            raise InputError(
+                _("Only an empty restricted category can be removed. Cleared staff can release its messages.")
+            )
+        category.restrictions.all().delete()
+        category.delete()
+        audit(user, "category removed", category.name)
+        rebuild_matrices()

@@ -1,0 +1,49 @@
+from django.db.models import Max
+
+from triage.categories import rereading
+from triage.categories.backlog import new_messages, stale_categories
+from triage.categories.matrix_cache import current_matrix
+from triage.categories.models import Ledger, Rereading
+from triage.categories.pipeline import BATCH_SIZE, triage_batch
+from triage.core.jobs import Lane, job
+
+
+@job(Lane.FAST, every=0.1, shared=True)
+def triage_new_messages() -> int:
+    return triage_batch()
+
+
+@job(Lane.SLOW, every=0.5)
+def refit() -> int:
+    # While a flood is being read, only people's own changes are worth a refit.
+    is_calm = not _is_flooded() and not Rereading.objects.exists()
+    stale = stale_categories(Ledger.load(), with_growth=is_calm)
+    categories = list(stale.annotate(edited=Max("edits__at")))
+    if categories:
+        from triage.categories.refit import (
+            refit_categories,  # Loads scikit-learn, which only this lane needs.
+        )
+
+        # An expert who has just changed a keyword is waiting to see the result.
+        refit_categories(
+            sorted(categories, key=lambda category: -(category.edited.timestamp() if category.edited else 0))
+        )
+    return len(categories)
+
+
+@job(Lane.SLOW, every=0.5)
+def reread() -> int:
+    if rereading.usage_is_due(Ledger.load()) and not _is_flooded():
+        rereading.learn_usage()
+    return rereading.follow_languages() + rereading.reread_step()
+
+
+@job(Lane.SLOW, every=2)
+def warm_matrix() -> int:
+    """Spares the first page after a start or an import from catching up."""
+    current_matrix()
+    return 0
+
+
+def _is_flooded() -> bool:
+    return new_messages()[BATCH_SIZE:].exists()

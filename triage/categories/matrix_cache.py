@@ -1,0 +1,210 @@
+"""Keeps this machine's copy of the matrix in step with the database.
+
+The files are never synced to disk. Instead the first process to use them after all others have
+ended starts afresh, so nothing that a power cut left behind is trusted.
+"""
+
+import fcntl
+import itertools
+import shutil
+import threading
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import astuple, dataclass
+from functools import cache
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from django.conf import settings
+from numpy.typing import NDArray
+
+from lexicons.corpus import bag_of
+from triage.categories.array_files import ArrayFile
+from triage.categories.ledger import is_changing
+from triage.categories.matrix import COLUMNS, REPLACED, Matrix
+from triage.categories.models import Answer, Entry, Ledger, Restriction, Verdict
+
+CHUNK_ROWS = 5000
+ARRAYS = COLUMNS | {
+    "ids": np.int32,
+    "offsets": np.int64,
+    "bag_ids": np.int32,
+    "bag_offsets": np.int64,
+    "row_by_message": np.int32,
+}
+ENTRY_FIELDS = {
+    "message_id": "message_id",
+    "received": "message__received_at",
+    "gateway": "message__gateway_id",
+    "sender": "message__sender_id",
+    "place": "place_id",
+    "fold": "fold",
+    "state": "state",
+    "urgency": "urgency",
+    "urgent": "urgent",
+    "words": "words",
+}
+VERDICT_COLUMNS = {Answer.YES: "accepted", Answer.NO: "rejected", Answer.UNSURE: "unsure"}
+
+
+@dataclass
+class Header:
+    revision: int = 0
+    rows: int = 0
+    message_slots: int = 0
+    width: int = 1
+
+
+class Store:
+    """The header is written last, so whatever a killed process left half done is simply done again."""
+
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir(exist_ok=True)
+        self.epoch = folder.name
+        self.files = {name: ArrayFile(folder / name, dtype) for name, dtype in ARRAYS.items()}
+        self.header_file = ArrayFile(folder / "header", np.int64)
+        self.header = Header()
+        if not self.header_file.path.stat().st_size:
+            self.files["offsets"].write(0, np.zeros(1))
+            self.files["bag_offsets"].write(0, np.zeros(1))
+            self._save_header()
+
+    def catch_up(self, revision: int) -> Matrix:
+        self.header = Header(*self.header_file.first(len(astuple(self.header))).tolist())
+        if self.header.revision < revision:
+            changed = Entry.objects.filter(revision__gt=self.header.revision).order_by("revision")
+            entries = changed.values_list(*ENTRY_FIELDS.values()).iterator(CHUNK_ROWS)
+            while chunk := list(itertools.islice(entries, CHUNK_ROWS)):
+                self._apply(*_columns_of(chunk))
+                self._save_header()
+            self.header.revision = revision
+            self._save_header()
+        return self._view()
+
+    def _save_header(self) -> None:
+        self.header_file.write(0, np.array(astuple(self.header)))
+
+    def _view(self) -> Matrix:
+        rows, files = self.header.rows, self.files
+        offsets, bag_offsets = files["offsets"].first(rows + 1), files["bag_offsets"].first(rows + 1)
+        return Matrix(
+            epoch=self.epoch,
+            ids=files["ids"].first(offsets[-1]),
+            offsets=offsets,
+            bag_ids=files["bag_ids"].first(bag_offsets[-1]),
+            bag_offsets=bag_offsets,
+            row_by_message=files["row_by_message"].first(self.header.message_slots),
+            width=self.header.width,
+            **{name: files[name].first(rows) for name in COLUMNS},
+        )
+
+    def _apply(self, columns: dict[str, NDArray], words: list[bytes]) -> None:
+        matrix = self._view()
+        rows = matrix.rows_of(columns["message_id"])
+        for index in np.flatnonzero(rows >= 0):
+            row = rows[index]
+            if matrix.state[row] == REPLACED or matrix.words_of(row).tobytes() != words[index]:
+                matrix.state[row] = REPLACED
+                # Redacted and erased words must not linger.
+                matrix.words_of(row)[:] = 0
+                matrix.bag_ids[matrix.bag_offsets[row] : matrix.bag_offsets[row + 1]] = 0
+                rows[index] = -1
+        kept = rows >= 0
+        for name, values in columns.items():
+            getattr(matrix, name)[rows[kept]] = values[kept]
+        if not kept.all():
+            added = {name: values[~kept] for name, values in columns.items()}
+            self._append(matrix, added, list(itertools.compress(words, ~kept)))
+
+    def _append(self, matrix: Matrix, columns: dict[str, NDArray], words: list[bytes]) -> None:
+        header, files = self.header, self.files
+        ids = np.frombuffer(b"".join(words), "<i4")
+        offsets = np.cumsum([0, *map(len, words)]) // ids.itemsize
+        header.width = max(header.width, int(ids.max(initial=0)) + 1)
+        bag = bag_of(ids, offsets, header.width)
+        files["ids"].write(len(matrix.ids), ids)
+        files["offsets"].write(header.rows + 1, len(matrix.ids) + offsets[1:])
+        files["bag_ids"].write(len(matrix.bag_ids), bag.indices)
+        files["bag_offsets"].write(header.rows + 1, len(matrix.bag_ids) + bag.indptr[1:].astype(np.int64))
+        for name, values in columns.items():
+            files[name].write(header.rows, values)
+        slots = max(header.message_slots, int(columns["message_id"].max()) + 1)
+        files["row_by_message"].write(header.message_slots, np.full(slots - header.message_slots, -1))
+        files["row_by_message"].first(slots)[columns["message_id"]] = header.rows + np.arange(len(words))
+        header.rows, header.message_slots = header.rows + len(words), slots
+
+
+def _columns_of(entries: list[tuple[Any, ...]]) -> tuple[dict[str, NDArray], list[bytes]]:
+    fields: dict[str, Any] = dict(zip(ENTRY_FIELDS, zip(*entries, strict=True), strict=True))
+    words = [bytes(blob) for blob in fields.pop("words")]
+    fields["received"] = [moment.timestamp() // 1 for moment in fields["received"]]
+    message_ids = fields["message_id"]
+    is_dense = max(message_ids) - min(message_ids) < 2 * len(message_ids)
+    # A range may bring a few rows too many, but is far quicker to ask for than a list.
+    these = {"message__gte": min(message_ids), "message__lte": max(message_ids)}
+    which = these if is_dense else {"message__in": message_ids}
+    bits: dict[str, dict[int, int]] = {name: defaultdict(int) for name in COLUMNS.keys() - fields.keys()}
+    verdicts = Verdict.objects.filter(**which).values_list("message_id", "category__slot", "answer")
+    for message_id, slot, answer in verdicts:
+        bits[VERDICT_COLUMNS[Answer(answer)]][message_id] |= 1 << slot
+    holds = Restriction.objects.filter(released=False, **which).values_list("message_id", "category__slot")
+    for message_id, slot in holds:
+        bits["held"][message_id] |= 1 << slot
+    fields |= {name: list(map(found.get, message_ids)) for name, found in bits.items()}
+    return {name: np.array([value or 0 for value in fields[name]], COLUMNS[name]) for name in COLUMNS}, words
+
+
+_thread_lock = threading.Lock()
+_stores: dict[str, Store] = {}
+_latest: tuple[tuple[str, int], Matrix] | None = None
+
+
+def current_matrix() -> Matrix:
+    """Everything that was committed before this call."""
+    global _latest
+    assert not is_changing(), "Other processes would see changes that may yet be rolled back."
+    position, latest = _position(), _latest
+    if latest and latest[0] == position:
+        return latest[1]
+    with _thread_lock, _locked_cache() as folder:
+        epoch, revision = position = _position()
+        if epoch not in _stores:
+            _stores.clear()
+            _remove_stores(folder, keep=epoch)
+            _stores[epoch] = Store(folder / epoch)
+        _latest = position, _stores[epoch].catch_up(revision)
+        return _latest[1]
+
+
+def _position() -> tuple[str, int]:
+    ledger = Ledger.objects.filter(pk=1).first() or Ledger.objects.get_or_create(pk=1)[0]
+    return ledger.epoch.hex, ledger.revision
+
+
+@contextmanager
+def _locked_cache() -> Iterator[Path]:
+    folder = settings.DATA_DIR / "cache"
+    folder.mkdir(exist_ok=True)
+    with (folder / "writing.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        _join_users(folder)
+        yield folder
+
+
+@cache
+def _join_users(folder: Path) -> IO[str]:
+    """Hold a shared lock for the rest of this process's life."""
+    lock = (folder / "users.lock").open("w")
+    with suppress(BlockingIOError):
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        _remove_stores(folder)
+    fcntl.flock(lock, fcntl.LOCK_SH)
+    return lock
+
+
+def _remove_stores(folder: Path, keep: str = "") -> None:
+    for store in folder.iterdir():
+        if store.is_dir() and store.name != keep:
+            shutil.rmtree(store)

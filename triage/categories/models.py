@@ -1,0 +1,210 @@
+import uuid
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from ingest.models import Message, Sender
+from lexicons import keywords as lexicon
+from triage.accounts.models import User
+from triage.core.models import Singleton
+from triage.gazetteer.models import Place
+
+
+class Category(models.Model):
+    name = models.CharField(max_length=80)
+    slug = models.SlugField(max_length=80, unique=True, allow_unicode=True)
+    restricted = models.BooleanField(default=False)
+    # A limited user works only these; for a restricted category, membership is the clearance.
+    members = models.ManyToManyField(User, related_name="categories")
+    due_hours = models.PositiveSmallIntegerField(default=48)
+    slot = models.PositiveSmallIntegerField(unique=True)  # its bit in the matrix's columns
+    # The model is stale while these two differ, or once many messages have come since the fit.
+    changes = models.BigIntegerField(default=1)
+    fitted_changes = models.BigIntegerField(default=0)
+    fitted_entries = models.BigIntegerField(default=0)
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def bit(self) -> int:
+        return 1 << self.slot
+
+
+class Strength(models.TextChoices):
+    STRONG = "strong", _("Strong")
+    HINT = "hint", _("Hint")
+    EXCLUSION = "exclusion", _("Exclusion")
+
+
+class Keyword(models.Model):
+    category = models.ForeignKey(Category, on_delete=models.CASCADE, related_name="keywords")
+    text = models.TextField()
+    folded = models.TextField()
+    strength = models.CharField(max_length=10, choices=Strength.choices, default=Strength.STRONG)
+    language = models.CharField(max_length=8, blank=True)
+
+    class Meta:
+        ordering = ["folded"]
+        constraints = [models.UniqueConstraint(fields=["category", "folded"], name="keyword_once")]
+
+    def pattern(self) -> lexicon.Keyword:
+        return lexicon.Keyword(self.text, self.strength, self.language)
+
+
+class KeywordEdit(models.Model):
+    """One save of a list. Each step is `{"before": keyword or null, "after": keyword or null}`."""
+
+    category = models.ForeignKey(Category, on_delete=models.CASCADE, related_name="edits")
+    user = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+")
+    at = models.DateTimeField(default=timezone.now)
+    steps = models.JSONField()
+
+    class Meta:
+        ordering = ["-id"]
+
+
+class SpellingRule(models.Model):
+    """An abbreviation and its reading or, without a reading, a word that is never corrected."""
+
+    word = models.CharField(max_length=100, unique=True)
+    reading = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        ordering = ["word"]
+
+
+class Word(models.Model):
+    """A folded word. Messages, the matrix and the models know it by its id."""
+
+    id = models.AutoField(primary_key=True)
+    text = models.CharField(max_length=100, unique=True)
+    stem = models.CharField(max_length=100, db_index=True)
+
+
+class Usage(Singleton):
+    """How many different senders wrote each common word, which guides spelling correction."""
+
+    counts = models.JSONField(default=dict)
+    entries = models.BigIntegerField(default=0)  # how many messages there were when we counted
+
+
+class Ledger(Singleton):
+    """Numbers every change to an entry, so that each machine's matrix can catch up."""
+
+    epoch = models.UUIDField(default=uuid.uuid4)  # a new one makes every machine rebuild its matrix
+    revision = models.BigIntegerField(default=0)
+    entries = models.BigIntegerField(default=0)
+    spelling = models.BigIntegerField(default=0)  # rises when workers must rebuild their normaliser
+    languages = models.CharField(max_length=200, blank=True)  # those that the stored stems were made for
+
+
+class State(models.IntegerChoices):
+    OPEN = 0, _("Open")
+    DISMISSED = 1, _("Nothing to do")
+    SPAM = 2, _("Spam")
+    NOT_REVIEWED = 3, _("Closed, not reviewed")
+    ERASED = 4, _("Erased")
+
+
+class Entry(models.Model):
+    """What triage knows of a message. Staff see a message only once it has one."""
+
+    message = models.OneToOneField(Message, primary_key=True, on_delete=models.CASCADE, related_name="entry")
+    revision = models.BigIntegerField(db_index=True)
+    words = models.BinaryField(default=b"")  # ids, as little-endian int32
+    corrections = models.TextField(default="[]")  # JSON: [start, stop, words] for each
+    fold = models.BigIntegerField(default=0)  # the same for repeats and near-copies; 0 never folds
+    unreadable = models.BooleanField(default=False)
+    state = models.PositiveSmallIntegerField(choices=State.choices, default=State.OPEN)
+    translation = models.TextField(blank=True)
+    place = models.ForeignKey(Place, null=True, on_delete=models.SET_NULL, related_name="entries")
+    urgency = models.FloatField(default=0)
+    urgent = models.BooleanField(default=False)
+    urgent_marked = models.BooleanField(null=True)  # a person's mark, which `urgent` then follows
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["message"], condition=models.Q(unreadable=True), name="entry_unreadable"),
+            models.Index(
+                fields=["message"], condition=models.Q(urgent_marked__isnull=False), name="entry_marked"
+            ),
+        ]
+
+
+class Rereading(models.Model):
+    """Old messages that may read differently now: those with any of `words`, or else `message_ids`."""
+
+    words = models.JSONField(default=list)
+    message_ids = models.BinaryField(null=True)  # int64; filled in from `words` by the first step
+    done = models.BigIntegerField(default=0)
+
+
+class Answer(models.TextChoices):
+    YES = "yes", _("Yes")
+    NO = "no", _("No")
+    UNSURE = "unsure", _("Unsure")
+
+
+class Verdict(models.Model):
+    message = models.ForeignKey(Message, on_delete=models.CASCADE, related_name="verdicts", db_index=False)
+    category = models.ForeignKey(Category, on_delete=models.CASCADE, related_name="verdicts", db_index=False)
+    answer = models.CharField(max_length=6, choices=Answer.choices)
+    user = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+", db_index=False)
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["message", "category"], name="verdict_once")]
+
+
+class Cause(models.TextChoices):
+    KEYWORD = "keyword", _("a keyword")
+    PERSON = "person", _("a person")
+    SENDER = "sender", _("the sender's open case")
+    MODEL = "model", _("the model")
+    UNREADABLE = "unreadable", _("a failure to read it")
+
+
+class Restriction(models.Model):
+    """Holds a message in a restricted category. A released one stays, so that no rule brings it back."""
+
+    message = models.ForeignKey(
+        Message, on_delete=models.CASCADE, related_name="restrictions", db_index=False
+    )
+    category = models.ForeignKey(Category, on_delete=models.PROTECT, related_name="restrictions")
+    cause = models.CharField(max_length=10, choices=Cause.choices)
+    at = models.DateTimeField(default=timezone.now)
+    released = models.BooleanField(default=False)
+    closed = models.BooleanField(default=False)  # still secret, but the sender's case is over
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["message", "category"], name="restriction_once")]
+
+
+class Bar(models.Model):
+    """Keeps one staff member from a message and from everything else that its sender writes."""
+
+    user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="bars")
+    message = models.ForeignKey(Message, on_delete=models.CASCADE, related_name="bars")
+    sender = models.ForeignKey(Sender, null=True, on_delete=models.SET_NULL, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "message"], name="bar_once")]
+
+
+class ModelVersion(models.Model):
+    category = models.ForeignKey(Category, on_delete=models.CASCADE, related_name="versions")
+    created_at = models.DateTimeField(default=timezone.now)
+    paged_at = models.DateTimeField(null=True)  # a version is kept while someone pages through it
+    keywords = models.JSONField()  # [text, strength, language] for each, as they were at the fit
+    yes_count = models.PositiveIntegerField()
+    no_count = models.PositiveIntegerField()
+    trusted = models.BooleanField(default=False)  # whether its own guesses are right more often than not
+    weights = models.BinaryField()
+
+    def patterns(self) -> list[lexicon.Keyword]:
+        return [lexicon.Keyword(*fields) for fields in self.keywords]

@@ -1,0 +1,116 @@
+"""A queue is computed, not stored: a mask of rows, and a sort key for each that no other row has."""
+
+import re
+from dataclasses import dataclass
+from datetime import timedelta
+
+import numpy as np
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from numpy.typing import NDArray
+
+from lexicons.errors import InputError
+from triage.categories.matrix import Mask, Matrix, Rows
+from triage.categories.models import Category, ModelVersion, State
+from triage.categories.scores import Ranker, ranker_for, rankers_for
+from triage.core.errors import ConflictError
+
+Keys = NDArray[np.uint64]
+
+ID_BITS = 30
+PAGED_AT_PRECISION = timedelta(minutes=10)
+
+
+@dataclass(frozen=True)
+class Cursor:
+    """The model version, and the key (keyword match, score and id) of the last row given."""
+
+    version_id: int
+    key: int
+
+    def __str__(self) -> str:
+        return f"{self.version_id}-{self.key:x}"
+
+    @classmethod
+    def parse(cls, text: str) -> "Cursor":
+        if parts := re.fullmatch(r"([0-9]{1,15})-([0-9a-f]{1,16})", text):
+            return cls(int(parts[1]), int(parts[2], 16))
+        raise InputError(_("This cursor is not one that we gave."))
+
+
+def waiting_rows(matrix: Matrix, category: Category) -> Mask:
+    """Open messages without a verdict in this category."""
+    decided = (matrix.accepted | matrix.rejected | matrix.unsure) & category.bit
+    return (matrix.state == State.OPEN.value) & (decided == 0)
+
+
+def wanted_rows(matrix: Matrix, ranker: Ranker) -> Mask:
+    """What a category asks to have read, verdicts aside. A restricted one asks for what it holds."""
+    if ranker.category.restricted:
+        return (matrix.held & ranker.category.bit) != 0
+    return ranker.wanted(matrix)
+
+
+def unsorted_rows(matrix: Matrix) -> Mask:
+    """Open messages that no category has accepted or still wants."""
+    rankers = rankers_for(Category.objects.all())
+    mask = (matrix.state == State.OPEN.value) & ((matrix.accepted | matrix.unsure | matrix.held) == 0)
+    was_rejected = np.flatnonzero(matrix.rejected != 0)
+    open_categories = [ranker for ranker in rankers if not ranker.category.restricted]
+    for ranker in open_categories:
+        unwanted = ~ranker.wanted(matrix)
+        unwanted[was_rejected] |= (matrix.rejected[was_rejected] & ranker.category.bit) != 0
+        mask &= unwanted
+    # Labelled files say "no" to every category; nobody need read those again.
+    if len(open_categories) > 1:
+        every_bit = sum(ranker.category.bit for ranker in open_categories)
+        mask[was_rejected] &= (matrix.rejected[was_rejected] & every_bit) != every_bit
+    return mask
+
+
+def urgent_rows(matrix: Matrix) -> Mask:
+    """Urgent messages that nobody has yet taken into a category or set aside."""
+    return matrix.urgent & (matrix.state == State.OPEN.value) & (matrix.accepted == 0)
+
+
+def ranked_keys(message_ids: NDArray, scores: NDArray[np.float32], tiers: NDArray | None = None) -> Keys:
+    """Higher is sooner: the tier (0 to 3), then the score, then the older message."""
+    bits = scores.view(np.int32)
+    # Flipping the sign bit, and all the others of a negative, makes floats sort as integers do.
+    ordered = (bits ^ ((bits >> 31) | np.int32(-(2**31)))).view(np.uint32).astype(np.uint64)
+    keys = (ordered << ID_BITS) | (2**ID_BITS - 1 - message_ids).view(np.uint64)
+    return keys if tiers is None else keys | (tiers.astype(np.uint64) << (ID_BITS + 32))
+
+
+def dated_keys(matrix: Matrix, rows: Rows, oldest_first: bool = False) -> Keys:
+    keys = (matrix.received[rows].clip(0, 2**33 - 1).view(np.uint64) << ID_BITS) | matrix.message_id[
+        rows
+    ].view(np.uint64)
+    return ~keys if oldest_first else keys
+
+
+def best(keys: Keys, limit: int | None, below: int | None = None) -> Rows:
+    """The positions of the highest keys, highest first."""
+    positions = np.arange(len(keys)) if below is None else np.flatnonzero(keys < np.uint64(below))
+    if limit is not None and len(positions) > limit:
+        candidates = keys if below is None else keys[positions]
+        positions = positions[candidates >= np.partition(candidates, -limit)[-limit]]
+    return positions[np.argsort(keys[positions])[::-1]]
+
+
+def ranker_at(category: Category, cursor: Cursor | None) -> Ranker:
+    """The version that the first page used, so that no message is given twice or skipped."""
+    if cursor is None:
+        return ranker_for(category)
+    version = category.versions.defer("weights").filter(pk=cursor.version_id).first()
+    if version is None and cursor.version_id:
+        raise ConflictError(_("The order has changed since this page was given. Start again from the top."))
+    return Ranker(category, version)
+
+
+def keep_for_paging(ranker: Ranker) -> None:
+    long_ago = timezone.now() - PAGED_AT_PRECISION
+    if ranker.version and not (ranker.version.paged_at and ranker.version.paged_at > long_ago):
+        is_due = Q(paged_at=None) | Q(paged_at__lte=long_ago)
+        ModelVersion.objects.filter(is_due, pk=ranker.version_id).update(paged_at=timezone.now())

@@ -1,0 +1,72 @@
+"""From a message's text to its entry's words and restrictions. New and re-read messages share this."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from lexicons.corpus import Corpus, bag_of
+from lexicons.readings import Reading
+from triage.categories.masking import mask_numbers
+from triage.categories.models import Category, Cause, Entry
+from triage.categories.restrictions import restrict
+from triage.categories.scores import rankers_for
+from triage.categories.vocabulary import intern, matcher_for
+
+if TYPE_CHECKING:
+    from lexicons.normaliser import Normaliser
+
+# Two messages that differ only in these say the same.
+COURTESIES = frozenset(
+    "please kindly thanks thank hello hi dear sir madam svp merci bonjour bonsoir hola gracias "  # noqa: SIM905
+    "tanpri souple mesi bonjou bonswa tafadhali asante شكرا مرحبا".split()
+)
+
+
+class Batch:
+    """Reads entries' messages, outside any lock. Phone numbers never become searchable words."""
+
+    def __init__(self, entries: Sequence[Entry], normaliser: "Normaliser") -> None:
+        self.entries = entries
+        self.readings = normaliser.read([mask_numbers(entry.message.text) for entry in entries])
+        stored = list(self.readings)
+        for index, entry in enumerate(entries):
+            reading = self.readings[index]
+            entry.corrections = json.dumps(reading.changes) if reading.changes else "[]"
+            entry.fold = _fold_key(reading, entry.message.place)
+            entry.unreadable = False
+            if entry.translation:
+                translated = normaliser.read([mask_numbers(entry.translation)])[0]
+                words = [*reading.sequence(), "", *translated.sequence()]
+                stored[index] = Reading(words, words, [])
+        self.corpus = Corpus.from_readings(stored)
+
+    def number_words(self) -> None:
+        """Fill in each entry's `words`. Call it inside `changing()`."""
+        stored_ids = intern(self.corpus.words)
+        self.ids = np.array([stored_ids[word] for word in self.corpus.words], "<i4")[self.corpus.ids]
+        blob, ends = self.ids.tobytes(), (self.corpus.offsets * self.ids.itemsize).tolist()
+        for entry, start, end in zip(self.entries, ends, ends[1:], strict=False):
+            entry.words = blob[start:end]
+
+    def restrict(self) -> None:
+        """Hold what restricted categories ask for. Inside `changing()`, so no keyword can slip in between."""
+        message_ids, offsets = np.array([entry.pk for entry in self.entries]), self.corpus.offsets
+        for ranker in rankers_for(Category.objects.filter(restricted=True).prefetch_related("keywords")):
+            keywords = [keyword.pattern() for keyword in ranker.category.keywords.all()]
+            matches = matcher_for(keywords).matches(self.ids, offsets)
+            restrict(ranker.category, message_ids[matches].tolist(), Cause.KEYWORD)
+            if ranker.version and ranker.version.trusted and ranker.model:
+                scores = ranker.model.score(
+                    bag_of(self.ids, offsets, int(self.ids.max(initial=0)) + 1), matches
+                )
+                restrict(ranker.category, message_ids[~matches & (scores > 0)].tolist(), Cause.MODEL)
+
+
+def _fold_key(reading: Reading, place: str) -> int:
+    words = " ".join([word for word in reading.read if word not in COURTESIES] or reading.read)
+    if not words:
+        return 0
+    return int.from_bytes(hashlib.blake2b(f"{words}\n{place}".encode(), digest_size=8).digest(), signed=True)

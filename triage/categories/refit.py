@@ -1,0 +1,133 @@
+"""Fits stale categories, many changes at a time. A refit writes only the model."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import astuple
+from datetime import timedelta
+
+import numpy as np
+from django.db import InterfaceError, OperationalError, transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from ranking.fitting import CategoryFitter
+from ranking.model import WordModel
+from triage.categories.access import unrestricted_rows
+from triage.categories.matrix import Matrix, Rows
+from triage.categories.matrix_cache import current_matrix
+from triage.categories.models import Category, Cause, Ledger, ModelVersion
+from triage.categories.queues import waiting_rows
+from triage.categories.restrictions import restrict_keyword_matches, restrict_rows
+from triage.categories.scores import Ranker
+from triage.categories.vocabulary import corpus_of, stemmer
+
+logger = logging.getLogger(__name__)
+
+SAMPLE_MESSAGES = 12_000
+MOST_LABELS = 10_000  # of each answer, newest first
+FOLDS = 3
+FEWEST_GUESSES = 10
+UNUSED_VERSION_LIFE = timedelta(minutes=1)
+PAGED_VERSION_LIFE = timedelta(hours=2)
+
+
+def refit_categories(categories: Sequence[Category]) -> None:
+    """`categories` must be read before this call, so that changes made during it leave them stale."""
+    entries, matrix = Ledger.load().entries, current_matrix()
+    # Secret messages teach only the categories that hold them.
+    groups = [[category for category in categories if not category.restricted]]
+    groups += [[category] for category in categories if category.restricted]
+    for group in filter(None, groups):
+        fitting = Fitting(matrix, group)
+        for category in group:
+            try:
+                _publish(category, fitting.version_for(category))
+            except (OperationalError, InterfaceError):
+                raise
+            except Exception:
+                logger.exception("Category %d could not be fitted; its last model stays", category.pk)
+            Category.objects.filter(pk=category.pk).update(
+                fitted_changes=category.changes, fitted_entries=entries
+            )
+
+
+class Fitting:
+    """The labelled messages of some categories and a sample of the rest, prepared once for them all."""
+
+    def __init__(self, matrix: Matrix, categories: Sequence[Category]) -> None:
+        usable = unrestricted_rows(
+            matrix, sum(category.bit for category in categories if category.restricted)
+        )
+        self.labelled = {
+            category: [
+                np.flatnonzero(usable & ((answers & category.bit) != 0))[-MOST_LABELS:]
+                for answers in (matrix.accepted, matrix.rejected)
+            ]
+            for category in categories
+        }
+        labelled = [rows for answers in self.labelled.values() for rows in answers]
+        self.rows = np.unique(np.concatenate([_sample(np.flatnonzero(usable)), *labelled]))
+        self.corpus, self.word_ids = corpus_of(matrix, self.rows)
+        self.keywords = {
+            category.slug: [keyword.pattern() for keyword in category.keywords.all()]
+            for category in Category.objects.prefetch_related("keywords")
+        }
+        self.fitter = CategoryFitter(self.corpus, stemmer(), self.keywords)
+        self.matrix = matrix
+
+    def version_for(self, category: Category) -> ModelVersion:
+        accepted, rejected = self.labelled[category]
+        rows = np.searchsorted(self.rows, np.concatenate([accepted, rejected]))
+        labels = np.arange(len(rows)) < len(accepted)
+        model = self.fitter.fit(category.slug, rows, labels)
+        version = ModelVersion(
+            category=category,
+            keywords=[astuple(keyword) for keyword in self.keywords[category.slug]],
+            yes_count=len(accepted),
+            no_count=len(rejected),
+            weights=model.renumbered(self.word_ids).to_bytes(),
+        )
+        version.trusted = min(len(accepted), len(rejected)) >= 2 * FEWEST_GUESSES
+        if version.trusted and category.restricted:
+            version.trusted = self._guesses_well(Ranker(category, version), rows, labels)
+        return version
+
+    def _guesses_well(self, ranker: Ranker, rows: Rows, labels: np.ndarray) -> bool:
+        """Whether, on unseen verdicts, most of what it would hold without a keyword is right."""
+        matches = ranker.matches(self.matrix)[self.rows[rows]]
+        fold = np.arange(len(rows)) % FOLDS
+        guessed = np.zeros(len(rows), bool)
+        for held_out in (fold == number for number in range(FOLDS)):
+            model: WordModel = self.fitter.fit(ranker.category.slug, rows[~held_out], labels[~held_out])
+            guessed[held_out] = model.score(self.corpus.bag[rows[held_out]], matches[held_out]) > 0
+        outcomes = labels[guessed & ~matches]
+        # Half, and one standard error more.
+        return len(outcomes) >= FEWEST_GUESSES and bool(outcomes.mean() > 0.5 + 0.5 / np.sqrt(len(outcomes)))
+
+
+def _sample(rows: Rows) -> Rows:
+    """Half from the newest, whose words matter most, and half spread over the rest."""
+    if len(rows) <= SAMPLE_MESSAGES:
+        return rows
+    half = SAMPLE_MESSAGES // 2
+    return np.concatenate([rows[np.linspace(0, len(rows) - half - 1, half, dtype=int)], rows[-half:]])
+
+
+def _publish(category: Category, version: ModelVersion) -> None:
+    now = timezone.now()
+    with transaction.atomic():
+        if not Category.objects.filter(pk=category.pk).exists():
+            return
+        # The version that this one replaces stays for now: a page may be about to hand out its cursor.
+        older = category.versions.exclude(
+            pk__in=list(category.versions.order_by("-pk").values_list("pk", flat=True)[:1])
+        )
+        unused = Q(paged_at=None, created_at__lt=now - UNUSED_VERSION_LIFE)
+        older.filter(unused | Q(paged_at__lt=now - PAGED_VERSION_LIFE)).only("pk").delete()
+        version.save()
+    if category.restricted:
+        restrict_keyword_matches(category)  # Finishes the work of a keyword edit that was cut short.
+        if version.trusted:
+            matrix = current_matrix()
+            likely = Ranker(category, version).scores(matrix) > 0
+            restrict_rows(category, matrix, likely & waiting_rows(matrix, category), Cause.MODEL)

@@ -1,0 +1,122 @@
+"""Reads old messages again, when keywords, spelling rules, usage, languages or their own text change."""
+
+import itertools
+import logging
+from collections.abc import Collection, Sequence
+
+import numpy as np
+from django.conf import settings
+from django.db.models import F
+
+from triage.categories.ledger import changing, mark_stale
+from triage.categories.matrix_cache import current_matrix
+from triage.categories.models import Category, Entry, Ledger, Rereading, State, Usage, Word
+from triage.categories.reading import Batch
+from triage.categories.spelling import count_usage, normaliser_at, spelling_changed
+from triage.categories.vocabulary import ids_of, stemmer
+from triage.core.wakeups import wake
+
+logger = logging.getLogger(__name__)
+
+STEP = 500
+WORDS_AT_ONCE = 20_000
+# Usage is counted again each time the messages have grown by half, and the newest are re-read.
+USAGE_GROWTH = 1.5
+FEWEST_FOR_USAGE = 200
+REREAD_AFTER_USAGE = 20_000
+
+
+def reread_later(message_ids: Collection[int] | np.ndarray) -> None:
+    if len(message_ids):
+        Rereading.objects.create(message_ids=np.array(list(message_ids), "<i8").tobytes())
+        wake("categories.reread")
+
+
+def reread_step() -> int:
+    # Newest first, so that a translation or a redaction does not wait behind a long pass.
+    task = Rereading.objects.order_by("-pk").first()
+    if task is None:
+        return 0
+    if task.message_ids is None:
+        task.message_ids = _messages_near(task.words).astype("<i8").tobytes()
+        task.save(update_fields=["message_ids"])
+    message_ids = np.frombuffer(task.message_ids, "<i8")
+    _reread(message_ids[task.done : task.done + STEP].tolist())
+    with changing():
+        Rereading.objects.filter(pk=task.pk).update(done=task.done + STEP)
+        if task.done + STEP >= len(message_ids):
+            task.delete()
+            if len(message_ids) > STEP:
+                mark_stale(Category.objects.values_list("pk", flat=True))
+    return 1
+
+
+def _messages_near(changed: Sequence[str]) -> np.ndarray:
+    matrix, normaliser = current_matrix(), normaliser_at(Ledger.load())
+    affected = set(changed)
+    stored = Word.objects.values_list("text", flat=True).iterator(WORDS_AT_ONCE)
+    while words := list(itertools.islice(stored, WORDS_AT_ONCE)):
+        affected.update(normaliser.affected_words(changed, words))
+    is_affected = np.zeros(matrix.width, np.float32)
+    is_affected[[word_id for word_id in ids_of(affected).values() if word_id < matrix.width]] = 1
+    found = [matrix.message_id[rows][bag @ is_affected > 0] for rows, bag in matrix.bag_blocks()]
+    return np.concatenate([np.empty(0, np.int64), *found])[::-1]
+
+
+def _reread(message_ids: list[int]) -> None:
+    entries = Entry.objects.filter(state__lt=State.ERASED).select_related("message")
+    before = {entry.pk: entry for entry in entries.filter(pk__in=message_ids)}
+    stored = {pk: (bytes(entry.words), entry.corrections, entry.unreadable) for pk, entry in before.items()}
+    try:
+        batch = Batch(list(before.values()), normaliser_at(Ledger.load()))
+    except Exception:
+        if len(before) == 1:
+            logger.exception("Message %d could not be read again", *before)
+            return
+        for message_id in before:
+            _reread([message_id])
+        return
+    with changing() as revision:
+        now = entries.filter(pk__in=message_ids).values_list("pk", "message__text", "translation")
+        if set(now) != {(pk, entry.message.text, entry.translation) for pk, entry in before.items()}:
+            reread_later(message_ids)  # One was redacted, erased or translated meanwhile.
+            return
+        batch.number_words()
+        for pk, entry in before.items():
+            if (entry.words, entry.corrections, False) != stored[pk]:
+                fields = {
+                    name: getattr(entry, name) for name in ("words", "corrections", "fold", "unreadable")
+                }
+                Entry.objects.filter(pk=pk).update(revision=revision, **fields)
+        batch.restrict()
+
+
+def usage_is_due(ledger: Ledger) -> bool:
+    counted = Usage.objects.values_list("entries", flat=True).first() or 0
+    return ledger.entries >= max(FEWEST_FOR_USAGE, counted * USAGE_GROWTH)
+
+
+def learn_usage() -> None:
+    entries, matrix = Ledger.load().entries, current_matrix()
+    counts = count_usage(matrix)
+    with changing():
+        Usage(pk=1, counts=counts, entries=entries).save()
+        spelling_changed()
+        reread_later(np.unique(matrix.message_id[-REREAD_AFTER_USAGE:])[::-1])
+
+
+def follow_languages() -> int:
+    """Stems and corrections depend on TRIAGE_LANGUAGES, so a change there reaches every stored word."""
+    languages, ledger = ",".join(settings.MESSAGE_LANGUAGES), Ledger.load()
+    if ledger.languages == languages:
+        return 0
+    if ledger.languages:
+        for pk, text, stem in list(Word.objects.values_list("pk", "text", "stem")):
+            if stemmer().stem(text) != stem:
+                Word.objects.filter(pk=pk).update(stem=stemmer().stem(text))
+    with changing():
+        if ledger.languages:
+            reread_later(list(Entry.objects.order_by("-pk").values_list("pk", flat=True)))
+            Category.objects.update(changes=F("changes") + 1)
+        Ledger.objects.update(languages=languages)
+    return 1

@@ -1,0 +1,105 @@
+"""Putting messages into restricted categories, and letting them out."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime
+
+import numpy as np
+from django.db.models import Min, QuerySet
+from django.utils import timezone
+
+from ingest.bulk import insert_rows
+from ingest.models import Message
+from triage.categories.ledger import changing, touch
+from triage.categories.matrix import Mask, Matrix
+from triage.categories.matrix_cache import current_matrix
+from triage.categories.models import Category, Cause, Restriction
+from triage.categories.scores import keyword_matches
+from triage.categories.signals import messages_restricted
+
+STEP = 1000
+
+
+def open_cases() -> QuerySet[Restriction]:
+    """Those that restrict a sender's follow-ups and pause automatic texts to them."""
+    causes = [Cause.KEYWORD, Cause.PERSON, Cause.MODEL]
+    return Restriction.objects.filter(released=False, closed=False, cause__in=causes)
+
+
+def has_open_case(sender_id: int) -> bool:
+    return open_cases().filter(message__sender_id=sender_id).exists()
+
+
+def restrict(category: Category, message_ids: Collection[int], cause: Cause, *, closed: bool = False) -> int:
+    """Hold these messages and their senders' later ones. Only a person holds again what was released."""
+    if not message_ids:
+        return 0
+    with changing():
+        existing = Restriction.objects.filter(category=category, message__in=list(message_ids))
+        new = sorted(set(message_ids) - set(existing.values_list("message_id", flat=True)))
+        if cause == Cause.PERSON:
+            existing.update(cause=cause, released=False, closed=closed)
+        now = timezone.now()
+        columns = ["message_id", "category_id", "cause", "at", "released", "closed"]
+        insert_rows(Restriction, columns, [(pk, category.pk, cause.value, now, False, closed) for pk in new])
+        changed = list(message_ids) if cause == Cause.PERSON else new
+        touch(changed)
+        if cause != Cause.SENDER:
+            restrict(
+                category,
+                _follow_ups(open_cases().filter(category=category, message__in=changed)),
+                Cause.SENDER,
+            )
+        messages_restricted.send(Category, category=category, message_ids=changed)
+    return len(new)
+
+
+def _case_starts(cases: QuerySet[Restriction]) -> dict[int, datetime]:
+    by_sender = cases.filter(message__sender__isnull=False).values_list("message__sender")
+    return dict(by_sender.annotate(start=Min("message__received_at")))
+
+
+def _follow_ups(cases: QuerySet[Restriction]) -> list[int]:
+    since = _case_starts(cases)
+    messages = Message.objects.filter(sender__in=list(since)).values_list("pk", "sender_id", "received_at")
+    return [pk for pk, sender_id, received_at in messages if received_at >= since[sender_id]]
+
+
+def restrict_follow_ups(messages: Sequence[Message]) -> None:
+    """Hold new messages whose senders had an open case when they wrote."""
+    cases = open_cases().filter(message__sender__in={message.sender_id for message in messages} - {None})
+    for category in Category.objects.filter(pk__in=cases.values("category")):
+        since = _case_starts(cases.filter(category=category))
+        follow_ups = [
+            message.pk
+            for message in messages
+            if message.sender_id in since and message.received_at >= since[message.sender_id]
+        ]
+        restrict(category, follow_ups, Cause.SENDER)
+
+
+def restrict_rows(category: Category, matrix: Matrix, mask: Mask, cause: Cause) -> int:
+    """In short transactions, since there may be many."""
+    message_ids = matrix.message_id[np.flatnonzero(mask & ((matrix.held & category.bit) == 0))].tolist()
+    return sum(
+        restrict(category, message_ids[at : at + STEP], cause) for at in range(0, len(message_ids), STEP)
+    )
+
+
+def restrict_keyword_matches(category: Category) -> int:
+    matrix = current_matrix()
+    matches = keyword_matches(matrix, [keyword.pattern() for keyword in category.keywords.all()])
+    return restrict_rows(category, matrix, matches & ((matrix.rejected & category.bit) == 0), Cause.KEYWORD)
+
+
+def release(category: Category, message_ids: Collection[int]) -> None:
+    """Callers check the clearance. Follow-ups go too, once their sender has no other case here."""
+    with changing():
+        holds = Restriction.objects.filter(category=category, released=False)
+        holds.filter(message__in=list(message_ids)).update(released=True)
+        senders = Message.objects.filter(pk__in=list(message_ids), sender__isnull=False).values("sender")
+        theirs = holds.filter(message__sender__in=senders)
+        still_held = theirs.exclude(cause=Cause.SENDER).values("message__sender")
+        follow_ups = list(theirs.exclude(message__sender__in=still_held).values_list("message_id", flat=True))
+        # Deleted, not marked: no person has judged them, so a keyword may yet hold them.
+        holds.filter(message__in=follow_ups).delete()
+        touch([*message_ids, *follow_ups])

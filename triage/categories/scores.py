@@ -1,0 +1,106 @@
+"""Scores and keyword matches for every row. Each process remembers them, and works out only new rows."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from django.db.models import Max
+from numpy.typing import NDArray
+
+from lexicons.keywords import Keyword
+from ranking.model import WordModel
+from triage.categories.matrix import Mask, Matrix
+from triage.categories.models import Category, ModelVersion
+from triage.categories.vocabulary import matcher_for
+
+
+class RowCache:
+    """Per-row arrays up to a total size; the least recently used go first."""
+
+    def __init__(self, megabytes: int) -> None:
+        self.most_bytes = megabytes * 1_000_000
+        self.arrays: OrderedDict[Hashable, NDArray] = OrderedDict()
+        self.lock = threading.Lock()
+
+    def get(self, matrix: Matrix, key: Hashable, compute_from: Callable[[int], NDArray]) -> NDArray:
+        key = matrix.epoch, key
+        known = self.arrays.get(key)
+        if known is None:
+            known = compute_from(0)
+        elif len(known) < len(matrix):
+            known = np.concatenate([known, compute_from(len(known))])
+        with self.lock:
+            self.arrays[key] = known
+            self.arrays.move_to_end(key)
+            while len(self.arrays) > 1 and len(self.arrays) * max(known.nbytes, 100_000) > self.most_bytes:
+                self.arrays.popitem(last=False)
+        return known[: len(matrix)]
+
+
+_matches, _scores, _wanted = RowCache(64), RowCache(96), RowCache(64)
+
+
+def keyword_matches(matrix: Matrix, keywords: Sequence[Keyword]) -> Mask:
+    return _matches.get(
+        matrix, tuple(keywords), lambda start: matcher_for(keywords).matches(*matrix.sequences_from(start))
+    )
+
+
+@dataclass(frozen=True)
+class Ranker:
+    """One version of one category's model. Until the first fit there is none, and keywords alone rank."""
+
+    category: Category
+    version: ModelVersion | None
+
+    @property
+    def version_id(self) -> int:
+        return self.version.pk if self.version else 0
+
+    @cached_property
+    def keywords(self) -> list[Keyword]:
+        if self.version:
+            return self.version.patterns()
+        return [keyword.pattern() for keyword in self.category.keywords.all()]
+
+    @cached_property
+    def model(self) -> WordModel | None:
+        return WordModel.from_bytes(bytes(self.version.weights)) if self.version else None
+
+    def matches(self, matrix: Matrix) -> Mask:
+        return keyword_matches(matrix, self.keywords)
+
+    def scores(self, matrix: Matrix) -> NDArray[np.float32]:
+        """Log-odds for every row."""
+        if self.version is None:
+            return self.matches(matrix).astype(np.float32)
+        return _scores.get(matrix, self.version_id, lambda start: self._scores_from(matrix, start))
+
+    def wanted(self, matrix: Matrix) -> Mask:
+        """Rows that match a keyword, or that a model which has earned trust thinks likelier than not."""
+        if not (self.version and self.version.trusted):
+            return self.matches(matrix)
+        likely = _wanted.get(matrix, self.version_id, lambda start: self._scores_from(matrix, start) > 0)
+        return self.matches(matrix) | likely
+
+    def _scores_from(self, matrix: Matrix, start: int) -> NDArray[np.float32]:
+        assert self.model
+        matches = self.matches(matrix)
+        blocks = [self.model.score(bag, matches[rows]) for rows, bag in matrix.bag_blocks(start)]
+        return np.concatenate([np.empty(0, np.float32), *blocks], dtype=np.float32)
+
+
+def rankers_for(categories: Iterable[Category]) -> list[Ranker]:
+    """The newest version of each. Weights are fetched only if something must be scored."""
+    categories = list(categories)
+    newest = ModelVersion.objects.filter(category__in=categories).values("category").annotate(pk=Max("pk"))
+    versions = ModelVersion.objects.filter(pk__in=newest.values("pk")).defer("weights")
+    by_category = {version.category_id: version for version in versions}
+    return [Ranker(category, by_category.get(category.pk)) for category in categories]
+
+
+def ranker_for(category: Category) -> Ranker:
+    return rankers_for([category])[0]

@@ -1,0 +1,66 @@
+"""This deployment's normaliser: its keywords, places, spelling rules and usage."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+from django.conf import settings
+from django.db.models import F
+
+from triage.categories.ledger import changing
+from triage.categories.matrix import Matrix
+from triage.categories.models import Keyword, Ledger, Rereading, SpellingRule, State, Usage
+from triage.categories.vocabulary import texts_of
+from triage.core.wakeups import wake
+from triage.gazetteer.models import PlaceName
+
+if TYPE_CHECKING:
+    from lexicons.normaliser import Normaliser
+
+USAGE_MESSAGES = 100_000
+USAGE_WORDS = 50_000
+
+
+def spelling_changed(words: Iterable[str] = ()) -> None:
+    """Call it when keywords, places or rules change; old messages near `words` are read again."""
+    with changing():
+        Ledger.objects.update(spelling=F("spelling") + 1)
+        if (words := sorted(set(words))) and Ledger.load().entries:
+            Rereading.objects.create(words=words)
+            wake("categories.reread")
+
+
+def normaliser_at(ledger: Ledger) -> "Normaliser":
+    """For workers only: it loads dictionaries."""
+    return _normaliser(ledger.epoch, ledger.spelling, *settings.MESSAGE_LANGUAGES)
+
+
+@lru_cache(maxsize=1)
+def _normaliser(*version: object) -> "Normaliser":
+    from lexicons.normaliser import Normaliser
+
+    rules = dict(SpellingRule.objects.values_list("word", "reading"))
+    protected = [word for word, reading in rules.items() if not reading]
+    return Normaliser(
+        settings.MESSAGE_LANGUAGES,
+        domain_words=list(Keyword.objects.values_list("text", flat=True)),
+        protected=[*protected, *PlaceName.objects.values_list("name", flat=True)],
+        abbreviations={word: reading for word, reading in rules.items() if reading},
+        usage=Usage.load().counts,
+    )
+
+
+def count_usage(matrix: Matrix) -> dict[str, int]:
+    """How many different senders lately wrote each word. A message without a sender counts as its own."""
+    rows = np.flatnonzero(matrix.state < State.ERASED.value)[-USAGE_MESSAGES:]
+    ids, offsets = matrix.sequences(rows)
+    lengths = np.diff(offsets)
+    # Only the words as written, which come before a row's first boundary.
+    boundaries = np.concatenate([[0], np.cumsum(ids == 0)])
+    is_written = boundaries[1:] == np.repeat(boundaries[offsets[:-1]], lengths)
+    writers = np.where(matrix.sender[rows] > 0, matrix.sender[rows], -1 - rows)
+    pairs = np.unique((np.repeat(writers, lengths) * matrix.width + ids)[is_written])
+    counts = np.bincount(pairs % matrix.width, minlength=matrix.width)
+    common = np.argsort(-counts, kind="stable")[: min(USAGE_WORDS, np.count_nonzero(counts > 1))]
+    return dict(zip(texts_of(common), counts[common].tolist(), strict=True))

@@ -1,0 +1,58 @@
+"""Labels: one for a message in a category. Having none means unknown, not "no"."""
+
+from collections.abc import Collection, Mapping
+
+from django.utils import timezone
+
+from ingest.bulk import insert_rows
+from triage.accounts.models import User
+from triage.categories.ledger import changing, mark_stale, touch
+from triage.categories.models import Answer, Category, Cause, Verdict
+from triage.categories.restrictions import release, restrict
+
+
+def set_verdicts(
+    user: User | None, category: Category, message_ids: Collection[int], answer: str | None
+) -> None:
+    """Replace, or with no answer remove, verdicts. In a restricted category yes holds and no releases.
+
+    Callers check what the user may see, and whether a colleague decided first.
+    """
+    with changing():
+        Verdict.objects.filter(category=category, message__in=list(message_ids)).delete()
+        if answer:
+            Verdict.objects.bulk_create(
+                Verdict(message_id=pk, category=category, answer=answer, user=user) for pk in message_ids
+            )
+        if category.restricted and answer == Answer.YES:
+            restrict(category, message_ids, Cause.PERSON)
+        elif category.restricted and answer == Answer.NO:
+            release(category, message_ids)
+        touch(message_ids)
+        mark_stale([category.pk])
+
+
+def import_labels(labels: Mapping[int, Collection[Category]], categories: Collection[Category]) -> None:
+    """Each message id's own categories are a yes, and the rest of `categories` a no.
+
+    Verdicts that exist stay. Call it in the `changing()` that stores the messages, so that a
+    restricted one is never seen first.
+    """
+    with changing():
+        known = set(Verdict.objects.filter(message__in=list(labels)).values_list("message_id", "category_id"))
+        now = timezone.now()
+        rows = [
+            (pk, category.pk, Answer.YES.value if category in accepted else Answer.NO.value, now)
+            for pk, accepted in labels.items()
+            for category in categories
+            if (pk, category.pk) not in known
+        ]
+        if not rows:
+            return
+        insert_rows(Verdict, ["message_id", "category_id", "answer", "at"], rows)
+        for category in categories:
+            if category.restricted:
+                held = [pk for pk in labels if category in labels[pk] and (pk, category.pk) not in known]
+                restrict(category, held, Cause.PERSON, closed=True)
+        touch(labels)
+        mark_stale(category.pk for category in categories)

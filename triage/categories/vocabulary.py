@@ -1,0 +1,94 @@
+"""Words and their ids. They live in the database, so that no process holds them all."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+from django.conf import settings
+from django.db import connection
+
+from ingest.bulk import insert_rows
+from lexicons.corpus import BOUNDARY, Corpus
+from lexicons.keywords import Keyword, KeywordMatcher
+from lexicons.stems import Stemmer
+from triage.categories.matrix import Matrix, Rows
+from triage.categories.models import Word
+
+LONGEST_WORD = 100
+LOOKUP_SIZE = 10_000
+
+
+def stemmer() -> Stemmer:
+    return _stemmer(tuple(settings.MESSAGE_LANGUAGES))
+
+
+_stemmer = cache(Stemmer)
+
+
+def _pairs(key: str, value: str, keys: Collection[Any]) -> Iterator[tuple[Any, Any]]:
+    """Plain SQL, since the ORM takes longer to build a list of thousands than the database to answer."""
+    wanted = list(keys)
+    with connection.cursor() as cursor:
+        for start in range(0, len(wanted), LOOKUP_SIZE):
+            part = wanted[start : start + LOOKUP_SIZE]
+            marks = ",".join(["%s"] * len(part))
+            cursor.execute(f"SELECT {key}, {value} FROM {Word._meta.db_table} WHERE {key} IN ({marks})", part)
+            yield from cursor.fetchall()
+
+
+def intern(words: Collection[str]) -> dict[str, int]:
+    """Each word's id, new words included. Call it inside `changing()`."""
+    texts = {word[:LONGEST_WORD] for word in words} - {""}
+    ids = {"": BOUNDARY, **dict(_pairs("text", "id", texts))}
+    if new := sorted(texts - ids.keys()):
+        stems = (stem[:LONGEST_WORD] for stem in stemmer().stems(new))
+        insert_rows(Word, ["text", "stem"], list(zip(new, stems, strict=True)))
+        ids.update(_pairs("text", "id", new))
+    return {word: ids[word[:LONGEST_WORD]] for word in words}
+
+
+def ids_of(words: Collection[str]) -> dict[str, int]:
+    return dict(_pairs("text", "id", words))
+
+
+def texts_of(word_ids: Iterable[int]) -> list[str]:
+    wanted = [int(word_id) for word_id in word_ids]
+    found = dict(_pairs("id", "text", wanted))
+    return [found.get(word_id, "") for word_id in wanted]
+
+
+class StoredWords:
+    """The index that keyword matching asks."""
+
+    def with_stems(self, stems: Iterable[str]) -> dict[str, list[int]]:
+        found = defaultdict(list)
+        for stem, word_id in _pairs("stem", "id", set(stems)):
+            found[stem].append(word_id)
+        return dict(found)
+
+    def with_prefix(self, prefix: str) -> list[int]:
+        return list(words_starting(prefix).values_list("id", flat=True))
+
+
+def words_starting(prefix: str) -> Any:
+    words = Word.objects.filter(text__startswith=prefix)
+    # SQLite uses no index for LIKE; PostgreSQL's collations make a range unreliable.
+    return (
+        words.filter(text__range=(prefix, prefix + "\U0010ffff")) if connection.vendor == "sqlite" else words
+    )
+
+
+def matcher_for(keywords: Sequence[Keyword]) -> KeywordMatcher:
+    """Make it after the matrix that it is to search, so that it knows all of that one's words."""
+    return KeywordMatcher(keywords, stemmer(), StoredWords())
+
+
+def corpus_of(matrix: Matrix, rows: Rows) -> tuple[Corpus, np.ndarray]:
+    """Some rows with a vocabulary of their own, and the stored id of each of its words."""
+    ids, offsets = matrix.sequences(rows)
+    is_used = np.zeros(matrix.width, bool)
+    is_used[BOUNDARY] = is_used[ids] = True
+    word_ids = np.flatnonzero(is_used)
+    return Corpus(texts_of(word_ids), (np.cumsum(is_used, dtype=np.int32) - 1)[ids], offsets), word_ids
