@@ -1,0 +1,31 @@
+"""Closing old messages that nobody will read."""
+
+import numpy as np
+
+from triage.accounts.audit import audit
+from triage.categories.ledger import changing
+from triage.categories.models import Entry, State
+from triage.inbox.selection import Selection
+
+STEP = 2000
+
+
+def closable_rows(selection: Selection) -> np.ndarray:
+    """Never what is urgent, restricted, accepted or passed on as unsure: those are owed a reading."""
+    matrix = selection.matrix
+    is_owed = matrix.urgent | ((matrix.held | matrix.accepted | matrix.unsure) != 0)
+    return selection.mask & (matrix.state == State.OPEN.value) & ~is_owed
+
+
+def close_backlog(selection: Selection) -> int:
+    """Marks them "not reviewed", in every queue. That teaches no model and resolves nothing."""
+    message_ids = selection.matrix.message_id[closable_rows(selection)].tolist()
+    closed = 0
+    for start in range(0, len(message_ids), STEP):
+        with changing() as revision:
+            entries = Entry.objects.filter(
+                pk__in=message_ids[start : start + STEP], state=State.OPEN, urgent=False
+            )
+            closed += entries.update(state=State.NOT_REVIEWED, revision=revision)
+    audit(selection.user, "backlog closed", f"{closed} messages, up to {selection.filters.until}")
+    return closed

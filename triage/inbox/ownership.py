@@ -1,0 +1,86 @@
+"""Who is working on what: claims that expire, and assignments."""
+
+from collections.abc import Collection
+from datetime import timedelta
+
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from ingest.models import Message
+from lexicons.errors import InputError
+from triage.accounts.models import Team, User
+from triage.categories.access import visible_messages, worked_categories
+from triage.categories.ledger import changing
+from triage.core.abilities import Can, roles_that
+from triage.core.errors import ConflictError
+from triage.inbox.decisions import require_visible
+from triage.inbox.models import Assignment, Case, Claim, Event
+from triage.inbox.timeline import record
+
+CLAIM_LIFE = timedelta(minutes=10)
+
+
+def live_claims() -> QuerySet[Claim]:
+    return Claim.objects.filter(until__gt=timezone.now()).select_related("user")
+
+
+def claim(user: User, message: Message, *, take_over: bool = False) -> None:
+    """A person has one claim: on the message that they have open."""
+    with changing():
+        held = live_claims().filter(message=message).exclude(user=user).first()
+        if held and not take_over:
+            raise ConflictError(_("%s has this message open.") % held.user)
+        if held:
+            record(user, [message.pk], Event.Kind.TAKE_OVER, text=str(held.user))
+        user.claims.all().delete()
+        Claim(message=message, user=user, until=timezone.now() + CLAIM_LIFE).save()
+
+
+def workers() -> QuerySet[User]:
+    return User.objects.filter(is_active=True, role__in=roles_that(Can.DECIDE))
+
+
+def assignees() -> list[tuple[str, str]]:
+    """Each person's and department's key, as filters and assignments take it, and name."""
+    people = [(f"user-{user.pk}", user.username) for user in workers()]
+    return people + [(f"team-{team.pk}", team.name) for team in Team.objects.filter(is_partner=False)]
+
+
+def assign(user: User, message_ids: Collection[int], assignee: str) -> None:
+    """To a person, a department or `nobody`. Someone there must be able to see the messages."""
+    kind, _dash, pk = assignee.partition("-")
+    with changing():
+        require_visible(user, message_ids)
+        Assignment.objects.filter(message__in=message_ids).delete()
+        name = ""
+        if kind != "nobody":
+            people = workers().filter(pk=int(pk)) if kind == "user" else workers().filter(team=int(pk))
+            if not any(_sees_all(person, message_ids) for person in people):
+                raise InputError(_("They cannot work on this message. Choose someone else."))
+            created = Assignment.objects.bulk_create(
+                Assignment(message_id=message_id, **{f"{kind}_id": int(pk)})
+                for message_id in set(message_ids)
+            )
+            name = str(created[0])
+        record(user, message_ids, Event.Kind.ASSIGN, text=name or "—")
+
+
+def _sees_all(user: User, message_ids: Collection[int]) -> bool:
+    return visible_messages(user).filter(pk__in=message_ids).count() == len(set(message_ids))
+
+
+def return_to_queues(user: User) -> None:
+    """Takes from someone whatever they can no longer work on."""
+    if not user.can(Can.DECIDE):
+        user.assignments.all().delete()
+        user.claims.all().delete()
+        return
+    for things in (user.assignments.all(), user.claims.all()):
+        held = list(things.values_list("message_id", flat=True))
+        things.exclude(message__in=visible_messages(user).filter(pk__in=held)).delete()
+    due = Case.objects.filter(message__assignment__user=user, due_at__isnull=False)
+    theirs = due.filter(category__in=worked_categories(user))
+    user.assignments.filter(message__in=due.values("message")).exclude(
+        message__in=theirs.values("message")
+    ).delete()

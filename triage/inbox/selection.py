@@ -1,0 +1,248 @@
+"""The messages that one user gets for some filters, in order."""
+
+import re
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from functools import cached_property
+
+import numpy as np
+from django.core.exceptions import PermissionDenied
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from ingest.models import Message
+from ingest.senders import find_sender
+from lexicons.errors import InputError
+from triage.accounts.audit import audit, audit_views
+from triage.accounts.models import User
+from triage.categories import queues
+from triage.categories.access import (
+    visible_message,
+    visible_messages,
+    visible_rows,
+    worked_categories,
+    worked_category,
+)
+from triage.categories.masking import NUMBER
+from triage.categories.matrix import Mask, Rows
+from triage.categories.matrix_cache import current_matrix
+from triage.categories.models import Category, State
+from triage.categories.queues import Cursor
+from triage.categories.scores import Ranker, rankers_for
+from triage.categories.search import search_rows
+from triage.gazetteer.models import Place
+from triage.inbox.cases import overdue_message_ids
+from triage.inbox.filters import Filters, Lane, Status
+from triage.inbox.models import Assignment, Case, Outcome
+
+SET_ASIDE = {
+    Status.DISMISSED: State.DISMISSED,
+    Status.SPAM: State.SPAM,
+    Status.NOT_REVIEWED: State.NOT_REVIEWED,
+}
+
+
+@dataclass(frozen=True)
+class Found:
+    message: Message
+    row: int
+    score: float | None
+    keyword_match: bool | None
+
+
+class Selection:
+    """`mask` is the selection over `matrix`; `page` and `ordered_ids` put it in order."""
+
+    def __init__(self, user: User, filters: Filters, cursor: str = "") -> None:
+        self.user, self.filters = user, filters
+        self.cursor = Cursor.parse(cursor) if cursor else None
+        self.category = worked_category(user, filters.category) if filters.category else None
+        self.status = filters.state or (Status.WAITING if self.category and not filters.lane else Status.ANY)
+        self.matrix = current_matrix()
+
+    @cached_property
+    def ranker(self) -> Ranker | None:
+        return queues.ranker_at(self.category, self.cursor) if self.category else None
+
+    @property
+    def is_ranked(self) -> bool:
+        return bool(self.category) and self.status == Status.WAITING and not self.filters.order
+
+    @cached_property
+    def categories(self) -> list[Category]:
+        """Those whose verdicts and outcomes count here."""
+        if self.category:
+            return [self.category]
+        return list(worked_categories(self.user))
+
+    @cached_property
+    def visible(self) -> Mask:
+        return visible_rows(self.user, self.matrix)
+
+    @cached_property
+    def undated_mask(self) -> Mask:
+        filters, matrix = self.filters, self.matrix
+        mask = self.visible & self._status_rows()
+        if filters.lane:
+            mask &= self.lane_rows(filters.lane)
+        elif self.user.is_limited and not self.category and not filters.ids:
+            mask &= self._likely_rows() | self.lane_rows(Lane.MINE)
+        if filters.q:
+            mask &= self._search_rows(filters.q)
+        if filters.place:
+            mask &= np.isin(matrix.place, places_within(filters.place))
+        if filters.gateway:
+            mask &= matrix.gateway == filters.gateway
+        if filters.assignee:
+            mask &= self._assignee_rows(filters.assignee)
+        if filters.sender_of:
+            mask &= matrix.sender == (visible_message(self.user, filters.sender_of).sender_id or -1)
+        if filters.ids:
+            mask &= matrix.mask_of(map(int, filters.ids.split(",")))
+        return mask
+
+    @cached_property
+    def mask(self) -> Mask:
+        mask = self.undated_mask
+        if self.filters.since:
+            mask = mask & (self.matrix.received >= start_of(self.filters.since))
+        if self.filters.until:
+            mask = mask & (self.matrix.received <= start_of(self.filters.until, time.max))
+        return mask
+
+    def page(self, limit: int) -> tuple[list[Found], str | None]:
+        """Some messages, fetched through the access rule, and the cursor for those after them."""
+        rows, keys = self._ordered(limit + 1)
+        next_cursor = None
+        if len(rows) > limit:
+            ranker = self.ranker if self.is_ranked else None
+            next_cursor = str(Cursor(ranker.version_id if ranker else 0, int(keys[limit - 1])))
+            if ranker:
+                queues.keep_for_paging(ranker)
+        return self.fetch(rows[:limit]), next_cursor
+
+    def ordered_ids(self) -> np.ndarray:
+        """Every message id, for exports. Fetch them with `visible_messages`."""
+        return self.matrix.message_id[self._ordered(None)[0]]
+
+    def fetch(self, rows: Rows) -> list[Found]:
+        message_ids = self.matrix.message_id[rows].tolist()
+        messages = with_details(visible_messages(self.user)).in_bulk(message_ids)
+        scores = matches = [None] * len(rows)
+        if self.ranker and self.is_ranked:
+            scores = self.ranker.scores(self.matrix)[rows].tolist()
+            matches = self.ranker.matches(self.matrix)[rows].tolist()
+        found = [
+            Found(messages[pk], row, score, match)
+            for pk, row, score, match in zip(message_ids, rows.tolist(), scores, matches, strict=True)
+            if pk in messages
+        ]
+        audit_views(self.user, [item.message.pk for item in found if self.matrix.held[item.row]])
+        return found
+
+    def lane_rows(self, lane: str) -> Mask:
+        matrix, user = self.matrix, self.user
+        is_open = matrix.state == State.OPEN.value
+        if lane == Lane.URGENT:
+            return queues.urgent_rows(matrix)
+        if lane == Lane.OVERDUE:
+            return is_open & matrix.mask_of(overdue_message_ids(self.categories))
+        if lane == Lane.UNSURE:
+            return is_open & self._has(matrix.unsure)
+        if lane == Lane.MINE:
+            mine = Q(user=user) | Q(team=user.team_id) if user.team_id else Q(user=user)
+            return is_open & self._rows_of(Assignment.objects.filter(mine))
+        if user.is_limited:
+            raise PermissionDenied
+        return queues.unsorted_rows(matrix)
+
+    def _ordered(self, limit: int | None) -> tuple[Rows, queues.Keys]:
+        matrix, rows = self.matrix, np.flatnonzero(self.mask)
+        if self.ranker and self.is_ranked:
+            matches = self.ranker.matches(matrix)[rows]
+            if limit and not self.cursor and np.count_nonzero(matches) >= limit:
+                rows, matches = rows[matches], matches[matches]
+            tiers = matches.astype(np.uint8) * 2
+            if self.ranker.category.restricted:
+                # What is held can be read nowhere else, so it comes straight after the keyword matches.
+                tiers[~matches & ((matrix.held[rows] & self.ranker.category.bit) != 0)] = 1
+            keys = queues.ranked_keys(matrix.message_id[rows], self.ranker.scores(matrix)[rows], tiers)
+        elif self.filters.lane == Lane.URGENT and not self.filters.order:
+            keys = queues.ranked_keys(matrix.message_id[rows], matrix.urgency[rows])
+        else:
+            is_oldest_first = self.filters.order == "oldest" or (
+                self.filters.lane == Lane.OVERDUE and not self.filters.order
+            )
+            keys = queues.dated_keys(matrix, rows, is_oldest_first)
+        chosen = queues.best(keys, limit, self.cursor.key if self.cursor else None)
+        return rows[chosen], keys[chosen]
+
+    def _has(self, column: np.ndarray) -> Mask:
+        return (column & sum(category.bit for category in self.categories)) != 0
+
+    def _rows_of(self, things: QuerySet) -> Mask:
+        return self.matrix.mask_of(things.values_list("message_id", flat=True))
+
+    def _likely_rows(self) -> Mask:
+        mask = self._has(self.matrix.accepted)
+        for ranker in rankers_for(self.categories):
+            is_rejected = (self.matrix.rejected & ranker.category.bit) != 0
+            mask |= queues.wanted_rows(self.matrix, ranker) & ~is_rejected
+        return mask
+
+    def _status_rows(self) -> Mask | bool:
+        matrix, status = self.matrix, Status(self.status)
+        if status == Status.ANY:
+            return True
+        if status == Status.WAITING:
+            if self.category:
+                return queues.waiting_rows(matrix, self.category)
+            return (matrix.state == State.OPEN.value) & ~self._has(matrix.accepted | matrix.rejected)
+        if status == Status.LIKELY:
+            return self._likely_rows() & (matrix.state != State.SPAM.value)
+        if status in SET_ASIDE:
+            return matrix.state == SET_ASIDE[status].value
+        if status in (Status.ACCEPTED, Status.REJECTED, Status.UNSURE):
+            return self._has(getattr(matrix, status))
+        cases = Case.objects.filter(category__in=self.categories)
+        return self._rows_of(
+            cases.filter(due_at__isnull=False)
+            if status == Status.TO_DO
+            else cases.filter(outcome=Outcome(status))
+        )
+
+    def _assignee_rows(self, assignee: str) -> Mask:
+        if assignee == "nobody":
+            return ~self._rows_of(Assignment.objects.all())
+        kind, pk = assignee.split("-")
+        return self._rows_of(Assignment.objects.filter(**{kind: int(pk)}))
+
+    def _search_rows(self, query: str) -> Mask:
+        if not NUMBER.fullmatch(re.sub(r"^[+(]+", "", query)):
+            return search_rows(self.matrix, query)
+        if not self.user.may_see_numbers:
+            raise InputError(_("Looking up a phone number takes the permission to see numbers."))
+        sender = find_sender(query)
+        if not self.cursor:
+            audit(self.user, "number looked up")
+        return self.matrix.sender == (sender.pk if sender else -1)
+
+
+def with_details(messages: QuerySet[Message]) -> QuerySet[Message]:
+    return messages.select_related("entry__place", "sender").defer("entry__place__boundary", "entry__words")
+
+
+def start_of(day: date, clock: time = time.min) -> int:
+    day = min(max(day, date(1900, 1, 1)), date(9000, 1, 1))
+    return int(datetime.combine(day, clock, timezone.get_current_timezone()).timestamp())
+
+
+def places_within(place_id: int) -> list[int]:
+    found, level = [], [place_id]
+    while level:
+        found += level
+        level = list(
+            Place.objects.filter(parent__in=level).exclude(pk__in=found).values_list("pk", flat=True)
+        )
+    return found
