@@ -1,0 +1,58 @@
+"""Fills an empty database with starter categories and sample messages, all model-written."""
+
+import random
+import secrets
+from datetime import timedelta
+from pathlib import Path
+
+from django.utils import timezone
+
+from ingest.intake import Incoming, store
+from ingest.models import Message
+from lexicons.starters import starter_lists
+from triage.accounts.models import User
+from triage.categories.catalogue import ensure_category
+from triage.categories.keywords import edit_keywords
+from triage.categories.models import Category
+from triage.categories.staff import add_user, set_access
+
+USERNAME = "demo"
+SUBJECTS = {
+    "Health",
+    "Water",
+    "Education",
+    "Violence against children",
+    "Emergency",
+    "Employment",
+    "Social policy",
+    "Energy",
+    "Family",
+}
+
+
+def load_sample() -> None:
+    for starter in starter_lists():
+        if starter.name in SUBJECTS:
+            category = ensure_category(None, starter.name, restricted=starter.restricted)
+            edit_keywords(None, category, starter.keywords_in(["en", "sw", "fr", "ar"]))
+    lines = Path(__file__).with_name("messages.txt").read_text(encoding="utf-8").splitlines()
+    texts = [line for line in lines if not line.startswith("#")]
+    random.Random(0).shuffle(texts)
+    # This range of numbers is reserved for fiction.
+    incoming = [Incoming(text=text, sender=f"+447700900{index:03}") for index, text in enumerate(texts)]
+    for age, stored in enumerate(reversed(store(None, incoming))):
+        Message.objects.filter(pk=stored.id).update(
+            received_at=timezone.now() - timedelta(minutes=3 + 23 * age)
+        )
+    user, _password = add_user(None, USERNAME, "admin")
+    set_access(None, user, list(Category.objects.filter(restricted=True)), is_limited=False)
+
+
+def new_login() -> tuple[str, str]:
+    """Loads the sample on first use. The password is new each time, since it is stored only as a hash."""
+    if not User.objects.filter(username=USERNAME).exists():
+        load_sample()
+    user, password = User.objects.get(username=USERNAME), secrets.token_urlsafe(12)
+    user.set_password(password)
+    user.save()
+    return USERNAME, password
