@@ -1,0 +1,153 @@
+"""Reads group chats: a table with a row for each line, or a WhatsApp export."""
+
+import io
+import re
+import zipfile
+import zlib
+from datetime import UTC
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from ingest.tables.dates import DateOrder, orders_shown, parse_date
+from ingest.tables.formats import SPREADSHEET_SIGNATURES, _encoding
+from ingest.tables.limits import MEGABYTE
+from ingest.tables.reader import Source, Upload, _load, read_table
+from ingest.tables.table import Table
+from ingest.tables.values import quoted
+from lexicons.errors import InputError
+
+MAX_EXPORT_BYTES = 50 * MEGABYTE
+MAX_CHATS = 5000
+SECONDS_A_DAY = 86_400
+# Android writes `14/03/2026, 09:30 - Name: text`, and iOS `[14/03/2026, 09:30:05] Name: text`.
+STAMP = re.compile(
+    r"\[?(?P<day>\d{1,4}[/.-] ?\d{1,2}[/.-] ?\d{1,4})\.?[,،]? (?:à |às )?"
+    r"(?P<clock>\d{1,2}[:.]\d\d(?:[:.]\d\d)?) ?(?P<half>[ap]\.? ?m\.?|[صم])?(?:\] | [-–] )",
+    re.IGNORECASE,
+)
+DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e\ufeff]")
+SPEAKER = re.compile(r"(?:~ ?)?([^:]{1,100}?) ?:(?: |$)")
+NOTICE = re.compile(r""".* (changed|created|added|removed) .*["“]""")  # A group's name may hold a colon.
+NO_WORDS = re.compile(
+    r"<[^<>]{1,60}(omitted|omis|omitido|edited|oculta)>|<attached: [^<>]{1,200}>|^\S+ \(file attached\)"
+    r"|^(This message was deleted|You deleted this message|null)\.?$"
+)
+IOS_ATTACHMENT = re.compile(r"<.*>|.*\b(omitted|omise?|absente?|omitid[oa]|deleted)\b.*")
+
+
+class ChatLine(NamedTuple):
+    id: str
+    speaker: str
+    text: str
+    seconds: float | None  # Unix time with the file's clock taken as UTC, or seconds since midnight.
+    reply_to: tuple[str, ...]
+
+
+def read_chats(source: Source) -> dict[str, list[ChatLine]]:
+    """Each chat's lines, oldest first, by the chat's name. A file without names has one chat, ""."""
+    upload = source if isinstance(source, Upload) else _load(Path(source))
+    try:
+        export = _whatsapp_text(upload)
+        if export is not None:
+            return {"": _read_whatsapp(export)}
+    except InputError as error:
+        raise InputError(f"{upload.name}: {error}.") from None
+    return _table_chats(read_table(upload, ("speaker", "text"), ("id", "time", "reply_to", "chat")))
+
+
+def _table_chats(table: Table) -> dict[str, list[ChatLine]]:
+    chats: dict[str, dict[str, ChatLine]] = {}
+    for index, (row, id_, seconds) in enumerate(zip(table, table.ids(), table.seconds("time"), strict=True)):
+        lines = chats.setdefault(row["chat"], {})
+        if len(chats) > MAX_CHATS:
+            raise table.error(index, f"there are more than {MAX_CHATS:,} chats; split the file")
+        line = ChatLine(id_, row["speaker"], row["text"], seconds, tuple(row["reply_to"].split()))
+        if lines.setdefault(id_, line) != line:
+            raise table.error(index, f"id {quoted(id_)} is used by an earlier line of the same chat")
+    return {name: _oldest_first(list(lines.values())) for name, lines in chats.items()}
+
+
+def _oldest_first(lines: list[ChatLine]) -> list[ChatLine]:
+    """Times of day alone cannot order a chat that passes midnight, so there the file's order stands."""
+    times = [line.seconds or 0 for line in lines]
+    if min(times) <= SECONDS_A_DAY:
+        return lines
+    return sorted(lines[::-1] if times[0] > times[-1] else lines, key=lambda line: line.seconds or 0)
+
+
+def _whatsapp_text(upload: Upload) -> str | None:
+    data = _unpack(upload.data) if upload.name.lower().endswith(".zip") else upload.data
+    if data.startswith(SPREADSHEET_SIGNATURES) or not data.strip():
+        return None
+    encoding = _encoding(data)
+    if not STAMP.match(_plain(data[:1000].decode(encoding, "ignore")).lstrip()):
+        return None
+    if len(data) > MAX_EXPORT_BYTES:
+        raise InputError(f"it is over {MAX_EXPORT_BYTES // MEGABYTE} MB; split it")
+    return data.decode(encoding)
+
+
+def _unpack(data: bytes) -> bytes:
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            texts = [name for name in archive.namelist() if name.endswith(".txt") and "__MACOSX" not in name]
+            chats = [name for name in texts if name.endswith("_chat.txt") or "WhatsApp" in name] or texts
+            if len(chats) != 1:
+                raise InputError("it should hold one exported chat; unpack it and give the chat's .txt file")
+            with archive.open(chats[0]) as file:
+                text = file.read(MAX_EXPORT_BYTES + 1)
+    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
+        raise InputError("it is damaged or has a password; export the chat again") from None
+    if len(text) > MAX_EXPORT_BYTES:
+        raise InputError(f"its chat is over {MAX_EXPORT_BYTES // MEGABYTE} MB; split it")
+    return text
+
+
+def _plain(text: str) -> str:
+    return DIRECTION_MARKS.sub("", text).replace("\u202f", " ").replace("\xa0", " ")
+
+
+def _read_whatsapp(text: str) -> list[ChatLine]:
+    """Ids count the messages from 1. An export does not say which message a reply quoted."""
+    messages: list[tuple[str, str, list[str]]] = []
+    body: list[str] = []
+    for raw in re.split(r"\r\n?|\n", text):
+        line = _plain(raw)
+        if not (stamp := STAMP.match(line)):
+            body.append(line)
+            continue
+        body = []
+        speaker = SPEAKER.match(line, stamp.end())
+        if not speaker or NOTICE.match(speaker[1]):
+            continue
+        said = line[speaker.end() :]
+        # iOS puts a direction mark before words of its own: notices, and stand-ins for attachments.
+        if line.startswith("[") and raw.partition(": ")[2].startswith("\u200e"):
+            if not IOS_ATTACHMENT.fullmatch(said):
+                continue
+            said = ""
+        body.append(said)
+        messages.append((_moment(stamp), speaker[1], body))
+    times = _seconds([moment for moment, _, _ in messages])
+    return [
+        ChatLine(str(number), name, NO_WORDS.sub("", "\n".join(parts).strip()).strip(), seconds, ())
+        for number, ((_, name, parts), seconds) in enumerate(zip(messages, times, strict=True), 1)
+    ]
+
+
+def _moment(stamp: re.Match[str]) -> str:
+    hours, *rest = map(int, re.split("[:.]", stamp["clock"]))
+    if stamp["half"]:
+        hours = hours % 12 + (12 if stamp["half"][0] in "pPم" else 0)
+    day = re.sub(r"\d", lambda digit: str(int(digit[0])), stamp["day"].replace(" ", ""))
+    return f"{day} " + ":".join(f"{part:02}" for part in (hours, *rest))
+
+
+def _seconds(moments: list[str]) -> list[float]:
+    """Messages are in order, so where no date shows which number is the month, the steadier reading does."""
+    both: list[DateOrder] = ["day-first", "month-first"]
+    shown = orders_shown(moments)
+    orders = [order for order in both if order in shown] or both
+    readings = [[parse_date(moment, UTC, order).timestamp() for moment in moments] for order in orders]
+    return min(readings, key=lambda times: sum(abs(later - sooner) for sooner, later in pairwise(times)))

@@ -1,0 +1,89 @@
+"""The way in: utterances go in, and regions, links and threads come out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from lexicons.corpus import Corpus
+from lexicons.cues import ChatLexicon
+from lexicons.errors import InputError
+from lexicons.keywords import Keyword, KeywordMatcher, index_words
+from lexicons.readings import Reading
+from lexicons.stems import Stemmer
+from lexicons.words import split_words
+from ranking.discussions.bands import DISTANCE, REACH, empty_band
+from ranking.discussions.evidence import Evidence
+from ranking.discussions.graph import collaboration
+from ranking.discussions.links import (
+    Link,
+    choose_links,
+    find_threads,
+    given_parents,
+    reply_chances,
+    with_given,
+)
+from ranking.discussions.regions import Region, choose_regions, region_scores
+from ranking.discussions.utterances import Utterance
+
+MAX_LINES = 100_000
+DEFAULT_LENGTH = 30
+MAX_LENGTH = REACH
+LEAST_SCORE = 0.25
+SHARE_OF_BEST = 0.6
+
+
+@dataclass(frozen=True)
+class Discussion:
+    """Lines are given by their positions among the utterances."""
+
+    regions: list[Region]  # Best first.
+    links: list[Link]  # One for each line.
+    threads: list[list[int]]
+    graph: np.ndarray = field(repr=False, compare=False)
+
+    def score(self, start: int, end: int) -> float:
+        """For a region that staff drew themselves, of any length."""
+        if not 0 <= start < end < len(self.links):
+            raise InputError("A region needs two lines or more, all within the chat.")
+        inside = np.arange(end - start + 1) >= DISTANCE
+        return float(self.graph[:, start : end + 1].sum(where=inside, dtype=float)) / (end - start + 1)
+
+
+def analyse(
+    utterances: Sequence[Utterance],
+    keywords: Sequence[str | Keyword] = (),
+    *,
+    languages: Sequence[str] = ("en",),
+    max_length: int = DEFAULT_LENGTH,
+    top: int | None = None,
+) -> Discussion:
+    """Analyse one chat, oldest line first. With `keywords`, talk that is far from any counts for less.
+
+    Without `top`, the regions are those that come near the chat's best.
+    """
+    if len(utterances) > MAX_LINES:
+        raise InputError(f"A chat may have {MAX_LINES:,} lines at most; split it.")
+    if not 2 <= max_length <= MAX_LENGTH:
+        raise InputError(f"The longest region must be from 2 to {MAX_LENGTH} lines.")
+    if top is not None and top < 1:
+        raise InputError("The number of regions must be 1 or more.")
+    if not utterances:
+        return Discussion([], [], [], empty_band(0))
+
+    lexicon = ChatLexicon(languages)
+    chat = Evidence(utterances, lexicon)
+    chances, given = reply_chances(chat), given_parents(utterances)
+    links = choose_links(chances, given)
+    has_keyword = _has_keyword(chat.texts, keywords, lexicon.stemmer) if keywords else None
+    graph = collaboration(chat, with_given(chances, given), has_keyword)
+    scores = region_scores(graph, max_length)
+    least = max(LEAST_SCORE, 0 if top else SHARE_OF_BEST * float(np.nanmax(scores, initial=0)))
+    return Discussion(choose_regions(scores, least, top), links, find_threads(links, given), graph)
+
+
+def _has_keyword(texts: list[str], keywords: Sequence[str | Keyword], stemmer: Stemmer) -> np.ndarray:
+    corpus = Corpus.from_readings([Reading(words, words, []) for words in map(split_words, texts)])
+    topics = [Keyword(keyword) if isinstance(keyword, str) else keyword for keyword in keywords]
+    matcher = KeywordMatcher(topics, stemmer, index_words(corpus.words, stemmer))
+    return matcher.matches(corpus.ids, corpus.offsets)

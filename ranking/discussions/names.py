@@ -1,0 +1,134 @@
+"""Finds speakers in each other's texts, by full name, part of a name, nickname or phone number."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from lexicons.cues import ChatLexicon
+from lexicons.words import Span, split_words, word_spans
+from ranking.discussions.utterances import Utterance
+
+PHONE = re.compile(
+    r"(?<!\d)(?!\d{4}-\d\d-\d\d\b|\d\d[.-]\d\d[.-]\d{4}\b)\+?\(?\d(?:[\s().\u2010-\u2015-]{0,2}\d){6,}"
+)
+CONTACT = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+\.[\w.-]*\w|@\u2068[^\u2068\u2069]{1,100}\u2069")
+CALLING = re.compile(r"\W{0,3}[:,]")
+PHONE_DIGITS = 8  # The end of a number is the same in its local and international forms.
+MAX_NAME_WORDS = 8
+MAX_NAMESAKES = 20
+SHORTEST_PART = 3
+TITLES = {"dr", "mr", "mrs", "ms", "miss", "prof", "mme", "sr", "sra"}
+
+
+class Mention(NamedTuple):
+    start: int
+    end: int
+    speakers: Sequence[int]  # Several where people share a name.
+    sure: bool  # False where it may be an ordinary word, as "water" is for "Amina Water Team".
+
+
+class Roster:
+    """The speakers, numbered in order of appearance."""
+
+    def __init__(self, speakers: Iterable[str], fillers: Collection[str]) -> None:
+        self.numbers = {name: number for number, name in enumerate(dict.fromkeys(speakers))}
+        self._fillers = fillers
+        self._whole: dict[str, list[int]] = {}
+        self._first: dict[str, list[int]] = {}
+        self._parts: dict[str, list[int]] = {}
+        self._shortened: dict[str, list[int]] = {}
+        self._phones: dict[str, list[int]] = {}
+        self._openings: set[str] = set()
+        for name, number in self.numbers.items():
+            self._add(name, number)
+
+    def _add(self, name: str, number: int) -> None:
+        def note(index: dict[str, list[int]], keys: Iterable[str]) -> None:
+            for key in set(keys):
+                if len(namesakes := index.setdefault(key, [])) < MAX_NAMESAKES:
+                    namesakes.append(number)
+
+        note(self._phones, map(_phone_key, PHONE.findall(name)))
+        words = split_words(PHONE.sub(" ", name))[:MAX_NAME_WORDS]
+        if not words:
+            return
+        untitled = [word for word in words if word not in TITLES] or words
+        self._openings.update((words[0], untitled[0]))
+        note(self._whole, [" ".join(words), "".join(words), " ".join(untitled)])
+        bare = [word.rstrip("0123456789") for word in untitled]
+        parts = [word for word in bare if len(word) > 1]
+        note(self._first, [word for word in parts[:1] if word not in self._fillers])
+        note(self._parts, parts)
+        note(self._shortened, [word[:end] for word in parts[:1] for end in range(SHORTEST_PART, len(word))])
+
+    def mentions(self, text: str) -> list[Mention]:
+        """In order, and not overlapping. A phone number that is no speaker's has no speakers."""
+        found, done = [], 0
+        for phone in PHONE.finditer(text):
+            found += self._names(text, done, phone.start())
+            found.append(Mention(*phone.span(), self._phones.get(_phone_key(phone[0]), ()), True))
+            done = phone.end()
+        return [*found, *self._names(text, done, len(text))]
+
+    def _names(self, text: str, offset: int, stop: int) -> Iterator[Mention]:
+        piece = text[offset:stop]
+        spans, done = word_spans(piece), 0
+        for at, (word, start, end) in enumerate(spans):
+            if start < done:
+                continue
+            called = piece[start - 1 : start] == "@" or (at == 0 and bool(CALLING.match(piece, end)))
+            speakers, done = self._whole_name(spans, at)
+            sure = called or done > end or (len(word) > 1 and word not in self._fillers)
+            if not speakers:
+                speakers = self._first.get(word) or (self._shortened.get(word, []) if called else [])
+                if word in self._parts and (called or not speakers):
+                    is_ordinary = word in self._fillers and not (called or piece[start].isupper())
+                    speakers = [] if is_ordinary else self._first.get(word) or self._parts[word]
+                    sure = called or (sure and piece[start].isupper())
+                elif word in self._fillers:
+                    continue
+            if speakers:
+                yield Mention(offset + start, offset + done, speakers, sure)
+
+    def _whole_name(self, spans: list[Span], at: int) -> tuple[list[int], int]:
+        """Whose longest name starts at a word, and where it ends."""
+        longest = MAX_NAME_WORDS if spans[at].word in self._openings else 1
+        for stop in range(min(at + longest, len(spans)), at, -1):
+            if speakers := self._whole.get(" ".join(span.word for span in spans[at:stop])):
+                return speakers, spans[stop - 1].end
+        return [], spans[at].end
+
+
+def _phone_key(number: str) -> str:
+    return "".join(split_words(number))[-PHONE_DIGITS:]
+
+
+def anonymise(utterances: Sequence[Utterance], languages: Sequence[str] = ("en",)) -> list[Utterance]:
+    """Speakers become "Speaker 1", "Speaker 2"…, in the texts too. Numbers and e-mail addresses go.
+
+    Analyse first: where two people share a name, the text no longer says which one was meant.
+    """
+    roster = Roster((line.speaker for line in utterances), ChatLexicon(languages).fillers)
+
+    def label(speakers: Sequence[int]) -> str:
+        return f"Speaker {speakers[0] + 1}" if len(speakers) == 1 else "[name]" if speakers else "[number]"
+
+    def hide_contact(found: re.Match[str]) -> str:
+        if not found[0].startswith("@"):
+            return "\0"
+        name = found[0][2:-1].lstrip("~ \u202f")  # WhatsApp's own mentions, which may be of a silent member.
+        return f"@{name}" if name in roster.numbers or PHONE.fullmatch(name) else "@\0"
+
+    def hide(text: str) -> str:
+        # A placeholder without letters cannot be taken for a name in its turn.
+        text = CONTACT.sub(hide_contact, text.replace("\0", ""))
+        pieces, done = [], 0
+        for mention in roster.mentions(text):
+            pieces += [text[done : mention.start], label(mention.speakers)]
+            done = mention.end
+        return "".join([*pieces, text[done:]]).replace("\0", "[contact]")
+
+    return [
+        line._replace(speaker=label([roster.numbers[line.speaker]]), text=hide(line.text))
+        for line in utterances
+    ]

@@ -1,0 +1,48 @@
+"""Scores every stretch of a chat, and picks the best ones that do not overlap."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Region(NamedTuple):
+    """Positions in the chat. `end` is the last line inside."""
+
+    start: int
+    end: int
+    score: float
+
+
+def region_scores(band: np.ndarray, max_length: int) -> np.ndarray:
+    """`scores[d, i]` is for lines i - d to i: the weight of the edges inside, over the number of lines.
+
+    It is NaN where there is no such region: for one line, or a start before the first.
+    """
+    lines = band.shape[1]
+    scores = np.full((min(max_length, lines), lines), np.nan)
+    brought, totals = np.zeros(lines), np.zeros(lines)
+    for span in range(1, len(scores)):
+        # A region holds the one that ends a line sooner, and what its last line brings to that.
+        if span < len(band):
+            brought += band[span]
+        totals[span:] = totals[span - 1 : -1] + brought[span:]
+        scores[span, span:] = totals[span:] / (span + 1)
+    return scores
+
+
+def choose_regions(scores: np.ndarray, least: float, top: int | None = None) -> list[Region]:
+    """Best first: each is the best region that shares no line with a better one."""
+    spans, ends = np.nonzero(scores >= least)
+    order = np.argsort(-scores[spans, ends], kind="stable")
+    taken = bytearray(scores.shape[1])
+    chosen: list[Region] = []
+    for block in np.array_split(order, len(order) // 20_000 + 1):
+        is_taken = np.frombuffer(taken, bool)
+        block = block[~(is_taken[ends[block]] | is_taken[ends[block] - spans[block]])]
+        for span, end in zip(spans[block].tolist(), ends[block].tolist(), strict=True):
+            if len(chosen) == top:
+                return chosen
+            if taken.find(1, end - span, end + 1) < 0:
+                taken[end - span : end + 1] = b"\1" * (span + 1)
+                chosen.append(Region(end - span, end, float(scores[span, end])))
+    return chosen

@@ -1,0 +1,74 @@
+import io
+import zipfile
+
+import pytest
+
+from ingest.chats import read_chats
+from ingest.tables.reader import Upload
+from lexicons.errors import InputError
+
+ANDROID = """14/03/2026, 09:29 - Messages and calls are end-to-end encrypted.
+14/03/2026, 09:29 - Amina Yusuf created group "Flood: east"
+14/03/2026, 09:30 - Amina Yusuf: Needs: fuel
+and rope
+14/03/2026, 13:30 - +256 700 123456: <Media omitted>
+"""
+IOS = """[3/14/26, 9:29:00\u202fAM] Flood: \u200eMessages and calls are end-to-end encrypted.\r
+[3/14/26, 9:30:00\u202fAM] ~\u202fAmina Yusuf: Needs: fuel\r
+and rope \u200e<This message was edited>\r
+\u200e[3/14/26, 1:30:00\u202fPM] \u202a+256\xa0700\xa0123456\u202c: \u200eimage omitted\r
+"""
+
+
+def read(text, name="chat.txt"):
+    return read_chats(Upload(name, text.encode() if isinstance(text, str) else text))
+
+
+def zipped(text):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        archive.writestr("_chat.txt", text)
+    return data.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("data", "name"),
+    [
+        (ANDROID, "a.txt"),
+        (ANDROID.encode("utf-16"), "a.txt"),
+        (ANDROID.replace("14/03/2026,", "14.03.26").replace(":30", ".30"), "a.txt"),
+        (ANDROID.replace("14/03/2026, 13:30", "١٤\u200f/٣\u200f/٢٠٢٦، ١:٣٠ م"), "a.txt"),
+        (IOS, "_chat.txt"),
+        (zipped(IOS), "export.zip"),
+    ],
+    ids=["android", "utf-16", "dots", "arabic", "ios", "zip"],
+)
+def test_every_form_of_export_gives_the_same_lines(data, name):
+    first, second = read(data, name)[""]
+    assert first[:3] == ("1", "Amina Yusuf", "Needs: fuel\nand rope")
+    assert second[:3] == ("2", "+256 700 123456", "")
+    assert second.seconds - first.seconds == 4 * 3600
+
+
+@pytest.mark.parametrize("next_day", ["3/5/26", "4/4/26"])
+def test_the_order_of_messages_settles_ambiguous_dates(next_day):
+    first, second = read(f"3/4/26, 23:59 - A: one\n{next_day}, 00:01 - B: two")[""]
+    assert second.seconds - first.seconds == 120
+
+
+def test_a_table_may_hold_several_chats_with_the_same_ids():
+    chats = read("chat,id,time,speaker,text,reply_to\na,1,23:59,A,x,\nb,1,,B,y,\na,2,00:01,B,z,1 2\n")
+    assert [line.reply_to for line in chats["a"]] == [(), ("1", "2")]
+    assert chats["b"] == [("1", "B", "y", None, ())]
+
+
+def test_a_table_saved_newest_first_is_turned_round():
+    lines = read("time,speaker,text\n2026-03-14 10:00,A,c\n2026-03-14 09:00,B,b\n2026-03-14 09:00,A,a\n")[""]
+    assert [line.text for line in lines] == ["a", "b", "c"]
+
+
+def test_mistakes_name_their_cause():
+    with pytest.raises(InputError, match=r"row 3.*earlier line"):
+        read("id,speaker,text\n1,A,x\n1,B,y\n")
+    with pytest.raises(InputError, match="damaged"):
+        read(zipped(IOS)[:50], "export.zip")
