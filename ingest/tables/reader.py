@@ -1,14 +1,16 @@
 """The one reader of tables: CSV, TSV, XLSX, XLS, ODS and JSON Lines, as people really save them."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import compress, islice
 from pathlib import Path
 from typing import NamedTuple
 
 from ingest.tables import limits
 from ingest.tables.dates import CLOCK
-from ingest.tables.formats import Sheet, open_sheets
+from ingest.tables.formats import Rows, Sheet, open_sheets
 from ingest.tables.headers import Header, find_header, fold, likeliest_header, match_columns
 from ingest.tables.table import Row, Table
 from ingest.tables.values import identifier, identifiers, quoted
@@ -42,12 +44,14 @@ def read_table(
     *,
     chosen: Mapping[str, str] | None = None,
     lenient: bool = False,
+    top_only: bool = False,
 ) -> Table:
     """Read a file whole.
 
     Required and optional columns are found under their usual synonyms, or the headings in `chosen`, and
     take our names. Among them, ids and phone numbers are restored, and yes/no labels become "1" or "0".
-    Other columns keep the file's headings. Every sheet that has the required columns is read.
+    Other columns keep the file's headings. Every sheet that has the required columns is read;
+    with `top_only`, for a preview, just its first rows.
     """
     name, data = source if isinstance(source, Upload) else _load(Path(source))
     table = Table(name, lenient)
@@ -57,6 +61,7 @@ def read_table(
         sheets = open_sheets(data) if data.strip() else []
         for sheet in sheets:
             if header := find_header(sheet, required, chosen):
+                header = replace(header, layout=partial(_top, header.layout)) if top_only else header
                 overfull += _append_sheet(table, sheet, header, wanted, chosen)
         if not table.sheet_starts:
             raise InputError(_what_is_missing(sheets, required, chosen))
@@ -75,6 +80,10 @@ def read_table(
         elif column in table.cells and column in YES_NO_COLUMNS:
             table.cells[column] = ["1" if flag else "0" for flag in table.flags(column)]
     return table
+
+
+def _top(layout: Callable[[], Rows]) -> Rows:
+    return islice(layout(), CHUNK_ROWS)
 
 
 def _load(path: Path) -> Upload:

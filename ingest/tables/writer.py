@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import TextIO
 
+from lexicons.errors import InputError
+
 Cells = Sequence[object]
 
 FORMULA_STARTS = frozenset("=+-@\t\r\n ＝＋－＠")
@@ -63,25 +65,22 @@ def stream_xlsx(
     import xlsxwriter
 
     top = [header, tags] if tags else [header]
-    remaining = iter(rows)
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as file:
         with xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": folder}) as workbook:
             text = workbook.add_format({"num_format": "@"})
             bold = workbook.add_format({"num_format": "@", "bold": True})
-            first = list(islice(remaining, 1))
-            while first or not workbook.worksheets():
-                sheet = workbook.add_worksheet(f"{title} {len(workbook.worksheets()) + 1}")
-                sheet.freeze_panes(len(top), 0)
-                for position, heading in enumerate(header):
-                    sheet.set_column(position, position, 80 if heading == "text" else 20)
-                body = islice(remaining, XLSX_SHEET_ROWS - len(top) - 1)
-                for number, row in enumerate(chain(top, first, body)):
-                    for position, cell in enumerate(row):
-                        if isinstance(cell, int | float):
-                            sheet.write_number(number, position, cell + 0)
-                        elif cell:
-                            sheet.write_string(number, position, _xlsx_text(cell), text if number else bold)
-                first = list(islice(remaining, 1))
+            sheet = workbook.add_worksheet(title)
+            sheet.freeze_panes(len(top), 0)
+            for position, heading in enumerate(header):
+                sheet.set_column(position, position, 80 if heading == "text" else 22)
+            for number, row in enumerate(chain(top, rows)):
+                if number >= XLSX_SHEET_ROWS:
+                    raise InputError("There are more rows than a sheet can hold. Choose CSV.")
+                for position, cell in enumerate(row):
+                    if isinstance(cell, int | float):
+                        sheet.write_number(number, position, cell + 0)  # True becomes 1.
+                    elif cell:
+                        sheet.write_string(number, position, _xlsx_text(cell), text if number else bold)
         file.seek(0)
         yield from iter(lambda: file.read(STREAM_BYTES), b"")
 
