@@ -1,10 +1,12 @@
 import io
 
+import pytest
 from python_calamine import CalamineWorkbook
 
 from ingest.tables import writer
 from ingest.tables.reader import Upload, read_table
 from ingest.tables.writer import stream_csv, stream_xlsx, write_csv
+from lexicons.errors import InputError
 
 TEXTS = ["=1+1", "+256772123456", "لا يوجد ماء", "bell\x07 and nul\x00", "_x0041_", "007", "http://a.example"]
 
@@ -37,10 +39,10 @@ def test_markup_in_a_text_cannot_become_part_of_the_workbook():
     assert [row[0].strip() for row in rows] == ["text", "<r></is></c><c><f>1+1</f></r>", "after"]
 
 
-def test_rows_past_a_full_sheet_go_on_the_next(monkeypatch):
+def test_rows_past_a_full_sheet_are_not_silently_dropped(monkeypatch):
     monkeypatch.setattr(writer, "XLSX_SHEET_ROWS", 3)
-    sheets = sheets_of(stream_xlsx(["text"], [[letter] for letter in "abcd"]))
-    assert sheets == [[["text"], ["a"], ["b"]], [["text"], ["c"], ["d"]]]
+    with pytest.raises(InputError, match="more rows than a sheet"):
+        list(stream_xlsx(["text"], [[letter] for letter in "abc"]))
 
 
 def test_an_export_can_be_read_back():

@@ -1,0 +1,107 @@
+"""An inbox view as a spreadsheet: the same messages, in the same order, with no more shown."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import asdict
+
+from django.http import StreamingHttpResponse
+from django.utils import timezone
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
+from numpy.typing import NDArray
+
+from ingest.tables.writer import Cells, stream_csv, stream_xlsx
+from lexicons.errors import InputError
+from triage.accounts.audit import audit, audit_views
+from triage.categories.access import known_categories, visible_messages
+from triage.categories.masking import text_for
+from triage.categories.models import State
+from triage.inbox.models import Case
+from triage.inbox.selection import Selection
+
+CHUNK_ROWS = 1000
+MAX_XLSX_ROWS = 200_000  # A workbook can be sent only once it is whole. CSV has no limit.
+FORMATS = {
+    "csv": (stream_csv, "text/csv; charset=utf-8"),
+    "xlsx": (stream_xlsx, "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
+}
+HXL_TAGS = {
+    "id": "#meta+id",
+    "external_id": "#meta+id+external",
+    "received_at": "#date+received",
+    "sender_code": "#beneficiary+code",
+    "place": "#loc+name",
+    "pcode": "#loc+code",
+    "text": "#description",
+    "translation": "#description+translation",
+    "accepted_in": "#need+list",
+    "outcomes": "#status+list",
+    "state": "#status",
+    "urgent": "#severity+urgent",
+    "score": "#meta+score",
+    "keyword_match": "#meta+keyword",
+}
+FIELDS = (
+    *("pk", "external_id", "received_at", "sender__pseudonym", "place", "entry__place__name"),
+    *("entry__place__pcode", "text", "entry__translation", "entry__state", "entry__urgent"),
+)
+
+
+def export(selection: Selection, file_format: str, *, hxl: bool) -> StreamingHttpResponse:
+    message_ids = selection.ordered_ids()
+    if file_format == "xlsx" and len(message_ids) > MAX_XLSX_ROWS:
+        raise InputError(
+            _("An XLSX export holds at most %d messages. Choose CSV, or filter.") % MAX_XLSX_ROWS
+        )
+    audit(
+        selection.user, "exported", f"{len(message_ids)} messages as {file_format}; {_filters_of(selection)}"
+    )
+
+    write, content_type = FORMATS[file_format]
+    chunks = write(list(HXL_TAGS), _rows(selection, message_ids), list(HXL_TAGS.values()) if hxl else [])
+    name = f"{selection.filters.category or selection.filters.lane or 'messages'}-{timezone.localdate()}"
+    disposition = content_disposition_header(True, f"{name}.{file_format}")
+    return StreamingHttpResponse(chunks, content_type, headers={"Content-Disposition": disposition})
+
+
+def _filters_of(selection: Selection) -> str:
+    """For the audit log, which must not hold what was searched for."""
+    filters = {name: value for name, value in asdict(selection.filters).items() if value}
+    named = (name if name in ("q", "ids") else f"{name}={value}" for name, value in filters.items())
+    return ", ".join(named) or "no filter"
+
+
+def _rows(selection: Selection, message_ids: NDArray) -> Iterator[Cells]:
+    user, matrix, zone = selection.user, selection.matrix, timezone.get_default_timezone()
+    categories = list(known_categories(user))
+    ranker = selection.ranker if selection.is_ranked else None
+    ranking = (ranker.scores(matrix), ranker.matches(matrix)) if ranker else None
+    states = {state.value: state.name.lower() for state in State}
+    for at in range(0, len(message_ids), CHUNK_ROWS):
+        chunk = message_ids[at : at + CHUNK_ROWS]
+        ids, rows = chunk.tolist(), matrix.rows_of(chunk)
+        # Asked again for each chunk, so a message restricted during a long download is left out.
+        found = {
+            values[0]: values for values in visible_messages(user).filter(pk__in=ids).values_list(*FIELDS)
+        }
+        audit_views(user, [pk for pk in chunk[matrix.held[rows] != 0].tolist() if pk in found])
+        outcomes = defaultdict(list)
+        cases = Case.objects.filter(message__in=ids, category__in=categories).order_by("category__name")
+        for pk, name, outcome in cases.values_list("message", "category__name", "outcome"):
+            outcomes[pk].append(f"{name}: {outcome}")
+
+        for pk, row, accepted in zip(ids, rows.tolist(), matrix.accepted[rows].tolist(), strict=True):
+            if pk not in found:
+                continue
+            external_id, received_at, sender, field, place, pcode, text, translation, state, urgent = found[
+                pk
+            ][1:]
+            yield (
+                *(pk, external_id, received_at.astimezone(zone).isoformat(" ", "seconds"), sender),
+                *(place or text_for(user, field), pcode, text_for(user, text), text_for(user, translation)),
+                ";".join(category.name for category in categories if accepted & category.bit)
+                if accepted
+                else "",
+                *(";".join(outcomes.get(pk, ())), states[state], int(urgent)),
+                *((round(float(ranking[0][row]), 4), int(ranking[1][row])) if ranking else ("", "")),
+            )

@@ -1,0 +1,138 @@
+"""Brings a file of past messages into the database. The command and the upload page both run this."""
+
+import time
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime, tzinfo
+from itertools import islice
+
+from django.db import connection
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from ingest.intake import Draft, Incoming, draft, save_drafts
+from ingest.limits import MAX_TEXT_LENGTH
+from ingest.models import Gateway, Message
+from ingest.tables.dates import DateOrder
+from ingest.tables.reader import Source, read_table
+from ingest.tables.table import Rejection
+from ingest.tables.values import quoted, split_list
+from lexicons.errors import InputError
+from triage.accounts.models import User
+from triage.categories.catalogue import MOST_CATEGORIES, ensure_category, slug_of
+from triage.categories.ledger import changing
+from triage.categories.models import Category
+from triage.categories.verdicts import import_labels
+
+OPTIONAL_COLUMNS = ("id", "sender", "sent_at", "place", "categories")
+COLUMNS = ("text", *OPTIONAL_COLUMNS)
+BATCH_ROWS = 250
+# SQLite has one writer and no queue for it, so live messages get in only if we leave gaps.
+PAUSE_SHARE = 0.3
+SUBSCRIBER_DIGITS = 7
+
+
+@dataclass(frozen=True)
+class ImportOptions:
+    columns: Mapping[str, str] = field(default_factory=dict)  # Headings, where they cannot be guessed.
+    date_order: DateOrder | None = None
+    zone: tzinfo | None = None
+    gateway: Gateway | None = None
+
+
+class MessageFile:
+    """A file, read and checked whole before anything is stored. Its length is that of its usable rows."""
+
+    def __init__(self, source: Source, options: ImportOptions) -> None:
+        self.gateway = options.gateway
+        self.table = table = read_table(
+            source, ("text",), OPTIONAL_COLUMNS, chosen=options.columns, lenient=True
+        )
+        self.dates = table.dates(
+            "sent_at", options.zone or timezone.get_default_timezone(), options.date_order
+        )
+        self.labels = table.convert("categories", _category_names, ())
+        texts = table.convert("text", _short_enough, "")
+        self.indexes = [index for index, text in enumerate(texts) if text and index not in table.rejections]
+        self.empty_count = len(table) - len(self.indexes) - len(table.rejections)
+        # The categories that the file names are those that it judges: it says nothing about others.
+        self.category_names = list(
+            dict.fromkeys(name for index in self.indexes for name in self.labels[index])
+        )
+
+    def __len__(self) -> int:
+        return len(self.indexes)
+
+    @property
+    def rejections(self) -> list[Rejection]:
+        return [self.table.rejections[index] for index in sorted(self.table.rejections)]
+
+    def store(self, user: User | None, start: int = 0) -> Iterator[tuple[int, int]]:
+        """One short transaction at a time. Yields how many rows each held, and how many were new."""
+        categories = ensure_categories(user, self.category_names)
+        messages = self._incoming()
+        for at in range(0, len(self), BATCH_ROWS):
+            indexes = self.indexes[at : at + BATCH_ROWS]
+            batch = list(islice(messages, BATCH_ROWS))
+            if at < start:
+                continue
+            drafts = draft(self.gateway, batch, Message.Source.IMPORT)
+            began = time.monotonic()
+            added = self._save(indexes, drafts, categories)
+            if connection.vendor == "sqlite":
+                time.sleep((time.monotonic() - began) * PAUSE_SHARE)
+            yield len(batch), added
+
+    def _save(self, indexes: list[int], drafts: list[Draft], categories: dict[str, Category]) -> int:
+        if not categories:
+            return sum(stored.is_new for stored in save_drafts(drafts))
+        with changing():  # Together, so that a message labelled as restricted is never seen first.
+            results = save_drafts(drafts)
+            labels: dict[int, set[Category]] = {}
+            for index, stored in zip(indexes, results, strict=True):
+                labels.setdefault(stored.id, set()).update(categories[name] for name in self.labels[index])
+            import_labels(labels, set(categories.values()))
+        return sum(stored.is_new for stored in results)
+
+    def _incoming(self) -> Iterator[Incoming]:
+        """A row without an id is known by what it says, and by how many rows above it say the same."""
+        texts, ids, senders, places = map(self.table.column, ("text", "id", "sender", "place"))
+        seen: Counter[tuple[str, str, datetime | None, str]] = Counter()
+        for index in self.indexes:
+            sent_at, repeat_key = self.dates[index], ""
+            if not ids[index]:
+                # Only the last digits, which every spelling of one number shares.
+                sender = "".join(filter(str.isalnum, senders[index]))[-SUBSCRIBER_DIGITS:].casefold()
+                content = (texts[index], sender, sent_at, places[index])
+                seen[content] += 1
+                repeat_key = f"row {seen[content]} {sent_at} {places[index]}"
+            yield Incoming(
+                texts[index], senders[index], ids[index], sent_at, places[index], repeat_key=repeat_key
+            )
+
+
+def ensure_categories(user: User | None, names: Collection[str]) -> dict[str, Category]:
+    """All of them or, if a column of free text was taken for categories, none."""
+    if len({*map(slug_of, names), *Category.objects.values_list("slug", flat=True)}) > MOST_CATEGORIES:
+        raise InputError(
+            _("The file names %(named)d categories, and there can be at most %(most)d in all.")
+            % {"named": len(names), "most": MOST_CATEGORIES}
+        )
+    return {name: ensure_category(user, name) for name in names}
+
+
+def _category_names(cell: str) -> tuple[str, ...]:
+    names = split_list(cell)
+    for name in names:
+        try:
+            slug_of(name)
+        except InputError:
+            raise InputError(f"{quoted(name)} cannot be the name of a category") from None
+    return tuple(names)
+
+
+def _short_enough(text: str) -> str:
+    if len(text) > MAX_TEXT_LENGTH:
+        raise InputError(f"is longer than {MAX_TEXT_LENGTH:,} characters")
+    return text

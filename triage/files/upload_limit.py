@@ -1,0 +1,38 @@
+"""Refuses an oversized upload by its stated length, before any of it is read or written to disk."""
+
+from typing import Any
+
+from django.core.exceptions import RequestDataTooBig
+from django.core.files.uploadhandler import FileUploadHandler
+from django.utils.translation import gettext as _
+
+from ingest.tables.limits import MEGABYTE
+from lexicons.errors import InputError
+
+MAX_UPLOAD_BYTES = 50 * MEGABYTE
+
+
+class UploadTooLargeError(InputError, RequestDataTooBig):
+    """Both, so that it is a 400 in a view and in Django's middleware alike."""
+
+
+def too_large_text() -> str:
+    return _("An upload can be at most %d MB. Split the file, or import it with a command.") % (
+        MAX_UPLOAD_BYTES // MEGABYTE
+    )
+
+
+class UploadLimit(FileUploadHandler):
+    """First among FILE_UPLOAD_HANDLERS. It passes the data on to the others."""
+
+    def handle_raw_input(
+        self, input_data: Any, meta: Any, content_length: int, *rest: Any, **named: Any
+    ) -> None:
+        if content_length > MAX_UPLOAD_BYTES:
+            raise UploadTooLargeError(too_large_text())
+
+    def receive_data_chunk(self, raw_data: bytes, start: int) -> bytes:
+        return raw_data
+
+    def file_complete(self, file_size: int) -> None:
+        return None
