@@ -27,6 +27,7 @@ from ranking.discussions.regions import Region, choose_regions, region_scores
 from ranking.discussions.utterances import Utterance
 
 MAX_LINES = 100_000
+MAX_CHARACTERS = 15_000_000
 DEFAULT_LENGTH = 30
 MAX_LENGTH = REACH
 LEAST_SCORE = 0.25
@@ -64,6 +65,8 @@ def analyse(
     """
     if len(utterances) > MAX_LINES:
         raise InputError(f"A chat may have {MAX_LINES:,} lines at most; split it.")
+    if sum(len(line.text) for line in utterances) > MAX_CHARACTERS:
+        raise InputError(f"A chat may have {MAX_CHARACTERS:,} characters at most; split it.")
     if not 2 <= max_length <= MAX_LENGTH:
         raise InputError(f"The longest region must be from 2 to {MAX_LENGTH} lines.")
     if top is not None and top < 1:

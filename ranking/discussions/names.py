@@ -63,7 +63,8 @@ class Roster:
 
     def mentions(self, text: str) -> list[Mention]:
         """In order, and not overlapping. A phone number that is no speaker's has no speakers."""
-        found, done = [], 0
+        found: list[Mention] = []
+        done = 0
         for phone in PHONE.finditer(text):
             found += self._names(text, done, phone.start())
             found.append(Mention(*phone.span(), self._phones.get(_phone_key(phone[0]), ()), True))

@@ -72,6 +72,8 @@ def test_a_synonym_joins_two_lines():
 def test_limits_are_refused_clearly():
     with pytest.raises(InputError, match="100,000 lines"):
         analyse(chat(PUMP[:1]) * (MAX_LINES + 1))
+    with pytest.raises(InputError, match="characters"):
+        analyse(chat([(AMINA, "x" * 10_000)]) * 2000)
     with pytest.raises(InputError, match="2 to 60"):
         analyse(chat(PUMP), max_length=61)
     with pytest.raises(InputError, match="two lines"):
