@@ -80,20 +80,16 @@ def _starts_one(ordered: list[str], start: str) -> bool:
 
 
 class Neighbourhood:
-    """Holds every spelling that correcting, splitting or joining could turn into one of some words."""
+    """Holds every spelling that correcting or splitting could turn into one of some words."""
 
     def __init__(self, words: Iterable[str]) -> None:
         self._targets = Targets(dict.fromkeys(filter(str.isalpha, words), 0.0))
         self._words = tuple(self._targets.zipfs)
-        self._halves = {
-            half for word in self._words for cut in range(len(word)) for half in (word[:cut], word[cut:])
-        }
         self._sounds = set(map(skeleton, self._words))
 
     def __contains__(self, typed: str) -> bool:
         return bool(
-            typed in self._halves
-            or typed.startswith(self._words)
+            typed.startswith(self._words)
             or typed.endswith(self._words)
             or any(self._targets.near(deletion_keys(typed)))
             or skeleton(typed) in self._sounds

@@ -4,7 +4,7 @@ from functools import cache
 from importlib.resources import files
 from itertools import islice
 
-from lexicons.candidates import Targets
+from lexicons.candidates import Joinable, Targets
 from lexicons.shorthand import shorthand_for
 from lexicons.starters import starter_lists
 from lexicons.words import fold_letters
@@ -38,6 +38,7 @@ class Dictionary:
         for word in _crisis_words(language) & self.valid & self.zipfs.keys():
             targets[word] = max(self.zipfs[word], min(self.zipfs[word] + _CRISIS_BOOST, 5.5))
         self.targets = Targets(targets)
+        self.joinable = Joinable(word for word, zipf in targets.items() if zipf >= 4 and len(word) > 5)
 
     def _add(self, words: list[str], zipf: float) -> None:
         for word, folded in zip(words, fold_letters("\n".join(words)).splitlines(), strict=False):

@@ -6,7 +6,7 @@ of the word as typed. All figures are powers of ten.
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
+from math import inf
 from typing import NamedTuple
 
 from lexicons.candidates import Joinable, deletion_keys, digit_readings, is_stretched, unstretched_forms
@@ -19,6 +19,8 @@ from lexicons.vocabulary import Vocabulary
 _FAIRLY_SURE, _SURE = 1.5, 3.0  # Margins.
 _LONGEST_WORD = 24
 _COMMON = 4.3
+_ALLOWANCE = 1.3  # Added to the dearest slip that is believed, for a word that many senders use.
+_HARD_TO_BEAT = 3.0  # With this score from the deployment's own words, the dictionary is not searched.
 _SPLIT_COST = 10.6  # 9 turns two frequencies into their pair's; the rest is for the lost space.
 _LAUGHTER = re.compile(r"[aeiou]*(?:[hj]+[aeiou]+){2,}[hj]*")
 # By length: the frequency of a name or a rare word that no list has. Long strings are seldom such by chance.
@@ -38,22 +40,20 @@ class Speller:
     """Corrects towards the deployment's own words. This is all that a language without a dictionary gets."""
 
     has_dictionary = False
-    _shortest = 4
+    # The dearest slip that is believed, by the word's length. Short words have many real neighbours:
+    # Swahili `kujipa` (to give oneself) is one letter from `kujiua` (suicide).
+    _dearest = (0, 0, 0, -1, 0.2, 1.4, 1.7, 2.0, 2.1, 2.7, 3.5)
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.shorthand = Shorthand([])
         self.valid: frozenset[str] = frozenset()
         self.zipfs = vocabulary.targets.zipfs  # Of the words that a correction may lead to.
+        self.joinable = Joinable()
         self._vocabulary = vocabulary
         self._sources = [vocabulary.targets] if self.zipfs else []
         self._listed: dict[str, float] = {}
         self._accented: dict[str, str] = {}
         self._caution = 1.5  # Without a dictionary, a rare word is far more often a real one.
-
-    @cached_property
-    def joinable(self) -> Joinable:
-        words = self.zipfs.items() if self.has_dictionary else ()
-        return Joinable(word for word, zipf in words if zipf >= 4 and len(word) > 5)
 
     def evidence(self, word: str, proposal: Proposal | None) -> float:
         """How far a word shows that the text around it is in this language."""
@@ -64,7 +64,7 @@ class Speller:
         return self._accented.get(word, word)
 
     def propose(self, typed: str) -> Proposal | None:
-        if not self._shortest <= len(typed) <= _LONGEST_WORD or not self._sources:
+        if not 3 <= len(typed) <= _LONGEST_WORD or not self._sources:
             return None
         if not typed.isalpha() or _LAUGHTER.fullmatch(typed):
             return None
@@ -74,7 +74,7 @@ class Speller:
             _UNSEEN_ZIPF[len(typed)], self._listed.get(typed, -9.0) + 0.5, self._vocabulary.zipf(typed) - 2
         )
         best = self._best_word(typed, as_typed)
-        if best[0] < as_typed + _FAIRLY_SURE:
+        if best[0] < as_typed + _FAIRLY_SURE and self.has_dictionary:
             best = self._best_split(typed, best)
         score, words = best
         if not words or self._vocabulary.is_established(typed, " ".join(words)):
@@ -86,6 +86,7 @@ class Speller:
 
     def _best_word(self, typed: str, lowest: float) -> tuple[float, tuple[str, ...]]:
         best, choice, keys = lowest, "", deletion_keys(typed)
+        dearest = self._dearest[min(len(typed), len(self._dearest) - 1)]
         for source in self._sources:
             priors = source.priors
             for words in source.near(keys):
@@ -93,9 +94,12 @@ class Speller:
                     headroom = priors[word] - best
                     if headroom <= CHEAPEST_EDIT:
                         break
-                    if word != choice and (cost := typo_cost(typed, word, headroom)) < headroom:
+                    cost = inf if word == choice else typo_cost(typed, word, headroom)
+                    if cost < headroom and cost <= dearest + _ALLOWANCE * self._vocabulary.is_common(word):
                         best, choice = priors[word] - cost, word
-        if best < lowest + _FAIRLY_SURE:
+            if best > max(lowest + _FAIRLY_SURE, _HARD_TO_BEAT):
+                break
+        if best < lowest + _FAIRLY_SURE and self.has_dictionary:
             sound = skeleton(typed)
             for source in self._sources:
                 for word in source.sounding_like(sound):
@@ -131,13 +135,13 @@ class DictionarySpeller(Speller):
     """Corrects towards one language's common words, and towards the deployment's own."""
 
     has_dictionary = True
-    _shortest = 3
+    _dearest = (0, 0, 0, 2.2, 2.9, 4.0, 9.0)
 
     def __init__(self, vocabulary: Vocabulary, language: str) -> None:
         super().__init__(vocabulary)
         dictionary = dictionary_for(language)
         self.shorthand = shorthand_for(language)
-        self.valid = dictionary.valid
+        self.valid, self.joinable = dictionary.valid, dictionary.joinable
         self.zipfs = self.zipfs | dictionary.targets.zipfs
         self._sources.append(dictionary.targets)
         self._listed, self._accented = dictionary.zipfs, dictionary.accented

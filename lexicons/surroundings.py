@@ -21,7 +21,7 @@ class Surroundings:
 
     def __init__(self, text: str, words: list[str]) -> None:
         self.words = words
-        self._text = text
+        self._text = f" {text} "
         self._pieces: list[str] = []
 
     def is_plain(self, at: int) -> bool:
@@ -29,9 +29,7 @@ class Surroundings:
         word, text = self.words[at], self._text
         if len(text) > _SHORT_TEXT or self.words.count(word) > 1:
             return False
-        return f" {word} " in f" {text} " or (
-            len(word) > 3 and (f" {word}. " in f" {text} " or f" {word}, " in text)
-        )
+        return f" {word} " in text or (len(word) > 3 and (f" {word}. " in text or f" {word}, " in text))
 
     def is_free(self, start: int, stop: int) -> bool:
         """Whether the words stand by themselves, and not in a link, a contraction, initials or a code."""

@@ -27,6 +27,9 @@ class Vocabulary:
         others = self.usage.get(word, 0) - 1
         return log10(others) + self._zipf_of_one_use if others > 0 else -9.0
 
+    def is_common(self, word: str) -> bool:
+        return self.usage.get(word, 0) >= _MANY_SENDERS
+
     def is_established(self, word: str, correction: str) -> bool:
         """Whether many senders use a word, or several do and are 2% of those who use its correction."""
         senders = self.usage.get(word, 0)

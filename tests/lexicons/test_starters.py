@@ -1,0 +1,52 @@
+import pytest
+
+from lexicons.keywords import match_spans
+from lexicons.starters import STARTER_LANGUAGES, starter_lists
+from lexicons.stems import Stemmer
+
+STARTERS = starter_lists()
+
+
+def strong_hits(texts, starter, language):
+    spans = match_spans(texts, [[]] * len(texts), starter.keywords[language], Stemmer([language]))
+    return [any(keyword.strength == "strong" for _, _, keyword in hits) for hits in spans]
+
+
+@pytest.mark.parametrize("language", STARTER_LANGUAGES)
+def test_every_list_has_strong_keywords_that_no_exclusion_cancels(language):
+    for starter in STARTERS:
+        texts = [keyword.text for keyword in starter.keywords[language] if keyword.strength == "strong"]
+        assert texts
+        assert [
+            text for text, hit in zip(texts, strong_hits(texts, starter, language), strict=True) if not hit
+        ] == []
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "names"),
+    [
+        ("en", "my children need food, the sun beats me all day", []),
+        ("en", "we don't want to die here", []),
+        ("en", "I want to kill myself", ["Self-harm"]),
+        ("en", "a girl was raped near the latrines", ["Abuse"]),
+        ("en", "the teacher beats pupils", ["Violence against children"]),
+        ("en", "he asked me for sex to get a card", ["Exploitation by aid staff"]),
+        ("fr", "le vent est violent, mes enfants ont faim", []),
+        ("fr", "ma fille a été violée", ["Abuse"]),
+        ("es", "no quiero morir de hambre", []),
+        ("es", "piden un soborno", ["Fraud"]),
+        ("ar", "الأطفال يحتاجون طعام", []),
+        ("ar", "تعرضت للاغتصاب", ["Abuse"]),
+        ("sw", "watoto wana njaa", []),
+        ("sw", "nataka kujiua", ["Self-harm"]),
+    ],
+)
+def test_restricting_lists_take_only_what_is_theirs(language, text, names):
+    restricted = [starter for starter in STARTERS if starter.restricted]
+    assert [starter.name for starter in restricted if strong_hits([text], starter, language)[0]] == names
+
+
+def test_a_keyword_that_languages_share_comes_once():
+    texts = [keyword.text for keyword in STARTERS[0].keywords_in(["en", "sw", "ht"])]
+    assert texts.count("malaria") == 1
+    assert "homa" in texts
