@@ -1,55 +1,97 @@
 """Fits each category's model from its keywords, its labels and the unlabelled messages."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
-from scipy import sparse
-from scipy.optimize import minimize
-from scipy.special import expit
+from numpy.typing import ArrayLike
 
 from lexicons.corpus import Corpus
+from lexicons.errors import InputError
 from lexicons.keywords import Keyword, KeywordMatcher, index_words
 from lexicons.stems import Stemmer
-from ranking.model import WordModel
+from ranking.learning import PRIOR_ODDS, Labels, Learner, SharedNeed, shared_need
+from ranking.model import METHODS, WordModel
 from ranking.pooling import PooledMultinomials
+from ranking.signals import KeywordUse, keyword_signals, many_needs
+from ranking.space import WordSpace
+
+POOL_WEIGHTS: dict[str, tuple[float, float] | str] = {"paper": (0.5, 0.5), "paper-auc": "auc"}
 
 
 class CategoryFitter:
+    """Does once the work that all categories share, then fits any of them to any labels.
+
+    `method` is one of METHODS, or "paper-auc" for the published method with AUC-derived pool weights.
+    `labels` may give every category's rows and answers. The default method then learns what accepted
+    messages have in common, which helps the rare categories. Leave out any that you mean to test on.
+    """
+
     def __init__(
         self,
         corpus: Corpus,
         stemmer: Stemmer,
         keywords: Mapping[str, Sequence[Keyword]],
         method: str = "default",
+        labels: Mapping[str, tuple[ArrayLike, ArrayLike]] | None = None,
     ) -> None:
+        if method not in (*METHODS, *POOL_WEIGHTS):
+            raise InputError(f"The method is one of {', '.join(METHODS)}, not {method[:30]!r}.")
         self.corpus, self.stemmer, self.keywords, self.method = corpus, stemmer, keywords, method
-        self.index = index_words(corpus.words, stemmer)
+        self._labels = {name: _as_labels(*pair) for name, pair in (labels or {}).items()}
+        self._index = index_words(corpus.words, stemmer)
+        self._matchers: dict[str, KeywordMatcher] = {}
+        self._uses: dict[str, KeywordUse] = {}
+        self._learners: dict[str, Learner] = {}
 
-    def fit(self, name: str, rows: np.ndarray, labels: np.ndarray) -> WordModel:
-        rows, labels = np.asarray(rows, dtype=int), np.asarray(labels, dtype=bool)
-        bag = self.corpus.bag
-        if self.method == "keywords" or not bag.nnz:
-            return WordModel.from_weights(np.zeros(0), bias=-3.5, match_bonus=3)
-        matcher = KeywordMatcher(self.keywords.get(name, ()), self.stemmer, self.index)
-        matches = matcher.matches(self.corpus.ids, self.corpus.offsets)
-        pairs = zip(matcher.keywords, matcher.word_ids, strict=True)
-        listed = [word for keyword, ids in pairs if keyword.strength != "exclusion" for word in ids]
-        if self.method == "paper":
-            pool = PooledMultinomials(listed or [0]).fit(bag[rows], labels)
-            return WordModel.from_weights(pool.coef_, bias=pool.intercept_)
-        counts = bag.getnnz(axis=0)
-        pool = PooledMultinomials(listed, keyword_mass=0.1, polarity=10, background=counts).fit(bag, matches)
-        rarity = np.log((len(self.corpus) + 1) / (counts + 1)) + 1
-        masses = rarity**2 / 50
-        scaled = sparse.diags(1 / np.sqrt(1 + bag[rows] @ masses)) @ bag[rows]
-        prior = 0.5 * pool.coef_
-        start = scaled @ prior + 2 * matches[rows] - 4
-        design = sparse.hstack([scaled @ sparse.diags(rarity / 5), np.full((len(rows), 1), 2)]).tocsr()
+    def fit(self, name: str, rows: ArrayLike, labels: ArrayLike) -> WordModel:
+        """`rows` index the corpus, and `labels` say yes or no for each. Keywords and labels may be lacking."""
+        known = _as_labels(rows, labels)
+        if self.method == "keywords" or not len(self.corpus.ids) or not self.space.present.nnz:
+            return WordModel.from_weights(np.zeros(0), PRIOR_ODDS)
+        if self.method in POOL_WEIGHTS:
+            return self._fit_as_published(name, known)
+        if name not in self._learners:
+            self._learners = {name: self._learner(name)}  # Refits come in runs of one category.
+        return self._learners[name].fit(known)
 
-        def loss(shift: np.ndarray) -> tuple[float, np.ndarray]:
-            odds = start + design @ shift
-            value = np.logaddexp(0, odds).sum() - odds @ labels + shift @ shift / 2
-            return value, design.T @ (expit(odds) - labels) + shift
+    def matches(self, name: str, messages: Corpus | None = None) -> np.ndarray:
+        """Which messages of the corpus, or of a part of it, match one of the category's strong keywords."""
+        messages = self.corpus if messages is None else messages
+        return self._matcher(name).matches(messages.ids, messages.offsets)
 
-        shift = minimize(loss, np.zeros(design.shape[1]), jac=True, method="L-BFGS-B").x
-        return WordModel.from_weights(prior + shift[:-1] * rarity / 5, masses, None, 2 * shift[-1] - 4, 2)
+    @cached_property
+    def space(self) -> WordSpace:
+        return WordSpace(self.corpus, self.stemmer)
+
+    def _matcher(self, name: str) -> KeywordMatcher:
+        if name not in self._matchers:
+            self._matchers[name] = KeywordMatcher(self.keywords.get(name, ()), self.stemmer, self._index)
+        return self._matchers[name]
+
+    def _use(self, name: str) -> KeywordUse:
+        if name not in self._uses:
+            self._uses[name] = KeywordUse(self.space, self._matcher(name))
+        return self._uses[name]
+
+    @cached_property
+    def _common_ground(self) -> tuple[np.ndarray, np.ndarray, SharedNeed | None]:
+        uses = [self._use(name) for name in self.keywords]
+        listed = np.max([np.zeros(len(self.space)), *(use.listed for use in uses)], axis=0)
+        return many_needs(self.space, uses), listed, shared_need(self.space, self._labels)
+
+    def _learner(self, name: str) -> Learner:
+        needs, listed, shared = self._common_ground
+        return Learner(self._use(name), keyword_signals(self._use(name), needs), listed, shared)
+
+    def _fit_as_published(self, name: str, known: Labels) -> WordModel:
+        space, keywords = self.space, self._use(name).stems
+        if not len(keywords) and not len(known.rows):
+            return WordModel.from_weights(np.zeros(0), [0, 0])
+        pool = PooledMultinomials(keywords, weights=POOL_WEIGHTS[self.method])
+        pool.fit(space.stems_in(self.corpus.take(known.rows)), known.answers)
+        return WordModel.from_weights(pool.coef_[space.stem_of_word], [pool.intercept_] * 2, damped=False)
+
+
+def _as_labels(rows: ArrayLike, answers: ArrayLike) -> Labels:
+    return Labels(np.asarray(rows, dtype=np.int64), np.asarray(answers, dtype=bool))

@@ -7,59 +7,66 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from scipy import sparse
 
+METHODS = ("default", "paper", "keywords")
+PADDING_WORDS = 4  # So that a message of one word is not certain of itself.
+
+
+def damping(word_counts: np.ndarray) -> np.ndarray:
+    """What the sum over a message's words is divided by, so that length alone does not win."""
+    return np.sqrt(word_counts + PADDING_WORDS, dtype=np.float32)
+
 
 @dataclass(frozen=True, eq=False)
 class WordModel:
-    """Scores a message by its distinct words:
+    """Scores a message as a bias plus the weights of its distinct words, damped by their number.
 
-        bias + match_bonus * matched + sum(weights) / sqrt(1 + sum(masses))
-
-    `word_ids`, `weights` and `masses` are parallel. Any other word weighs nothing. A word's mass is how
-    much it dilutes the others, so that a long message does not win by its length alone. `telling` says how
-    much each word speaks for the category across all messages; it plays no part in the score.
+    Messages that match a keyword are never ranked against those that do not, and what tells them apart
+    differs. So `weights` [2, words] and `biases` [2] have a row for the unmatched and one for the matched.
+    The columns belong to `word_ids`, which is sorted; any other word weighs nothing. `telling` says how much
+    each word speaks for the category across all messages, and plays no part in the score.
     """
 
     word_ids: np.ndarray
     weights: np.ndarray
-    masses: np.ndarray
+    biases: np.ndarray
     telling: np.ndarray
-    bias: float = 0.0
-    match_bonus: float = 0.0
+    damped: bool = True
     _tables: dict[int, np.ndarray] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def from_weights(
         cls,
         weights: np.ndarray,
-        masses: np.ndarray | None = None,
+        biases: Sequence[float] | np.ndarray,
         telling: np.ndarray | None = None,
-        bias: float = 0.0,
-        match_bonus: float = 0.0,
+        damped: bool = True,
     ) -> "WordModel":
-        """From arrays indexed by word id."""
-        masses = np.zeros(len(weights)) if masses is None else masses
-        telling = weights if telling is None else telling
-        used = np.flatnonzero((weights != 0) | (masses != 0))
-        weights, masses, telling = (values[used].astype(np.float32) for values in (weights, masses, telling))
-        return cls(used.astype(np.int32), weights, masses, telling, float(bias), float(match_bonus))
+        """From arrays indexed by word id. One row of weights serves both groups."""
+        weights = np.broadcast_to(weights, (2, weights.shape[-1])).astype(np.float32)
+        used = np.flatnonzero(weights.any(axis=0)).astype(np.int32)
+        telling = (weights[0] if telling is None else telling)[used].astype(np.float32)
+        return cls(used, weights[:, used], np.asarray(biases, dtype=np.float32), telling, damped)
 
     def score(self, bag: sparse.csr_matrix, matches: np.ndarray) -> np.ndarray:
         """Log-odds, float32 [messages], for a bag of ones [messages, words] and its keyword matches."""
-        weights, masses = self._table(bag.shape[1])
-        scores = bag @ weights
-        scores /= np.sqrt(1 + bag @ masses)
-        scores += np.float32(self.match_bonus) * matches + np.float32(self.bias)
-        return scores.astype(np.float32, copy=False)
+        table, matched = self._table(bag.shape[1]), np.flatnonzero(matches)
+        scores = (bag @ table[0]).astype(np.float32, copy=False)
+        scores[matched] = bag[matched] @ table[1]
+        if self.damped:
+            scores /= damping(np.diff(bag.indptr))
+        scores += self.biases[0]
+        scores[matched] += self.biases[1] - self.biases[0]
+        return scores
 
-    def shares(self, word_ids: Sequence[int] | np.ndarray) -> np.ndarray:
-        """What each of one message's distinct words adds to its score."""
+    def shares(self, word_ids: Sequence[int] | np.ndarray, matched: bool = False) -> np.ndarray:
+        """What each of one message's distinct words adds to its score. With the bias, they total it."""
         wanted = np.asarray(word_ids, dtype=np.int64)
         places = np.searchsorted(self.word_ids, wanted)
         known = places < len(self.word_ids)
         known[known] = self.word_ids[places[known]] == wanted[known]
         shares = np.zeros(len(wanted))
-        shares[known] = self.weights[places[known]] / np.sqrt(1 + self.masses[places[known]].sum())
-        return shares
+        shares[known] = self.weights[int(matched), places[known]]
+        return shares / damping(np.array(len(wanted))) if self.damped else shares
 
     def telling_words(self, n: int) -> tuple[np.ndarray, np.ndarray]:
         """The ids and strengths of up to `n` words that speak most for the category, strongest first."""
@@ -71,27 +78,26 @@ class WordModel:
         """The same model over another vocabulary, in which word i is `new_ids[i]`."""
         ids = np.asarray(new_ids, dtype=np.int32)[self.word_ids]
         order = np.argsort(ids, kind="stable")
-        weights, masses, telling = self.weights[order], self.masses[order], self.telling[order]
-        return replace(self, word_ids=ids[order], weights=weights, masses=masses, telling=telling)
+        return replace(self, word_ids=ids[order], weights=self.weights[:, order], telling=self.telling[order])
 
     def to_bytes(self) -> bytes:
         file = io.BytesIO()
-        values = np.stack([self.weights, self.masses, self.telling])
-        np.savez_compressed(file, ids=self.word_ids, values=values, terms=[self.bias, self.match_bonus])
+        values = np.vstack([self.weights, self.telling])
+        np.savez_compressed(file, ids=self.word_ids, values=values, biases=self.biases, damped=self.damped)
         return file.getvalue()
 
     @classmethod
     def from_bytes(cls, data: bytes | memoryview) -> "WordModel":
         with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
-            weights, masses, telling = arrays["values"]
-            return cls(arrays["ids"], weights, masses, telling, *arrays["terms"].tolist())
+            values = arrays["values"]
+            return cls(arrays["ids"], values[:2], arrays["biases"], values[2], bool(arrays["damped"]))
 
     def _table(self, width: int) -> np.ndarray:
-        """Weights and masses by word id. The last table is kept, since messages are scored in blocks."""
+        """The weights by word id. The last table is kept, since messages are scored in blocks."""
         if (table := self._tables.get(width)) is None:
             table = np.zeros((2, width), dtype=np.float32)
             inside = self.word_ids < width
-            table[:, self.word_ids[inside]] = self.weights[inside], self.masses[inside]
+            table[:, self.word_ids[inside]] = self.weights[:, inside]
             self._tables.clear()
             self._tables[width] = table
         return table

@@ -1,0 +1,147 @@
+"""What the messages say about their own words, before any keyword or label. Shared by all categories."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import randomized_svd
+
+from lexicons.corpus import Corpus
+from lexicons.stems import Stemmer
+from ranking.model import damping
+
+SAMPLE_MESSAGES = 16_000
+SAMPLE_WORDS = 400_000  # Long messages make for a smaller sample.
+TYPICAL_WORDS = 14  # Rarity is scaled as if a message had this many words, whatever the language.
+RARITY_POWER = 0.75
+OWN_SHARE = 0.5  # A stem's own feature, against its letter runs.
+LETTER_RUNS = (3, 4, 5)
+TOPICS = 20
+VECTOR_SIZE = 50
+VECTOR_STEMS = 3000
+CONTEXT_STEMS = 1000
+FEWEST_USES = 3
+
+
+class WordSpace:
+    """Describes each stem by its rarity, its letters and the company that it keeps in a sample of messages.
+
+    Everything here is indexed by stem, so any linear model over it folds back into one weight for each word.
+    """
+
+    def __init__(self, corpus: Corpus, stemmer: Stemmer) -> None:
+        self.corpus = corpus
+        numbers: dict[str, int] = {}
+        stem_ids = [numbers.setdefault(stem, len(numbers)) for stem in stemmer.stems(corpus.words)]
+        self.stems, self.stem_of_word = list(numbers), np.array(stem_ids, dtype=np.int32)
+        size = min(len(corpus), SAMPLE_MESSAGES, SAMPLE_WORDS * len(corpus) // max(len(corpus.ids), 1) + 1)
+        self.sample_rows = np.sort(np.random.default_rng(0).permutation(len(corpus))[:size])
+        self.sample = corpus.take(self.sample_rows)
+        self.present = self.stems_in(self.sample)
+        self.uses = self.present.getnnz(axis=0)
+        self.design = self.design_of(self.sample)
+
+    def __len__(self) -> int:
+        return len(self.stems)
+
+    def stems_in(self, messages: Corpus) -> sparse.csr_matrix:
+        """Ones [messages, stems]."""
+        return self.counts_in(messages).sign()
+
+    def counts_in(self, messages: Corpus) -> sparse.csr_matrix:
+        """How many forms of each stem a message has."""
+        bag = messages.bag
+        cells = (np.ones(bag.nnz), self.stem_of_word[bag.indices], bag.indptr.copy())
+        counts = sparse.csr_matrix(cells, shape=(len(messages), len(self)))
+        counts.sum_duplicates()
+        return counts
+
+    def design_of(self, messages: Corpus) -> sparse.csr_matrix:
+        """[messages, stems], such that `design @ weights` is what a WordModel adds to its bias."""
+        design = self.counts_in(messages)
+        design.data /= np.repeat(damping(np.diff(messages.bag.indptr)), np.diff(design.indptr))
+        return design
+
+    @cached_property
+    def usual_forms(self) -> np.ndarray:
+        """For each stem, the id of the word that stands for it most often."""
+        order = np.argsort(-self.sample.bag.getnnz(axis=0), kind="stable")
+        return order[np.unique(self.stem_of_word[order], return_index=True)[1]]
+
+    @cached_property
+    def rarity(self) -> np.ndarray:
+        rarity = (np.log((len(self.sample) + 1) / (self.uses + 1)) + 1) ** RARITY_POWER
+        return rarity * np.sqrt(TYPICAL_WORDS * len(self.sample) / (self.uses @ rarity**2))
+
+    @cached_property
+    def letters(self) -> sparse.csr_matrix:
+        """[stems, letter runs] in rows of unit length. Through these, a misspelling shares in what is learnt."""
+        owners, hashes = _letter_runs(self.stems)
+        runs, holders = np.unique(hashes[self.uses[owners] > 0], return_counts=True)
+        runs, holders = runs[holders > 1], holders[holders > 1]
+        if not len(runs):
+            return sparse.csr_matrix((len(self), 1))
+        columns = np.searchsorted(runs, hashes).clip(max=len(runs) - 1).astype(np.int32)
+        known = runs[columns] == hashes
+        weights = np.log(np.count_nonzero(self.uses) / holders) + 1
+        cells = (weights[columns[known]], (owners[known], columns[known]))
+        return normalize(sparse.csr_matrix(cells, shape=(len(self), len(runs))), copy=False)
+
+    @cached_property
+    def subwords(self) -> sparse.csr_matrix:
+        """The letter runs as features: those of a rare stem count for more."""
+        return sparse.diags(self.rarity) @ self.letters
+
+    @cached_property
+    def topics(self) -> np.ndarray:
+        """[stems, topics]: the main directions in which messages differ (latent semantic analysis)."""
+        seen = np.flatnonzero(self.uses)
+        design, own, subwords = self.design[:, seen], OWN_SHARE * self.rarity[seen, None], self.subwords[seen]
+        # Subspace iteration, by hand because messages times subwords would be ten times the size of both.
+        basis = np.random.default_rng(0).normal(size=(len(self.sample), 2 * TOPICS))
+        for _ in range(5):
+            basis = np.linalg.qr(basis)[0]
+            by_stem = design.T @ basis
+            directions, basis = basis, design @ (own**2 * by_stem + subwords @ (subwords.T @ by_stem))
+        variances, rotation = np.linalg.eigh(directions.T @ basis)
+        by_stem = by_stem @ (rotation / np.sqrt(np.maximum(variances, 1e-6)))[:, -TOPICS:]
+        topics = self.subwords @ (subwords.T @ by_stem)
+        topics[seen] += own**2 * by_stem
+        return topics.astype(np.float32)
+
+    @cached_property
+    def common(self) -> np.ndarray:
+        """The stems that are used often enough to have a vector, commonest first."""
+        commonest = np.argsort(-self.uses, kind="stable")[:VECTOR_STEMS]
+        return commonest[self.uses[commonest] >= FEWEST_USES]
+
+    @cached_property
+    def vectors(self) -> np.ndarray:
+        """[common stems, size] of unit length. Stems that keep the same company point the same way."""
+        if len(self.common) <= VECTOR_SIZE:
+            return np.zeros((len(self.common), 0))
+        present, uses = self.present[:, self.common].astype(np.float32), self.uses[self.common]
+        together = (present.T @ present[:, :CONTEXT_STEMS]).toarray()
+        np.fill_diagonal(together, 0)
+        lift = together / np.outer(uses / len(self.sample), uses[:CONTEXT_STEMS]).astype(np.float32)
+        # Positive mutual information, discounted for pairs that were seen only once or twice.
+        information = np.log(np.maximum(lift, 1)) * together / (together + 2)
+        directions, strengths, _ = randomized_svd(information, VECTOR_SIZE, n_iter=3, random_state=0)
+        return normalize(directions * np.sqrt(strengths))
+
+
+def _letter_runs(stems: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The stem and a hash of each run of letters, counting a space at either end of a stem."""
+    text = "".join(f" {stem} " for stem in stems)
+    letters = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
+    owner = np.repeat(np.arange(len(stems), dtype=np.int32), [len(stem) + 2 for stem in stems])
+    owners, hashes, rolling = [], [], letters
+    for length in range(2, max(LETTER_RUNS) + 1):
+        rolling = rolling[:-1] * np.uint32(0x9E3779B1) + letters[length - 1 :]
+        if length in LETTER_RUNS:
+            inside = owner[: len(rolling)] == owner[length - 1 :]
+            owners.append(owner[: len(rolling)][inside])
+            hashes.append(rolling[inside])
+    return np.concatenate(owners), np.concatenate(hashes)
