@@ -124,8 +124,12 @@ def _save(gateway: Gateway, options: Mapping[str, str], fields: Mapping[str, Any
         raise InputError(_("There is already a gateway called %s.") % gateway.name)
     if gateway.country and gateway.country not in phonenumbers.SUPPORTED_REGIONS:
         raise InputError(_("The country must be a two-letter code, such as UG."))
+    was_signed = adapter_for(gateway).signs
     merged = gateway.options | _checked(gateway.kind, options)
     gateway.options = {name: value for name, value in merged.items() if value}
+    if gateway.pk and was_signed and not adapter_for(gateway).signs:
+        _set_secret(gateway, "")  # A signing secret must never end up in an address.
+        gateway.old_secret_until = None
     if not adapter_for(gateway).signs and not URL_SECRET.fullmatch(gateway.secret):
         raise InputError(_("This secret goes into a URL, so use only letters, digits and - . _ ~"))
     if gateway.is_default:

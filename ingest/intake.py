@@ -101,9 +101,9 @@ def save_drafts(drafts: Sequence[Draft]) -> list[Stored]:
 
 def claim_new(limit: int) -> list[Message]:
     """Messages to triage, live ones first. On PostgreSQL they are the caller's until its transaction ends."""
-    waiting = Message.objects.filter(stage=Message.Stage.NEW).order_by("pk")
+    waiting = Message.objects.filter(stage=Message.Stage.NEW).select_related("sender").order_by("pk")
     if connection.features.has_select_for_update_skip_locked:
-        waiting = waiting.select_for_update(skip_locked=True, no_key=True)
+        waiting = waiting.select_for_update(skip_locked=True, no_key=True, of=["self"])
     claimed: list[Message] = []
     for source in (Message.Source.GATEWAY, Message.Source.STAFF, Message.Source.IMPORT):
         claimed += waiting.filter(source=source)[: limit - len(claimed)]

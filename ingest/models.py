@@ -187,8 +187,11 @@ class Outgoing(models.Model):
     reason = models.CharField(max_length=300, blank=True)
     gateway_status = models.CharField(max_length=50, blank=True)  # the last one reported, known to us or not
     needs_attention = models.BooleanField(default=False)  # it went wrong, and nobody has dealt with that
+    may_have_gone = models.BooleanField(
+        default=False
+    )  # in an earlier attempt, to a gateway that deduplicates
     attempts = models.PositiveIntegerField(default=0)
-    created_at = models.DateTimeField(default=timezone.now)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
     expires_at = models.DateTimeField()
     next_attempt_at = models.DateTimeField(default=timezone.now)
     attempted_at = models.DateTimeField(null=True)
@@ -200,6 +203,10 @@ class Outgoing(models.Model):
             models.Index(fields=["author_id"], condition=Q(needs_attention=True), name="outbox_attention"),
         ]
 
+    @property
+    def is_alert(self) -> bool:
+        return self.purpose == self.Purpose.ALERT
+
 
 class Receipt(models.Model):
     """What a gateway has said of one of its own ids: a whole text, or one part of it."""
@@ -210,7 +217,6 @@ class Receipt(models.Model):
     outgoing = models.ForeignKey(Outgoing, models.CASCADE, null=True, related_name="receipts")
     state = models.CharField(max_length=9, choices=Outgoing.State, default=Outgoing.State.SENT.value)
     reason = models.CharField(max_length=300, blank=True)
-    opted_out = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

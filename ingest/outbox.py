@@ -4,14 +4,17 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from ingest.adapters.registry import adapter_for
 from ingest.crypto import keyed_hash
+from ingest.gateways import lock
 from ingest.intake import storable
 from ingest.limits import MAX_SEGMENTS, MAX_TEXT_LENGTH
 from ingest.models import Gateway, Message, Outgoing, Sender, random_token
+from ingest.receipts import TROUBLED, set_state
 from ingest.segments import count_segments
 from ingest.signals import text_queued
 from lexicons.errors import InputError
@@ -116,29 +119,32 @@ def queue_text(
 
 def resend(outgoing: Outgoing) -> None:
     """A person's say that a text whose fate is unknown, or that failed or expired, is to go again."""
-    if reason := why_not(outgoing.sender, outgoing.purpose):
-        raise InputError(reason)
-    now = timezone.now()
     with transaction.atomic():
-        unsent = Outgoing.objects.filter(
-            pk=outgoing.pk, state__in=[State.UNKNOWN, State.FAILED, State.EXPIRED]
-        )
-        # A gateway that deduplicates would ignore the old reference, which is right only if it may have gone.
-        reference = outgoing.reference if outgoing.state == State.UNKNOWN else random_token()
-        fresh = {"reason": "", "gateway_status": "", "needs_attention": False, "attempts": 0}
-        times = {"next_attempt_at": now, "expires_at": now + LIFETIME}
-        if not unsent.update(state=State.QUEUED, reference=reference, **fresh, **times):
+        gateway = lock(outgoing.gateway_id)
+        outgoing.refresh_from_db()
+        if outgoing.state not in TROUBLED:
             raise InputError(_("Only a text that failed, expired or is unknown can be sent again."))
+        if reason := why_not(outgoing.sender, outgoing.purpose):
+            raise InputError(reason)
+        # A new reference keeps late reports on the old attempt away. The old one prevents a second SMS.
+        outgoing.may_have_gone = outgoing.state == State.UNKNOWN and adapter_for(gateway).deduplicates
+        if not outgoing.may_have_gone:
+            outgoing.reference = random_token()
+        outgoing.gateway_status, outgoing.attempts, outgoing.attempted_at = "", 0, None
+        outgoing.next_attempt_at, outgoing.expires_at = timezone.now(), timezone.now() + LIFETIME
+        outgoing.save()
         outgoing.receipts.all().delete()
+        set_state(outgoing, State.QUEUED)
         transaction.on_commit(lambda: text_queued.send_robust(Outgoing))
-    outgoing.refresh_from_db()
 
 
-def cancel(outgoing: Outgoing) -> None:
-    waiting = Outgoing.objects.filter(pk=outgoing.pk, state=State.QUEUED)
-    if not waiting.update(state=State.FAILED, reason="Cancelled."):
-        raise InputError(_("Only a text that is still queued can be cancelled."))
-    outgoing.refresh_from_db()
+def cancel(texts: QuerySet[Outgoing]) -> int:
+    """Withdraw those that are still queued, and give their number."""
+    queued = texts.filter(state=State.QUEUED)
+    unsure = queued.filter(may_have_gone=True).update(
+        state=State.UNKNOWN, reason="Cancelled, but it may have gone."
+    )
+    return unsure + queued.update(state=State.FAILED, reason="Cancelled.")
 
 
 def _may_be_a_robot(sender: Sender) -> bool:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Any
 from urllib.parse import parse_qsl
@@ -71,11 +71,20 @@ class Hook:
         return read_form(self.body.decode(errors="replace"))
 
     @cached_property
-    def fields(self) -> Fields:
-        """From the body, as JSON or a form, or from the query if there is no body."""
-        if self.body.lstrip().startswith(b"{") or (self.body and "json" in (self.request.content_type or "")):
-            return Fields(read_json(self.body))
+    def form_fields(self) -> Fields:
+        """From the body, or from the query if there is no body."""
         return Fields(dict(self.form_pairs if self.body else self.query_pairs))
+
+    @cached_property
+    def json_fields(self) -> Fields:
+        return Fields(read_json(self.body))
+
+    @cached_property
+    def fields(self) -> Fields:
+        """JSON or a form, whichever came."""
+        if self.body.lstrip().startswith(b"{") or (self.body and "json" in (self.request.content_type or "")):
+            return self.json_fields
+        return self.form_fields
 
     @property
     def reference(self) -> str:
@@ -138,3 +147,8 @@ def read_time(written: str) -> datetime | None:
     except (ValueError, OverflowError, OSError):
         return None
     return moment.replace(tzinfo=moment.tzinfo or UTC) if moment.year in PLAUSIBLE_YEARS else None
+
+
+def is_recent(written: str, within: timedelta) -> bool:
+    moment = read_time(written)
+    return moment is not None and abs(datetime.now(UTC) - moment) <= within

@@ -10,19 +10,26 @@ from django.db import Error, transaction
 from django.db.models import F
 from django.utils import timezone
 
+from ingest.intake import short
 from ingest.models import Gateway, Refusal
 
 WRITE_EVERY_SECONDS = 1.0
 POSITION_IN_JSON = re.compile(r": line \d+ column.*")
+PHONE_NUMBER = re.compile(r"\+?\d(?:[ ().-]{0,2}\d){6,}")
 
 _lock = threading.Lock()
 _unwritten: Counter[tuple[int, str]] = Counter()
 _written_at: dict[tuple[int, str], float] = {}
 
 
+def without_numbers(reason: object) -> str:
+    """A gateway's own words often quote the recipient's number."""
+    return short(PHONE_NUMBER.sub("…", str(reason)[:1000]).strip())
+
+
 def note_refusal(gateway: Gateway, cause: str) -> None:
     """The first is written at once. Those within a second of it are counted in with the next."""
-    key = gateway.pk, POSITION_IN_JSON.sub(".", cause)[:200]
+    key = gateway.pk, without_numbers(POSITION_IN_JSON.sub(".", cause))
     with _lock:
         _unwritten[key] += 1
         if time.monotonic() < _written_at.get(key, 0) + WRITE_EVERY_SECONDS:

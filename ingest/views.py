@@ -4,15 +4,19 @@ import logging
 from typing import Any
 
 from django.db import Error, connection
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed, JsonResponse
 
+from ingest.adapters.base import Adapter
 from ingest.adapters.json import read_message
-from ingest.gateways import gateway_with_secret
+from ingest.adapters.registry import adapter_for
+from ingest.crypto import same_secret
+from ingest.events import record_events
+from ingest.gateways import gateway_with_id, gateway_with_secret
 from ingest.group_commit import store_together
 from ingest.intake import Incoming
 from ingest.limits import MAX_BATCH_BYTES, MAX_BATCH_SIZE
 from ingest.models import Gateway
-from ingest.payloads import TooLargeError, read_body, read_json
+from ingest.payloads import Hook, TooLargeError, read_body, read_json
 from ingest.refusals import note_refusal
 from lexicons.errors import InputError
 
@@ -20,6 +24,7 @@ logger = logging.getLogger(__name__)
 
 UNAVAILABLE = "The database is not available, so nothing was stored. Please send it again."
 SWITCHED_OFF = "This gateway is switched off."
+BAD_SIGNATURE = "The signature is missing, wrong or old. Check the secret, the public address and the clocks."
 RETRY_SECONDS = 5
 
 
@@ -40,6 +45,39 @@ def post_messages(request: HttpRequest) -> HttpResponse:
             return _refuse(gateway, _status_of(error), str(error))
     except Error as error:
         return _unavailable(error, JsonResponse({"detail": UNAVAILABLE}, status=503))
+
+
+def take_hook(request: HttpRequest, gateway_id: str, secret: str = "") -> HttpResponse:
+    """A gateway's own address, for its messages and its delivery reports."""
+    # Until we know the gateway, any body that we answer with could be texted to the sender.
+    if request.method not in ("GET", "POST"):
+        return HttpResponseNotAllowed(["GET", "POST"], content_type="text/plain")
+    try:
+        gateway = gateway_with_id(int(gateway_id))
+        if gateway is None:
+            return HttpResponse(status=403, content_type="text/plain")
+        adapter, hook = adapter_for(gateway), Hook(request)
+        try:
+            if cause := _why_refused(adapter, hook, secret):
+                status = 403
+            else:
+                record_events(adapter, adapter.read(hook))
+                return adapter.acknowledge()
+        except InputError as error:
+            status, cause = _status_of(error), str(error)
+        note_refusal(gateway, cause)
+        return adapter.refuse(status, cause)
+    except Error as error:
+        return _unavailable(error, HttpResponse(status=503, content_type="text/plain"))
+
+
+def _why_refused(adapter: Adapter, hook: Hook, url_secret: str) -> str | None:
+    secrets = adapter.gateway.valid_secrets
+    if adapter.signs and not any(adapter.is_signed(hook, secret) for secret in secrets):
+        return BAD_SIGNATURE
+    if not adapter.signs and not any(same_secret(url_secret, secret) for secret in secrets):
+        return "The secret in the address is wrong."
+    return None if adapter.gateway.enabled else SWITCHED_OFF
 
 
 def _store_one(gateway: Gateway, posted: Any) -> HttpResponse:

@@ -55,7 +55,14 @@ class OptOut:
     number: str
 
 
-Event = Incoming | Part | Report | OptOut
+class Sighting(NamedTuple):
+    """A text that the gateway lists as sent, with nothing to say whether it is ours."""
+
+    content: Incoming  # whose sender is the recipient
+    status: str
+
+
+Event = Incoming | Part | Report | Sighting | OptOut
 
 
 @dataclass(frozen=True)
@@ -100,7 +107,10 @@ class Later:
 
 @dataclass(frozen=True)
 class Unsure:
+    """It may or may not have been sent."""
+
     reason: str
+    seconds: float = 0
 
 
 Outcome = Accepted | Rejected | Later | Unsure
@@ -142,6 +152,9 @@ class Adapter:
     def pulls(self) -> bool:
         return False
 
+    def api(self, path: str) -> str:
+        return self.options["api_url"].rstrip("/") + path
+
     def instructions(self, url: str) -> list[tuple[Label, str]]:
         """Each step of the set-up at the gateway, with what to paste there."""
         raise NotImplementedError
@@ -168,5 +181,8 @@ class Adapter:
         """The core has dealt with 401, 403, 429 and 5xx. An answer that cannot be read counts as unsure."""
         raise NotImplementedError
 
-    def pull(self, client: "httpx.Client", state: dict[str, Any]) -> Pulled:
+    def call_to_pull(self, state: dict[str, Any]) -> Call:
+        raise NotImplementedError
+
+    def read_pulled(self, response: "httpx.Response", state: dict[str, Any]) -> Pulled:
         raise NotImplementedError

@@ -1,0 +1,88 @@
+"""SMS Gateway for Android (capcom6/android-sms-gateway)."""
+
+import hmac
+import json
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+from django.utils.translation import gettext_lazy as _
+
+from ingest.adapters.base import (
+    Accepted,
+    Adapter,
+    Call,
+    Event,
+    Label,
+    Option,
+    Outcome,
+    Rejected,
+    Report,
+    State,
+    Text,
+)
+from ingest.crypto import same_secret
+from ingest.intake import Incoming
+from ingest.payloads import Hook, is_recent, read_time
+
+if TYPE_CHECKING:
+    import httpx
+
+OLDEST_SIGNATURE = timedelta(days=3)  # The app posts again for about two days.
+RECEIVED = "sms:received"
+ALREADY_TAKEN = 409
+
+
+class Android(Adapter):
+    label = "SMS Gateway for Android"
+    signing_secret = _("Signing key")
+    reports_each_part = True
+    asks_for = (
+        Option("username", _("Username")),
+        Option("password", _("Password"), secret=True),
+        Option(
+            "api_url", _("API address, or the phone's own"), default="https://api.sms-gate.app/3rdparty/v1"
+        ),
+    )
+    statuses = {"sms:sent": State.SENT, "sms:delivered": State.DELIVERED, "sms:failed": State.FAILED}
+
+    @property
+    def deduplicates(self) -> bool:
+        return True
+
+    def instructions(self, url: str) -> list[tuple[Label, str]]:
+        hooks = "\n".join(json.dumps({"url": url, "event": event}) for event in (RECEIVED, *self.statuses))
+        return [
+            (_("Register four webhooks, by posting each line to /webhooks at the app's API address:"), hooks)
+        ]
+
+    def is_signed(self, hook: Hook, secret: str) -> bool:
+        timestamp = hook.headers.get("X-Timestamp", "")
+        expected = hmac.digest(secret.encode(), hook.body + timestamp.encode(), "sha256").hex()
+        given = hook.headers.get("X-Signature", "").lower()
+        return is_recent(timestamp, OLDEST_SIGNATURE) and same_secret(given, expected)
+
+    def read(self, hook: Hook) -> list[Event]:
+        fields = hook.json_fields
+        event, payload = fields.need("event"), fields.inside("payload")
+        if event == RECEIVED:
+            sender, external_id = payload["sender"] or payload["phoneNumber"], payload["messageId"]
+            # The id is a 32-bit hash, too short to stand alone.
+            repeat_key = external_id and f"{fields['deviceId']} {external_id} {payload['receivedAt']}"
+            sent_at = read_time(payload["receivedAt"])
+            return [Incoming(payload.need("message"), sender, external_id, sent_at, repeat_key=repeat_key)]
+        if event.startswith("sms:") and "messageId" in payload:
+            return [Report(event, reference=payload["messageId"], reason=payload["reason"])]
+        return []
+
+    def call_to_send(self, text: Text) -> Call:
+        body = {"id": text.reference, "textMessage": {"text": text.body}, "phoneNumbers": [text.to]}
+        login = (self.options["username"], self.options["password"])
+        return Call("POST", self.api("/messages"), {"json": body, "auth": login})
+
+    def read_answer(self, response: "httpx.Response") -> Outcome:
+        if response.is_success or response.status_code == ALREADY_TAKEN:
+            return Accepted()
+        return Rejected(response.json()["message"])
+
+
+ADAPTER = Android

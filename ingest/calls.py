@@ -1,0 +1,73 @@
+"""Our HTTP calls to gateways. Only workers load this module."""
+
+import logging
+from email.utils import parsedate_to_datetime
+from functools import cache
+
+import httpx
+from django.utils import timezone
+
+from ingest.adapters.base import Adapter, Call, Later, Outcome, Rejected, Text, Unsure
+
+TIMEOUT = httpx.Timeout(15, connect=5)
+LONGEST_RETRY_AFTER_SECONDS = 24 * 3600
+# After these, no byte of the request has left.
+NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
+UNUSABLE = (httpx.InvalidURL, httpx.UnsupportedProtocol, httpx.LocalProtocolError, UnicodeError)
+UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+
+# httpx would log each address, and Kannel's holds the password, the number and the text.
+logging.getLogger("httpx").setLevel(logging.WARNING)
+
+
+@cache
+def _client() -> httpx.Client:
+    # A kept connection that the gateway has just closed would leave a text's fate unknown.
+    return httpx.Client(limits=httpx.Limits(max_keepalive_connections=0))
+
+
+def make_call(call: Call) -> httpx.Response | Later | Unsure:
+    """The answer, unless it is one that means the same from every gateway."""
+    try:
+        response = _client().request(call.method, call.url, timeout=TIMEOUT, **call.arguments)
+    except NEVER_SENT:
+        return Later("The gateway could not be reached.")
+    except UNUSABLE:
+        return Later("The gateway's address or login cannot be used.")
+    except httpx.HTTPError:
+        return Unsure("The gateway did not answer.")
+    status = response.status_code
+    if status in (401, 403):
+        return Later(f"The gateway refused our login (HTTP {status}).")
+    if status in (429, 503):
+        return Later(f"The gateway is busy (HTTP {status}).", _retry_after(response))
+    if response.is_redirect:
+        return Later(f"The gateway has moved (HTTP {status}). Check its address.")
+    if response.is_server_error:
+        return Unsure(f"The gateway failed (HTTP {status}).")
+    return response
+
+
+def hand_over(adapter: Adapter, text: Text) -> Outcome:
+    response = make_call(adapter.call_to_send(text))
+    if not isinstance(response, httpx.Response):
+        return response
+    try:
+        return adapter.read_answer(response)
+    except UNREADABLE:
+        if response.is_success:
+            return Unsure("The gateway's answer could not be read.")
+        return Rejected(f"The gateway refused it (HTTP {response.status_code}).")
+
+
+def _retry_after(response: httpx.Response) -> float:
+    written = response.headers.get("Retry-After", "").strip()
+    try:
+        seconds = (
+            int(written)
+            if written.isdecimal()
+            else (parsedate_to_datetime(written) - timezone.now()).total_seconds()
+        )
+    except (ValueError, TypeError, OverflowError):
+        return 0
+    return min(seconds, LONGEST_RETRY_AFTER_SECONDS)

@@ -1,0 +1,58 @@
+"""How much a gateway may send, and when. Callers hold its row's lock and save it."""
+
+from datetime import datetime, timedelta
+
+from django.utils import timezone
+
+from ingest.models import Gateway, Outgoing
+
+PACING_FIELDS = ["spent_on", "spent", "spent_on_alerts", "busy_until", "paused_until", "failures"]
+HEAD_START = timedelta(seconds=1)  # Workers look only so often, so a second's worth may go at once.
+FIRST_WAIT_SECONDS = 2
+LONGEST_WAIT_SECONDS = 300
+
+
+def spent_today(gateway: Gateway, *, on_alerts: bool) -> int:
+    if gateway.spent_on != timezone.localdate():
+        return 0
+    return gateway.spent_on_alerts if on_alerts else gateway.spent
+
+
+def left_today(gateway: Gateway, *, for_alerts: bool) -> int:
+    """Alerts have a budget of their own, so that a spent cap silences none of them."""
+    allowed = gateway.alert_budget if for_alerts else gateway.daily_cap
+    return allowed - spent_today(gateway, on_alerts=for_alerts)
+
+
+def is_ready(gateway: Gateway, now: datetime) -> bool:
+    return gateway.paused_until <= now and gateway.busy_until < now + HEAD_START
+
+
+def charge(gateway: Gateway, outgoing: Outgoing, now: datetime) -> bool:
+    """Count a text against the day's allowance and the rate, if both have room for it."""
+    if not is_ready(gateway, now) or outgoing.segments > left_today(gateway, for_alerts=outgoing.is_alert):
+        return False
+    _spend(gateway, outgoing, outgoing.segments)
+    gateway.busy_until = max(gateway.busy_until, now) + timedelta(
+        minutes=outgoing.segments / gateway.per_minute
+    )
+    return True
+
+
+def refund(gateway: Gateway, outgoing: Outgoing) -> None:
+    _spend(gateway, outgoing, -outgoing.segments)
+
+
+def back_off(failures: int, asked_seconds: float = 0) -> datetime:
+    """When to try again after so many failures in a row."""
+    seconds = min(FIRST_WAIT_SECONDS * 2 ** min(failures - 1, 20), LONGEST_WAIT_SECONDS)
+    return timezone.now() + timedelta(seconds=max(seconds, asked_seconds))
+
+
+def _spend(gateway: Gateway, outgoing: Outgoing, segments: int) -> None:
+    if gateway.spent_on != timezone.localdate():
+        gateway.spent_on, gateway.spent, gateway.spent_on_alerts = timezone.localdate(), 0, 0
+    if outgoing.is_alert:
+        gateway.spent_on_alerts = max(gateway.spent_on_alerts + segments, 0)
+    else:
+        gateway.spent = max(gateway.spent + segments, 0)

@@ -1,0 +1,170 @@
+"""Hands queued texts to their gateways.
+
+A text is marked as sending, and that is committed, before the call. So a crash can leave a text's
+fate unknown, but can never send it twice.
+"""
+
+from concurrent.futures import ThreadPoolExecutor, wait
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from ingest import pacing
+from ingest.adapters.base import Accepted, Adapter, Later, Outcome, Rejected, Text, Unsure
+from ingest.adapters.registry import adapter_for
+from ingest.calls import hand_over
+from ingest.consent import set_opted_out
+from ingest.gateways import hook_url, lock
+from ingest.models import Gateway, Outgoing
+from ingest.outbox import can_send, why_not
+from ingest.receipts import expect_reports, follow_receipts, set_state
+from ingest.refusals import note_refusal
+
+State = Outgoing.State
+
+AT_ONCE = 8  # calls to one gateway
+PATIENCE_SECONDS = 40
+ABANDONED_AFTER = timedelta(seconds=60)
+SHORTEST_VALIDITY_SECONDS = 60
+SWEEP_SIZE = 100
+
+
+def send_due() -> int:
+    """One round of calls, to all gateways side by side. Gives the number of texts dealt with."""
+    now = timezone.now()
+    done = _close_overdue(now)
+    claimed: list[Outgoing] = []
+    for gateway in Gateway.objects.all() if Outgoing.objects.filter(state=State.QUEUED).exists() else ():
+        # Looking first spares the write lock while nothing can go.
+        if can_send(gateway) and pacing.is_ready(gateway, now) and _due(gateway, now).exists():
+            taken, held_back = _claim(gateway.pk)
+            claimed += taken
+            done += held_back
+    outcomes = _call(claimed)
+    for gateway_id in {outgoing.gateway_id for outgoing in claimed}:
+        _record(gateway_id, [pair for pair in outcomes if pair[0].gateway_id == gateway_id])
+    return done + len(claimed)
+
+
+def _due(gateway: Gateway, now: datetime) -> QuerySet[Outgoing]:
+    is_alert = Q(purpose=Outgoing.Purpose.ALERT)
+    affordable = (is_alert & Q(segments__lte=pacing.left_today(gateway, for_alerts=True))) | (
+        ~is_alert & Q(segments__lte=pacing.left_today(gateway, for_alerts=False))
+    )
+    waiting = gateway.outgoing.filter(affordable, state=State.QUEUED, next_attempt_at__lte=now)
+    return waiting.exclude(expires_at__lte=now).order_by("priority", "pk")
+
+
+@transaction.atomic
+def _claim(gateway_id: int) -> tuple[list[Outgoing], int]:
+    gateway, now = lock(gateway_id), timezone.now()
+    claimed: list[Outgoing] = []
+    held_back = 0
+    due = _due(gateway, now).select_related("sender", "in_reply_to").select_for_update(of=["self"])
+    # A gateway in trouble gets one text, so that it leaves no more than that unknown.
+    for outgoing in due[: 1 if gateway.failures else AT_ONCE]:
+        if reason := why_not(outgoing.sender, outgoing.purpose):
+            set_state(outgoing, State.UNKNOWN if outgoing.may_have_gone else State.FAILED, reason)
+            held_back += 1
+        elif any(outgoing.sender_id == other.sender_id for other in claimed):
+            continue  # One person's texts go in order.
+        elif pacing.charge(gateway, outgoing, now):
+            outgoing.attempts, outgoing.attempted_at = outgoing.attempts + 1, now
+            set_state(outgoing, State.SENDING, also=["attempts", "attempted_at"])
+            claimed.append(outgoing)
+    gateway.save(update_fields=pacing.PACING_FIELDS)
+    return claimed, held_back
+
+
+def _call(claimed: list[Outgoing]) -> list[tuple[Outgoing, Outcome]]:
+    if not claimed:
+        return []
+    pool = ThreadPoolExecutor(len(claimed))
+    calls = [pool.submit(hand_over, adapter_for(outgoing.gateway), _text(outgoing)) for outgoing in claimed]
+    pool.shutdown(wait=False)
+    answered = wait(calls, PATIENCE_SECONDS).done
+    return [
+        (
+            outgoing,
+            call.result()
+            if call in answered and not call.exception()
+            else Unsure("The call did not end well."),
+        )
+        for outgoing, call in zip(claimed, calls, strict=True)
+    ]
+
+
+def _text(outgoing: Outgoing) -> Text:
+    message = outgoing.in_reply_to
+    return Text(
+        to=outgoing.sender.number,
+        body=outgoing.text,
+        origin=message.receiver if message and message.gateway_id == outgoing.gateway_id else "",
+        reference=outgoing.reference,
+        report_url=f"{hook_url(outgoing.gateway)}?ref={outgoing.reference}",
+        seconds_left=max(
+            int((outgoing.expires_at - timezone.now()).total_seconds()), SHORTEST_VALIDITY_SECONDS
+        ),
+    )
+
+
+def _record(gateway_id: int, outcomes: list[tuple[Outgoing, Outcome]]) -> None:
+    troubles = [outcome for _, outcome in outcomes if isinstance(outcome, Later | Unsure)]
+    with transaction.atomic():
+        gateway = lock(gateway_id)
+        adapter = adapter_for(gateway)
+        for claimed, outcome in outcomes:
+            # It may have been erased meanwhile, or given up on and queued again.
+            same_attempt = Outgoing.objects.filter(pk=claimed.pk, attempted_at=claimed.attempted_at)
+            if outgoing := same_attempt.filter(state__in=[State.SENDING, State.UNKNOWN]).first():
+                _conclude(adapter, outgoing, outcome)
+            if isinstance(outcome, Later):
+                pacing.refund(gateway, claimed)
+        gateway.failures = gateway.failures + 1 if troubles else 0
+        if troubles:
+            gateway.paused_until = pacing.back_off(
+                gateway.failures, max(trouble.seconds for trouble in troubles)
+            )
+        gateway.save(update_fields=pacing.PACING_FIELDS)
+    for trouble in troubles:
+        note_refusal(gateway, f"Sending: {trouble.reason}")
+
+
+def _conclude(adapter: Adapter, outgoing: Outgoing, outcome: Outcome) -> None:
+    match outcome:
+        case Accepted():
+            set_state(outgoing, State.SENT)
+            expect_reports(outgoing, outcome.external_ids)
+        case Rejected():
+            set_state(outgoing, State.FAILED, outcome.reason)
+            if outcome.opted_out:
+                set_opted_out(outgoing.sender_id, True, timezone.now())
+        case Unsure() if not adapter.deduplicates:
+            set_state(outgoing, State.UNKNOWN, outcome.reason)
+        case _:
+            outgoing.may_have_gone |= isinstance(outcome, Unsure)
+            outgoing.next_attempt_at = pacing.back_off(outgoing.attempts, outcome.seconds)
+            set_state(outgoing, State.QUEUED, outcome.reason, also=["may_have_gone", "next_attempt_at"])
+    follow_receipts(outgoing)
+
+
+def _close_overdue(now: datetime) -> int:
+    """Texts whose time has run out, and those that a worker was sending when it died."""
+    overdue = Outgoing.objects.filter(
+        Q(state=State.QUEUED, expires_at__lte=now)
+        | Q(state=State.SENDING, attempted_at__lte=now - ABANDONED_AFTER)
+    )
+    found = list(overdue.values_list("gateway_id", "pk")[:SWEEP_SIZE])
+    for gateway_id in dict(found):
+        with transaction.atomic():
+            adapter = adapter_for(lock(gateway_id))
+            for outgoing in overdue.filter(pk__in=[pk for owner, pk in found if owner == gateway_id]):
+                if outgoing.state == State.SENDING:
+                    _conclude(adapter, outgoing, Unsure("The worker stopped while sending it."))
+                elif outgoing.may_have_gone:
+                    set_state(outgoing, State.UNKNOWN, "The gateway never confirmed it.")
+                else:
+                    set_state(outgoing, State.EXPIRED, f"It could not be sent in time. {outgoing.reason}")
+    return len(found)
