@@ -1,0 +1,1 @@
+"""Tells whether a reply answers its question, with no training for that question."""

@@ -1,0 +1,85 @@
+"""Turns the evidence about each reply into an off-topic score between 0 and 1."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from lexicons.errors import InputError
+from ranking.offtopic.evidence import Embedder, TextSpace
+from ranking.offtopic.short_answers import AnswerForm
+
+THRESHOLD = 0.5
+_LEVEL_SHARE = 0.4
+_BARE_ANSWER_ODDS = -10.0
+
+
+@dataclass(frozen=True)
+class Appraisal:
+    """`features[:, 0]` is the log-odds of being off topic, before any training."""
+
+    features: np.ndarray
+    is_bare_answer: np.ndarray
+
+    def scores(self, weights: np.ndarray | None = None) -> np.ndarray:
+        """Above `THRESHOLD`, a reply is off topic. `weights` come from `fit`."""
+        odds = self.features[:, 0] if weights is None else self.features @ weights
+        return expit(np.where(self.is_bare_answer, _BARE_ANSWER_ODDS, odds))
+
+    def fit(self, off_topic: Sequence[bool]) -> np.ndarray:
+        """A logistic regression that starts from the untrained score, so that a few labels do no harm."""
+        if len(set(off_topic)) < 2:
+            raise InputError("Training needs both on-topic and off-topic replies.")
+        features, labels = self.features[~self.is_bare_answer], np.array(off_topic)[~self.is_bare_answer]
+        untrained = np.eye(features.shape[1])[0]
+
+        def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+            odds, change = features @ weights, weights - untrained
+            total = (np.logaddexp(0, odds) - labels * odds).sum() + change @ change
+            return total, (expit(odds) - labels) @ features + 2 * change
+
+        return minimize(loss, untrained, jac=True, method="L-BFGS-B").x
+
+
+def appraise(
+    prompts: Sequence[str],
+    replies: Sequence[str],
+    languages: Iterable[str] = ("en",),
+    encoder: Embedder | None = None,
+    *,
+    choices: Sequence[str] = (),
+    answers: Sequence[str] = (),
+    background: Iterable[str] = (),
+) -> Appraisal:
+    """Judges each reply by its prompt and by the other replies to that prompt.
+
+    `choices` are the answers that the prompts offer, and `answers` replies known to be on topic.
+    """
+    rows_by_prompt = defaultdict(list)
+    for row, prompt in enumerate(prompts):
+        rows_by_prompt[prompt.strip()].append(row)
+    appraisal = Appraisal(np.zeros((len(replies), 5)), np.zeros(len(replies), dtype=bool))
+    open_rows = {}
+    for prompt, rows in rows_by_prompt.items():
+        form = AnswerForm(prompt, choices)
+        appraisal.is_bare_answer[rows] = [form.is_bare_answer(replies[row]) for row in rows]
+        # A bare `no` must not vouch for `no food here`, so it is no peer.
+        if rest := [row for row in rows if not appraisal.is_bare_answer[row]]:
+            open_rows[" ".join([prompt, ", ".join(choices)]).strip()] = rest
+    if not open_rows:
+        return appraisal
+
+    texts = [replies[row] for rows in open_rows.values() for row in rows]
+    known = set(answers).intersection(texts)
+    space = TextSpace([*open_rows, *texts], languages, encoder, background)
+    for question, rows in open_rows.items():
+        evidence = space.weigh(question, [replies[row] for row in rows], list(known))
+        shortfall = space.blend.margin + _LEVEL_SHARE * evidence.level - evidence.closeness
+        likenesses = np.broadcast_arrays(shortfall, evidence.direct, evidence.level)
+        appraisal.features[rows] = np.column_stack(
+            [*np.divide(likenesses, space.blend.softness), np.log1p(evidence.length), np.ones(len(rows))]
+        )
+    return appraisal

@@ -1,0 +1,83 @@
+"""A pretrained sentence encoder on ONNX Runtime, which is the optional extra `encoder`."""
+
+from collections.abc import Sequence
+from importlib.util import find_spec
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from lexicons.errors import InputError
+
+FOLDER_NAME = "encoder"
+MODEL_FILE = "model.onnx"
+TOKENIZER_FILE = "tokenizer.json"
+MAX_TOKENS = 128
+MAX_CHARACTERS = 2000
+_BATCH_TOKENS = 512
+
+
+def require_extra() -> None:
+    if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
+        raise InputError("The sentence encoder needs an extra: pip install 'sms-triage[encoder]'")
+
+
+def unit_rows(vectors: np.ndarray) -> np.ndarray:
+    """Each row at length one. A row of zeros stays so."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+
+
+class Encoder:
+    """Averages a transformer's token vectors, as sentence-transformers models are trained to."""
+
+    def __init__(self, folder: Path, threads: int = 1) -> None:
+        require_extra()
+        import onnxruntime
+        from tokenizers import Tokenizer, Truncation
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.log_severity_level = 4
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        try:
+            tokenizer = Tokenizer.from_file(folder / TOKENIZER_FILE)
+            tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=MAX_TOKENS)
+            self._tokenizer = tokenizer.compile()
+            self._session = onnxruntime.InferenceSession(
+                folder / MODEL_FILE, options, providers=["CPUExecutionProvider"]
+            )
+            self.width = self._run([self._tokenizer.encode("water").ids]).shape[1]
+        except Exception as error:  # Neither library has an error class more exact than this.
+            reason = str(error).partition("\n")[0][:200]
+            raise InputError(f"The sentence encoder does not run: {reason}") from error
+
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        """Unit vectors, float32 [texts, width]."""
+        tokens = [self._tokenizer.encode(text[:MAX_CHARACTERS]).ids for text in texts]
+        lengths = [len(ids) for ids in tokens]
+        vectors = np.zeros((len(texts), self.width), dtype=np.float32)
+        # Texts of one length go together, so that no work is spent on padding.
+        by_length = sorted(np.flatnonzero(lengths), key=lengths.__getitem__)
+        for length, group in groupby(by_length, key=lengths.__getitem__):
+            rows, size = list(group), _BATCH_TOKENS // length
+            for start in range(0, len(rows), size):
+                batch = rows[start : start + size]
+                vectors[batch] = self._run([tokens[row] for row in batch])
+        return unit_rows(vectors)
+
+    def _run(self, tokens: list[list[int]]) -> np.ndarray:
+        ids = np.array(tokens, dtype=np.int64)
+        offered = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+        }
+        inputs = {wanted.name: offered[wanted.name] for wanted in self._session.get_inputs()}
+        return np.einsum("btw->bw", self._session.run(None, inputs)[0])
+
+
+def installed_encoder(data_dir: Path, threads: int = 1) -> Encoder | None:
+    """The encoder that `fetch_encoder` left in the data folder, if any."""
+    folder = data_dir / FOLDER_NAME
+    return Encoder(folder, threads) if folder.is_dir() else None

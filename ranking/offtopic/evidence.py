@@ -1,0 +1,133 @@
+"""How close each reply is to its question, and to the other replies that answer that question."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from scipy.special import expit
+
+from lexicons.stems import Stemmer
+from ranking.offtopic.learnt import LearntVectors, evenly
+
+MAX_PEERS = 1000
+_BLOCK = 2000
+_ROUNDS = 4
+_IMAGINED = 3  # Ordinary replies added to an average, so that one or two real ones cannot swing it.
+
+
+class Embedder(Protocol):
+    def embed(self, texts: Sequence[str]) -> np.ndarray: ...
+
+
+@dataclass(frozen=True)
+class Blend:
+    """How the evidence is mixed. The values are round numbers chosen on training files."""
+
+    encoder_to_question: (
+        float  # The encoder's share of likeness; learnt vectors have the rest.
+    )
+    encoder_to_peers: float
+    peers: float  # The other replies' share of closeness; the question has the rest.
+    trusted_from: float  # A reply this close is half trusted to speak for the question.
+    softness: float
+    usual_level: float
+    margin: float  # What a reply needs above its share of the trusted replies' level.
+
+
+WITH_ENCODER = Blend(0.8, 0.5, peers=0.75, trusted_from=0.15, softness=0.04, usual_level=0.35, margin=0.05)
+WITHOUT_ENCODER = Blend(0, 0, peers=0.85, trusted_from=0.08, softness=0.025, usual_level=0.18, margin=0.01)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    direct: np.ndarray  # Likeness to the question alone.
+    closeness: np.ndarray  # The same, with the other replies' say.
+    level: float  # The usual closeness of a trusted reply: questions differ in how alike their answers are.
+    length: np.ndarray
+
+
+class TextSpace:
+    """Distinct texts, each embedded once. `background` only teaches which words are rare or related."""
+
+    def __init__(
+        self,
+        texts: Iterable[str],
+        languages: Iterable[str],
+        encoder: Embedder | None = None,
+        background: Iterable[str] = (),
+    ) -> None:
+        distinct = sorted(set(texts))
+        self._rows = {text: row for row, text in enumerate(distinct)}
+        self.learnt = LearntVectors(distinct + sorted(set(background) - set(distinct)), Stemmer(languages))
+        self.bag = self.learnt.corpus.bag[: len(distinct)]
+        self.blend = WITH_ENCODER if encoder else WITHOUT_ENCODER
+        self.sentences = self.words = None
+        if encoder:
+            self.sentences = encoder.embed(distinct)
+            # Words are numbered as they first appear, so those of the background come last.
+            self.words = encoder.embed(self.learnt.corpus.words[: self.bag.indices.max(initial=0) + 1])
+
+    def rows(self, texts: Iterable[str]) -> np.ndarray:
+        return np.array([self._rows[text] for text in texts], dtype=int)
+
+    def weigh(self, question: str, replies: Sequence[str], answers: Sequence[str] = ()) -> Evidence:
+        """Replies that are close to the question are trusted, and lend closeness to those like them.
+
+        Likeness to the untrusted ones counts against. Copies count once, and none vouches for itself.
+        `answers` are replies known to be on topic.
+        """
+        rows, inverse = np.unique(self.rows(replies), return_inverse=True)
+        direct = self._to_question(self.rows([question]), rows)
+        chosen = evenly(len(rows), MAX_PEERS)
+        peers, known = rows[chosen], np.isin(rows[chosen], self.rows(answers))
+        among_peers = self._kinship(peers, peers)
+        closeness = direct[chosen]
+        for _ in range(_ROUNDS):
+            trust = np.maximum(self._trust(closeness), known)
+            closeness = self._closeness(direct[chosen], among_peers, trust)
+        final = np.maximum(self._trust(closeness), known)
+        level = (final @ closeness + _IMAGINED * self.blend.usual_level) / (final.sum() + _IMAGINED)
+        if len(peers) < len(rows):
+            blocks = [slice(start, start + _BLOCK) for start in range(0, len(rows), _BLOCK)]
+            closeness = np.concatenate(
+                [self._closeness(direct[part], self._kinship(rows[part], peers), trust) for part in blocks]
+            )
+        return Evidence(direct[inverse], closeness[inverse], float(level), self.bag[rows].getnnz(1)[inverse])
+
+    def _trust(self, closeness: np.ndarray) -> np.ndarray:
+        return expit((closeness - self.blend.trusted_from) / self.blend.softness)
+
+    def _closeness(
+        self, direct: np.ndarray, kinship: tuple[np.ndarray, np.ndarray], trust: np.ndarray
+    ) -> np.ndarray:
+        squares, is_other = kinship
+        # Root mean squares: a few close peers say more than many distant ones. The question is a peer too.
+        support = np.sqrt((squares @ trust + direct.clip(0) ** 2) / (is_other @ trust + 1))
+        doubt = np.sqrt(squares @ (1 - trust) / (is_other @ (1 - trust) + _IMAGINED))
+        return (1 - self.blend.peers) * direct + self.blend.peers * (support - doubt / 2)
+
+    def _kinship(self, rows: np.ndarray, peers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        likeness = self._learnt_likeness(rows, peers)
+        if self.sentences is not None:
+            likeness += self.blend.encoder_to_peers * (
+                self.sentences[rows] @ self.sentences[peers].T - likeness
+            )
+        is_other = (rows[:, None] != peers).astype(np.float32)
+        return likeness.clip(0) ** 2 * is_other, is_other
+
+    def _to_question(self, question: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        likeness = self._learnt_likeness(rows, question)[:, 0]
+        if self.sentences is None or self.words is None:
+            return likeness
+        meaning = self.sentences[question[0]]
+        # One apt word is enough in a message that lists many needs.
+        words = self.bag[rows]
+        used, places = np.unique(words.indices, return_inverse=True)
+        words.data = (self.words[used] @ meaning)[places]
+        encoded = (self.sentences[rows] @ meaning + words.max(axis=1).toarray()[:, 0]) / 2
+        return likeness + self.blend.encoder_to_question * (encoded - likeness)
+
+    def _learnt_likeness(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+        terms, topics = self.learnt.terms, self.learnt.topics
+        return ((terms[rows] @ terms[others].T).toarray() + topics[rows] @ topics[others].T) / 2

@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+
+from lexicons.errors import InputError
+from ranking.offtopic import evidence
+from ranking.offtopic.detector import THRESHOLD, appraise
+from ranking.offtopic.published import GRID_SIDE, movers_distance, published_features, resized
+
+QUESTION = "Where does your family get drinking water?"
+ANSWERS = [
+    "we get drinking water from the borehole",
+    "our family fetches water at the borehole pump",
+    "drinking water comes from the river",
+    "water from the borehole pump near the river",
+    "the borehole pump",
+]
+PLEAS = ["my husband beats me", "soldiers burnt our house", "a child is missing since monday"]
+
+
+def scores_of(replies, **options):
+    return appraise([QUESTION] * len(replies), replies, **options).scores()
+
+
+def test_pleas_are_off_topic_and_answers_are_not():
+    assert list(scores_of(ANSWERS + PLEAS) > THRESHOLD) == [False] * 5 + [True] * 3
+
+
+def test_other_replies_vouch_for_one_that_shares_no_word_with_the_question():
+    assert scores_of(["the borehole pump"])[0] > THRESHOLD > scores_of(ANSWERS)[-1]
+
+
+def test_many_alike_pleas_do_not_become_the_topic():
+    pleas = [
+        f"soldiers attacked {place} help us {when}" for place in "ABCDEFGHIJ" for when in ("now", "fast")
+    ]
+    assert (scores_of(ANSWERS + pleas)[5:] > THRESHOLD).all()
+
+
+def test_copies_and_order_change_nothing():
+    replies = ANSWERS + PLEAS
+    np.testing.assert_allclose(scores_of(replies[::-1] + PLEAS * 20)[:8][::-1], scores_of(replies), atol=1e-5)
+
+
+def test_a_bare_no_is_on_topic_and_vouches_for_nothing():
+    scores = appraise(["Did the school open?"] * 3, ["no", "NO!", "no food"]).scores()
+    assert list(scores > THRESHOLD) == [False, False, True]
+
+
+def test_a_known_answer_vouches_for_replies_like_it():
+    replies = ["tanker truck on fridays", "the tanker truck", *PLEAS]
+    assert scores_of(replies)[1] > THRESHOLD > scores_of(replies, answers=replies[:1])[1]
+
+
+def test_replies_beyond_the_sample_of_peers_are_judged_too(monkeypatch):
+    monkeypatch.setattr(evidence, "MAX_PEERS", 6)
+    scores = scores_of(ANSWERS + PLEAS)
+    assert scores[:5].max() < scores[5:].min()
+
+
+@pytest.mark.parametrize("replies", [[], [""], ["???", "😀"], ["x" * 50_000]])
+def test_replies_without_sense_are_off_topic(replies):
+    assert list(scores_of(replies) > THRESHOLD) == [True] * len(replies)
+
+
+def test_a_few_labels_keep_the_default_and_many_can_overturn_it():
+    labels = [False] * 5 + [True] * 3
+    few = appraise([QUESTION] * 8, ANSWERS + PLEAS)
+    assert list(few.scores(few.fit(labels)) > THRESHOLD) == labels
+    many, opposite = appraise([QUESTION] * 400, (ANSWERS + PLEAS) * 50), [not label for label in labels] * 50
+    assert list(many.scores(many.fit(opposite)) > THRESHOLD) == opposite
+
+
+def test_training_needs_both_labels():
+    with pytest.raises(InputError, match="both"):
+        appraise([QUESTION] * 3, PLEAS).fit([True] * 3)
+
+
+def test_the_movers_distance_is_zero_only_for_the_same_words():
+    assert movers_distance(np.eye(3)) == 0
+    assert movers_distance(np.array([[1.0, 0.0]])) == pytest.approx(2**0.5 / 2)
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (3, 40), (13, 6)])
+def test_a_resized_grid_keeps_its_best_cell(shape):
+    grid = np.random.default_rng(0).random(shape)
+    assert resized(grid).shape == (GRID_SIDE, GRID_SIDE)
+    assert resized(grid).max() == grid.max()
+
+
+def test_the_published_features_put_an_answer_nearer_than_a_plea():
+    space = evidence.TextSpace([QUESTION, *ANSWERS, *PLEAS], ["en"])
+    features = published_features(space, [QUESTION] * 2, [ANSWERS[0], PLEAS[0]])
+    answer, plea = features["the three together"]
+    assert list(answer > plea) == [False, True, True]
