@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import environ
+from django.conf import global_settings
 from django.utils.translation import gettext_lazy
 
 from triage import environment
@@ -112,6 +113,8 @@ CONTENT_SECURITY_POLICY = {
         "object-src": ["'none'"],
     }
 }
+FILE_UPLOAD_HANDLERS = ["triage.files.upload_limit.UploadLimit", *global_settings.FILE_UPLOAD_HANDLERS]
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 1024 * 1024
 
 EMAIL_ENABLED = bool(environment.EMAIL_URL)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ingest.models import Message
+from lexicons.corpus import BOUNDARY
 from lexicons.errors import InputError
 from lexicons.keywords import Keyword, match_spans
 from lexicons.readings import corrected_text
@@ -65,7 +66,7 @@ def cards_for(selection: Selection, found: Sequence[Found], *, fold: bool = True
         )
         for item, text, changed, spans in zip(found, masked, changes, hits, strict=True)
     ]
-    _explain(selection, cards, [item.row for item in found])
+    _explain(selection, cards, found)
     return cards
 
 
@@ -116,15 +117,22 @@ def _pieces(text: str, spans: Sequence[tuple[int, int, Keyword]]) -> list[tuple[
     return [*pieces, (text[done:], False)]
 
 
-def _explain(selection: Selection, cards: Sequence[Card], rows: Sequence[int]) -> None:
+def _explain(selection: Selection, cards: Sequence[Card], found: Sequence[Found]) -> None:
     """Names the message's own words that moved its score most."""
     model = selection.ranker.model if selection.ranker and selection.is_ranked else None
     if model is None:
         return
     matrix, chosen = selection.matrix, []
-    for row in rows:
+    for item in found:
+        row = item.row
         word_ids = matrix.bag_ids[matrix.bag_offsets[row] : matrix.bag_offsets[row + 1]]
-        shares = model.shares(word_ids)
+        shares = model.shares(word_ids, matched=bool(item.keyword_match))
+        # A corrected word is stored twice. Name it once, as it is read.
+        sequence = matrix.words_of(row).tolist()
+        as_read = set(
+            sequence[len(sequence) - sequence[::-1].index(BOUNDARY) :] if BOUNDARY in sequence else sequence
+        )
+        shares[[word_id not in as_read for word_id in word_ids.tolist()]] = 0
         floor = max(SMALLEST_SHARE * np.abs(shares).max(initial=0), 1e-3)
         order = np.argsort(-shares)
         chosen.append(

@@ -77,6 +77,7 @@ class Event(models.Model):
         REFER = "refer", _("referred it")
         TAKE_REFERRAL = "take_referral", _("accepted the referral")
         DECLINE_REFERRAL = "decline_referral", _("declined the referral")
+        WITHDRAW_REFERRAL = "withdraw_referral", _("withdrew the referral")
 
     message = models.ForeignKey(Message, on_delete=models.CASCADE, related_name="events")
     user = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+", db_index=False)

@@ -109,6 +109,7 @@ class Migration(migrations.Migration):
                             ("refer", "referred it"),
                             ("take_referral", "accepted the referral"),
                             ("decline_referral", "declined the referral"),
+                            ("withdraw_referral", "withdrew the referral"),
                         ],
                         max_length=20,
                     ),

@@ -4,6 +4,8 @@
 //   data-then     "reload" (the default), "stay", or a URL in which {field} is filled from the answer
 // With "stay", each [data-field] in the form shows that field of the answer and [data-done] appears.
 //   data-reset    empty the fields after "stay"
+//   data-live     an endpoint to ask while someone types; each [data-live-field] shows its answer
+// A button with data-fill puts that text into the form's text area.
 // A form that was sent fires "api:done", which hx-trigger can wait for.
 import { callApi } from "./api.js";
 
@@ -13,9 +15,15 @@ function showError(place, text) {
   place.append(line);
 }
 
+function fill(form, attribute, answer) {
+  for (const slot of form.querySelectorAll(`[data-${attribute}]`)) {
+    slot[slot.matches("input") ? "value" : "textContent"] = answer[slot.getAttribute(`data-${attribute}`)] ?? "";
+  }
+}
+
 function showAnswer(form, answer) {
   if ("reset" in form.dataset) form.reset();
-  for (const slot of form.querySelectorAll("[data-field]")) slot.textContent = answer[slot.dataset.field] ?? "";
+  fill(form, "field", answer);
   for (const part of form.querySelectorAll("[data-done]")) part.hidden = false;
 }
 
@@ -39,6 +47,24 @@ document.addEventListener("submit", async (event) => {
   } finally {
     form.ariaBusy = "false";
   }
+});
+
+let typingPause;
+document.addEventListener("input", ({ target: { form } }) => {
+  if (!form?.dataset.live) return;
+  clearTimeout(typingPause);
+  typingPause = setTimeout(async () => {
+    fill(form, "live-field", await callApi("POST", form.dataset.live, new FormData(form)).catch(() => ({})));
+  }, 250);
+});
+
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-fill]");
+  if (!button) return;
+  const field = button.form.querySelector("textarea");
+  field.value = button.dataset.fill;
+  field.focus();
+  field.dispatchEvent(new Event("input", { bubbles: true }));
 });
 
 document.addEventListener("htmx:responseError", ({ detail: { target, xhr } }) => {

@@ -55,6 +55,7 @@ const keys = {
   arrowdown: () => step(1),
   arrowup: () => step(-1),
   x: () => currentRow() && tick([currentRow()], !currentRow().querySelector("input").checked),
+  c: () => document.querySelector("#context textarea[data-reply]")?.focus(),
   "/": () => document.getElementById("search").focus(),
   "?": commands.help,
   "؟": commands.help,

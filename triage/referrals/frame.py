@@ -1,0 +1,31 @@
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
+
+from ingest.models import Message
+from triage.accounts.models import Team, User
+from triage.categories.access import worked_categories
+from triage.categories.models import Answer
+from triage.core.abilities import Can
+from triage.core.frame import add_to_menu
+from triage.inbox.panels import panel
+from triage.inbox.timeline import holding_category
+from triage.referrals.models import Ground, Shared
+from triage.referrals.referring import referrals_of
+
+add_to_menu(_("Referrals"), "referrals:received", Can.TAKE_REFERRALS, "main", 10)
+
+
+@panel("message", "referrals/panel.html", Can.DECIDE, order=20)
+def referral_box(user: User, message: Message) -> dict[str, Any] | None:
+    accepted = worked_categories(user).filter(verdicts__message=message, verdicts__answer=Answer.YES)
+    referrals = referrals_of(user, message)
+    if not (accepted or referrals):
+        return None
+    return {
+        "accepted": accepted,
+        "referrals": referrals,
+        "partners": Team.objects.filter(is_partner=True),
+        "fields": [choice for choice in Shared.choices if user.may_see_numbers or choice[0] != Shared.NUMBER],
+        "grounds": Ground.choices if holding_category(user, message) else [],
+    }

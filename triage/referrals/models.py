@@ -1,0 +1,45 @@
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from ingest.models import Message
+from triage.accounts.models import Team, User
+from triage.categories.models import Category
+
+
+class Shared(models.TextChoices):
+    TEXT = "text", _("Text")
+    TRANSLATION = "translation", _("Translation")
+    PLACE = "place", _("Place")
+    RECEIVED_AT = "received_at", _("Time")
+    NUMBER = "number", _("Phone number")
+
+
+class Ground(models.TextChoices):
+    CONSENT = "consent", _("The sender consented")
+    CHILD_PROTECTION = "child_protection", _("Child protection")
+    LEGAL = "legal", _("A legal duty")
+
+
+class Referral(models.Model):
+    """Names the fields that a partner may see and copies none, so that a redaction reaches the partner."""
+
+    class Status(models.TextChoices):
+        WAITING = "waiting", _("Waiting for the partner")
+        ACCEPTED = "accepted", _("Accepted")
+        DECLINED = "declined", _("Declined")
+        WITHDRAWN = "withdrawn", _("Withdrawn")
+
+    message = models.ForeignKey(Message, on_delete=models.CASCADE, related_name="referrals")
+    category = models.ForeignKey(Category, on_delete=models.CASCADE, related_name="referrals")
+    partner = models.ForeignKey(Team, on_delete=models.PROTECT, related_name="referrals")
+    referred_by = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
+    at = models.DateTimeField(default=timezone.now)
+    shared = models.JSONField()
+    note = models.TextField(blank=True)
+    ground = models.CharField(max_length=20, choices=Ground.choices, blank=True)  # only for a restricted one
+    ground_note = models.TextField(blank=True)
+    status = models.CharField(max_length=10, choices=Status.choices, default=Status.WAITING)
+
+    class Meta:
+        ordering = ["-id"]

@@ -1,0 +1,101 @@
+"""Replies from staff, to one sender or to many."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from django.db.models import Exists, OuterRef
+from django.utils.translation import gettext as _
+
+from ingest.models import Message, Outgoing
+from ingest.outbox import queue_text, route, why_not
+from ingest.segments import count_segments
+from lexicons.errors import InputError
+from triage.accounts.audit import audit
+from triage.accounts.models import User
+from triage.categories.access import visible_messages, worked_categories
+from triage.categories.models import Restriction
+from triage.core.errors import ConflictError
+from triage.inbox.cases import set_outcome
+from triage.inbox.models import Outcome
+from triage.replies.models import ReplyTemplate
+
+
+def obstacle(message: Message, purpose: str = Outgoing.Purpose.REPLY) -> str | None:
+    """Why this message cannot be answered by SMS, if anything."""
+    if reason := why_not(message.sender, purpose):
+        return reason
+    assert message.sender
+    try:
+        route(message.sender, message, purpose)
+    except InputError as error:
+        return str(error)
+    return None
+
+
+def reply(user: User, message: Message, text: str, key: str = "") -> Outgoing:
+    outgoing = _queue(user, message, text, Outgoing.Purpose.REPLY, key)
+    _note_answered(user, [message.pk], text)
+    return outgoing
+
+
+@dataclass(frozen=True)
+class BulkPlan:
+    messages: list[Message]  # one for each person
+    answered_ids: list[int]
+    segments: int
+    restricted: int
+    unreachable: int
+
+    @property
+    def recipients(self) -> int:
+        return len(self.messages)
+
+
+def plan_bulk_reply(user: User, message_ids: Collection[int], text: str) -> BulkPlan:
+    """Why a sender cannot be texted is not said: an open restricted case is one of the reasons."""
+    holds = Restriction.objects.filter(message=OuterRef("pk"), released=False)
+    chosen = visible_messages(user).filter(pk__in=message_ids).annotate(is_held=Exists(holds))
+    by_sender: dict[int | None, Message] = {}
+    answered_ids, restricted = [], 0
+    for message in chosen.select_related("sender", "gateway").order_by("-pk"):
+        if message.is_held:
+            restricted += 1
+        elif message.sender_id in by_sender or not obstacle(message, Outgoing.Purpose.BULK):
+            by_sender.setdefault(message.sender_id, message)
+            answered_ids.append(message.pk)
+    unreachable = len(set(message_ids)) - len(answered_ids) - restricted
+    segments = count_segments(text) * len(by_sender)
+    return BulkPlan(list(by_sender.values()), answered_ids, segments, restricted, unreachable)
+
+
+def bulk_reply(
+    user: User, message_ids: Collection[int], text: str, confirmed_segments: int, key: str
+) -> BulkPlan:
+    """Sends only what the user confirmed. With the same key, a second try sends nobody a second text."""
+    plan = plan_bulk_reply(user, message_ids, text)
+    if not plan.messages:
+        raise InputError(_("None of these senders can be texted."))
+    if plan.segments != confirmed_segments:
+        raise ConflictError(_("The text or the recipients have changed. Check the cost again."))
+    for message in plan.messages:
+        _queue(user, message, text, Outgoing.Purpose.BULK, key)
+    _note_answered(user, plan.answered_ids, text)
+    audit(user, "bulk reply", f"{plan.recipients} recipients, {plan.segments} segments")
+    return plan
+
+
+def _queue(user: User, message: Message, text: str, purpose: str, key: str) -> Outgoing:
+    key = key and f"reply {key} {text}"
+    return queue_text(message.sender, text, purpose, in_reply_to=message, author_id=user.pk, key=key)
+
+
+def _note_answered(user: User, message_ids: list[int], text: str) -> None:
+    """What needed only a reply is resolved by one. A restricted case ends only when someone says so."""
+    for category in (
+        worked_categories(user).filter(restricted=False, cases__message__in=message_ids).distinct()
+    ):
+        waiting = category.cases.filter(message__in=message_ids, outcome=Outcome.NEEDS_REPLY)
+        if answered := list(waiting.values_list("message_id", flat=True)):
+            set_outcome(user, category, answered, Outcome.RESOLVED)
+    for template in ReplyTemplate.objects.filter(text=text):
+        template.answered.add(*message_ids)

@@ -1,0 +1,50 @@
+"""Which templates to offer first."""
+
+from collections import defaultdict
+
+from django.db.models import Q, QuerySet
+
+from ingest.models import Message
+from lexicons.words import split_words
+from triage.accounts.models import User
+from triage.categories.access import known_categories, visible_messages
+from triage.categories.models import Answer
+from triage.replies.models import ReplyTemplate
+
+RECENT_USES = 300
+MOST_SUGGESTIONS = 5
+
+
+def usable_templates(user: User) -> QuerySet[ReplyTemplate]:
+    return ReplyTemplate.objects.filter(Q(category=None) | Q(category__in=known_categories(user)))
+
+
+def likeliest_templates(user: User, message: Message) -> list[ReplyTemplate]:
+    """By its categories, the language that it seems to be in, and its likeness to what each has answered."""
+    templates = list(usable_templates(user).prefetch_related("category__keywords"))
+    if not templates:
+        return []
+    words = set(split_words(message.text))
+    answers = dict(message.verdicts.values_list("category_id", "answer"))
+    uses = ReplyTemplate.answered.through.objects.filter(message__in=visible_messages(user)).order_by("-pk")
+    likeness: dict[int, float] = defaultdict(float)
+    for template_id, text in uses.values_list("replytemplate_id", "message__text")[:RECENT_USES]:
+        likeness[template_id] = max(likeness[template_id], _overlap(words, set(split_words(text))))
+    language_words = defaultdict(set)
+    for template in templates:
+        language_words[template.language].update(split_words(template.text))
+
+    def promise(template: ReplyTemplate) -> float:
+        fit = 0.25
+        if template.category:
+            keywords = {keyword.folded for keyword in template.category.keywords.all()}
+            answer = answers.get(template.category.pk)
+            fit = 1 if answer == Answer.YES else 0.75 * (answer is None and bool(keywords & words))
+        language = len(words & language_words[template.language]) / max(len(words), 1)
+        return fit + language + 2 * likeness[template.pk]
+
+    return sorted(templates, key=promise, reverse=True)[:MOST_SUGGESTIONS]
+
+
+def _overlap(first: set[str], second: set[str]) -> float:
+    return len(first & second) / max(len(first | second), 1)
