@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from lexicons.corpus import Corpus
 from lexicons.errors import InputError
 from lexicons.keywords import Keyword, KeywordMatcher, index_words
+from lexicons.normaliser import read_corpus
 from lexicons.stems import Stemmer
 from ranking.learning import PRIOR_ODDS, Labels, Learner, SharedNeed, shared_need
 from ranking.model import METHODS, WordModel
@@ -17,6 +18,17 @@ from ranking.signals import KeywordUse, keyword_signals, many_needs
 from ranking.space import WordSpace
 
 POOL_WEIGHTS: dict[str, tuple[float, float] | str] = {"paper": (0.5, 0.5), "paper-auc": "auc"}
+
+
+def read_for_ranking(
+    texts: Sequence[str],
+    languages: Sequence[str],
+    keywords: Mapping[str, Sequence[Keyword]],
+    correct: bool = True,
+) -> Corpus:
+    """Reads a file's messages, correcting towards the keywords and never away from them."""
+    domain_words = [keyword.text for listed in keywords.values() for keyword in listed]
+    return read_corpus(texts, languages, domain_words, correct)
 
 
 class CategoryFitter:

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 METHODS = ("default", "paper", "keywords")
+MOST_CATEGORIES = 200  # In one run on files.
 PADDING_WORDS = 4  # So that a message of one word is not certain of itself.
 
 

@@ -1,0 +1,58 @@
+"""How each keyword has fared with the people who read its matches. Light enough for the web process."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from lexicons.keywords import Keyword
+from ranking.proportions import share_interval
+
+NOISY_BELOW = 0.4
+FEWEST_VERDICTS = 8
+
+
+class KeywordRecord(NamedTuple):
+    """`alone` counts only the messages that no other strong keyword lifts: those that a hint would let go."""
+
+    keyword: Keyword
+    matches: int
+    accepted: int
+    judged: int
+    accepted_alone: int
+    judged_alone: int
+
+    @property
+    def precision(self) -> float | None:
+        return self.accepted / self.judged if self.judged else None
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Where the precision lies, with 90% confidence."""
+        return share_interval(self.accepted, self.judged)
+
+    @property
+    def noisy(self) -> bool:
+        """Whether to offer to make it a hint: most of what it alone lifts is wrong, beyond mere bad luck."""
+        return (
+            self.keyword.strength == "strong"
+            and self.judged_alone >= FEWEST_VERDICTS
+            and share_interval(self.accepted_alone, self.judged_alone)[1] < NOISY_BELOW
+        )
+
+
+def keyword_records(
+    keywords: Sequence[Keyword], hits: sparse.csr_matrix, accepted: np.ndarray, rejected: np.ndarray
+) -> list[KeywordRecord]:
+    """One record for each column of `hits` [messages, keywords]. The verdicts are masks over the messages."""
+    judged = np.flatnonzero(accepted | rejected)
+    seen, yes = hits[judged].astype(np.int32), accepted[judged].astype(np.int32)
+    strong = np.array([keyword.strength == "strong" for keyword in keywords], dtype=np.int32)
+    lifts = seen @ strong
+    # A strong keyword is alone when it is the only lift, and a hint when there is none.
+    alone = [
+        np.where(strong, (some * (lifts == 1)) @ seen, (some * (lifts == 0)) @ seen) for some in (yes, 1)
+    ]
+    counts = np.column_stack([hits.getnnz(axis=0), yes @ seen, seen.getnnz(axis=0), *alone])
+    return [KeywordRecord(keyword, *row) for keyword, row in zip(keywords, counts.tolist(), strict=True)]
