@@ -102,8 +102,10 @@ class Normaliser:
                 read += folded
                 done = stop
         if len(settled) + len(doubts) > MOST_CACHED_WORDS:
-            for cache in (settled, doubts, *self._evidence.values()):
-                cache.clear()
+            settled.clear()
+            doubts.clear()
+            for evidence in self._evidence.values():
+                evidence.clear()
         return Reading(written, read + written[done:] if changes else written, changes)
 
     def _is_unknown(self, word: str) -> bool:

@@ -5,7 +5,7 @@ of the word as typed. All figures are powers of ten.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from math import inf
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from lexicons.candidates import Joinable, deletion_keys, digit_readings, is_stre
 from lexicons.dictionaries import dictionary_for
 from lexicons.readings import folded_words
 from lexicons.shorthand import Shorthand, shorthand_for
+from lexicons.stems import is_arabic
 from lexicons.typos import CHEAPEST_EDIT, cost_by_ear, skeleton, typo_cost
 from lexicons.vocabulary import Vocabulary
 
@@ -42,7 +43,7 @@ class Speller:
     has_dictionary = False
     # The dearest slip that is believed, by the word's length. Short words have many real neighbours:
     # Swahili `kujipa` (to give oneself) is one letter from `kujiua` (suicide).
-    _dearest = (0, 0, 0, -1, 0.2, 1.4, 1.7, 2.0, 2.1, 2.7, 3.5)
+    _dearest: tuple[float, ...] = (0, 0, 0, -1, 0.2, 1.4, 1.7, 2.0, 2.1, 2.7, 3.5)
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.shorthand = Shorthand([])
@@ -143,6 +144,7 @@ class DictionarySpeller(Speller):
         self.shorthand = shorthand_for(language)
         self.valid, self.joinable = dictionary.valid, dictionary.joinable
         self.zipfs = self.zipfs | dictionary.targets.zipfs
+        self._in_script: Callable[[str], bool] = is_arabic if language == "ar" else str.isascii
         self._sources.append(dictionary.targets)
         self._listed, self._accented = dictionary.zipfs, dictionary.accented
         # The more forms a language gives each word, the more real words its list lacks.
@@ -154,7 +156,10 @@ class DictionarySpeller(Speller):
         if word in self.shorthand.rules and self.shorthand.plain_reading(word):
             return 1.0 if len(word) > 2 or not word.isalpha() else 0.2
         valid = word in self.valid
-        if not valid and (word.isdigit() or word in self._vocabulary.domain_words):
+        # Numbers, keywords and words in another script say nothing against the language.
+        if not valid and (
+            not self._in_script(word) or word.isdigit() or word in self._vocabulary.domain_words
+        ):
             return 0.0
         beyond_chance = self._listed.get(word, 0.0) - _CHANCE_ZIPF[min(len(word), len(_CHANCE_ZIPF) - 1)]
         return max(min(beyond_chance, 2.0 if valid else 0.0), _FOREIGN)

@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise, product
 from math import inf
+from typing import Any
 
 from rapidfuzz.distance import OSA, Levenshtein
 
@@ -65,7 +66,7 @@ def typo_cost(typed: str, word: str, limit: float = inf) -> float:
     # An added `s` makes a plural that we have not met, not a slip.
     if not distance or cost + distance * CHEAPEST_EDIT > limit or typed == word + "s":
         return inf
-    edits = Levenshtein.editops(typed, word).as_list()
+    edits: list[Any] = Levenshtein.editops(typed, word).as_list()  # Triples, whatever the stubs say.
     if distance == 1 and len(edits) == 2:
         return cost + _SWAPPED
     for edit, at, place in edits:

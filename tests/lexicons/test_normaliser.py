@@ -68,6 +68,7 @@ def test_names_codes_links_and_other_languages_are_left_alone(text):
         ("ar", "نحتاج ماااااء ومسااعدة", "نحتاج ماء ومساعدة"),
         ("en,es", "los niños y las niñas", "los niños y las niñas"),
         ("en,fr", "we need medicin for them", "we need medicine for them"),
+        ("en", "we nid wata 没有水喝了", "we need water 没有水喝了"),
         ("lg", "we nid wata", "we nid wata"),
     ],
 )

@@ -30,12 +30,13 @@ def run(options: argparse.Namespace) -> None:
 
         domain_words = [keyword.text for each in read_keywords(options.keywords).values() for keyword in each]
     # Bytes that are not UTF-8, and line endings of any kind, pass through as they came.
-    lines: Iterable[str] = map(_checked, io.TextIOWrapper(sys.stdin.buffer, "utf-8", "surrogateescape", "\n"))
+    lines: Iterable[str] = map(_checked, io.TextIOWrapper(sys.stdin.buffer, "utf-8", "surrogateescape", ""))
     usage = count_usage(lines := list(lines)) if options.learn else {}
     normaliser = Normaliser(languages, domain_words=domain_words, usage=usage)
     for line in lines:
-        corrected = corrected_text(line, normaliser.read([line])[0].changes).removesuffix("\n")
-        sys.stdout.buffer.write(f"{corrected}\n".encode(errors="surrogateescape"))
+        corrected = corrected_text(line, normaliser.read([line])[0].changes)
+        ending = "" if line.endswith(("\n", "\r")) else "\n"
+        sys.stdout.buffer.write((corrected + ending).encode(errors="surrogateescape"))
         sys.stdout.buffer.flush()
 
 
