@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import product
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
@@ -21,47 +20,43 @@ CUE_LANGUAGES = ("en", "fr", "es", "ar", "sw", "ht")
 LONGEST_GAP = 3  # The most words that `...` stands for.
 
 
-class CueGroup(NamedTuple):
-    weight: float  # What one cue adds to the log-odds before anything is learnt.
-    meaning: str
-
-
+# What one cue of each group adds to the log-odds, before anything is learnt.
 GROUPS = {
-    "self_harm": CueGroup(3.0, "self-harm"),
-    "sexual_violence": CueGroup(3.0, "sexual violence"),
-    "child_alone": CueGroup(3.0, "a child left alone"),
-    "trapped": CueGroup(2.2, "someone trapped"),
-    "life": CueGroup(2.2, "danger to life"),
-    "threat": CueGroup(2.2, "a threat or attack under way"),
-    "rescue": CueGroup(2.2, "a call for rescue"),
-    "plea": CueGroup(1.0, "a plea for help"),
-    "need": CueGroup(0.5, "an unmet need"),
-    "hunger": CueGroup(0.9, "no food, water or medicine"),
-    "injury": CueGroup(0.9, "injuries"),
-    "illness": CueGroup(0.9, "illness"),
-    "death": CueGroup(0.3, "deaths"),
-    "missing": CueGroup(0.7, "missing people"),
-    "violence": CueGroup(0.2, "violence"),
-    "worsening": CueGroup(0.6, "a growing danger"),
-    "warning": CueGroup(0.7, "a warning or evacuation"),
-    "instruction": CueGroup(0.5, "safety instructions"),
-    "contact": CueGroup(0.5, "asks for contact"),
-    "supplies": CueGroup(0.4, "supplies or care"),
-    "damage": CueGroup(0.3, "damage"),
-    "hazard": CueGroup(0.1, "a hazard"),
-    "severity": CueGroup(0.1, "severity"),
-    "urgent": CueGroup(0.9, "says it is urgent"),
-    "time": CueGroup(0.4, "happening now"),
-    "vulnerable": CueGroup(0.3, "vulnerable people"),
-    "report": CueGroup(0.6, "a fresh report"),
-    "location": CueGroup(0.5, "says where"),
-    "thanks": CueGroup(-0.6, "thanks"),
-    "sympathy": CueGroup(-1.2, "sympathy"),
-    "chatter": CueGroup(-0.9, "chatter"),
-    "comment": CueGroup(-0.5, "comment or debate"),
-    "enquiry": CueGroup(-0.6, "a general question"),
-    "over": CueGroup(-0.6, "past or over"),
-    "giving": CueGroup(-0.6, "an offer to give"),
+    "self_harm": 3.0,
+    "sexual_violence": 3.0,
+    "child_alone": 3.0,
+    "trapped": 2.2,
+    "life": 2.2,
+    "threat": 2.2,
+    "rescue": 2.2,
+    "plea": 1.0,
+    "need": 0.5,
+    "hunger": 0.9,
+    "injury": 0.9,
+    "illness": 0.9,
+    "death": 0.3,
+    "missing": 0.7,
+    "violence": 0.2,
+    "worsening": 0.6,
+    "warning": 0.7,
+    "instruction": 0.5,
+    "contact": 0.5,
+    "supplies": 0.4,
+    "damage": 0.3,
+    "hazard": 0.1,
+    "severity": 0.1,
+    "urgent": 0.9,
+    "time": 0.4,
+    "vulnerable": 0.3,
+    "report": 0.6,
+    "location": 0.5,
+    "thanks": -0.6,
+    "sympathy": -1.2,
+    "chatter": -0.9,
+    "comment": -0.5,
+    "enquiry": -0.6,
+    "over": -0.6,
+    "giving": -0.6,
 }
 ALWAYS_URGENT = ("self_harm", "sexual_violence", "child_alone")
 _IGNORE = "ignore"  # Phrases inside which a cue does not count.
@@ -85,7 +80,7 @@ def cue_words(languages: Iterable[str]) -> list[str]:
         cue
         for language in sorted(set(languages).intersection(CUE_LANGUAGES))
         for group, cues in read_cues(language).items()
-        if group in GROUPS and GROUPS[group].weight >= 0.9
+        if group in GROUPS and GROUPS[group] >= 0.9
         for cue in cues
     ]
     options = " ".join(grave).replace("/", " ").split()

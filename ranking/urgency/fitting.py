@@ -21,6 +21,7 @@ PRIOR_SHARE = 0.25
 LEANING_WEIGHT = 4.0
 LEANING_SMOOTHING = 3.0
 FOLDS = 4
+AGREEMENT_WEIGHT = 0.25  # Of an example that a person saw and left as the model had it.
 
 
 class Scorer(Protocol):

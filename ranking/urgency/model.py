@@ -68,7 +68,7 @@ class UrgencyModel:
             learnt = dict(zip(saved["signs"].tolist(), saved["sign_weights"].tolist(), strict=True))
             return cls(
                 float(saved["bias"]),
-                np.array([learnt.get(name, sign.weight) for name, sign in SIGNS.items()]),
+                np.array([learnt.get(name, weight) for name, weight in SIGNS.items()]),
                 saved["stems"].tobytes().decode().split(),
                 saved["stem_weights"],
                 saved["rarities"],

@@ -8,21 +8,24 @@ import numpy as np
 
 from lexicons.corpus import Corpus
 from lexicons.readings import Reading
-from lexicons.urgency_cues import ALWAYS_URGENT, GROUPS, CueGroup, cue_finder
+from lexicons.urgency_cues import ALWAYS_URGENT, GROUPS, cue_finder
 from lexicons.words import split_words
 
 SURFACE = {
-    "people": CueGroup(0.1, "a number of people"),
-    "figures": CueGroup(0.4, "figures"),
-    "phone": CueGroup(0.3, "a number to call"),
-    "capitals": CueGroup(0.4, "capitals"),
-    "exclamations": CueGroup(0.1, "exclamation marks"),
-    "question": CueGroup(-0.4, "a question"),
-    "few_words": CueGroup(-0.5, "very few words"),
+    "people": 0.1,
+    "figures": 0.4,
+    "phone": 0.3,
+    "clock_time": 0.4,
+    "named_place": 0.3,
+    "list": 0.3,
+    "capitals": 0.4,
+    "exclamations": 0.1,
+    "question": -0.4,
+    "few_words": -0.5,
 }
 SIGNS = GROUPS | SURFACE
 NAMES = list(SIGNS)
-PRIOR_WEIGHTS = np.array([sign.weight for sign in SIGNS.values()])
+PRIOR_WEIGHTS = np.array(list(SIGNS.values()))
 PRIOR_BIAS = -2.15  # One cue of a life at stake, or several lesser ones, brings a message to even odds.
 _ALWAYS_URGENT_COLUMNS = [NAMES.index(name) for name in ALWAYS_URGENT]
 _DISTRESS_COLUMNS = np.flatnonzero(PRIOR_WEIGHTS > 1.5)
@@ -39,7 +42,10 @@ _PEOPLE_WORDS = (
 # Swahili puts the number after the noun.
 _PEOPLE = re.compile(rf"\d (?:\w+ )?(?:{_PEOPLE_WORDS})|(?:watu|watoto|familia|kills|least) \d")
 _PHONE = re.compile(r"\d\d\d[ -]?\d\d[ -]?\d\d")
-_CAPITALS = re.compile(r"[A-Z]{4}[A-Z]*+[ :!,]")
+_CLOCK_TIME = re.compile(r"\d(?:[:h]\d\d| ?[apAP]\.?[mM]\b)")
+_NAMED_PLACE = re.compile(r" (?:in|at|near|from|to|à|au|dans|en|nan|katika) #?[A-Z]")
+_LIST = re.compile(r", ?\w+, ?\w")
+_CAPITALS = re.compile(r"[A-Z]{4}[ :!,]")
 
 
 class Evidence(NamedTuple):
@@ -81,6 +87,9 @@ def _surface(text: str) -> tuple[bool, ...]:
         has_figures and _PEOPLE.search(text.lower()) is not None,
         has_figures,
         has_figures and _PHONE.search(text) is not None,
+        has_figures and _CLOCK_TIME.search(text) is not None,
+        _NAMED_PLACE.search(text) is not None,
+        text.count(",") > 1 and _LIST.search(text) is not None,
         _CAPITALS.search(text) is not None,
         "!!" in text,
         "?" in text or "؟" in text,

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.utils.translation import gettext as _
 
+from ingest.crypto import keyed_hash
 from ingest.models import Sender
-from ingest.senders import read_address, sender_ids
+from ingest.senders import Address, read_address, sender_ids
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
 from triage.accounts.models import User
@@ -26,29 +28,46 @@ def add_group(user: User, name: str) -> Group:
     return group
 
 
+def groups_with_sizes() -> QuerySet[Group]:
+    groups = Group.objects.select_related("place__parent").defer("place__boundary", "place__parent__boundary")
+    sizes = (
+        Membership.objects.filter(group=OuterRef("pk")).order_by().values("group").annotate(size=Count("pk"))
+    )
+    return groups.annotate(size=Coalesce(Subquery(sizes.values("size")), 0))
+
+
+def find_place(written: str) -> Place:
+    found = list(Place.objects.filter(Q(pcode=written) | Q(name__iexact=written))[:5])
+    if not found:
+        raise InputError(_("No place has this name or p-code."))
+    if len(found) > 1:
+        pcodes = ", ".join(f"{place.pcode} ({place.parent or place.name})" for place in found)
+        raise InputError(_("Several places have this name. Give one of their p-codes: %s.") % pcodes)
+    return found[0]
+
+
 def subscribers_of(place: Place) -> Group:
     return Group.objects.get_or_create(place=place, defaults={"name": place.name})[0]
 
 
-def members_of(group: Group) -> QuerySet[Sender]:
-    """Each once, by id. A place includes the subscribers of the places inside it.
+def members_of(group: Group, after: int = 0) -> QuerySet[Sender]:
+    """Each once, by id, from the one `after` that id.
 
-    Some may have opted out: the outbox says so for each.
+    A place includes the subscribers of the places inside it. Some may have opted out: ask the outbox.
     """
-    groups = Q(group=group)
+    groups = Q(pk=group.pk)
     if group.place_id:
-        groups |= Q(group__place__in=_with_descendants(group.place_id))
-    return Sender.objects.filter(pk__in=Membership.objects.filter(groups).values("sender")).order_by("pk")
+        groups |= Q(place__in=_with_descendants(group.place_id))
+    return Sender.objects.filter(
+        pk__in=Membership.objects.filter(group__in=Group.objects.filter(groups), sender__gt=after).values(
+            "sender"
+        )
+    ).order_by("pk")
 
 
 def add_members(user: User, group: Group, numbers: Sequence[str]) -> int:
     """All or none. Gives how many were not members yet."""
-    if len(numbers) > MAX_NUMBERS_AT_ONCE:
-        raise InputError(_("Add up to %d numbers at a time.") % MAX_NUMBERS_AT_ONCE)
-    addresses = [read_address(number) for number in numbers]
-    for position, address in enumerate(addresses, 1):
-        if not address.can_reply:
-            raise InputError(_("Entry %d is not a phone number that can be texted.") % position)
+    addresses = _addresses(numbers)
     with transaction.atomic():
         new = set(sender_ids(addresses).values()) - set(group.memberships.values_list("sender", flat=True))
         Membership.objects.bulk_create(
@@ -56,6 +75,25 @@ def add_members(user: User, group: Group, numbers: Sequence[str]) -> int:
         )
         audit(user, "group members added", f"{group.name}: {len(new)}")
     return len(new)
+
+
+def remove_members(user: User, group: Group, numbers: Sequence[str]) -> int:
+    """Gives how many were members."""
+    hashes = [keyed_hash(address.number) for address in _addresses(numbers)]
+    with transaction.atomic():
+        removed, _by_model = group.memberships.filter(sender__number_hash__in=hashes).delete()
+        audit(user, "group members removed", f"{group.name}: {removed}")
+    return removed
+
+
+def _addresses(numbers: Sequence[str]) -> list[Address]:
+    if len(numbers) > MAX_NUMBERS_AT_ONCE:
+        raise InputError(_("Add up to %d numbers at a time.") % MAX_NUMBERS_AT_ONCE)
+    addresses = [read_address(number) for number in numbers]
+    for position, address in enumerate(addresses, 1):
+        if not address.can_reply:
+            raise InputError(_("Entry %d is not a phone number that can be texted.") % position)
+    return addresses
 
 
 def waiting_announcements(

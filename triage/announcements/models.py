@@ -34,6 +34,11 @@ class Membership(models.Model):
         ordering = ["-pk"]
         constraints = [models.UniqueConstraint(fields=["group", "sender"], name="member_once")]
 
+    @property
+    def number_ending(self) -> str:
+        """Never the pseudonym: adding a number would then reveal which messages are that person's."""
+        return self.sender.number[-3:]
+
 
 class Policy(models.TextChoices):
     TAGS_ONLY = "tags-only", _("Text only what is tagged [sms]")
@@ -43,10 +48,11 @@ class Policy(models.TextChoices):
 
 class AnnouncementSettings(Singleton):
     policy = models.CharField(max_length=20, choices=Policy, default=Policy.CATCH_FORGOTTEN.value)
-    # What the tags have taught: the model, and the scores that count as clearly low and clearly urgent.
+    # What the tags have taught. Until there are enough, "clearly low" shows no sign of urgency at all,
+    # and "clearly urgent" shows about three.
     weights = models.BinaryField(null=True)
-    clearly_low = models.FloatField(null=True)
-    clearly_urgent = models.FloatField(null=True)
+    clearly_low = models.FloatField(default=0.13)
+    clearly_urgent = models.FloatField(default=0.35)
 
 
 class Announcement(models.Model):
@@ -63,8 +69,8 @@ class Announcement(models.Model):
     # Texts are queued a few at a time, in the order of the members' ids.
     queuing = models.BooleanField(default=False)
     last_sender_id = models.BigIntegerField(default=0)
-    queued = models.PositiveIntegerField(default=0)
-    left_out = models.PositiveIntegerField(default=0)
+    recipients = models.PositiveIntegerField(default=0)  # as the preview counted them
+    refused = models.PositiveIntegerField(default=0)  # by the outbox, since then
 
     class Meta:
         ordering = ["-pk"]

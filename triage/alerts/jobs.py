@@ -1,0 +1,37 @@
+from triage.alerts import channels, notifying, routing, scoring
+from triage.alerts.models import Channel
+from triage.core.jobs import Lane, job
+
+
+@job(Lane.FAST, every=0.25)
+def call_people() -> int:
+    return routing.route_due_alerts() + notifying.notify_waiting()
+
+
+@job(Lane.FAST, every=0.5)
+def send_emails() -> int:
+    return channels.send_due(Channel.EMAIL)
+
+
+@job(Lane.FAST, every=0.5)
+def post_webhooks() -> int:
+    return channels.send_due(Channel.WEBHOOK)
+
+
+@job(Lane.FAST, every=5)
+def notice_handover() -> int:
+    return routing.notice_handover()
+
+
+@job(Lane.SLOW, every=1)
+def follow_threshold() -> int:
+    return scoring.follow_threshold()
+
+
+@job(Lane.SLOW, every=15)
+def learn_urgency() -> int:
+    from triage.alerts import learning  # Loads the optimiser, which only this lane needs.
+
+    if learning.fit_is_due():
+        learning.learn()
+    return 0  # So that marks gather between fits.

@@ -1,0 +1,83 @@
+"""Learns urgency from staff, in the slow lane."""
+
+from datetime import timedelta
+from functools import partial
+
+import numpy as np
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from ingest.models import Message
+from ranking.urgency.fitting import AGREEMENT_WEIGHT, Examples, fit_urgency, held_out_scores
+from ranking.urgency.paper import indicative_words
+from ranking.urgency.roc import FEWEST_OF_EACH, enough_examples
+from triage.alerts.models import ThresholdPolicy, UrgencyFit, UrgencySettings
+from triage.alerts.policy import curve_of
+from triage.alerts.scoring import stored_evidence
+from triage.categories.access import unrestricted_rows
+from triage.categories.matrix_cache import current_matrix
+from triage.categories.models import Entry, Ledger, State
+from triage.inbox.models import Event
+
+MOST_MARKS = 20_000
+MOST_HANDLED = 5000
+WORDS_SHOWN = 15
+# Handled messages send no signal, and erased ones must leave the model.
+REFRESH = timedelta(hours=1)
+
+
+def fit_is_due() -> bool:
+    changes, fit = (
+        UrgencySettings.load().changes,
+        UrgencyFit.objects.only("changes", "created_at", "revision").last(),
+    )
+    if fit is None:
+        return changes > 0
+    is_old = fit.created_at < timezone.now() - REFRESH and fit.revision != Ledger.load().revision
+    return is_old or fit.changes != changes
+
+
+def learn() -> None:
+    fit = UrgencyFit(changes=UrgencySettings.load().changes, revision=Ledger.load().revision)
+    examples = _examples()
+    fit.marks = np.count_nonzero(examples.weights == 1)
+    fitter = partial(fit_urgency, languages=settings.MESSAGE_LANGUAGES)
+    fit.weights = fitter(examples).to_bytes()
+    if fit.marks >= FEWEST_OF_EACH and enough_examples(examples.urgent):
+        scores = held_out_scores(examples, fitter).round(4)
+        fit.urgent_scores, fit.other_scores = (
+            scores[examples.urgent].tolist(),
+            scores[~examples.urgent].tolist(),
+        )
+        fit.words = indicative_words(examples, WORDS_SHOWN)
+    with transaction.atomic():
+        fit.save()
+        UrgencyFit.objects.exclude(pk=fit.pk).delete()
+        policy = UrgencySettings.load().policy
+        if policy != ThresholdPolicy.FIXED and (curve := curve_of(fit)):
+            UrgencySettings.objects.filter(policy=policy).update(
+                threshold=min(curve.point(policy).threshold, 1)
+            )
+
+
+def _examples() -> Examples:
+    """Marks, and at a lower weight the messages that staff dealt with and left as they were.
+
+    People mostly mark what the model got wrong. From marks alone it would learn to do the opposite.
+    """
+    marked = Entry.objects.filter(urgent_marked__isnull=False).order_by("-pk")
+    marks = dict(marked.values_list("pk", "urgent_marked")[:MOST_MARKS])
+    decided = Event.objects.filter(kind__in=[Event.Kind.YES, Event.Kind.DISMISS, Event.Kind.SPAM])
+    decided = decided.exclude(message__source=Message.Source.IMPORT).order_by("-pk")
+    handled = decided.values_list("message_id", flat=True)[:MOST_HANDLED] if marks else []
+    matrix = current_matrix()
+    is_closed = matrix.state != State.OPEN.value
+    is_example = matrix.mask_of(marks) | (matrix.mask_of(handled) & (is_closed | (matrix.accepted != 0)))
+    rows = np.flatnonzero(is_example & unrestricted_rows(matrix))
+    message_ids, left_urgent = matrix.message_id[rows].tolist(), (matrix.urgent & ~is_closed)[rows].tolist()
+    return Examples.of(
+        stored_evidence(matrix, rows),
+        [bool(marks.get(pk, urgent)) for pk, urgent in zip(message_ids, left_urgent, strict=True)],
+        weights=[1 if pk in marks else AGREEMENT_WEIGHT for pk in message_ids],
+    )

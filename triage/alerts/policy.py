@@ -1,0 +1,117 @@
+"""The threshold as a supervisor's choice: what each one would miss, and how many alerts it would raise."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from lexicons.errors import InputError
+from ranking.urgency.roc import POLICIES, Roc
+from triage.accounts.audit import audit
+from triage.accounts.models import User
+from triage.alerts.models import ThresholdPolicy, UrgencyFit, UrgencySettings
+from triage.alerts.scoring import RECENT, lane_scores, stored_evidence
+from triage.categories.access import visible_rows
+from triage.categories.matrix_cache import current_matrix
+from triage.categories.models import Entry
+from triage.core.wakeups import wake
+
+FIXED_CHOICES = (0.3, 0.5, 0.7, 0.9)
+TRAFFIC_SAMPLE = 2000
+SAMPLE_TO_MARK = 50
+CURVE_POINTS = 200
+DAY = 24 * 3600
+
+
+@dataclass(frozen=True)
+class Choice:
+    policy: str
+    threshold: float
+    alerts_a_day: float | None
+    misses: float | None
+    false_alarms: float | None
+
+    @property
+    def name(self) -> str:
+        return str(ThresholdPolicy(self.policy).label)
+
+
+@dataclass(frozen=True)
+class Review:
+    current: Choice
+    choices: list[Choice]
+    curve: list[tuple[float, float]]  # false alarms and misses
+    area: float | None
+    equal_error_rate: float | None
+    marks: int
+    examples: int
+    words: list[dict[str, object]]
+    sample: list[int]  # unmarked recent messages, drawn at random
+
+
+def curve_of(fit: UrgencyFit | None) -> Roc | None:
+    if fit is None or not fit.urgent_scores:
+        return None
+    scores = np.array(fit.urgent_scores + fit.other_scores)
+    return Roc(scores, np.arange(len(scores)) < len(fit.urgent_scores))
+
+
+def review(user: User) -> Review:
+    chosen, fit = UrgencySettings.load(), UrgencyFit.objects.defer("weights").last() or UrgencyFit(marks=0)
+    curve = curve_of(fit)
+    message_ids, scores, messages_a_day = _recent_traffic(user)
+
+    def choice(policy: str, threshold: float) -> Choice:
+        alerts = float(np.mean(scores >= threshold)) * messages_a_day if len(scores) else None
+        point = curve and curve.at(threshold)
+        return Choice(policy, threshold, alerts, point and point.misses, point and point.false_alarms)
+
+    choices = [choice(policy, min(curve.point(policy).threshold, 1)) for policy in POLICIES] if curve else []
+    unmarked = Entry.objects.filter(pk__in=message_ids[: 10 * SAMPLE_TO_MARK], urgent_marked=None)
+    is_unmarked = set(unmarked.values_list("pk", flat=True)).__contains__
+    return Review(
+        current=choice(chosen.policy, chosen.threshold),
+        choices=choices + [choice(ThresholdPolicy.FIXED, threshold) for threshold in FIXED_CHOICES],
+        curve=_thinned(curve) if curve else [],
+        area=curve and curve.area,
+        equal_error_rate=curve and curve.equal_error_rate,
+        marks=fit.marks,
+        examples=len(fit.urgent_scores) + len(fit.other_scores),
+        words=[{"word": word, "urgent": urgent, "ratio": ratio} for word, urgent, ratio in fit.words],
+        sample=list(filter(is_unmarked, message_ids))[:SAMPLE_TO_MARK],
+    )
+
+
+def set_policy(user: User, policy: str, threshold: float | None) -> None:
+    if policy != ThresholdPolicy.FIXED:
+        curve = curve_of(UrgencyFit.objects.defer("weights").last())
+        if curve is None:
+            raise InputError(_("This policy needs more messages marked urgent or not urgent."))
+        threshold = min(curve.point(policy).threshold, 1)
+    elif threshold is None or not 0 < threshold <= 1:
+        raise InputError(_("A fixed threshold is a score above 0 and up to 1."))
+    with transaction.atomic():
+        fields = {"policy": policy, "threshold": threshold, "lane_is_stale": True}
+        UrgencySettings.objects.update_or_create(pk=1, defaults=fields)
+        audit(user, "urgency threshold set", f"{policy}: {threshold:.3f}")
+        wake("alerts.follow_threshold")
+
+
+def _recent_traffic(user: User) -> tuple[list[int], np.ndarray, float]:
+    """A sample of the latest fortnight's messages, their scores by today's model, and messages a day."""
+    matrix = current_matrix()
+    rows = np.flatnonzero(visible_rows(user, matrix))
+    if not len(rows):
+        return [], np.zeros(0), 0
+    received = matrix.received[rows]
+    is_recent = received > received.max() - RECENT.total_seconds()
+    rows, days = rows[is_recent], max(np.ptp(received[is_recent]) / DAY, 1)
+    sample = np.random.default_rng(0).choice(rows, min(len(rows), TRAFFIC_SAMPLE), replace=False)
+    return matrix.message_id[sample].tolist(), lane_scores(stored_evidence(matrix, sample)), len(rows) / days
+
+
+def _thinned(curve: Roc) -> list[tuple[float, float]]:
+    length = curve.false_alarms - curve.misses
+    kept = np.unique(np.searchsorted(length, np.linspace(-1, 1, CURVE_POINTS)))
+    return list(zip(curve.false_alarms[kept].tolist(), curve.misses[kept].tolist(), strict=True))

@@ -1,0 +1,116 @@
+"""Who is on duty, and how each can be reached."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from ingest import outbox
+from ingest.models import Outgoing
+from ingest.senders import read_address, sender_for
+from lexicons.errors import InputError
+from triage.accounts.audit import audit
+from triage.accounts.models import User
+from triage.alerts.models import Channel, Contact, Shift
+from triage.alerts.raising import look_again
+from triage.categories.access import clearances
+from triage.categories.models import Category
+from triage.core.abilities import Can, roles_that
+
+MOST_SHIFTS = 1000
+
+
+def responders() -> QuerySet[User]:
+    return User.objects.filter(is_active=True, role__in=roles_that(Can.DECIDE)).select_related(
+        "contact__phone"
+    )
+
+
+def contact_of(user: User) -> Contact:
+    return getattr(user, "contact", None) or Contact(user=user)
+
+
+def channels_of(user: User) -> dict[Channel, str]:
+    """For each channel, why it cannot reach this person, or "" if it can."""
+    contact = contact_of(user)
+    if not settings.EMAIL_ENABLED:
+        by_email = _("E-mail is not set up on this server.")
+    else:
+        by_email = "" if user.email and contact.by_email else _("No address, or switched off.")
+    return {Channel.SMS: _why_no_text(contact), Channel.EMAIL: by_email}
+
+
+def _why_no_text(contact: Contact) -> str:
+    if contact.phone is None:
+        return _("No phone number.")
+    try:
+        outbox.route(contact.phone, purpose=Outgoing.Purpose.ALERT)
+    except InputError as error:
+        return str(error)
+    return outbox.why_not(contact.phone, Outgoing.Purpose.ALERT) or ""
+
+
+def is_reachable(user: User) -> bool:
+    return not all(channels_of(user).values())
+
+
+def rota() -> QuerySet[Shift]:
+    """Closed accounts, and people whose role no longer decides, drop out at once."""
+    return Shift.objects.filter(user__in=responders()).select_related("user__contact__phone", "category")
+
+
+def on_duty(moment: datetime) -> list[Shift]:
+    """The running shifts of people whom an alert can reach."""
+    return _reachable([shift for shift in rota() if shift.covers(moment)])
+
+
+def _reachable(shifts: list[Shift]) -> list[Shift]:
+    users = {user for user in {shift.user for shift in shifts} if is_reachable(user)}
+    return [shift for shift in shifts if shift.user in users]
+
+
+def unwatched_categories(shifts: list[Shift]) -> QuerySet[Category]:
+    """Restricted categories that nobody on these shifts is cleared for. Others fall to anyone on duty."""
+    return Category.objects.filter(restricted=True).exclude(members__in=[shift.user for shift in shifts])
+
+
+def next_gap(now: datetime) -> datetime | None:
+    """The first moment of the coming week at which nobody is on duty. A gap starts where a shift ends."""
+    shifts, today = _reachable(list(rota())), timezone.localtime(now, timezone.get_default_timezone())
+    ends = {
+        datetime.combine(today.date() + timedelta(days=days), shift.ends, today.tzinfo)
+        for shift in shifts
+        for days in range(8)
+    }
+    moments = [now, *sorted(end for end in ends if end > now)]
+    return next((moment for moment in moments if not any(shift.covers(moment) for shift in shifts)), None)
+
+
+def add_shift(by: User, user: User, category: Category | None, **hours: Any) -> Shift:
+    if category and category.restricted and category not in clearances(user):
+        raise InputError(
+            _("%(name)s is not cleared for %(category)s.") % {"name": user, "category": category}
+        )
+    if Shift.objects.count() >= MOST_SHIFTS:
+        raise InputError(_("The rota holds up to %d shifts.") % MOST_SHIFTS)
+    with transaction.atomic():
+        audit(by, "shift added", user.username)
+        return Shift.objects.create(user=user, category=category, **hours)
+
+
+def set_contact(by: User, user: User, phone: str | None = None, **fields: Any) -> None:
+    """`phone` is left as it is when None, and forgotten when empty."""
+    if phone and not read_address(phone).can_reply:
+        raise InputError(_("This is not a phone number that can be texted."))
+    with transaction.atomic():
+        if phone is not None:
+            fields["phone"] = sender_for(phone) if phone else None
+        if phone and Contact.objects.filter(phone=fields["phone"]).exclude(user=user).exists():
+            raise InputError(_("A colleague has this number. A reply must tell who sent it."))
+        user.contact, _is_new = Contact.objects.update_or_create(user=user, defaults=fields)
+        audit(by, "alert contact changed", user.username)
+        look_again()

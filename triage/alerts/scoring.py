@@ -1,0 +1,96 @@
+"""Gives new messages their urgency, and keeps the Urgent lane in step with the threshold."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from functools import lru_cache
+
+import numpy as np
+from django.db.models import F
+from django.utils import timezone
+
+from ingest.models import Message
+from lexicons.corpus import Corpus
+from lexicons.readings import Reading
+from ranking.urgency.model import UrgencyModel
+from ranking.urgency.signs import Evidence
+from triage.alerts.models import UrgencyFit, UrgencySettings
+from triage.categories.ledger import changing, touch
+from triage.categories.matrix import Matrix, Rows
+from triage.categories.models import Entry, State
+from triage.categories.vocabulary import corpus_of
+
+RECENT = timedelta(days=14)
+STEP = 500
+
+
+def current_model() -> UrgencyModel:
+    return _model(UrgencyFit.objects.values_list("pk", "created_at").last())
+
+
+@lru_cache(maxsize=1)
+def _model(version: object) -> UrgencyModel:
+    weights = UrgencyFit.objects.values_list("weights", flat=True).last()
+    return UrgencyModel.from_bytes(bytes(weights)) if weights else UrgencyModel()
+
+
+def lane_scores(evidence: Evidence) -> np.ndarray:
+    """The gravest cues score 1, which no threshold exceeds, and so lead the lane."""
+    return np.where(evidence.always_urgent(), 1.0, current_model().score(evidence))
+
+
+def score_entries(entries: Sequence[Entry], readings: Sequence[Reading]) -> None:
+    evidence = Evidence.of([entry.message.text for entry in entries], Corpus.from_readings(readings))
+    threshold, long_ago = UrgencySettings.load().threshold, timezone.now() - RECENT
+    for entry, score in zip(entries, lane_scores(evidence).tolist(), strict=True):
+        # Years of imported history would bury today's emergencies.
+        is_history = entry.message.source == Message.Source.IMPORT and entry.message.received_at < long_ago
+        entry.urgency = score
+        entry.urgent = score >= (1.0 if is_history else threshold)
+
+
+def stored_evidence(matrix: Matrix, rows: Rows) -> Evidence:
+    message_ids = matrix.message_id[rows].tolist()
+    texts: dict[int, str] = {}
+    for start in range(0, len(message_ids), STEP):
+        texts.update(
+            Message.objects.filter(pk__in=message_ids[start : start + STEP]).values_list("pk", "text")
+        )
+    return Evidence.of([texts.get(pk, "") for pk in message_ids], corpus_of(matrix, rows)[0])
+
+
+def import_marks(marks: dict[int, bool]) -> None:
+    """A file's `urgent` column, by id of triaged message. Marks that staff gave here stay."""
+    with changing():
+        unmarked = list(
+            Entry.objects.filter(pk__in=list(marks), urgent_marked=None).values_list("pk", flat=True)
+        )
+        for urgent in (True, False):
+            touch([pk for pk in unmarked if marks[pk] == urgent], urgent=urgent, urgent_marked=urgent)
+        marks_changed()
+
+
+def marks_changed() -> None:
+    if not UrgencySettings.objects.update(changes=F("changes") + 1):
+        UrgencySettings.objects.get_or_create(pk=1, defaults={"changes": 1})
+
+
+def follow_threshold() -> int:
+    """Move recent, unmarked, open messages into or out of the lane. Nobody is alerted for these."""
+    chosen = UrgencySettings.load()
+    if not chosen.lane_is_stale:
+        return 0
+    waiting = Entry.objects.filter(
+        urgent_marked=None, state=State.OPEN, message__received_at__gte=timezone.now() - RECENT
+    )
+    misplaced = {
+        True: waiting.filter(urgent=False, urgency__gte=chosen.threshold),
+        False: waiting.filter(urgent=True, urgency__lt=chosen.threshold),
+    }
+    for urgent, entries in misplaced.items():
+        message_ids = list(entries.values_list("pk", flat=True))
+        for start in range(0, len(message_ids), STEP):
+            with changing():  # Asked again under the lock, since someone may have marked one meanwhile.
+                unmarked = Entry.objects.filter(pk__in=message_ids[start : start + STEP], urgent_marked=None)
+                touch(unmarked.values_list("pk", flat=True), urgent=urgent)
+    UrgencySettings.objects.filter(threshold=chosen.threshold).update(lane_is_stale=False)
+    return 1
