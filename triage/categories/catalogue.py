@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from django.db.models import Q
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
@@ -28,19 +29,24 @@ def slug_of(name: str) -> str:
     return slug
 
 
+def category_named(name: str) -> Category | None:
+    """By its name or its slug, which differ after a renaming."""
+    return Category.objects.filter(Q(slug=slug_of(name)) | Q(name__iexact=name.strip())).first()
+
+
 def find_categories(names: Collection[str]) -> list[Category]:
-    found = Category.objects.in_bulk([slug_of(name) for name in names], field_name="slug")
-    for name in names:
-        if slug_of(name) not in found:
+    found = {name: category_named(name) for name in names}
+    for name, category in found.items():
+        if category is None:
             raise InputError(_("There is no category named “%s”.") % name)
-    return list(found.values())
+    return list({category for category in found.values() if category})
 
 
 def ensure_category(user: User | None, name: str, *, restricted: bool = False) -> Category:
     """Find or add it. Asking for a restricted one restricts an open one; never the other way round."""
     name = " ".join(name.split())
     with changing():
-        category = Category.objects.filter(slug=slug_of(name)).first()
+        category = category_named(name)
         if category is None:
             free_slots = set(range(MOST_CATEGORIES)) - set(Category.objects.values_list("slot", flat=True))
             if not free_slots:
@@ -81,3 +87,12 @@ def remove_category(user: User, category: Category) -> None:
         category.delete()
         audit(user, "category removed", category.name)
         rebuild_matrices()
+
+
+def change_category(user: User, category: Category, name: str = "", due_hours: int = 0) -> None:
+    """The slug stays, since links and scripts use it."""
+    if name and category_named(name) not in (None, category):
+        raise InputError(_("There is already a category named “%s”.") % name)
+    category.name, category.due_hours = name or category.name, due_hours or category.due_hours
+    category.save(update_fields=["name", "due_hours"])
+    audit(user, "settings changed", f"{category.slug}: named {category.name}, due in {category.due_hours} h")

@@ -203,7 +203,7 @@ class ModelVersion(models.Model):
     keywords = models.JSONField()  # [text, strength, language] for each, as they were at the fit
     yes_count = models.PositiveIntegerField()
     no_count = models.PositiveIntegerField()
-    trusted = models.BooleanField(default=False)  # whether its own guesses are right more often than not
+    trusted = models.BooleanField(default=False)  # whether it may take messages that match no keyword
     weights = models.BinaryField()
 
     def patterns(self) -> list[lexicon.Keyword]:

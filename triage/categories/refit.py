@@ -25,6 +25,7 @@ logger = logging.getLogger(__name__)
 
 SAMPLE_MESSAGES = 12_000
 MOST_LABELS = 10_000  # of each answer, newest first
+MOST_PEER_LABELS = 500
 FOLDS = 3
 FEWEST_GUESSES = 10
 UNUSED_VERSION_LIFE = timedelta(minutes=1)
@@ -55,39 +56,40 @@ class Fitting:
     """The labelled messages of some categories and a sample of the rest, prepared once for them all."""
 
     def __init__(self, matrix: Matrix, categories: Sequence[Category]) -> None:
-        usable = unrestricted_rows(
-            matrix, sum(category.bit for category in categories if category.restricted)
-        )
-        self.labelled = {
-            category: [
-                np.flatnonzero(usable & ((answers & category.bit) != 0))[-MOST_LABELS:]
-                for answers in (matrix.accepted, matrix.rejected)
-            ]
-            for category in categories
-        }
-        labelled = [rows for answers in self.labelled.values() for rows in answers]
-        self.rows = np.unique(np.concatenate([_sample(np.flatnonzero(usable)), *labelled]))
-        self.corpus, self.word_ids = corpus_of(matrix, self.rows)
+        cleared = sum(category.bit for category in categories if category.restricted)
+        usable = unrestricted_rows(matrix, cleared)
+        everyone = list(Category.objects.prefetch_related("keywords"))
         self.keywords = {
-            category.slug: [keyword.pattern() for keyword in category.keywords.all()]
-            for category in Category.objects.prefetch_related("keywords")
+            each.slug: [keyword.pattern() for keyword in each.keywords.all()] for each in everyone
         }
-        self.fitter = CategoryFitter(self.corpus, stemmer(), self.keywords)
+        # Open categories also learn from what the others accept.
+        peers = [] if cleared else [each for each in everyone if not each.restricted]
+        judged = np.flatnonzero(usable & ((matrix.accepted | matrix.rejected) != 0))
+        labelled = {each.slug: _labels(matrix, judged, each, MOST_PEER_LABELS) for each in peers}
+        labelled |= {each.slug: _labels(matrix, judged, each, MOST_LABELS) for each in categories}
         self.matrix = matrix
+        self.rows = np.unique(
+            np.concatenate([_sample(np.flatnonzero(usable)), *(rows for rows, _ in labelled.values())])
+        )
+        self.labels = {
+            slug: (np.searchsorted(self.rows, rows), answers) for slug, (rows, answers) in labelled.items()
+        }
+        self.corpus, self.word_ids = corpus_of(matrix, self.rows)
+        self.fitter = CategoryFitter(
+            self.corpus, stemmer(), self.keywords, labels=self.labels if peers else None
+        )
 
     def version_for(self, category: Category) -> ModelVersion:
-        accepted, rejected = self.labelled[category]
-        rows = np.searchsorted(self.rows, np.concatenate([accepted, rejected]))
-        labels = np.arange(len(rows)) < len(accepted)
+        rows, labels = self.labels[category.slug]
         model = self.fitter.fit(category.slug, rows, labels)
         version = ModelVersion(
             category=category,
-            keywords=[astuple(keyword) for keyword in self.keywords[category.slug]],
-            yes_count=len(accepted),
-            no_count=len(rejected),
+            keywords=[astuple(keyword) for keyword in self.keywords.get(category.slug, [])],
+            yes_count=np.count_nonzero(labels),
+            no_count=np.count_nonzero(~labels),
             weights=model.renumbered(self.word_ids).to_bytes(),
         )
-        version.trusted = min(len(accepted), len(rejected)) >= 2 * FEWEST_GUESSES
+        version.trusted = bool(min(version.yes_count, version.no_count) >= 2 * FEWEST_GUESSES)
         if version.trusted and category.restricted:
             version.trusted = self._guesses_well(Ranker(category, version), rows, labels)
         return version
@@ -103,6 +105,14 @@ class Fitting:
         outcomes = labels[guessed & ~matches]
         # Half, and one standard error more.
         return len(outcomes) >= FEWEST_GUESSES and bool(outcomes.mean() > 0.5 + 0.5 / np.sqrt(len(outcomes)))
+
+
+def _labels(matrix: Matrix, judged: Rows, category: Category, most: int) -> tuple[Rows, np.ndarray]:
+    accepted, rejected = (
+        judged[(answers[judged] & category.bit) != 0][-most:]
+        for answers in (matrix.accepted, matrix.rejected)
+    )
+    return np.concatenate([accepted, rejected]), np.arange(len(accepted) + len(rejected)) < len(accepted)
 
 
 def _sample(rows: Rows) -> Rows:

@@ -40,13 +40,15 @@ class Card:
     assigned_to: str = ""
 
 
-def cards_for(selection: Selection, found: Sequence[Found], *, fold: bool = True) -> list[Card]:
+def cards_for(
+    selection: Selection, found: Sequence[Found], *, fold: bool = True, highlight: Sequence[Keyword] = ()
+) -> list[Card]:
     matrix, user = selection.matrix, selection.user
     repeats = _repeats(selection, found) if fold else {item.row: [item.message.pk] for item in found}
     found = [item for item in found if item.row in repeats]
     masked = [mask_numbers(item.message.text) for item in found]
     changes = [json.loads(item.message.entry.corrections) for item in found]
-    hits = match_spans(masked, changes, _keywords_to_show(selection), stemmer())
+    hits = match_spans(masked, changes, highlight or _keywords_to_show(selection), stemmer())
     message_ids = [item.message.pk for item in found]
     claims = {held.pk: str(held.user) for held in live_claims().filter(pk__in=message_ids).exclude(user=user)}
     assigned = Assignment.objects.select_related("user", "team").in_bulk(message_ids)

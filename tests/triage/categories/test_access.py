@@ -158,7 +158,7 @@ def test_a_model_restricts_only_once_verdicts_show_it_right(abuse, make_user, re
     assert early in listed(make_user())
 
     teach(30)
-    late, plain = receive("uncle touches the girl", "the road is flooded")
+    late, plain = receive("at night uncle touches the girl", "the road is flooded")
     assert set(Restriction.objects.filter(cause=Cause.MODEL).values_list("message", flat=True)) == {
         early,
         late,
