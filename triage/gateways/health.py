@@ -1,0 +1,27 @@
+"""What is wrong with a gateway, in words."""
+
+from django.utils.timesince import timesince
+from django.utils.translation import gettext as _
+
+from ingest.models import Gateway
+from ingest.pacing import left_today
+
+FAILURES_WORTH_A_WARNING = 3
+
+
+def warnings_of(gateway: Gateway) -> list[str]:
+    """Reads only the gateway's own row, since every supervisor's page asks."""
+    if not gateway.enabled:
+        return []
+    warnings = []
+    if gateway.silent_since:
+        warnings.append(
+            _("It is usually busy, but no message has come for %s.") % timesince(gateway.silent_since)
+        )
+    if gateway.failures >= FAILURES_WORTH_A_WARNING:
+        warnings.append(_("The last tries to send through it failed."))
+    if gateway.spent and left_today(gateway, for_alerts=False) <= 0:
+        warnings.append(_("Its daily cap is spent, so texts wait until tomorrow."))
+    if gateway.spent_on_alerts and left_today(gateway, for_alerts=True) <= 0:
+        warnings.append(_("Its alert budget is spent, so no more SMS alerts go out today."))
+    return warnings
