@@ -61,7 +61,7 @@ def _notify(recipient: User | Webhook) -> None:
             waiting.filter(alert__in=part).delete()
             Alert.objects.filter(pk__in=part).update(due_at=timezone.now())
         if wanted:
-            notification = Notification.objects.create(count=len(wanted), **whose)
+            notification = Notification.objects.create(count=len(wanted), created_at=timezone.now(), **whose)
             waiting.update(
                 notification=notification
             )  # Only this job adds calls, so these are the wanted ones.

@@ -15,7 +15,7 @@ from ranking.urgency.signs import Evidence
 from triage.announcements.groups import members_of
 from triage.announcements.models import AnnouncementSettings, Group, Policy
 
-_TAG = re.compile(r"[ \t]?\[ ?(no[ -]?)?sms ?\]", re.IGNORECASE)
+_TAG = re.compile(r" ?\[ ?(no[ -]?)?sms ?\] ?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def take_tag(text: str) -> tuple[str, bool | None]:
     tags = set()
     while found := _TAG.findall(text):  # Taking one out can form another.
         tags |= {not negation for negation in found}
-        text = _TAG.sub("", text)
+        text = _TAG.sub(" ", text)
     if len(tags) > 1:
         raise InputError(_("The text has both [sms] and [nosms]. Keep one."))
     return text.strip(), next(iter(tags), None)

@@ -1,0 +1,72 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lexicons.corpus import Corpus
+from lexicons.readings import Change, Reading
+from lexicons.urgency_cues import CUE_LANGUAGES, GROUPS, CueFinder, cue_finder, read_cues
+from lexicons.words import split_words
+
+
+def corpus_of(*texts):
+    return Corpus.from_readings(Reading(words, words, []) for words in map(split_words, texts))
+
+
+def groups_in(text, finder=None):
+    counts = (finder or cue_finder()).counts(corpus_of(text))[0]
+    return {group for group, count in zip(GROUPS, counts, strict=True) if count}
+
+
+@pytest.mark.parametrize("language", CUE_LANGUAGES)
+def test_every_language_has_cues_in_each_group_that_can_fill_the_lane(language):
+    assert {group for group, weight in GROUPS.items() if weight > 0.6} <= read_cues(language).keys()
+
+
+@pytest.mark.parametrize(
+    ("cue", "text", "matches"),
+    [
+        ("can't/cannot move", "I CAN'T move", True),
+        ("can't/cannot move", "I can move", False),
+        ("injur*", "two injuries", True),
+        ("*bakwa", "mtoto amebakwa", True),
+        ("dying", "he died", False),
+        ("rape", "grapes are ripe", False),
+        ("baby ... alone", "baby alone", True),
+        ("baby ... alone", "baby has been left alone", True),
+        ("baby ... alone", "baby is well but I am alone", False),
+        ("baby ... alone", "alone with a baby", False),
+        ("حريق", "والحريق كبير", True),
+    ],
+)
+def test_cue_syntax(cue, text, matches):
+    assert groups_in(text, CueFinder([("life", cue)])) == ({"life"} if matches else set())
+
+
+def test_a_word_that_one_cue_names_still_matches_anothers_wider_pattern():
+    assert groups_in("injured", CueFinder([("life", "injured"), ("injury", "injur*")])) == {"life", "injury"}
+
+
+@pytest.mark.parametrize(
+    "text", ["nobody was injured", "I am dying to know", "price of rape seed", "the children are not alone"]
+)
+def test_a_cue_inside_an_ignored_phrase_does_not_count(text):
+    assert not {group for group in groups_in(text) if GROUPS[group] > 0.5}
+
+
+def test_a_gap_spans_neither_two_messages_nor_the_two_readings_of_one():
+    finder = CueFinder([("life", "baby ... alone")])
+    assert not finder.counts(corpus_of("my baby", "alone at last")).any()
+    corrected = Reading(["alon", "with", "baby"], ["alone", "with", "baby"], [Change(0, 1, ["alone"])])
+    assert not finder.counts(Corpus.from_readings([corrected])).any()
+
+
+WORDS = st.sampled_from(
+    ["no", "water", "baby", "alone", "not", "help", "us", "injured", "pa", "gen", "dlo", "x"]
+)
+
+
+@settings(derandomize=True, max_examples=40, deadline=None)
+@given(st.lists(st.lists(WORDS, max_size=8).map(" ".join), min_size=1, max_size=5))
+def test_a_message_has_the_same_cues_in_any_batch(texts):
+    alone = [cue_finder().counts(corpus_of(text))[0].tolist() for text in texts]
+    assert cue_finder().counts(corpus_of(*texts)).tolist() == alone

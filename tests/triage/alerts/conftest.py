@@ -1,0 +1,56 @@
+import itertools
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from ingest.gateways import add_gateway
+from ingest.models import Outgoing
+from triage.alerts import rota
+
+
+@pytest.fixture
+def line(db):
+    """A gateway that could send. Its jobs are not run, so texts stay in the outbox."""
+    return add_gateway("line", options={"send_url": "http://127.0.0.1:9/"})
+
+
+@pytest.fixture
+def duty(make_user, line):
+    """`duty()` is a new member of staff with a phone, on duty at all hours."""
+    numbers = itertools.count(100)
+
+    def put_on_duty(category=None, level=1, cleared=(), **fields):
+        user = make_user(**fields)
+        user.categories.add(*cleared)
+        rota.set_contact(user, user, f"+256700000{next(numbers)}")
+        rota.add_shift(user, user, category, level=level, days=list(range(7)))
+        return user
+
+    return put_on_duty
+
+
+@pytest.fixture
+def texts(work):
+    """`texts(user)` runs the alert jobs, and gives the texts queued for that person so far."""
+
+    def queued_for(user):
+        work("alerts")
+        return list(
+            Outgoing.objects.filter(sender=user.contact.phone).order_by("pk").values_list("text", flat=True)
+        )
+
+    return queued_for
+
+
+@pytest.fixture
+def wait(monkeypatch, work):
+    """`wait(minutes)` runs the alert jobs, moves the clock on, and runs them again."""
+
+    def move_on(minutes):
+        work("alerts")
+        now = timezone.now
+        monkeypatch.setattr(timezone, "now", lambda: now() + timedelta(minutes=minutes))
+        work("alerts")
+
+    return move_on

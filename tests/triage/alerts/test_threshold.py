@@ -1,0 +1,108 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from ingest.intake import Incoming, store
+from ingest.models import Message
+from triage.alerts.models import Alert, UrgencyFit
+from triage.alerts.scoring import current_model, import_marks
+from triage.categories.models import Cause
+from triage.categories.restrictions import restrict
+
+NAMES = [
+    first + second for first in ("ko", "mo", "lo", "na", "ka") for second in ("tido", "roto", "pak", "bim")
+]
+
+
+@pytest.fixture
+def supervisor(make_user):
+    return make_user("supervisor")
+
+
+@pytest.fixture
+def taught(supervisor, receive, decide, work):
+    """Staff have marked twenty messages about locusts urgent, and twenty about a meeting not."""
+    locusts = receive(*(f"locusts reached {name}" for name in NAMES))
+    decide(supervisor, "urgent", *locusts)
+    decide(supervisor, "not_urgent", *receive(*(f"meeting held {name}" for name in NAMES)))
+    work("alerts")
+    return locusts
+
+
+def test_the_lane_holds_urgent_messages_with_the_gravest_first(supervisor, receive, listed):
+    _thanks, trapped, grave = receive("thank you", "we are trapped and bleeding, help us", "i want to die")
+    assert listed(supervisor, lane="urgent") == [grave, trapped]
+
+
+def test_old_imported_messages_reach_the_lane_only_for_the_gravest_cues(supervisor, work, listed):
+    long_ago = timezone.now() - timedelta(days=60)
+    rows = [
+        Incoming("we are trapped", sent_at=long_ago),
+        Incoming("i want to die", sent_at=long_ago),
+        Incoming("sos"),
+    ]
+    _old, grave, recent = store(None, rows, source=Message.Source.IMPORT)
+    work()
+    assert listed(supervisor, lane="urgent") == [grave.id, recent.id]
+
+
+def test_a_new_threshold_moves_waiting_messages_but_not_marks_or_the_gravest(
+    supervisor, api, receive, decide, work, listed
+):
+    grave, trapped, marked, mild, refused = receive(
+        "she was raped", "we are trapped", "hello", "we have no water", "sos"
+    )
+    decide(supervisor, "urgent", marked)
+    decide(supervisor, "not_urgent", refused)
+    for threshold, lane in [(1, {grave, marked}), (0.2, {grave, trapped, marked, mild})]:
+        assert api(supervisor).put("/api/v1/urgency/", {"threshold": threshold}).status_code == 204
+        work("alerts")
+        assert set(listed(supervisor, lane="urgent")) == lane
+    assert not Alert.objects.filter(pk=mild).exists()
+
+
+@pytest.mark.parametrize(
+    "body", [{}, {"threshold": 0}, {"threshold": "nan"}, {"threshold": 2}, {"policy": "equal-error"}]
+)
+def test_a_threshold_that_cannot_be_used_is_refused(body, supervisor, api):
+    assert api(supervisor).put("/api/v1/urgency/", body).status_code == 400
+
+
+def test_marks_teach_the_score(taught, supervisor, receive, listed):
+    locusts, meeting = receive("locusts reached us", "meeting held here")
+    lane = listed(supervisor, lane="urgent")
+    assert locusts in lane and meeting not in lane
+
+
+def test_the_page_offers_each_policy_with_its_alerts_a_day(taught, supervisor, api, pages):
+    review = api(supervisor).get("/api/v1/urgency/").json()
+    choices = {choice["policy"]: choice for choice in review["choices"]}
+    assert (review["area"], review["equal_error_rate"], review["marks"]) == (1, 0, 40)
+    assert choices["equal-error"]["alerts_a_day"] == 20
+    assert ("locusts", True) in [(word["word"], word["urgent"]) for word in review["words"]]
+    api(supervisor).put("/api/v1/urgency/", {"policy": "few-misses"})
+    assert api(supervisor).get("/api/v1/urgency/").json()["current"] == choices["few-misses"]
+    assert "<polyline" in pages(supervisor).get("/urgency/").text
+
+
+def test_the_page_works_on_day_one(supervisor, pages, receive):
+    assert "The curve appears" in pages(supervisor).get("/urgency/").text
+    receive("we are trapped")
+    assert "Mark a random sample" in pages(supervisor).get("/urgency/").text
+
+
+def test_the_model_forgets_messages_that_become_restricted(taught, make_category, work):
+    assert "locust" in current_model().stems
+    restrict(make_category("Abuse", restricted=True), taught, Cause.PERSON)
+    work("alerts")
+    assert "locust" not in current_model().stems
+    assert "locusts" not in str(UrgencyFit.objects.get().words)
+
+
+def test_a_files_labels_teach_but_never_replace_a_mark(supervisor, receive, decide, work, listed):
+    ours, theirs = receive("locusts", "hail")
+    decide(supervisor, "not_urgent", ours)
+    import_marks({ours: True, theirs: True})
+    work("alerts")
+    assert (listed(supervisor, lane="urgent"), UrgencyFit.objects.get().marks) == ([theirs], 2)
