@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ingest.tables.dates import DateOrder, orders_shown, parse_date
-from ingest.tables.formats import SPREADSHEET_SIGNATURES, _encoding
+from ingest.tables.formats import SPREADSHEET_SIGNATURES, encoding_of
 from ingest.tables.limits import MEGABYTE
-from ingest.tables.reader import Source, Upload, _load, read_table
+from ingest.tables.reader import Source, Upload, load_file, read_table
 from ingest.tables.table import Table
 from ingest.tables.values import quoted
 from lexicons.errors import InputError
@@ -46,7 +46,7 @@ class ChatLine(NamedTuple):
 
 def read_chats(source: Source) -> dict[str, list[ChatLine]]:
     """Each chat's lines, oldest first, by the chat's name. A file without names has one chat, ""."""
-    upload = source if isinstance(source, Upload) else _load(Path(source))
+    upload = source if isinstance(source, Upload) else load_file(Path(source))
     try:
         export = _whatsapp_text(upload)
         if export is not None:
@@ -80,7 +80,7 @@ def _whatsapp_text(upload: Upload) -> str | None:
     data = _unpack(upload.data) if upload.name.lower().endswith(".zip") else upload.data
     if data.startswith(SPREADSHEET_SIGNATURES) or not data.strip():
         return None
-    encoding = _encoding(data)
+    encoding = encoding_of(data)
     if not STAMP.match(_plain(data[:1000].decode(encoding, "ignore")).lstrip()):
         return None
     if len(data) > MAX_EXPORT_BYTES:

@@ -38,14 +38,14 @@ def open_sheets(data: bytes) -> list[Sheet]:
 
         return [Sheet([rows], name) for name, rows in read_workbook(data)]
 
-    open_text = partial(_open_text, data, _encoding(data))
+    open_text = partial(_open_text, data, encoding_of(data))
     if JSON_START.match(open_text().read(200)):
         # The keys stand in for a header, so that the first record is row 1.
         return [Sheet([partial(_json_rows, _json_records(open_text))], first_row_number=0)]
     return [Sheet([partial(_separated_rows, open_text, separator) for separator in SEPARATORS])]
 
 
-def _encoding(data: bytes) -> str:
+def encoding_of(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
     # No threshold and our own order: by looks alone, UTF-8 full of emoji and typos can lose to Windows-1252.

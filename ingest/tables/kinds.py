@@ -35,7 +35,9 @@ def read_messages(source: Source, *, labelled: bool = False) -> Messages:
     return Messages(table.ids(), table.column("text"), categories)
 
 
-def read_keywords(source: Source, chosen: Mapping[str, str] | None = None) -> dict[str, list["Keyword"]]:
+def read_keywords(
+    source: Source, chosen: Mapping[str, str] | None = None, *, allow_empty: bool = False
+) -> dict[str, list["Keyword"]]:
     """Keywords by category, in the file's order. `Water` and `water` are one category."""
     from lexicons.keywords import Keyword
 
@@ -55,6 +57,6 @@ def read_keywords(source: Source, chosen: Mapping[str, str] | None = None) -> di
                 found[Keyword(text, strength, row["language"].lower())] = None
         except InputError as error:
             raise table.error(index, str(error).rstrip(".")) from None
-    if not keywords:
+    if not keywords and not allow_empty:
         raise InputError(f"{table.name}: it has a header but no keywords.")
     return {category: list(found) for category, found in keywords.items()}

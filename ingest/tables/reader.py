@@ -17,7 +17,7 @@ from ingest.tables.values import identifier, identifiers, quoted
 from ingest.tables.writer import unguard
 from lexicons.errors import InputError
 
-__all__ = ["Row", "Table", "Upload", "read_table"]
+__all__ = ["Row", "Table", "Upload", "load_file", "read_table"]
 
 CHUNK_ROWS = 250  # Few enough that a chunk's lists are gone before the garbage collector looks at them.
 IDENTIFIER_COLUMNS = {"id": identifier, "sender": identifier, "reply_to": identifiers}
@@ -53,7 +53,7 @@ def read_table(
     Other columns keep the file's headings. Every sheet that has the required columns is read;
     with `top_only`, for a preview, just its first rows.
     """
-    name, data = source if isinstance(source, Upload) else _load(Path(source))
+    name, data = source if isinstance(source, Upload) else load_file(Path(source))
     table = Table(name, lenient)
     wanted, chosen = [*required, *optional], chosen or {}
     overfull: list[int] = []
@@ -86,7 +86,7 @@ def _top(layout: Callable[[], Rows]) -> Rows:
     return islice(layout(), CHUNK_ROWS)
 
 
-def _load(path: Path) -> Upload:
+def load_file(path: Path) -> Upload:
     try:
         with path.open("rb") as file:
             too_large = path.stat().st_size > limits.MAX_FILE_BYTES

@@ -28,8 +28,9 @@ from triage.categories.verdicts import import_labels
 OPTIONAL_COLUMNS = ("id", "sender", "sent_at", "place", "categories")
 COLUMNS = ("text", *OPTIONAL_COLUMNS)
 BATCH_ROWS = 250
+VERDICTS_PER_MESSAGE = 8  # So many take as long to write as one message.
 # SQLite has one writer and no queue for it, so live messages get in only if we leave gaps.
-PAUSE_SHARE = 0.3
+GAP_SHARE = 0.5
 SUBSCRIBER_DIGITS = 7
 
 
@@ -71,18 +72,16 @@ class MessageFile:
     def store(self, user: User | None, start: int = 0) -> Iterator[tuple[int, int]]:
         """One short transaction at a time. Yields how many rows each held, and how many were new."""
         categories = ensure_categories(user, self.category_names)
-        messages = self._incoming()
-        for at in range(0, len(self), BATCH_ROWS):
-            indexes = self.indexes[at : at + BATCH_ROWS]
-            batch = list(islice(messages, BATCH_ROWS))
-            if at < start:
-                continue
-            drafts = draft(self.gateway, batch, Message.Source.IMPORT)
-            began = time.monotonic()
-            added = self._save(indexes, drafts, categories)
+        size = max(1, BATCH_ROWS * VERDICTS_PER_MESSAGE // (VERDICTS_PER_MESSAGE + len(categories)))
+        messages, gap_ends = islice(self._incoming(), start, None), 0.0
+        for at in range(start, len(self), size):
+            drafts = draft(self.gateway, list(islice(messages, size)), Message.Source.IMPORT)
             if connection.vendor == "sqlite":
-                time.sleep((time.monotonic() - began) * PAUSE_SHARE)
-            yield len(batch), added
+                time.sleep(max(0, gap_ends - time.monotonic()))
+            began = time.monotonic()
+            added = self._save(self.indexes[at : at + size], drafts, categories)
+            gap_ends = began + (time.monotonic() - began) * (1 + GAP_SHARE)
+            yield len(drafts), added
 
     def _save(self, indexes: list[int], drafts: list[Draft], categories: dict[str, Category]) -> int:
         if not categories:

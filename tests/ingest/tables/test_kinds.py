@@ -1,0 +1,37 @@
+import pytest
+
+from ingest.tables.kinds import read_keywords, read_messages
+from ingest.tables.reader import Upload
+from lexicons.errors import InputError
+from lexicons.keywords import Keyword
+
+
+def file(content):
+    return Upload("file.csv", content.encode())
+
+
+def test_labels_are_read_only_when_asked_for():
+    labelled = file("text,Labels\na, water ;food;water\nb,\n")
+    assert read_messages(labelled, labelled=True).categories == [["water", "food"], []]
+    assert read_messages(labelled).categories == []
+
+
+def test_keywords_are_grouped_however_their_category_is_typed():
+    content = "category,keyword,strength\nÉcole,pupil;class,\ne\u0301cole,book,Hint\nÉcole,pupil,strong\n"
+    assert read_keywords(file(content)) == {
+        "École": [Keyword("pupil"), Keyword("class"), Keyword("book", "hint")]
+    }
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        (",pump,", "row 2: the category is empty"),
+        ("water,pump,very", "row 2: strength"),
+        ("water,!!,", "row 2"),
+        ("", "no keywords"),
+    ],
+)
+def test_a_bad_keyword_file_is_refused_with_its_row(rows, cause):
+    with pytest.raises(InputError, match=cause):
+        read_keywords(file(f"category,keyword,strength\n{rows}"))
