@@ -1,0 +1,15 @@
+"""How other apps clear what they hold about people.
+
+Rows that point at a `Message` or a `Sender` need no receiver: erasure treats them as if their
+target had been deleted. These are for the rest, such as copies, word lists and models.
+"""
+
+from django.dispatch import Signal
+
+# Inside the transaction and before anything is cleared, with `message_ids`, whose texts are being
+# erased or redacted, and `person`: the `Sender` at an erasure, and otherwise None. Receivers must be quick.
+forgetting = Signal()
+
+# Outside any transaction, about once an hour while a retention period is set. Receivers delete what
+# they have kept since before `cutoff`, in short transactions.
+retention_due = Signal()
