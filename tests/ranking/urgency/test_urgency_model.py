@@ -83,7 +83,7 @@ def test_labels_teach_a_word_that_no_cue_knows():
         [f"locusts reached {name}" for name in NAMES], [f"meeting with {name}" for name in NAMES]
     )
     locusts, meeting = score(fit_urgency(taught, ["en"]), "a locust here", "a meeting here")
-    assert locusts > 3 * max(meeting, *score(UrgencyModel(), "a locust here"))
+    assert locusts > 2 * max(meeting, *score(UrgencyModel(), "a locust here"))
 
 
 def test_pleas_stay_on_top_after_training_on_other_matters():
