@@ -75,7 +75,7 @@ class Study:
     def test(
         self, variant: Variant, train: np.ndarray, test: np.ndarray, names: Iterable[str] | None = None
     ) -> dict[str, Quality]:
-        """Learns from the `train` rows, and measures each category that has a message among the `test` rows."""
+        """Learns from the `train` rows, and measures each category that occurs in the `test` rows."""
         scorer = self.scorer(variant, shared_rows=train)
         return {
             name: quality_of(self.truth[name][self.order(variant, name, scorer(name, train), test)])

@@ -57,7 +57,7 @@ class CategoryFitter:
         self._learners: dict[str, Learner] = {}
 
     def fit(self, name: str, rows: ArrayLike, labels: ArrayLike) -> WordModel:
-        """`rows` index the corpus, and `labels` say yes or no for each. Keywords and labels may be lacking."""
+        """`rows` index the corpus, and `labels` say yes or no for each. There may be none."""
         known = _as_labels(rows, labels)
         if self.method == "keywords" or not len(self.corpus.ids) or not self.space.present.nnz:
             return WordModel.from_weights(np.zeros(0), PRIOR_ODDS)
@@ -70,20 +70,20 @@ class CategoryFitter:
     def matches(self, name: str, messages: Corpus | None = None) -> np.ndarray:
         """Which messages of the corpus, or of a part of it, match one of the category's strong keywords."""
         messages = self.corpus if messages is None else messages
-        return self._matcher(name).matches(messages.ids, messages.offsets)
+        return self.matcher(name).matches(messages.ids, messages.offsets)
 
     @cached_property
     def space(self) -> WordSpace:
         return WordSpace(self.corpus, self.stemmer)
 
-    def _matcher(self, name: str) -> KeywordMatcher:
+    def matcher(self, name: str) -> KeywordMatcher:
         if name not in self._matchers:
             self._matchers[name] = KeywordMatcher(self.keywords.get(name, ()), self.stemmer, self._index)
         return self._matchers[name]
 
     def _use(self, name: str) -> KeywordUse:
         if name not in self._uses:
-            self._uses[name] = KeywordUse(self.space, self._matcher(name))
+            self._uses[name] = KeywordUse(self.space, self.matcher(name))
         return self._uses[name]
 
     @cached_property

@@ -102,7 +102,7 @@ class Learner:
         (rows, answers), importance = _bounded(labels)
         # A few unread messages count as what the prior takes them for. Without them, verdicts that are all
         # "yes" would teach that every message belongs.
-        unread = np.setdiff1d(space.sample_rows[~self.use.matched], labels.rows, assume_unique=False)
+        unread = np.setdiff1d(space.sample_rows[~self.use.matched], labels.rows)
         presumed = unread[:: max(1, len(unread) // PRESUMED_ROWS)]
         messages = space.corpus.take(np.concatenate([rows, presumed]))
         design = space.design_of(messages)
@@ -133,7 +133,7 @@ class Learner:
         return weights, more_trust, SPREAD["bias"] * bias - by_vector.mean(axis=0) @ along
 
     def _freedom(self, accepted: sparse.csr_matrix) -> np.ndarray:
-        """How far each stem's own weight may move: furthest for keywords, and for words of accepted messages."""
+        """How far each stem's own weight may move: most for keywords and words of accepted messages."""
         background = (self.space.uses + 0.5) / (self.space.uses + 0.5).sum()
         counts = accepted.getnnz(axis=0) + BACKGROUND_WORDS / 2 * background
         spreads = [
@@ -145,7 +145,7 @@ class Learner:
         return np.linalg.norm(spreads, axis=0)
 
     def _telling(self, weights: np.ndarray, biases: np.ndarray) -> np.ndarray:
-        """For the commonest form of each stem: its weight, times how much likelier its messages are to belong."""
+        """For each stem's usual form: its weight, times how much likelier its messages are to belong."""
         space, group = self.space, self.use.matched.astype(int)
         chances = expit(np.choose(group, (space.design @ weights.T + biases).T))
         lift = (space.present.T @ chances + 5 * chances.mean()) / (space.uses + 5) / chances.mean()

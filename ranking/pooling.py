@@ -74,9 +74,9 @@ class PooledMultinomials(ClassifierMixin, BaseEstimator):
         """Learn from counts (n_samples, n_features). With keywords, there may be no samples at all."""
         fewest = 0 if len(self.keywords) else 1
         X, y = validate_data(self, X, y, accept_sparse="csr", ensure_min_samples=fewest)
+        self.classes_ = _two_classes(y)
         if len(y):
             check_non_negative(X, type(self).__name__)
-        self.classes_ = _two_classes(y)
         X, positive = sparse.csr_matrix(X), y == self.classes_[1]
         expert = self._expert()
         self.weights_ = self._pool_weights(X, positive, expert)

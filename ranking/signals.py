@@ -98,7 +98,8 @@ def many_needs(space: WordSpace, uses: Sequence[KeywordUse]) -> np.ndarray:
 def keyword_signals(use: KeywordUse, needs: np.ndarray) -> list[Signal]:
     space = use.space
     exact = {"keywords": use.listed, **_spelling_signals(use)}
-    spread = {"length": standardised(space, np.ones(len(space))), "many needs": needs}
+    length = np.ones(len(space))
+    spread = {"length": length / max((space.design @ length).std(), 1), "many needs": needs}
     if use.hit.any() and not use.hit.all():
         for name, weights in _company_signals(use).items():
             spread[name] = _confidence(use.hit) * standardised(space, weights)

@@ -77,17 +77,19 @@ class WordSpace:
 
     @cached_property
     def letters(self) -> sparse.csr_matrix:
-        """[stems, letter runs] in rows of unit length. Through these, a misspelling shares in what is learnt."""
+        """[stems, letter runs] in rows of length 1 or less. By these a misspelling shares what is learnt."""
         owners, hashes = _letter_runs(self.stems)
         runs, holders = np.unique(hashes[self.uses[owners] > 0], return_counts=True)
         runs, holders = runs[holders > 1], holders[holders > 1]
         if not len(runs):
             return sparse.csr_matrix((len(self), 1))
         columns = np.searchsorted(runs, hashes).clip(max=len(runs) - 1).astype(np.int32)
-        known = runs[columns] == hashes
-        weights = np.log(np.count_nonzero(self.uses) / holders) + 1
-        cells = (weights[columns[known]], (owners[known], columns[known]))
-        return normalize(sparse.csr_matrix(cells, shape=(len(self), len(runs))), copy=False)
+        shared = runs[columns] == hashes
+        weights = np.log(np.count_nonzero(self.uses) / np.where(shared, holders[columns], 1)) + 1
+        # Runs that no other stem has get no column, yet count here: sharing one run is no strong likeness.
+        weights /= np.sqrt(np.bincount(owners, weights**2))[owners]
+        cells = (weights[shared], (owners[shared], columns[shared]))
+        return sparse.csr_matrix(cells, shape=(len(self), len(runs)))
 
     @cached_property
     def subwords(self) -> sparse.csr_matrix:

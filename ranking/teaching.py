@@ -1,4 +1,4 @@
-"""Chooses the messages whose verdicts would teach a category's model most. Light enough for the web process."""
+"""Chooses the messages whose verdicts would teach a model most. Light enough for the web process."""
 
 from collections.abc import Callable
 

@@ -1,0 +1,43 @@
+from django.db import models
+from django.utils import timezone
+
+from ingest.models import Message
+from triage.accounts.models import User
+from triage.categories.models import Category
+
+
+class Sample(models.Model):
+    """Messages drawn at random from the unread tails, as they stood at one moment.
+
+    Its estimates refer to that moment, so what the models then learn from it cannot flatter them.
+    """
+
+    user = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
+    drawn_at = models.DateTimeField(default=timezone.now)
+
+
+class Tail(models.Model):
+    """How many waiting messages a category had not asked anyone to read."""
+
+    sample = models.ForeignKey(Sample, on_delete=models.CASCADE, related_name="tails")
+    category = models.ForeignKey(Category, on_delete=models.CASCADE, related_name="+")
+    size = models.PositiveIntegerField()
+
+
+class Draw(models.Model):
+    """One message of a sample. Ids follow the random order, so a review may stop anywhere."""
+
+    class Status(models.IntegerChoices):
+        WAITING = 0
+        REVIEWED = 1
+        SKIPPED = 2
+
+    sample = models.ForeignKey(Sample, on_delete=models.CASCADE, related_name="draws")
+    message = models.ForeignKey(Message, on_delete=models.CASCADE, related_name="+")
+    status = models.PositiveSmallIntegerField(choices=Status.choices, default=Status.WAITING)
+    in_tails = models.BigIntegerField()  # one bit for each category: see `Category.bit`
+    belongs = models.BigIntegerField(default=0)
+    decision_keys = models.JSONField(default=list)
+
+    class Meta:
+        ordering = ["id"]
