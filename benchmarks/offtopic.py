@@ -5,6 +5,7 @@ python -m benchmarks.offtopic DATA [--encoder FOLDER] [--report ours published s
 
 import argparse
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from ranking.offtopic.detector import THRESHOLD, appraise
-from ranking.offtopic.encoder import Encoder
+from ranking.offtopic.encoder import Encoder, Remembering
 from ranking.offtopic.evidence import TextSpace
 from ranking.offtopic.published import published_features
 from triage.commands.offtopic import read_pairs
@@ -33,21 +34,16 @@ CLASSIFIERS = {
 }
 
 
-class RememberingEncoder:
-    """Embeds each text once, and keeps the vectors in a file if one is named."""
-
-    def __init__(self, encoder, path):
-        self.encoder, self.path, self.vectors = encoder, path, {}
-        if path and path.exists():
-            with np.load(path) as saved:
-                self.vectors = dict(zip(saved["texts"].tolist(), saved["vectors"], strict=True))
-
-    def embed(self, texts):
-        if new := sorted(set(texts) - self.vectors.keys()):
-            self.vectors.update(zip(new, self.encoder.embed(new), strict=True))
-            if self.path:
-                np.savez_compressed(self.path, texts=list(self.vectors), vectors=list(self.vectors.values()))
-        return np.array([self.vectors[text] for text in texts])
+@contextmanager
+def remembering(encoder, path):
+    """The encoder, with its vectors kept in a file between runs if one is named."""
+    memory = encoder and Remembering(encoder, limit=np.inf)
+    if memory and path and path.exists():
+        with np.load(path) as saved:
+            memory.vectors = dict(zip(saved["texts"].tolist(), saved["vectors"], strict=True))
+    yield memory
+    if memory and path:
+        np.savez_compressed(path, texts=list(memory.vectors), vectors=list(memory.vectors.values()))
 
 
 def print_row(*cells):
@@ -71,15 +67,15 @@ def report_ours(labels, appraisals):
             figures += [((scores > THRESHOLD) == truth).mean(), roc_auc_score(truth, scores)]
         print_row(name, *figures)
 
-    weights = appraisals[0].fit(labels[0])
+    calibration = appraisals[0].fit(labels[0])
     report("default", [appraisal.scores() for appraisal in appraisals[1:]])
-    report("with --train", [appraisal.scores(weights) for appraisal in appraisals[1:]])
+    report("with --train", [appraisal.scores(calibration) for appraisal in appraisals[1:]])
 
 
 def report_published(pairs, labels, appraisals, encoder):
     features = [
         published_features(TextSpace(prompts + replies, ["en"], encoder), prompts, replies)
-        | {"our evidence": appraisal.features[:, :-1]}
+        | {"ours": appraisal.odds[:, None]}
         for (prompts, replies), appraisal in zip(pairs, appraisals, strict=True)
     ]
     print_header("Accuracy on answers / AUC on polls", *CLASSIFIERS)
@@ -118,11 +114,11 @@ def main():
     labels = [np.array(table.flags("off_topic")) for table in tables]
     encoder = options.encoder and Encoder(options.encoder)
     if options.report != ["speed"]:
-        remembering = encoder and RememberingEncoder(encoder, options.cache)
-        appraisals = [appraise(*pair, encoder=remembering) for pair in pairs]
-        report_ours(labels, appraisals)
-        if "published" in options.report:
-            report_published(pairs, labels, appraisals, remembering)
+        with remembering(encoder, options.cache) as memory:
+            appraisals = [appraise(*pair, encoder=memory) for pair in pairs]
+            report_ours(labels, appraisals)
+            if "published" in options.report:
+                report_published(pairs, labels, appraisals, memory)
     if "speed" in options.report:
         report_speed(pairs, encoder)
 

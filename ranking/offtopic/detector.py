@@ -15,33 +15,38 @@ from ranking.offtopic.short_answers import AnswerForm
 THRESHOLD = 0.5
 _LEVEL_SHARE = 0.4
 _BARE_ANSWER_ODDS = -10.0
+UNTRAINED = (1.0, 0.0)
 
 
 @dataclass(frozen=True)
 class Appraisal:
-    """`features[:, 0]` is the log-odds of being off topic, before any training."""
+    """For each reply, the log-odds that it is off topic, unless it is a bare answer."""
 
-    features: np.ndarray
+    odds: np.ndarray
     is_bare_answer: np.ndarray
 
-    def scores(self, weights: np.ndarray | None = None) -> np.ndarray:
-        """Above `THRESHOLD`, a reply is off topic. `weights` come from `fit`."""
-        odds = self.features[:, 0] if weights is None else self.features @ weights
-        return expit(np.where(self.is_bare_answer, _BARE_ANSWER_ODDS, odds))
+    def scores(self, calibration: tuple[float, float] = UNTRAINED) -> np.ndarray:
+        """Above `THRESHOLD`, a reply is off topic. `calibration` comes from `fit`."""
+        slope, shift = calibration
+        return expit(np.where(self.is_bare_answer, _BARE_ANSWER_ODDS, slope * self.odds + shift))
 
-    def fit(self, off_topic: Sequence[bool]) -> np.ndarray:
-        """A logistic regression that starts from the untrained score, so that a few labels do no harm."""
+    def fit(self, off_topic: Sequence[bool]) -> tuple[float, float]:
+        """Moves the threshold and keeps the order, which is all that carries over to other questions.
+
+        The logistic fit starts from the untrained score, so that a few labels do no harm.
+        """
         if len(set(off_topic)) < 2:
             raise InputError("Training needs both on-topic and off-topic replies.")
-        features, labels = self.features[~self.is_bare_answer], np.array(off_topic)[~self.is_bare_answer]
-        untrained = np.eye(features.shape[1])[0]
+        features = np.column_stack([self.odds, np.ones_like(self.odds)])[~self.is_bare_answer]
+        labels = np.array(off_topic)[~self.is_bare_answer]
 
         def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-            odds, change = features @ weights, weights - untrained
+            odds, change = features @ weights, weights - UNTRAINED
             total = (np.logaddexp(0, odds) - labels * odds).sum() + change @ change
             return total, (expit(odds) - labels) @ features + 2 * change
 
-        return minimize(loss, untrained, jac=True, method="L-BFGS-B").x
+        slope, shift = minimize(loss, UNTRAINED, jac=True, bounds=[(0.1, None), (None, None)]).x
+        return slope, shift
 
 
 def appraise(
@@ -61,7 +66,7 @@ def appraise(
     rows_by_prompt = defaultdict(list)
     for row, prompt in enumerate(prompts):
         rows_by_prompt[prompt.strip()].append(row)
-    appraisal = Appraisal(np.zeros((len(replies), 5)), np.zeros(len(replies), dtype=bool))
+    appraisal = Appraisal(np.zeros(len(replies)), np.zeros(len(replies), dtype=bool))
     open_rows = {}
     for prompt, rows in rows_by_prompt.items():
         form = AnswerForm(prompt, choices)
@@ -73,13 +78,9 @@ def appraise(
         return appraisal
 
     texts = [replies[row] for rows in open_rows.values() for row in rows]
-    known = set(answers).intersection(texts)
+    known = list(set(answers).intersection(texts))
     space = TextSpace([*open_rows, *texts], languages, encoder, background)
     for question, rows in open_rows.items():
-        evidence = space.weigh(question, [replies[row] for row in rows], list(known))
-        shortfall = space.blend.margin + _LEVEL_SHARE * evidence.level - evidence.closeness
-        likenesses = np.broadcast_arrays(shortfall, evidence.direct, evidence.level)
-        appraisal.features[rows] = np.column_stack(
-            [*np.divide(likenesses, space.blend.softness), np.log1p(evidence.length), np.ones(len(rows))]
-        )
+        closeness, level = space.weigh(question, [replies[row] for row in rows], known)
+        appraisal.odds[rows] = (space.blend.margin + _LEVEL_SHARE * level - closeness) / space.blend.softness
     return appraisal

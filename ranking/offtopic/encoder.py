@@ -77,6 +77,21 @@ class Encoder:
         return np.einsum("btw->bw", self._session.run(None, inputs)[0])
 
 
+class Remembering:
+    """Embeds each text once, and starts afresh when it holds more than `limit`."""
+
+    def __init__(self, encoder: Encoder, limit: float = 10_000) -> None:
+        self._encoder, self._limit = encoder, limit
+        self.vectors: dict[str, np.ndarray] = {}
+
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        if len(self.vectors) > self._limit:
+            self.vectors = {}
+        new = sorted(set(texts) - self.vectors.keys())
+        self.vectors.update(zip(new, self._encoder.embed(new), strict=True))
+        return np.array([self.vectors[text] for text in texts])
+
+
 def installed_encoder(data_dir: Path, threads: int = 1) -> Encoder | None:
     """The encoder that `fetch_encoder` left in the data folder, if any."""
     folder = data_dir / FOLDER_NAME

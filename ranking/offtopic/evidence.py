@@ -24,9 +24,7 @@ class Embedder(Protocol):
 class Blend:
     """How the evidence is mixed. The values are round numbers chosen on training files."""
 
-    encoder_to_question: (
-        float  # The encoder's share of likeness; learnt vectors have the rest.
-    )
+    encoder_to_question: float  # The encoder's share of likeness; learnt vectors have the rest.
     encoder_to_peers: float
     peers: float  # The other replies' share of closeness; the question has the rest.
     trusted_from: float  # A reply this close is half trusted to speak for the question.
@@ -37,14 +35,6 @@ class Blend:
 
 WITH_ENCODER = Blend(0.8, 0.5, peers=0.75, trusted_from=0.15, softness=0.04, usual_level=0.35, margin=0.05)
 WITHOUT_ENCODER = Blend(0, 0, peers=0.85, trusted_from=0.08, softness=0.025, usual_level=0.18, margin=0.01)
-
-
-@dataclass(frozen=True)
-class Evidence:
-    direct: np.ndarray  # Likeness to the question alone.
-    closeness: np.ndarray  # The same, with the other replies' say.
-    level: float  # The usual closeness of a trusted reply: questions differ in how alike their answers are.
-    length: np.ndarray
 
 
 class TextSpace:
@@ -71,9 +61,12 @@ class TextSpace:
     def rows(self, texts: Iterable[str]) -> np.ndarray:
         return np.array([self._rows[text] for text in texts], dtype=int)
 
-    def weigh(self, question: str, replies: Sequence[str], answers: Sequence[str] = ()) -> Evidence:
-        """Replies that are close to the question are trusted, and lend closeness to those like them.
+    def weigh(
+        self, question: str, replies: Sequence[str], answers: Sequence[str] = ()
+    ) -> tuple[np.ndarray, float]:
+        """Each reply's closeness to the topic, and its usual level among this question's trusted replies.
 
+        Replies that are close to the question are trusted, and lend closeness to those like them.
         Likeness to the untrusted ones counts against. Copies count once, and none vouches for itself.
         `answers` are replies known to be on topic.
         """
@@ -93,7 +86,7 @@ class TextSpace:
             closeness = np.concatenate(
                 [self._closeness(direct[part], self._kinship(rows[part], peers), trust) for part in blocks]
             )
-        return Evidence(direct[inverse], closeness[inverse], float(level), self.bag[rows].getnnz(1)[inverse])
+        return closeness[inverse], float(level)
 
     def _trust(self, closeness: np.ndarray) -> np.ndarray:
         return expit((closeness - self.blend.trusted_from) / self.blend.softness)

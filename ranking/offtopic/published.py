@@ -32,6 +32,7 @@ def published_features(
     """For each method, its features [pairs, n]."""
     corpus = space.learnt.corpus
     words = space.learnt.word_vectors() if space.words is None else space.words
+    words = unit_rows(words - words.mean(axis=0))  # What all words share says nothing of a topic.
     idf = np.log((1 + len(corpus)) / (1 + corpus.bag.getnnz(axis=0)))[: len(words)]
     questions, answers = space.rows(prompts), space.rows(replies)
 

@@ -15,7 +15,7 @@ MAX_THREADS = 4
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("pairs", type=Path, metavar="PAIRS", help="a table with id, prompt and reply")
     parser.add_argument(
-        "--train", type=Path, metavar="LABELLED", help="pairs with off_topic, to tune the score"
+        "--train", type=Path, metavar="LABELLED", help="pairs with off_topic, to set the threshold"
     )
     parser.add_argument("--language", help="ISO 639 codes, such as en,sw (default: TRIAGE_LANGUAGES)")
     parser.add_argument("--no-encoder", action="store_true", help="ignore the encoder in the data folder")
@@ -24,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     from ingest.tables.writer import write_csv
     from lexicons.languages import language_codes
-    from ranking.offtopic.detector import THRESHOLD, Appraisal, appraise
+    from ranking.offtopic.detector import THRESHOLD, UNTRAINED, Appraisal, appraise
     from ranking.offtopic.encoder import installed_encoder
     from triage.commands._progress import progress_bar
     from triage.environment import DATA_DIR, LANGUAGES
@@ -42,8 +42,8 @@ def run(options: Namespace) -> None:
         with progress_bar(f"Reading {len(table):,} replies"):
             return appraise(table.column("prompt"), table.column("reply"), languages, encoder)
 
-    weights = None if labelled is None else appraised(labelled).fit(labels)
-    scores = appraised(pairs).scores(weights).round(6)
+    calibration = UNTRAINED if labelled is None else appraised(labelled).fit(labels)
+    scores = appraised(pairs).scores(calibration).round(6)
     rows = ((id_, f"{score:.6f}", int(score > THRESHOLD)) for id_, score in zip(ids, scores, strict=True))
     write_csv(sys.stdout, ("id", "score", "off_topic"), rows)
 

@@ -1,0 +1,18 @@
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
+
+from ingest.models import Message
+from triage.accounts.models import User
+from triage.core.abilities import Can
+from triage.core.frame import add_to_menu
+from triage.inbox.panels import panel
+from triage.polls.models import Reply
+
+add_to_menu(_("Polls"), "polls:list", Can.READ, "more", 40)
+
+
+@panel("message", "polls/panel.html", Can.READ, order=5)
+def poll_that_it_followed(user: User, message: Message) -> dict[str, Any] | None:
+    reply = Reply.objects.filter(message=message).select_related("poll").first()
+    return {"reply": reply} if reply else None

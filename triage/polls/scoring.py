@@ -1,0 +1,91 @@
+"""Scores waiting replies. Only the slow lane imports this, and only once a reply waits."""
+
+import json
+import logging
+from functools import lru_cache
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+
+from ingest.models import Message
+from lexicons.errors import InputError
+from lexicons.readings import corrected_text
+from ranking.offtopic.detector import THRESHOLD, appraise
+from ranking.offtopic.encoder import FOLDER_NAME, Remembering, installed_encoder
+from ranking.offtopic.short_answers import AnswerForm
+from triage.categories.models import Restriction, State
+from triage.polls.models import Poll
+
+logger = logging.getLogger(__name__)
+
+STEP = 250
+PEERS = 300
+BACKGROUND = 1000
+
+_IS_HELD = Exists(Restriction.objects.filter(message=OuterRef("pk"), released=False))
+
+
+def score_some(poll: Poll) -> int:
+    """Restricted replies are scored in batches of their own, so that they sway no score that others see."""
+    replies = Message.objects.filter(poll_reply__poll=poll)
+    waiting = replies.filter(poll_reply__score=None).order_by("pk")
+    peers = _shareable(replies).filter(poll_reply__score__isnull=False, poll_reply__is_bare=False)
+    answers = _read(peers.filter(poll_reply__ruled_by__isnull=False, poll_reply__off_topic=False), PEERS)
+    earliest = _read(peers.order_by("pk"), PEERS)
+    if batch := _read(_shareable(waiting), STEP):
+        # A young poll's first replies had few peers, so they are judged again.
+        batch |= earliest if len(earliest) < PEERS else {}
+    elif not (batch := _read(waiting, STEP)):
+        return 0
+
+    texts = batch | earliest | answers
+    appraisal = appraise(
+        [poll.question] * len(texts),
+        list(texts.values()),
+        settings.MESSAGE_LANGUAGES,
+        current_encoder(),
+        choices=poll.choices,
+        answers=list(answers.values()),
+        background=_read(_shareable(Message.objects.order_by("-pk")), BACKGROUND).values(),
+    )
+    form = AnswerForm(poll.question, poll.choices)
+    found = zip(batch.items(), appraisal.scores().tolist(), appraisal.is_bare_answer.tolist(), strict=False)
+    _save(poll, [(pk, score, is_bare, form.choice_of(text)) for (pk, text), score, is_bare in found])
+    return len(batch)
+
+
+def current_encoder() -> Remembering | None:
+    folder = settings.DATA_DIR / FOLDER_NAME
+    return load_encoder(folder.stat().st_mtime_ns) if folder.is_dir() else None
+
+
+@lru_cache(maxsize=1)
+def load_encoder(version: int) -> Remembering | None:
+    try:
+        encoder = installed_encoder(settings.DATA_DIR)
+    except InputError:
+        logger.warning("The sentence encoder does not run, so poll replies are scored without it")
+        return None
+    return Remembering(encoder) if encoder else None
+
+
+def _shareable(messages: QuerySet[Message]) -> QuerySet[Message]:
+    return messages.filter(~_IS_HELD, entry__state__lt=State.ERASED)
+
+
+def _read(messages: QuerySet[Message], limit: int) -> dict[int, str]:
+    rows = messages.values_list("pk", "text", "entry__corrections")[:limit]
+    return {pk: corrected_text(text, json.loads(changes)) for pk, text, changes in rows}
+
+
+def _save(poll: Poll, results: list[tuple[int, float, bool, int | None]]) -> None:
+    for start in range(0, len(results), 50):
+        with transaction.atomic():
+            for pk, score, is_bare, choice in results[start : start + 50]:
+                reply = poll.replies.filter(pk=pk)
+                measured = {"score": score, "is_bare": is_bare}
+                if not reply.filter(ruled_by=None).update(
+                    off_topic=score > THRESHOLD, choice=choice, **measured
+                ):
+                    reply.update(**measured)
