@@ -31,11 +31,18 @@ def refit() -> int:
     return len(categories)
 
 
-@job(Lane.SLOW, every=0.5)
+# Its steps are short, and in this lane the dictionaries are loaded already.
+@job(Lane.FAST, every=0.5)
 def reread() -> int:
+    return 0 if _is_flooded() else rereading.reread_step()
+
+
+@job(Lane.SLOW, every=1)
+def follow_vocabulary() -> int:
     if rereading.usage_is_due(Ledger.load()) and not _is_flooded():
         rereading.learn_usage()
-    return rereading.follow_languages() + rereading.reread_step()
+        return 1
+    return rereading.follow_languages()
 
 
 @job(Lane.SLOW, every=2)

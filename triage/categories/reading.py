@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import threading
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -24,13 +25,20 @@ COURTESIES = frozenset(
     "tanpri souple mesi bonjou bonswa tafadhali asante شكرا مرحبا".split()
 )
 
+# A normaliser's caches are not made for two threads at once.
+_reading = threading.Lock()
+
 
 class Batch:
     """Reads entries' messages, outside any lock. Phone numbers never become searchable words."""
 
     def __init__(self, entries: Sequence[Entry], normaliser: "Normaliser") -> None:
         self.entries = entries
-        self.readings = normaliser.read([mask_numbers(entry.message.text) for entry in entries])
+        with _reading:
+            self.readings = normaliser.read([mask_numbers(entry.message.text) for entry in entries])
+            translations = iter(
+                normaliser.read([mask_numbers(e.translation) for e in entries if e.translation])
+            )
         stored = list(self.readings)
         for index, entry in enumerate(entries):
             reading = self.readings[index]
@@ -38,8 +46,7 @@ class Batch:
             entry.fold = _fold_key(reading, entry.message.place)
             entry.unreadable = False
             if entry.translation:
-                translated = normaliser.read([mask_numbers(entry.translation)])[0]
-                words = [*reading.sequence(), "", *translated.sequence()]
+                words = [*reading.sequence(), "", *next(translations).sequence()]
                 stored[index] = Reading(words, words, [])
         self.corpus = Corpus.from_readings(stored)
 

@@ -85,8 +85,8 @@ class Fitting:
         version = ModelVersion(
             category=category,
             keywords=[astuple(keyword) for keyword in self.keywords.get(category.slug, [])],
-            yes_count=np.count_nonzero(labels),
-            no_count=np.count_nonzero(~labels),
+            yes_count=int(labels.sum()),
+            no_count=int((~labels).sum()),
             weights=model.renumbered(self.word_ids).to_bytes(),
         )
         version.trusted = bool(min(version.yes_count, version.no_count) >= 2 * FEWEST_GUESSES)

@@ -96,8 +96,8 @@ class Ranker:
 def rankers_for(categories: Iterable[Category]) -> list[Ranker]:
     """The newest version of each. Weights are fetched only if something must be scored."""
     categories = list(categories)
-    newest = ModelVersion.objects.filter(category__in=categories).values("category").annotate(pk=Max("pk"))
-    versions = ModelVersion.objects.filter(pk__in=newest.values("pk")).defer("weights")
+    newest = ModelVersion.objects.filter(category__in=categories).values("category").annotate(last=Max("pk"))
+    versions = ModelVersion.objects.filter(pk__in=newest.values("last")).defer("weights")
     by_category = {version.category_id: version for version in versions}
     return [Ranker(category, by_category.get(category.pk)) for category in categories]
 

@@ -23,7 +23,7 @@ from triage.core.pages import View, declare
 PAGE_SIZE = 100
 MAX_PAGE_SIZE = 1000
 
-SerializerClass = type[serializers.BaseSerializer]
+SerializerClass = type[serializers.Serializer]
 IdField = partial(serializers.IntegerField, min_value=1, max_value=2**53)
 
 
@@ -76,9 +76,9 @@ class Endpoint:
         def handler(view: APIView, request: Request, **arguments: Any) -> HttpResponseBase:
             return self(request, **arguments)
 
-        gives = _page_serializer(self.gives) if self.gives and self.many else self.gives
+        gives = _page_serializer(self.gives) if self.gives and self.many else self.gives  # type: ignore[arg-type]
         query = [self.takes] if self.takes and method == "get" else []
-        if self.many and not (self.takes and "cursor" in self.takes._declared_fields):  # type: ignore[attr-defined]
+        if self.many and not (self.takes and "cursor" in self.takes._declared_fields):
             query.append(OffsetSerializer)
         return extend_schema(
             operation_id=f"{self.function.__module__.split('.')[1]}_{self.function.__name__}",

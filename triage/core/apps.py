@@ -1,3 +1,5 @@
+import sys
+
 from django.apps import AppConfig
 from django.utils.module_loading import autodiscover_modules
 
@@ -6,4 +8,7 @@ class CoreConfig(AppConfig):
     name = "triage.core"
 
     def ready(self) -> None:
+        # A thread lets go of the interpreter for each database row. Beside one that only computes, the
+        # default 5 ms wait to get it back would stretch a short transaction to seconds.
+        sys.setswitchinterval(0.0005)
         autodiscover_modules("receivers")

@@ -42,7 +42,8 @@ def similar_groups(selection: Selection) -> list[Group]:
     neighbours = sparse.vstack(
         [unit[at : at + 250] @ unit.T >= LIKENESS for at in range(0, len(rows), 250)], "csr"
     )
-    is_free, groups = np.ones(len(rows), np.int32), []
+    is_free = np.ones(len(rows), np.int32)
+    groups: list[Group] = []
     while len(groups) < MOST_GROUPS:
         sizes = (neighbours @ is_free) * is_free
         if sizes.max() < SMALLEST_GROUP:

@@ -12,7 +12,7 @@ from triage.inbox.ownership import return_to_queues
 
 @receiver(entries_drafted)
 def set_blocked_senders_aside(entries: Sequence[Entry], **_: Any) -> None:
-    senders = Sender.objects.filter(pk__in={entry.message.sender_id for entry in entries} - {None})
+    senders = Sender.objects.filter(pk__in={entry.message.sender_id or 0 for entry in entries})
     blocked = set(senders.filter(blocked=True).values_list("pk", flat=True))
     for entry in entries:
         if entry.message.sender_id in blocked:

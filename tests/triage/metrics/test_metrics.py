@@ -1,0 +1,43 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+from prometheus_client.parser import text_string_to_metric_families
+
+from ingest.intake import Incoming, store
+from ingest.models import Message
+from triage import environment
+
+TOKEN = "a-token-of-twenty-characters"
+
+
+@pytest.fixture
+def backlog(receive):
+    receive("one", "two")
+    (stored,) = store(None, [Incoming(text="three")])
+    Message.objects.filter(pk=stored.id).update(received_at=timezone.now() - timedelta(minutes=5))
+
+
+@pytest.mark.parametrize(("configured", "sent"), [("", ""), (TOKEN, ""), (TOKEN, "wrong")])
+def test_metrics_need_their_token(client, monkeypatch, configured, sent):
+    monkeypatch.setattr(environment, "METRICS_TOKEN", configured)
+    assert client.get("/metrics", headers={"Authorization": f"Bearer {sent}"}).status_code == 401
+
+
+def test_metrics_give_intake_backlog_and_outbox(backlog, client, monkeypatch):
+    monkeypatch.setattr(environment, "METRICS_TOKEN", TOKEN)
+    text = client.get("/metrics", headers={"Authorization": f"Bearer {TOKEN}"}).content.decode()
+    values = {family.name: family.samples[0].value for family in text_string_to_metric_families(text)}
+    assert (values["triage_messages"], values["triage_backlog_messages"], values["triage_outbox_texts"]) == (
+        3,
+        1,
+        0,
+    )
+    assert values["triage_oldest_unscored_seconds"] >= 300
+
+
+def test_staff_see_a_banner_while_the_worker_is_behind(backlog, make_user, pages, work):
+    client = pages(make_user())
+    assert b"An admin should check the worker" in client.get("/type-in/").content
+    work()
+    assert b"An admin should check the worker" not in client.get("/type-in/").content
