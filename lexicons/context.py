@@ -36,13 +36,12 @@ def spelt_out(message: Surroundings, at: int, rules: Sequence[Rule], labels: Set
 
 def joined(message: Surroundings, at: int, speller: Speller, protected: Set[str]) -> Offer | None:
     """An unknown word and its neighbour as one common word: `hos pital`."""
+    words = message.words
     for start in (at - 1, at):
-        pair = message.words[start : start + 2]
-        word = "".join(pair)
-        if word not in speller.joinable or len(pair) < 2 or min(map(len, pair)) < 2:
-            continue
-        if message.is_free(start, start + 2) and protected.isdisjoint(pair):
-            return start, start + 2, (speller.spelling(word),), (word,), 0.0
+        if 0 <= start < len(words) - 1 and (word := words[start] + words[start + 1]) in speller.joinable:
+            pair = words[start : start + 2]
+            if min(map(len, pair)) > 1 and message.is_free(start, start + 2) and protected.isdisjoint(pair):
+                return start, start + 2, (speller.spelling(word),), (word,), 0.0
     return None
 
 

@@ -24,6 +24,8 @@ _ASCII_WORD = re.compile("([A-Za-z0-9]+)")
 _ASCII_WORDS = bytes(
     ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else ord(" ") for code in range(256)
 )
+_ASCII_SHAPE = bytes(code != ord(" ") for code in _ASCII_WORDS)  # Every letter and digit becomes 1.
+_TOO_LONG = bytes([1] * (MAX_WORD_LENGTH + 1))
 
 
 class Span(NamedTuple):
@@ -42,11 +44,9 @@ def split_words(text: str) -> list[str]:
     """
     if not text.isascii():
         return [word for piece in text.split() for word in _words_of_piece(piece)]
-    words = text.encode().translate(_ASCII_WORDS).decode().split()
-    if (
-        len(text) - 2 * len(words) >= MAX_WORD_LENGTH - 1
-        and max(map(len, words), default=0) > MAX_WORD_LENGTH
-    ):
+    raw = text.encode()
+    words = raw.translate(_ASCII_WORDS).decode().split()
+    if _TOO_LONG in raw.translate(_ASCII_SHAPE):
         return [word[:MAX_WORD_LENGTH] for word in words]
     return words
 
