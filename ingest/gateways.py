@@ -147,7 +147,10 @@ def _checked(kind: str, options: Mapping[str, str]) -> dict[str, str]:
         if len(value) > 500 or not value.isprintable():
             raise InputError(_("%s must be one line of up to 500 characters.") % name)
         if value and known[name].choices and value not in known[name].choices:
-            raise InputError(f"{name}: {' / '.join(known[name].choices)}?")
+            raise InputError(
+                _("%(name)s must be one of: %(choices)s.")
+                % {"name": name, "choices": ", ".join(known[name].choices)}
+            )
         if value and name.endswith("_url") and not _is_web_address(value):
             raise InputError(_("%s must be an http:// or https:// address, without a password.") % name)
     return checked
