@@ -17,7 +17,6 @@ class Place(models.Model):
     lat = models.FloatField(null=True, blank=True)
     boundary = models.JSONField(null=True, blank=True, help_text="The coordinates of a GeoJSON MultiPolygon.")
     added_by_staff = models.BooleanField(default=False)
-    changed_at = models.DateTimeField(auto_now=True)
 
     class Meta:
         ordering = ["name", "level"]
@@ -37,7 +36,6 @@ class PlaceName(models.Model):
     place = models.ForeignKey(Place, on_delete=models.CASCADE, related_name="names")
     name = models.CharField(max_length=MAX_NAME_LENGTH)
     use = models.CharField(max_length=10, choices=Use, default=Use.AUTOMATIC)
-    changed_at = models.DateTimeField(auto_now=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["place", "name"], name="place_name_once")]

@@ -34,7 +34,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("added_by_staff", models.BooleanField(default=False)),
-                ("changed_at", models.DateTimeField(auto_now=True)),
                 (
                     "parent",
                     models.ForeignKey(
@@ -72,7 +71,6 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
-                ("changed_at", models.DateTimeField(auto_now=True)),
                 (
                     "place",
                     models.ForeignKey(
