@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import Any, TextIO
 
 from ingest.tables import limits
@@ -19,6 +20,9 @@ SPREADSHEET_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # XLSX and ODS; X
 WHOLE_LINE = "\x1f"  # A separator that no file uses, so a one-column file keeps its commas.
 SEPARATORS = (WHOLE_LINE, ",", ";", "\t", "|")
 JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
+# Numbers stay as written, so that a long id keeps all its digits.
+JSON_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
+BLOCK_LENGTH = 16_384
 
 Rows = Iterator[list[str]]
 
@@ -39,9 +43,13 @@ def open_sheets(data: bytes) -> list[Sheet]:
         return [Sheet([rows], name) for name, rows in read_workbook(data)]
 
     open_text = partial(_open_text, data, encoding_of(data))
-    if JSON_START.match(open_text().read(200)):
-        # The keys stand in for a header, so that the first record is row 1.
-        return [Sheet([partial(_json_rows, _json_records(open_text))], first_row_number=0)]
+    json_start = JSON_START.match(open_text().read(200))
+    if json_start and json_start[1]:
+        if len(data) > limits.MAX_JSON_LIST_BYTES:
+            raise InputError("it is too large for a JSON list; save it as JSON Lines")
+        return [_json_sheet(_parse_json(open_text().read(), 1).__iter__)]
+    if json_start:
+        return [_json_sheet(partial(_json_lines, open_text))]
     return [Sheet([partial(_separated_rows, open_text, separator) for separator in SEPARATORS])]
 
 
@@ -61,15 +69,32 @@ def _open_text(data: bytes, encoding: str) -> TextIO:
 
 
 def _separated_rows(open_text: Callable[[], TextIO], separator: str) -> Rows:
-    # Strict, because otherwise one stray quote silently swallows the rows after it.
-    reader = csv.reader(open_text(), delimiter=separator, skipinitialspace=True, strict=True)
-    lines_again = enumerate(open_text(), 1)  # Read only as far as the last faulty line.
     lines_done = 0
+
+    def blocks() -> Iterator[list[str]]:
+        """The csv module limits a cell but not a row, which can also run over many lines."""
+        row_start, row_length = 0, 0
+        for block in iter(partial(open_text().readlines, BLOCK_LENGTH), []):
+            if lines_done != row_start:
+                row_start, row_length = lines_done, 0
+            row_length += sum(map(len, block))
+            if row_length > limits.MAX_ROW_LENGTH:
+                yield block[:-1]  # The rows before it, the header among them, are still read.
+                raise _row_too_long(lines_done + 1)
+            yield block
+
+    # Strict, because otherwise one stray quote silently swallows the rows after it.
+    reader = csv.reader(
+        chain.from_iterable(blocks()), delimiter=separator, skipinitialspace=True, strict=True
+    )
+    lines_again = enumerate(open_text(), 1)  # Read only as far as the last faulty line.
     while True:
         try:
             for cells in reader:
                 lines_done = reader.line_num
                 yield cells
+                if len(cells) > limits.MAX_COLUMNS:  # Afterwards, so that such a header is still found.
+                    raise InputError(f"line {lines_done} has more than {limits.MAX_COLUMNS} columns")
             return
         except csv.Error as error:
             lines_done += 1
@@ -87,34 +112,44 @@ def _separated_rows(open_text: Callable[[], TextIO], separator: str) -> Rows:
                 yield next(csv.reader([line], delimiter=separator, skipinitialspace=True))
 
 
-def _json_records(open_text: Callable[[], TextIO]) -> list[dict[str, Any]]:
-    if open_text().read(200).lstrip().startswith("["):
-        records = _parse_json(open_text().read(), 1)
-    else:
-        records = [_parse_json(line, number) for number, line in enumerate(open_text(), 1) if line.strip()]
-    for number, record in enumerate(records, 1):
-        if not isinstance(record, dict):
-            raise InputError(f"row {number} is not a JSON object")
-    return records
+def _json_lines(open_text: Callable[[], TextIO]) -> Iterator[Any]:
+    for number, line in enumerate(open_text(), 1):
+        if len(line) > limits.MAX_ROW_LENGTH:
+            raise _row_too_long(number)
+        if number > limits.MAX_ROWS:
+            raise InputError(f"it has more than {limits.MAX_ROWS:,} rows; split it")
+        if line.strip():
+            yield _parse_json(line, number)
+
+
+def _row_too_long(line_number: int) -> InputError:
+    return InputError(f"line {line_number} starts a row of more than {limits.MAX_ROW_LENGTH:,} characters")
 
 
 def _parse_json(text: str, first_line: int) -> Any:
     try:
-        # Numbers stay as written, so that a long id keeps all its digits.
-        return json.loads(text.rstrip(), parse_int=str, parse_float=str, parse_constant=str, strict=False)
+        return JSON_DECODER.decode(text.rstrip())
     except json.JSONDecodeError as error:
         raise InputError(f"line {first_line + error.lineno - 1} is not valid JSON ({error.msg})") from None
     except RecursionError:
         raise InputError(f"the JSON from line {first_line} is nested too deeply") from None
 
 
-def _json_rows(records: list[dict[str, Any]]) -> Rows:
-    keys = list({key: None for record in records for key in record})
-    if len(keys) > limits.MAX_COLUMNS:
-        raise InputError(f"it has more than {limits.MAX_COLUMNS} different keys")
-    yield [_json_cell(key) for key in keys]
-    for record in records:
-        yield [_json_cell(record.get(key)) for key in keys]
+def _json_sheet(records: Callable[[], Iterator[Any]]) -> Sheet:
+    keys: dict[str, Any] = {}
+    for number, record in enumerate(records(), 1):
+        if not isinstance(record, dict):
+            raise InputError(f"row {number} is not a JSON object")
+        keys |= record
+        if len(keys) > limits.MAX_COLUMNS:
+            raise InputError(f"it has more than {limits.MAX_COLUMNS} different keys")
+
+    def rows() -> Rows:
+        yield [_json_cell(key) for key in keys]
+        for record in records():
+            yield [_json_cell(record.get(key)) for key in keys]
+
+    return Sheet([rows], first_row_number=0)  # The keys stand in for a header, so the first record is row 1.
 
 
 def _json_cell(value: Any) -> str:

@@ -27,7 +27,7 @@ SYNONYMS = {
     "keyword": "keywords, word, words, term, terms, phrase, mot cle, mots cles, palabra clave",
     "language": "lang, language code, langue, idioma",
     "strength": "keyword strength, keyword type",
-    "urgent": "is urgent, urgency",
+    "urgent": "is urgent",
     "prompt": "question, poll question, poll",
     "reply": "answer, response, reponse, respuesta, text, message",
     "off_topic": "is off topic",

@@ -6,6 +6,8 @@ MAX_FILE_BYTES = 500 * MEGABYTE
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 500
 MAX_CELLS = 20_000_000
+MAX_ROW_LENGTH = 1_000_000
+MAX_JSON_LIST_BYTES = 20 * MEGABYTE  # It can only be parsed whole.
 HEADER_SEARCH_ROWS = 30
 
 # A spreadsheet is packed, so its size says little about the work that it asks for.

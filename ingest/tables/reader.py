@@ -78,7 +78,9 @@ def read_table(
         ):
             table.cells[column] = table.convert(column, IDENTIFIER_COLUMNS[column], "")
         elif column in table.cells and column in YES_NO_COLUMNS:
-            table.cells[column] = ["1" if flag else "0" for flag in table.flags(column)]
+            table.cells[column] = table.answers(column)
+            if not lenient:
+                table.flags(column)  # Refuses a row without an answer.
     return table
 
 
@@ -99,10 +101,10 @@ def load_file(path: Path) -> Upload:
 
 
 def _what_is_missing(sheets: list[Sheet], required: Sequence[str], chosen: Mapping[str, str]) -> str:
+    for sheet in sheets:
+        next(sheet.layouts[0](), None)  # A first row that cannot be read says why.
     header = next(filter(None, map(likeliest_header, sheets)), None)
     if header is None:
-        for sheet in sheets:
-            next(sheet.layouts[0](), None)  # A first row that cannot be read says why.
         return "it is empty"
     found = match_columns(header.cells, required, chosen)
     missing = " or ".join(quoted(chosen.get(name) or name) for name in required if name not in found)

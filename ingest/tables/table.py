@@ -62,13 +62,17 @@ class Table:
         """The `id` column. A row without one gets its position among the data rows, from 1."""
         return [cell or str(position) for position, cell in enumerate(self.column("id"), 1)]
 
-    def flags(self, name: str) -> list[bool]:
-        """A yes/no column. Where people marked only the yeses, an empty cell is a no."""
+    def answers(self, name: str) -> list[str]:
+        """A yes/no column as "1", "0" or "". Where people marked only the yeses, an empty cell is a no."""
         answers = self.convert(name, partial(yes_or_no, column=name), "")
-        if "0" in answers and "" in answers:
-            for index, answer in enumerate(answers):
-                if not answer:
-                    self.reject(index, f"{name} is empty; write 1 or 0")
+        return [answer or "0" for answer in answers] if "1" in answers and "0" not in answers else answers
+
+    def flags(self, name: str) -> list[bool]:
+        """A yes/no column that every row must answer."""
+        answers = self.answers(name)
+        for index, answer in enumerate(answers):
+            if not answer:
+                self.reject(index, f"{name} is empty; write 1 or 0")
         return [answer == "1" for answer in answers]
 
     def dates(self, name: str, zone: tzinfo = UTC, order: DateOrder | None = None) -> list[datetime | None]:

@@ -1,4 +1,4 @@
-"""Import past messages, and their labels if the file has a categories column.
+"""Import past messages, and their labels if the file has a categories or urgent column.
 
 Importing a file again adds nothing. Imported messages send no alert and no SMS.
 """
@@ -24,7 +24,7 @@ def time_zone(name: str) -> ZoneInfo:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", help="CSV, TSV, XLSX, ODS or JSON Lines, with a text column")
-    add_column_option(parser, ("text", "id", "sender", "sent_at", "place", "categories"))
+    add_column_option(parser, ("text", "id", "sender", "sent_at", "place", "categories", "urgent"))
     parser.add_argument(
         "--date-order", choices=("day-first", "month-first"), help="for dates like 03/04/2026"
     )

@@ -41,6 +41,7 @@ class StartSerializer(serializers.Serializer):
     sent_at_column = _heading_field()
     place_column = _heading_field()
     categories_column = _heading_field()
+    urgent_column = _heading_field()
     date_order = serializers.ChoiceField(["day-first", "month-first"], allow_blank=True, default="")
     time_zone = serializers.CharField(allow_blank=True, default="", help_text="Of dates that name none.")
     gateway = IdField(allow_null=True, default=None, help_text="The gateway that the messages came by.")

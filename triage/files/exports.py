@@ -37,7 +37,7 @@ HXL_TAGS = {
     "accepted_in": "#need+list",
     "outcomes": "#status+list",
     "state": "#status",
-    "urgent": "#severity+urgent",
+    "flagged_urgent": "#severity+urgent",
     "score": "#meta+score",
     "keyword_match": "#meta+keyword",
 }

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from itertools import islice
 
-from django.db import connection
+from django.db import connection, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from ingest.intake import Draft, Incoming, draft, save_drafts
+from ingest.bulk import insert_rows
+from ingest.intake import Draft, Incoming, Stored, draft, save_drafts
 from ingest.limits import MAX_TEXT_LENGTH
 from ingest.models import Gateway, Message
 from ingest.tables.dates import DateOrder
@@ -24,8 +25,9 @@ from triage.categories.catalogue import MOST_CATEGORIES, ensure_category, slug_o
 from triage.categories.ledger import changing
 from triage.categories.models import Category
 from triage.categories.verdicts import import_labels
+from triage.files.models import WaitingMark
 
-OPTIONAL_COLUMNS = ("id", "sender", "sent_at", "place", "categories")
+OPTIONAL_COLUMNS = ("id", "sender", "sent_at", "place", "categories", "urgent")
 COLUMNS = ("text", *OPTIONAL_COLUMNS)
 BATCH_ROWS = 250
 VERDICTS_PER_MESSAGE = 8  # So many take as long to write as one message.
@@ -54,6 +56,7 @@ class MessageFile:
             "sent_at", options.zone or timezone.get_default_timezone(), options.date_order
         )
         self.labels = table.convert("categories", _category_names, ())
+        self.marks = table.column("urgent")
         texts = table.convert("text", _short_enough, "")
         self.indexes = [index for index, text in enumerate(texts) if text and index not in table.rejections]
         self.empty_count = len(table) - len(self.indexes) - len(table.rejections)
@@ -84,15 +87,20 @@ class MessageFile:
             yield len(drafts), added
 
     def _save(self, indexes: list[int], drafts: list[Draft], categories: dict[str, Category]) -> int:
-        if not categories:
-            return sum(stored.is_new for stored in save_drafts(drafts))
-        with changing():  # Together, so that a message labelled as restricted is never seen first.
-            results = save_drafts(drafts)
-            labels: dict[int, set[Category]] = {}
-            for index, stored in zip(indexes, results, strict=True):
-                labels.setdefault(stored.id, set()).update(categories[name] for name in self.labels[index])
-            import_labels(labels, set(categories.values()))
-        return sum(stored.is_new for stored in results)
+        # Together, so that a message labelled as restricted is never seen first.
+        with changing() if categories else transaction.atomic():
+            stored = dict(zip(indexes, save_drafts(drafts), strict=True))
+            if categories:
+                self._save_labels(stored, categories)
+            marks = [(stored[index].id, self.marks[index] == "1") for index in indexes if self.marks[index]]
+            insert_rows(WaitingMark, ["message_id", "urgent"], marks, skip_conflicts=True)
+        return sum(message.is_new for message in stored.values())
+
+    def _save_labels(self, stored: dict[int, Stored], categories: dict[str, Category]) -> None:
+        labels: dict[int, set[Category]] = {}
+        for index, message in stored.items():
+            labels.setdefault(message.id, set()).update(categories[name] for name in self.labels[index])
+        import_labels(labels, set(categories.values()))
 
     def _incoming(self) -> Iterator[Incoming]:
         """A row without an id is known by what it says, and by how many rows above it say the same."""

@@ -10,13 +10,15 @@ from django.utils import timezone
 from ingest.tables.dates import DateOrder
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
+from triage.alerts.scoring import import_marks
 from triage.core.jobs import Lane, job
 from triage.files import uploads
 from triage.files.importing import ImportOptions, MessageFile
-from triage.files.models import Import
+from triage.files.models import Import, WaitingMark
 
 MOST_ATTEMPTS = 3
 REJECTIONS_KEPT = 1000
+MARKS_AT_ONCE = 500
 DRAFT_LIFE = timedelta(days=1)
 REPORT_LIFE = timedelta(days=30)
 
@@ -58,6 +60,15 @@ def _run(upload: Import, while_running: QuerySet[Import]) -> None:
     audit(upload.user, "messages imported", f"{upload.added} new of {len(file)}")
     while_running.update(state=Import.State.DONE, sealed_preview="")
     uploads.drop_contents(upload)
+
+
+@job(Lane.SLOW, every=2)
+def apply_urgent_labels() -> int:
+    ready = WaitingMark.objects.filter(message__entry__isnull=False)
+    if marks := dict(ready.values_list("message", "urgent")[:MARKS_AT_ONCE]):
+        import_marks(marks)
+        WaitingMark.objects.filter(message__in=list(marks)).delete()
+    return len(marks)
 
 
 @job(Lane.SLOW, every=600)

@@ -2,7 +2,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from ingest.models import Gateway
+from ingest.models import Gateway, Message
 from triage.accounts.models import User
 
 
@@ -51,3 +51,10 @@ class Piece(models.Model):
 
     class Meta:
         ordering = ["id"]
+
+
+class WaitingMark(models.Model):
+    """A file's `urgent` label, kept until its message has been triaged and can take it."""
+
+    message = models.OneToOneField(Message, on_delete=models.CASCADE, related_name="+")
+    urgent = models.BooleanField()

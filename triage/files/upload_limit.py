@@ -16,12 +16,6 @@ class UploadTooLargeError(InputError, RequestDataTooBig):
     """Both, so that it is a 400 in a view and in Django's middleware alike."""
 
 
-def too_large_text() -> str:
-    return _("An upload can be at most %d MB. Split the file, or import it with a command.") % (
-        MAX_UPLOAD_BYTES // MEGABYTE
-    )
-
-
 class UploadLimit(FileUploadHandler):
     """First among FILE_UPLOAD_HANDLERS. It passes the data on to the others."""
 
@@ -29,7 +23,10 @@ class UploadLimit(FileUploadHandler):
         self, input_data: Any, meta: Any, content_length: int, *rest: Any, **named: Any
     ) -> None:
         if content_length > MAX_UPLOAD_BYTES:
-            raise UploadTooLargeError(too_large_text())
+            raise UploadTooLargeError(
+                _("An upload can be at most %d MB. Split the file, or import it with a command.")
+                % (MAX_UPLOAD_BYTES // MEGABYTE)
+            )
 
     def receive_data_chunk(self, raw_data: bytes, start: int) -> bytes:
         return raw_data

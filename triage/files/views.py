@@ -24,6 +24,7 @@ COLUMN_LABELS = {
     "place": _("Place"),
     "id": _("Message id"),
     "categories": _("Categories"),
+    "urgent": _("Urgent or not"),
 }
 
 

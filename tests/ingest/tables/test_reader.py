@@ -198,6 +198,8 @@ def test_a_lenient_table_lists_bad_rows_and_keeps_going():
     [
         ("MAX_ROWS", "text\na\nb\nc\nd\n", "more than 3 rows"),
         ("MAX_COLUMNS", "text,a,b,c\n", "more than 3 columns"),
+        ("MAX_ROW_LENGTH", "text\nabcdefgh\n", "line 2 starts a row of more than"),
+        ("MAX_JSON_LIST_BYTES", '[{"text": "a"}]', "save it as JSON Lines"),
         ("MAX_CELLS", "text,a\n1\n2\n", "more than 3 cells"),
         ("MAX_UNPACKED_BYTES", xlsx(A=[["text"]]), "too large to unpack"),
         ("MAX_FILE_BYTES", "text\n", "split it"),

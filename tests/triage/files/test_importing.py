@@ -78,6 +78,13 @@ def test_a_message_labelled_as_restricted_is_hidden_from_others(make_user, work)
     assert [message.text for message in visible_messages(make_user("admin"))] == ["open"]
 
 
+def test_urgent_labels_become_marks_once_the_messages_are_triaged(work):
+    import_file("text,urgent\na,yes\nb,no\nc,\n")
+    work("files")
+    marks = dict(Message.objects.values_list("text", "entry__urgent_marked"))
+    assert marks == {"a": True, "b": False, "c": None}
+
+
 def test_history_sends_nothing(work):
     import_file("sender,text\n+256772123456,help people are dying\n+256772123457,STOP\n")
     work("alerts")

@@ -5,7 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from ingest.models import Message
-from triage.files import importing, jobs, uploads
+from triage.files import importing, jobs, upload_limit, uploads
 from triage.files.models import Import, Piece
 
 FILE = "Phone,Date,Q1\n+256772123456,03/04/2026,no water\n2.56772E+11,03/04/2026,no food\n"
@@ -95,6 +95,8 @@ def test_uploads_past_the_limits_are_refused(client, monkeypatch):
     monkeypatch.setattr(uploads, "MAX_WAITING_UPLOADS", 1)
     upload(client)
     assert "uploads waiting" in upload(client).json()["detail"]
+    monkeypatch.setattr(upload_limit, "MAX_UPLOAD_BYTES", 10)
+    assert "An upload can be at most" in upload(client).json()["detail"]
 
 
 def test_a_supervisor_imports_a_file_in_the_browser(browse, make_user, work):
