@@ -33,6 +33,11 @@ def stale_categories(ledger: Ledger, *, with_growth: bool = True) -> QuerySet[Ca
     return Category.objects.filter(stale)
 
 
+def awaited_categories() -> QuerySet[Category]:
+    """Those whose keywords have changed. An expert is waiting to see the result, so they go first."""
+    return Category.objects.filter(edited_changes__gt=F("fitted_changes"))
+
+
 def pending_count() -> int:
     """Counted in the order that work flows, so that it is never 0 between two stages."""
     count = new_messages().count()

@@ -1,7 +1,5 @@
-from django.db.models import Max
-
 from triage.categories import rereading
-from triage.categories.backlog import new_messages, stale_categories
+from triage.categories.backlog import awaited_categories, new_messages, stale_categories
 from triage.categories.matrix_cache import current_matrix
 from triage.categories.models import Ledger, Rereading
 from triage.categories.pipeline import BATCH_SIZE, triage_batch
@@ -17,17 +15,14 @@ def triage_new_messages() -> int:
 def refit() -> int:
     # While a flood is being read, only people's own changes are worth a refit.
     is_calm = not _is_flooded() and not Rereading.objects.exists()
-    stale = stale_categories(Ledger.load(), with_growth=is_calm)
-    categories = list(stale.annotate(edited=Max("edits__at")))
+    categories = list(
+        awaited_categories()
+        or stale_categories(Ledger.load(), with_growth=is_calm).order_by("fitted_entries")
+    )
     if categories:
-        from triage.categories.refit import (
-            refit_categories,  # Loads scikit-learn, which only this lane needs.
-        )
+        from triage.categories.refit import refit_categories  # Only this lane needs the fitting code.
 
-        # An expert who has just changed a keyword is waiting to see the result.
-        refit_categories(
-            sorted(categories, key=lambda category: -(category.edited.timestamp() if category.edited else 0))
-        )
+        refit_categories(categories)
     return len(categories)
 
 

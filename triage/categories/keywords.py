@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from django.db.models import F
 from django.utils.translation import gettext as _
 
 from lexicons import keywords as lexicon
@@ -44,6 +45,7 @@ def edit_keywords(
             edit = KeywordEdit.objects.create(category=category, user=user, steps=steps)
             audit(user, "keywords changed", f"{category.name}: {len(steps)}")
             mark_stale([category.pk])
+            Category.objects.filter(pk=category.pk).update(edited_changes=F("changes"))
             spelling_changed(word for key in changed.keys() - current.keys() for word in split_words(key))
     if category.restricted:
         restrict_keyword_matches(category)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,7 +36,7 @@ COLUMNS = {
 class Matrix:
     """Rows are only ever added, and a row's words never change. Start from `access.visible_rows`."""
 
-    epoch: str
+    folder: Path  # of its files; another folder means other rows
     message_id: NDArray[np.int64]
     received: NDArray[np.int64]  # seconds since 1970
     gateway: NDArray[np.int32]  # ids, or 0 for none

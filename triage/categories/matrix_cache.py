@@ -62,7 +62,7 @@ class Store:
 
     def __init__(self, folder: Path) -> None:
         folder.mkdir(exist_ok=True)
-        self.epoch = folder.name
+        self.folder = folder
         self.files = {name: ArrayFile(folder / name, dtype) for name, dtype in ARRAYS.items()}
         self.header_file = ArrayFile(folder / "header", np.int64)
         self.header = Header()
@@ -90,7 +90,7 @@ class Store:
         rows, files = self.header.rows, self.files
         offsets, bag_offsets = files["offsets"].first(rows + 1), files["bag_offsets"].first(rows + 1)
         return Matrix(
-            epoch=self.epoch,
+            folder=self.folder,
             ids=files["ids"].first(offsets[-1]),
             offsets=offsets,
             bag_ids=files["bag_ids"].first(bag_offsets[-1]),

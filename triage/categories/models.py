@@ -22,6 +22,7 @@ class Category(models.Model):
     # The model is stale while these two differ, or once many messages have come since the fit.
     changes = models.BigIntegerField(default=1)
     fitted_changes = models.BigIntegerField(default=0)
+    edited_changes = models.BigIntegerField(default=0)  # `changes` at the last edit of its keywords
     fitted_entries = models.BigIntegerField(default=0)
 
     class Meta:

@@ -13,6 +13,7 @@ from django.utils import timezone
 from ranking.fitting import CategoryFitter
 from ranking.model import WordModel
 from triage.categories.access import unrestricted_rows
+from triage.categories.backlog import awaited_categories
 from triage.categories.matrix import Matrix, Rows
 from triage.categories.matrix_cache import current_matrix
 from triage.categories.models import Category, Cause, Ledger, ModelVersion
@@ -35,21 +36,30 @@ PAGED_VERSION_LIFE = timedelta(hours=2)
 def refit_categories(categories: Sequence[Category]) -> None:
     """`categories` must be read before this call, so that changes made during it leave them stale."""
     entries, matrix = Ledger.load().entries, current_matrix()
+    awaited = [each.pk for each in categories if each.edited_changes > each.fitted_changes]
     # Secret messages teach only the categories that hold them.
     groups = [[category for category in categories if not category.restricted]]
     groups += [[category] for category in categories if category.restricted]
     for group in filter(None, groups):
         fitting = Fitting(matrix, group)
         for category in group:
-            try:
-                _publish(category, fitting.version_for(category))
-            except (OperationalError, InterfaceError):
-                raise
-            except Exception:
-                logger.exception("Category %d could not be fitted; its last model stays", category.pk)
+            _refit(category, fitting)
             Category.objects.filter(pk=category.pk).update(
                 fitted_changes=category.changes, fitted_entries=entries
             )
+            if awaited_categories().exclude(pk__in=awaited).exists():
+                return
+
+
+def _refit(category: Category, fitting: "Fitting") -> None:
+    try:
+        version = fitting.version_for(category)
+        Ranker(category, version).prepare(fitting.matrix)
+        _publish(category, version)
+    except (OperationalError, InterfaceError):
+        raise
+    except Exception:
+        logger.exception("Category %d could not be fitted; its last model stays", category.pk)
 
 
 class Fitting:

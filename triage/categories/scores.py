@@ -1,8 +1,6 @@
-"""Scores and keyword matches for every row. Each process remembers them, and works out only new rows."""
+"""Scores and keyword matches for every row."""
 
-import threading
-from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,33 +12,10 @@ from lexicons.keywords import Keyword
 from ranking.model import WordModel
 from triage.categories.matrix import Mask, Matrix
 from triage.categories.models import Category, ModelVersion
+from triage.categories.row_cache import RowCache, share
 from triage.categories.vocabulary import matcher_for
 
-
-class RowCache:
-    """Per-row arrays up to a total size; the least recently used go first."""
-
-    def __init__(self, megabytes: int) -> None:
-        self.most_bytes = megabytes * 1_000_000
-        self.arrays: OrderedDict[Hashable, NDArray] = OrderedDict()
-        self.lock = threading.Lock()
-
-    def get(self, matrix: Matrix, key: Hashable, compute_from: Callable[[int], NDArray]) -> NDArray:
-        key = matrix.epoch, key
-        known = self.arrays.get(key)
-        if known is None:
-            known = compute_from(0)
-        elif len(known) < len(matrix):
-            known = np.concatenate([known, compute_from(len(known))])
-        with self.lock:
-            self.arrays[key] = known
-            self.arrays.move_to_end(key)
-            while len(self.arrays) > 1 and len(self.arrays) * max(known.nbytes, 100_000) > self.most_bytes:
-                self.arrays.popitem(last=False)
-        return known[: len(matrix)]
-
-
-_matches, _scores, _wanted = RowCache(64), RowCache(96), RowCache(64)
+_matches, _scores = RowCache(40), RowCache(96)
 
 
 def keyword_matches(matrix: Matrix, keywords: Sequence[Keyword]) -> Mask:
@@ -77,14 +52,23 @@ class Ranker:
         """Log-odds for every row."""
         if self.version is None:
             return self.matches(matrix).astype(np.float32)
-        return _scores.get(matrix, self.version_id, lambda start: self._scores_from(matrix, start))
+        return _scores.get(matrix, self._key, lambda start: self._scores_from(matrix, start))
 
     def wanted(self, matrix: Matrix) -> Mask:
         """Rows that match a keyword, or that a model which has earned trust thinks likelier than not."""
         if not (self.version and self.version.trusted):
             return self.matches(matrix)
-        likely = _wanted.get(matrix, self.version_id, lambda start: self._scores_from(matrix, start) > 0)
-        return self.matches(matrix) | likely
+        return self.matches(matrix) | (self.scores(matrix) > 0)
+
+    def prepare(self, matrix: Matrix) -> None:
+        """Score every row for this machine's pages, before the version is saved and they ask for it."""
+        share(matrix, tuple(self.keywords), self.matches(matrix))
+        share(matrix, self._key, self._scores_from(matrix, 0))
+
+    @property
+    def _key(self) -> tuple[int, float]:
+        assert self.version
+        return self.category.pk, self.version.created_at.timestamp()
 
     def _scores_from(self, matrix: Matrix, start: int) -> NDArray[np.float32]:
         assert self.model

@@ -107,6 +107,7 @@ class Migration(migrations.Migration):
                 ("slot", models.PositiveSmallIntegerField(unique=True)),
                 ("changes", models.BigIntegerField(default=1)),
                 ("fitted_changes", models.BigIntegerField(default=0)),
+                ("edited_changes", models.BigIntegerField(default=0)),
                 ("fitted_entries", models.BigIntegerField(default=0)),
                 ("members", models.ManyToManyField(related_name="categories", to=settings.AUTH_USER_MODEL)),
             ],

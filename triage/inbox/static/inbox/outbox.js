@@ -30,7 +30,7 @@ export class Outbox {
   }
 
   async send() {
-    if (this.#isSending) return;
+    if (this.#isSending || !this.#waiting.length) return;
     this.#isSending = true;
     clearTimeout(this.#timer);
     let failure = null;

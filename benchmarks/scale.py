@@ -1,0 +1,229 @@
+"""A busy day on a large installation: python -m benchmarks.scale DATA [--messages N] [--scaled]
+
+Twenty analysts each open a queue, search or filter, then read and decide ten messages at four seconds
+each. An expert previews and saves keywords, and a gateway posts 50 messages a second. With --routes,
+every page and list is then timed on the idle server.
+"""
+
+import argparse
+import contextlib
+import itertools
+import json
+import random
+import re
+import tempfile
+import threading
+import time
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from html import unescape
+from pathlib import Path
+from urllib.parse import parse_qsl, urljoin, urlsplit
+
+import httpx
+import numpy as np
+
+from benchmarks.harness import Deployment, wait_until
+from benchmarks.large_installation import fill, log_in, message_ids, varied_messages
+
+ANALYSTS = 20
+READING_SECONDS = 4
+POSTS_A_SECOND = 50
+POSTERS = 5
+WORDS = [
+    "children",
+    "school",
+    "baby",
+    "camp",
+    "family",
+    "road",
+    "church",
+    "job",
+    "card",
+    "hospitl",
+    "tent delmas",
+]
+
+
+class Day:
+    def __init__(self, deployment, data, seconds):
+        self.deployment, self.data, self.seconds = deployment, data, seconds
+        self.timings, self.done = defaultdict(list), threading.Event()
+
+    def timed(self, name, request, *arguments, **options):
+        started = time.perf_counter()
+        answer = request(*arguments, **options)
+        self.timings[name].append(time.perf_counter() - started)
+        # A colleague may have decided, claimed or restricted the message first.
+        return answer if answer.status_code in (404, 409) else answer.raise_for_status()
+
+    def analyst(self, client, slug, seed):
+        chance = random.Random(seed)
+        self.done.wait(chance.uniform(0, 10 * READING_SECONDS))
+        while not self.done.is_set():
+            word = chance.choice(WORDS)
+            self.timed("search", client.get, "/inbox/", params={"q": word})
+            chosen = chance.choice(
+                [{"place": chance.randrange(1, 140)}, {"gateway": 1}, {"assignee": "nobody"}]
+            )
+            self.timed(
+                "inbox page, filtered",
+                client.get,
+                "/inbox/",
+                params={"category": slug, "since": "", **chosen},
+            )
+            self.timed("inbox page, all time", client.get, "/inbox/", params={"category": slug, "since": ""})
+            page = self.timed("inbox page, as it opens", client.get, "/inbox/", params={"category": slug})
+            for index, pk in enumerate(message_ids(page.text)[:10]):
+                if index % 3 == 0:
+                    self.timed("side bar counts", client.get, "/inbox/shelves/", params={"category": slug})
+                self.timed("claim", client.post, f"/api/v1/messages/{pk}/claim/")
+                self.timed("message panel", client.get, f"/messages/{pk}/context/")
+                if self.done.wait(chance.uniform(0.5, 1.5) * READING_SECONDS):
+                    return
+                body = {"action": chance.choice(["yes", "no"]), "category": slug, "messages": [pk]}
+                self.timed("verdict", client.post, "/api/v1/decisions/", json=body)
+
+    def expert(self, client):
+        url = "/api/v1/categories/energy/"
+        for word in itertools.cycle(WORDS[:-2]):
+            for typed in (word[:3], word[:4], word):
+                self.timed("keyword preview", client.get, "/keywords/energy/preview/", params={"text": typed})
+                if self.done.wait(1):
+                    return
+            found = client.get(
+                f"{url}queue/", params={"q": f'"{word}"', "limit": 200, "order": "oldest"}
+            ).json()
+            probe = {"ids": ",".join(str(item["id"]) for item in found["results"]), "limit": 200}
+
+            def matches(probe=probe):
+                time.sleep(0.2)
+                return sum(
+                    item["keyword_match"]
+                    for item in client.get(f"{url}queue/", params=probe).json()["results"]
+                )
+
+            before = matches()
+            for path in ("keywords/", "keywords/remove/"):
+                started = time.perf_counter()
+                client.post(url + path, json={"text": word}).raise_for_status()
+                wait_until(lambda before=before, path=path: (matches() > before) == (path == "keywords/"))
+                self.timings["keyword edit to new order"].append(time.perf_counter() - started)
+
+    def gateway(self, headers, seed):
+        with httpx.Client(base_url=self.deployment.url, headers=headers, timeout=60) as client:
+            due = time.perf_counter()
+            for number, (text, _names) in enumerate(varied_messages(self.data, f"{seed} {time.time()}")):
+                due += POSTERS / POSTS_A_SECOND
+                if self.done.wait(max(0, due - time.perf_counter())):
+                    return
+                body = {"id": f"{seed}-{number}", "sender": f"+5094{seed}{number:06}", "text": text}
+                self.timed("post", client.post, "/api/v1/messages/", json=body)
+
+    def prober(self, client, headers):
+        while not self.done.wait(2):
+            started, body = time.perf_counter(), {"sender": None, "text": "we need water"}
+            pk = self.deployment.http.post("/api/v1/messages/", json=body, headers=headers).json()["id"]
+            wait_until(
+                lambda pk=pk: client.get(f"/api/v1/categories/water/queue/?ids={pk}").json()["results"]
+            )
+            self.timings["intake to queue"].append(time.perf_counter() - started)
+
+    def run(self, admin):
+        deployment, stamp = self.deployment, int(time.time())
+        slugs = [
+            shelf["category"]
+            for shelf in admin.get("/api/v1/shelves/").json()["results"]
+            if shelf["category"]
+        ]
+        gateway, clients = deployment.add_gateway(f"line {stamp}"), []
+        for name in (f"analyst-{stamp}-{number}" for number in range(ANALYSTS)):
+            login = json.loads(deployment.run("add_user", name, "--role", "analyst", "--json").stdout)
+            clients.append(log_in(deployment, name, login["password"]))
+        memory = []
+        with ThreadPoolExecutor(40) as pool:
+            actors = [pool.submit(self.analyst, c, slugs[n % len(slugs)], n) for n, c in enumerate(clients)]
+            actors += [pool.submit(self.gateway, gateway, seed) for seed in range(POSTERS)]
+            actors += [pool.submit(self.expert, admin), pool.submit(self.prober, admin, gateway)]
+            for _ in range(self.seconds // 10):
+                time.sleep(10)
+                memory.append(deployment.memory_megabytes())
+            self.done.set()
+            for actor in actors:
+                actor.result()
+        print(f"{'':28}{'count':>7}{'median':>10}{'95th':>10}")
+        for name, seconds in sorted(self.timings.items()):
+            median, slow = np.percentile(seconds, [50, 95]) * 1000
+            print(f"{name:28}{len(seconds):7}{median:7.0f} ms{slow:7.0f} ms")
+        print("memory: {:.0f} MB resident, {:.0f} MB proportional".format(*np.max(memory, axis=0)))
+
+
+def time_routes(admin):
+    """Every list in the API's schema, and every kind of page that links lead to. The best of three."""
+    pk = message_ids(admin.get("/inbox/?category=water").text)[0]
+    schema = admin.get("/api/schema/", headers={"Accept": "application/json"}).json()
+    readable = [
+        path for path, methods in schema["paths"].items() if "get" in methods and "export" not in path
+    ]
+    waiting = [path.replace("{slug}", "water").replace("{id}", str(pk)) for path in readable]
+    waiting += ["/inbox/?category=water", f"/messages/{pk}/context/", "/healthz"]
+    seen, timings = set(), []
+    for url in waiting:
+        parts = urlsplit(url)
+        query = sorted(
+            f"{name}={value}" if name in ("lane", "state") else name for name, value in parse_qsl(parts.query)
+        )
+        kind = re.sub(r"\d+", "N", re.sub(r"^/(keywords|quality)/[^/]+", r"/\1/S", parts.path)), *query
+        if (
+            kind in seen
+            or len(query) > 2
+            or parts.netloc
+            or parts.path.startswith(("/static", "/api/v1/export"))
+        ):
+            continue
+        seen.add(kind)
+        answers = [admin.get(url) for _ in range(3)]
+        assert answers[0].status_code < 500, url
+        if answers[0].is_success:
+            seconds = [answer.elapsed.total_seconds() for answer in answers]
+            timings.append((min(seconds), seconds[0], url))
+            waiting += [
+                urljoin(url, unescape(link))
+                for link in re.findall(r'(?:href|hx-get)="([^"#]+)', answers[0].text)
+            ]
+    print(
+        f"{len(timings)} routes, median {np.median([best for best, *_ in timings]) * 1000:.0f} ms; the slowest:"
+    )
+    for best, first, url in sorted(timings, reverse=True)[:15]:
+        print(f"{best * 1000:7.0f} ms (first {first * 1000:5.0f})  {url[:80]}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--messages", type=int, default=1_000_000)
+    parser.add_argument("--seconds", type=int, default=120)
+    parser.add_argument("--scaled", action="store_true", help="PostgreSQL, Redis and Celery")
+    parser.add_argument("--routes", action="store_true")
+    parser.add_argument("--keep", type=Path, help="a folder that keeps an embedded installation between runs")
+    options = parser.parse_args()
+    with contextlib.ExitStack() as stack:
+        folder = options.keep or Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        folder.mkdir(exist_ok=True)
+        deployment, kept = stack.enter_context(Deployment(folder, options.scaled)), folder / "login.json"
+        if kept.exists():
+            deployment.serve().settle(3600)
+        else:
+            login = fill(deployment, options.data.absolute(), options.messages, options.messages // 20)
+            kept.write_text(json.dumps(login))
+        admin = log_in(deployment, "admin", json.loads(kept.read_text())["password"])
+        if options.seconds:
+            Day(deployment, options.data, options.seconds).run(admin)
+        if options.routes:
+            deployment.settle(3600)
+            time_routes(admin)
+        print((folder / "log").read_text()[-3000:], end="")
+
+
+if __name__ == "__main__":
+    main()
