@@ -140,7 +140,7 @@ def records_of(trial, name):
 
 
 def missed(trial):
-    """How often the 90% interval holds the truth, with 50, 100, 200 and 500 reviews; 500 samples a category"""
+    """How often the 90% interval holds the truth, with 50, 100, 200 and 500 reviews (500 tries each)"""
     study, chance = trial.study, np.random.default_rng(0)
     tails = [truth[~study.matches(name)] for name, truth in study.truth.items()]
 

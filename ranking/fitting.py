@@ -13,8 +13,7 @@ from lexicons.normaliser import read_corpus
 from lexicons.stems import Stemmer
 from ranking.learning import PRIOR_ODDS, Labels, Learner, SharedNeed, shared_need
 from ranking.model import METHODS, WordModel
-from ranking.pooling import PooledMultinomials
-from ranking.signals import KeywordUse, keyword_signals, many_needs
+from ranking.signals import KeywordUse, common_signals, keyword_signals
 from ranking.space import WordSpace
 
 POOL_WEIGHTS: dict[str, tuple[float, float] | str] = {"paper": (0.5, 0.5), "paper-auc": "auc"}
@@ -87,16 +86,18 @@ class CategoryFitter:
         return self._uses[name]
 
     @cached_property
-    def _common_ground(self) -> tuple[np.ndarray, np.ndarray, SharedNeed | None]:
+    def _common_ground(self) -> tuple[dict[str, np.ndarray], np.ndarray, SharedNeed | None]:
         uses = [self._use(name) for name in self.keywords]
         listed = np.max([np.zeros(len(self.space)), *(use.listed for use in uses)], axis=0)
-        return many_needs(self.space, uses), listed, shared_need(self.space, self._labels)
+        return common_signals(self.space, uses, listed), listed, shared_need(self.space, self._labels)
 
     def _learner(self, name: str) -> Learner:
-        needs, listed, shared = self._common_ground
-        return Learner(self._use(name), keyword_signals(self._use(name), needs), listed, shared)
+        common, listed, shared = self._common_ground
+        return Learner(self._use(name), keyword_signals(self._use(name), common), listed, shared)
 
     def _fit_as_published(self, name: str, known: Labels) -> WordModel:
+        from ranking.pooling import PooledMultinomials  # scikit-learn would cost every worker 70 MB.
+
         space, keywords = self.space, self._use(name).stems
         if not len(keywords) and not len(known.rows):
             return WordModel.from_weights(np.zeros(0), [0, 0])

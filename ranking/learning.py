@@ -16,16 +16,16 @@ from ranking.space import FEWEST_USES, OWN_SHARE, WordSpace
 PRIOR_ODDS = (-4.0, 0.3)  # Of a typical message without, and with, a keyword match.
 SPREAD = {  # How far labels may move each part of the model: the standard deviation of its prior.
     "bias": 1.5,
-    "words": 1.3,
+    "words": 1.1,
     "keywords": 4.0,
-    "other keywords": 1.2,
-    "accepted words": 1.0,
+    "other keywords": 0.8,
+    "accepted words": 1.3,
     "vectors": 0.5,
     "signals": 0.05,
     "signals by group": 0.08,
 }
 SHARED_TRUST, SHARED_DOUBT, SHARED_FOLDS = 0.25, 5.0, 3
-PRESUMED_ROWS, PRESUMED_IMPORTANCE = 300, 0.2
+PRESUMED_ROWS, PRESUMED_IMPORTANCE = 300, 0.1
 MOST_OF_EACH_ANSWER = 20_000
 
 

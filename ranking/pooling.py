@@ -12,6 +12,8 @@ from sklearn.model_selection import StratifiedKFold
 from sklearn.utils.multiclass import check_classification_targets, type_of_target
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
+from ranking.multinomials import expert_member, frequencies_of, learned_member, log_odds
+
 AUC_FOLDS = 5
 
 
@@ -78,11 +80,11 @@ class PooledMultinomials(ClassifierMixin, BaseEstimator):
         if len(y):
             check_non_negative(X, type(self).__name__)
         X, positive = sparse.csr_matrix(X), y == self.classes_[1]
-        expert = self._expert()
+        expert = expert_member(self.keywords, self._frequencies(), self.keyword_mass, self.polarity)
         self.weights_ = self._pool_weights(X, positive, expert)
         pooled = self.weights_[0] * expert + self.weights_[1] * self._learned(X, positive)
         self.feature_log_prob_ = np.log(pooled)
-        self.coef_ = self.feature_log_prob_[1] - self.feature_log_prob_[0]
+        self.coef_ = log_odds(pooled)
         self.intercept_ = float(logit((positive.sum() + 1) / (len(positive) + 2)))
         return self
 
@@ -105,25 +107,10 @@ class PooledMultinomials(ClassifierMixin, BaseEstimator):
         return tags
 
     def _frequencies(self) -> np.ndarray:
-        counts = (
-            np.ones(self.n_features_in_) if self.background is None else np.maximum(self.background, 1e-9)
-        )
-        return counts / counts.sum()
-
-    def _expert(self) -> np.ndarray:
-        """P(word | class) by the keywords alone, of shape (2, n_features)."""
-        listed = np.zeros(self.n_features_in_)
-        listed[np.asarray(self.keywords, dtype=int)] = 1
-        others = self._frequencies() * (1 - listed)
-        if not listed.any() or not others.any():
-            return np.tile(self._frequencies(), (2, 1))
-        mass = np.array([[self.keyword_mass / self.polarity], [self.keyword_mass]])
-        return mass * listed / listed.sum() + (1 - mass) * others / others.sum()
+        return frequencies_of(np.ones(self.n_features_in_) if self.background is None else self.background)
 
     def _learned(self, X: sparse.csr_matrix, positive: np.ndarray) -> np.ndarray:
-        counts = np.stack([~positive, positive]).astype(float) @ X
-        counts += self.alpha * self.n_features_in_ * self._frequencies()
-        return counts / counts.sum(axis=1, keepdims=True)
+        return learned_member(X, positive, self.alpha * self.n_features_in_ * self._frequencies())
 
     def _pool_weights(self, X: sparse.csr_matrix, positive: np.ndarray, expert: np.ndarray) -> np.ndarray:
         if not isinstance(self.weights, str):
@@ -143,7 +130,7 @@ class PooledMultinomials(ClassifierMixin, BaseEstimator):
         areas = []
         for seen, held in StratifiedKFold(folds).split(X, positive):
             members = expert, self._learned(X[seen], positive[seen])
-            areas.append([roc_auc_score(positive[held], X[held] @ np.log(p[1] / p[0])) for p in members])
+            areas.append([roc_auc_score(positive[held], X[held] @ log_odds(p)) for p in members])
         # A member no better than chance keeps a sliver, and a perfect one stays finite.
         return logit(np.clip(np.mean(areas, axis=0), 0.501, 0.999))
 

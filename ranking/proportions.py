@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-from scipy.special import betaincinv
-
 CONFIDENCE = 0.9
 _TAILS = [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2]
 
@@ -16,7 +14,7 @@ class Missed(NamedTuple):
 
 def share_interval(yes: int, total: int) -> tuple[float, float]:
     """The 90% Jeffreys interval. It covers close to nine times in ten, where the "exact" one is too wide."""
-    low, high = betaincinv(yes + 0.5, total - yes + 0.5, _TAILS).tolist()
+    low, high = _beta_interval(yes + 0.5, total - yes + 0.5)
     return low if yes else 0.0, high if yes < total else 1.0
 
 
@@ -34,6 +32,12 @@ def estimate_missed(tail: int, reviewed: int, found: int) -> Missed | None:
     # The count among the unread is beta-binomial. This is the beta that has its mean and variance.
     certainty = max(unread * (reviewed + 2) / (reviewed + 1 + unread) - 1, 1e-3)
     share = (found + 0.5) / (reviewed + 1)
-    low, high = (unread * betaincinv(certainty * share, certainty * (1 - share), _TAILS)).round().tolist()
+    low, high = _beta_interval(certainty * share, certainty * (1 - share))
     estimate = round(unread * found / reviewed)
-    return Missed(estimate, min(int(low), estimate), max(int(high), estimate))
+    return Missed(estimate, min(round(unread * low), estimate), max(round(unread * high), estimate))
+
+
+def _beta_interval(a: float, b: float) -> list[float]:
+    from scipy.special import betaincinv  # Not at start-up: the web process imports this module.
+
+    return betaincinv(a, b, _TAILS).tolist()

@@ -9,24 +9,27 @@ from rapidfuzz import fuzz, process
 from scipy import sparse
 
 from lexicons.keywords import KeywordMatcher
-from ranking.pooling import PooledMultinomials
+from ranking.multinomials import expert_member, frequencies_of, learned_member, log_odds
 from ranking.regression import word_weights
 from ranking.space import WordSpace
 
 # How far each signal moves the log-odds of a message without, and with, a keyword match.
 TRUST = {
-    "keywords": (4.0, 1.2),
-    "reliability": (0.8, 0.8),
-    "topic": (0.0, 0.4),
+    "keywords": (4.0, 1.8),
+    "reliability": (0.8, 1.2),
+    "topic": (0.0, 0.5),
     "pool": (0.13, 0.0),
-    "company": (0.17, 0.0),
-    "neighbours": (0.12, 0.0),
-    "shared letters": (4.8, 0.0),
-    "near spelling": (4.0, 0.0),
-    "length": (0.22, 0.07),
-    "many needs": (0.15, 0.07),
+    "company": (0.15, 0.0),
+    "neighbours": (0.18, 0.0),
+    "shared letters": (7.0, 0.0),
+    "near spelling": (5.0, 0.0),
+    "length": (0.28, 0.04),
+    "many needs": (0.0, 0.07),
+    "company of all": (0.22, 0.0),
+    "neighbours of all": (0.22, 0.0),
 }
 BACKGROUND_WORDS = 2000
+EXPERT_SHARE = 0.1
 HITS_FOR_HALF_TRUST = 3
 
 
@@ -77,33 +80,51 @@ class KeywordUse:
     def stems(self) -> np.ndarray:
         return np.flatnonzero(self.listed >= 0.5)
 
+    @cached_property
+    def neighbours(self) -> np.ndarray:
+        """Other stems whose vectors point the way that the keywords' do."""
+        space, nearness = self.space, np.zeros(len(self.space))
+        centre = (self.listed * np.sqrt(space.uses))[space.common] @ space.vectors
+        nearness[space.common] = np.maximum(space.vectors @ centre / (np.linalg.norm(centre) + 1e-9), 0) ** 3
+        return _evidence(space, nearness * (1 - self.listed), self.hit)
+
 
 def pooled_odds(space: WordSpace, rows: np.ndarray, keywords: Sequence[int] | np.ndarray = ()) -> np.ndarray:
     """Each stem's log-odds for some rows of the sample, smoothed towards the frequencies in all of it."""
-    pool = PooledMultinomials(
-        keywords, weights=(0.1, 0.9), alpha=BACKGROUND_WORDS / len(space), background=space.uses
-    )
-    return np.where(space.uses > 0, pool.fit(space.present, rows).coef_, 0)
+    frequencies = frequencies_of(space.uses)
+    learned = learned_member(space.present, rows, BACKGROUND_WORDS * frequencies)
+    pool = EXPERT_SHARE * expert_member(keywords, frequencies) + (1 - EXPERT_SHARE) * learned
+    return np.where(space.uses > 0, log_odds(pool), 0)
 
 
-def many_needs(space: WordSpace, uses: Sequence[KeywordUse]) -> np.ndarray:
-    """The manner of messages that touch several categories. They tend to be real requests."""
-    several = np.sum([np.zeros(len(space.sample)), *(use.hit for use in uses)], axis=0) > 1
-    if not several.any():
-        return np.zeros(len(space))
-    unlisted = 1 - np.max([use.listed for use in uses], axis=0)
-    return _confidence(several) * standardised(space, pooled_odds(space, several) * unlisted)
+def common_signals(space: WordSpace, uses: Sequence[KeywordUse], listed: np.ndarray) -> dict[str, np.ndarray]:
+    """The manner of messages that touch any category, or several. Such messages tend to be real requests."""
+    touched = sum((use.hit for use in uses), np.zeros(len(space.sample)))
+    some, several, kinship = touched > 0, touched > 1, _kinship(uses, touched)
+    length, neighbours = np.ones(len(space)), sum((use.neighbours for use in uses), np.zeros(len(space)))
+    company = word_weights(space, space.design, some) * (1 - listed)
+    return {
+        "length": length / max((space.design @ length).std(), 1),
+        "many needs": _evidence(space, pooled_odds(space, several) * (1 - listed), several),
+        "company of all": kinship * _evidence(space, company, some),
+        "neighbours of all": kinship * _evidence(space, neighbours, some),
+    }
 
 
-def keyword_signals(use: KeywordUse, needs: np.ndarray) -> list[Signal]:
-    space = use.space
-    exact = {"keywords": use.listed, **_spelling_signals(use)}
-    length = np.ones(len(space))
-    spread = {"length": length / max((space.design @ length).std(), 1), "many needs": needs}
-    if use.hit.any() and not use.hit.all():
-        for name, weights in _company_signals(use).items():
-            spread[name] = _confidence(use.hit) * standardised(space, weights)
-        exact["reliability"] = _reliability(use, space.design @ (needs + spread["neighbours"] / 2))
+def _kinship(uses: Sequence[KeywordUse], touched: np.ndarray) -> float:
+    """1 if categories meet in a message twice as often as by chance, as needs do; 0 if they are rivals."""
+    counts = np.array([use.hit.sum() for use in uses], dtype=float)
+    pairs, by_chance = touched @ (touched - 1), (counts.sum() ** 2 - counts @ counts) / len(touched)
+    return float(np.clip((pairs + 15) / (by_chance + 10) - 1, 0, 1))
+
+
+def keyword_signals(use: KeywordUse, common: dict[str, np.ndarray]) -> list[Signal]:
+    exact, spread = {"keywords": use.listed, **_spelling_signals(use)}, dict(common)
+    if use.hit.any():
+        spread |= _company_signals(use)
+        exact["reliability"] = _reliability(
+            use, use.space.design @ (common["many needs"] + use.neighbours / 2)
+        )
     return [
         Signal(weights.astype(np.float32), TRUST[name], doubt)
         for signals, doubt in ((exact, 6.0), (spread, 1.0))
@@ -111,27 +132,25 @@ def keyword_signals(use: KeywordUse, needs: np.ndarray) -> list[Signal]:
     ]
 
 
-def standardised(space: WordSpace, weights: np.ndarray) -> np.ndarray:
-    """Scaled so that messages' sums vary by one. The floor keeps a sample of look-alikes from blowing up."""
-    return weights / max((space.design @ weights).std(), 0.02 * np.abs(weights).max(), 1e-6)
-
-
-def _confidence(rows: np.ndarray) -> float:
-    return rows.sum() / (rows.sum() + HITS_FOR_HALF_TRUST)
+def _evidence(space: WordSpace, weights: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Weights learnt from `rows` against the rest, scaled so that messages' sums vary by one, or by less if
+    either side is small. The floor keeps a sample of look-alikes from blowing them up."""
+    fewer = min(rows.sum(), (~rows).sum())
+    spread = max((space.design @ weights).std(), 0.02 * np.abs(weights).max(), 1e-6)
+    return weights / spread * fewer / (fewer + HITS_FOR_HALF_TRUST)
 
 
 def _company_signals(use: KeywordUse) -> dict[str, np.ndarray]:
     """Four views of the words that go with the keywords, taking each hit as a weak yes."""
     space, unlisted = use.space, 1 - use.listed
     leaning = space.design.T @ (use.hit / use.hit.sum() - 1 / len(use.hit))
-    centre = (use.listed * np.sqrt(space.uses))[space.common] @ space.vectors
-    neighbours = np.zeros(len(space))
-    neighbours[space.common] = np.maximum(space.vectors @ centre / (np.linalg.norm(centre) + 1e-9), 0) ** 3
-    return {
+    views = {
         "topic": space.topics @ (leaning @ space.topics),
         "pool": np.maximum(pooled_odds(space, use.hit, use.stems), 0) * unlisted,
         "company": word_weights(space, space.design, use.hit) * unlisted,
-        "neighbours": neighbours * unlisted,
+    }
+    return {"neighbours": use.neighbours} | {
+        name: _evidence(space, view, use.hit) for name, view in views.items()
     }
 
 

@@ -1,12 +1,10 @@
 """What the messages say about their own words, before any keyword or label. Shared by all categories."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import randomized_svd
 
 from lexicons.corpus import Corpus
 from lexicons.stems import Stemmer
@@ -101,14 +99,13 @@ class WordSpace:
         """[stems, topics]: the main directions in which messages differ (latent semantic analysis)."""
         seen = np.flatnonzero(self.uses)
         design, own, subwords = self.design[:, seen], OWN_SHARE * self.rarity[seen, None], self.subwords[seen]
-        # Subspace iteration, by hand because messages times subwords would be ten times the size of both.
-        basis = np.random.default_rng(0).normal(size=(len(self.sample), 2 * TOPICS))
-        for _ in range(5):
-            basis = np.linalg.qr(basis)[0]
-            by_stem = design.T @ basis
-            directions, basis = basis, design @ (own**2 * by_stem + subwords @ (subwords.T @ by_stem))
-        variances, rotation = np.linalg.eigh(directions.T @ basis)
-        by_stem = by_stem @ (rotation / np.sqrt(np.maximum(variances, 1e-6)))[:, -TOPICS:]
+
+        def similarity_times(block: np.ndarray) -> np.ndarray:
+            by_stem = design.T @ block
+            return design @ (own**2 * by_stem + subwords @ (subwords.T @ by_stem))
+
+        variances, directions = _main_directions(similarity_times, len(self.sample), TOPICS)
+        by_stem = design.T @ (directions / np.sqrt(variances))
         topics = self.subwords @ (subwords.T @ by_stem)
         topics[seen] += own**2 * by_stem
         return topics.astype(np.float32)
@@ -127,11 +124,28 @@ class WordSpace:
         present, uses = self.present[:, self.common].astype(np.float32), self.uses[self.common]
         together = (present.T @ present[:, :CONTEXT_STEMS]).toarray()
         np.fill_diagonal(together, 0)
-        lift = together / np.outer(uses / len(self.sample), uses[:CONTEXT_STEMS]).astype(np.float32)
+        information = together * (len(self.sample) / uses).astype(np.float32)[:, None]
+        information /= uses[:CONTEXT_STEMS]
         # Positive mutual information, discounted for pairs that were seen only once or twice.
-        information = np.log(np.maximum(lift, 1)) * together / (together + 2)
-        directions, strengths, _ = randomized_svd(information, VECTOR_SIZE, n_iter=3, random_state=0)
-        return normalize(directions * np.sqrt(strengths))
+        np.log(np.maximum(information, 1, out=information), out=information)
+        information *= np.divide(together, together + 2, out=together)
+        variances, directions = _main_directions(
+            lambda block: information @ (information.T @ block.astype(np.float32)), len(uses), VECTOR_SIZE
+        )
+        vectors = directions * variances**0.25 * information.any(axis=1)[:, None]
+        return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)
+
+
+def _main_directions(
+    times: Callable[[np.ndarray], np.ndarray], size: int, count: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """The largest eigenvalues and their vectors, by subspace iteration: the matrix is too big to form."""
+    image = np.random.default_rng(0).normal(size=(size, count + 20))
+    for _ in range(5):
+        basis = np.linalg.qr(image)[0]
+        image = times(basis)
+    values, rotation = np.linalg.eigh(basis.T @ image)
+    return np.maximum(values[-count:], 1e-6), basis @ rotation[:, -count:]
 
 
 def _letter_runs(stems: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:

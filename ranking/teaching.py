@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit
 
 from ranking.model import keyword_first
 
@@ -31,8 +30,8 @@ def most_helpful(
         return shortlist
     bag = bag_of_rows(shortlist)
     lengths = np.sqrt(np.maximum(bag.getnnz(axis=1), 1))
-    chances = expit(scores[shortlist].astype(float))
-    doubt, likeness = chances * (1 - chances) + 1e-9, np.zeros(len(shortlist))
+    lesser_odds = np.exp(-np.abs(scores[shortlist], dtype=float))
+    doubt, likeness = lesser_odds / (1 + lesser_odds) ** 2 + 1e-9, np.zeros(len(shortlist))
     is_open, chosen = np.ones(len(shortlist), dtype=bool), []
     for turn in range(min(count, len(shortlist))):
         in_turn = matches[shortlist] == (turn * MATCHED_SHARE % 1 < MATCHED_SHARE)

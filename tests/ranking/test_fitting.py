@@ -97,7 +97,7 @@ def test_telling_words_include_what_the_list_lacks():
 
 def test_a_new_category_learns_from_what_the_others_accepted():
     labels = {name: (range(600), truth) for name, truth in TRUTH.items()}
-    alone, shared = (scores_of(fitter_for(TEXTS, labels=given), name="new") for given in (None, labels))
+    alone, shared = (scores_of(fitter_for(TEXTS, {}, labels=given), name="new") for given in (None, labels))
     needs = WATER | TRUTH["health"]
     assert quality_of(needs[np.argsort(-alone)]).auc < 0.7
     assert quality_of(needs[np.argsort(-shared)]).auc > 0.9

@@ -31,7 +31,7 @@ def keywords_of(options: argparse.Namespace) -> dict[str, list["Keyword"]]:
 
     if not options.keywords and not options.train:
         raise InputError("There is nothing to rank by. Give --keywords, --train, or both.")
-    return read_keywords(options.keywords) if options.keywords else {}
+    return read_keywords(options.keywords, allow_empty=bool(options.train)) if options.keywords else {}
 
 
 def truth_of(categories: Sequence[Sequence[str]], names: Sequence[str]) -> dict[str, "np.ndarray"]:

@@ -61,8 +61,10 @@ def test_labels_teach_words_and_add_their_own_categories(run):
     assert ranked["school"][0]["id"] == "f"
 
 
-def test_labels_alone_are_enough(run):
-    assert queues(run("rank messages.csv --train train.csv --top 1"))["water"][0]["id"] == "b"
+@pytest.mark.parametrize("keywords", ["", "--keywords none.csv"])
+def test_labels_alone_are_enough(run, keywords):
+    Path("none.csv").write_text("category,keyword\n")
+    assert queues(run(f"rank messages.csv --train train.csv --top 1 {keywords}"))["water"][0]["id"] == "b"
 
 
 def test_a_file_without_messages_gives_only_the_header(run):
