@@ -191,9 +191,7 @@ def time_routes(admin):
                 urljoin(url, unescape(link))
                 for link in re.findall(r'(?:href|hx-get)="([^"#]+)', answers[0].text)
             ]
-    print(
-        f"{len(timings)} routes, median {np.median([best for best, *_ in timings]) * 1000:.0f} ms; the slowest:"
-    )
+    print(f"{len(timings)} routes, median {np.median([row[0] for row in timings]) * 1000:.0f} ms; slowest:")
     for best, first, url in sorted(timings, reverse=True)[:15]:
         print(f"{best * 1000:7.0f} ms (first {first * 1000:5.0f})  {url[:80]}")
 

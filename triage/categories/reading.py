@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import threading
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -25,20 +24,14 @@ COURTESIES = frozenset(
     "tanpri souple mesi bonjou bonswa tafadhali asante شكرا مرحبا".split()
 )
 
-# A normaliser's caches are not made for two threads at once.
-_reading = threading.Lock()
-
 
 class Batch:
     """Reads entries' messages, outside any lock. Phone numbers never become searchable words."""
 
     def __init__(self, entries: Sequence[Entry], normaliser: "Normaliser") -> None:
         self.entries = entries
-        with _reading:
-            self.readings = normaliser.read([mask_numbers(entry.message.text) for entry in entries])
-            translations = iter(
-                normaliser.read([mask_numbers(e.translation) for e in entries if e.translation])
-            )
+        self.readings = normaliser.read([mask_numbers(entry.message.text) for entry in entries])
+        translations = iter(normaliser.read([mask_numbers(e.translation) for e in entries if e.translation]))
         stored = list(self.readings)
         for index, entry in enumerate(entries):
             reading = self.readings[index]

@@ -6,9 +6,8 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 from django.conf import settings
-from django.db.models import F
 
-from triage.categories.ledger import changing, mark_stale
+from triage.categories.ledger import changing, mark_stale, rebuild_matrices
 from triage.categories.matrix_cache import current_matrix
 from triage.categories.models import Category, Entry, Ledger, Rereading, State, Usage, Word
 from triage.categories.reading import Batch
@@ -117,6 +116,7 @@ def follow_languages() -> int:
     with changing():
         if ledger.languages:
             reread_later(list(Entry.objects.order_by("-pk").values_list("pk", flat=True)))
-            Category.objects.update(changes=F("changes") + 1)
+            mark_stale(Category.objects.values_list("pk", flat=True))
+            rebuild_matrices()  # Remembered keyword matches went by the old stems.
         Ledger.objects.update(languages=languages)
     return 1
