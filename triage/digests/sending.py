@@ -55,8 +55,10 @@ def _take_turn(digest: Digest, now: datetime, state: str, reason: str = "") -> D
     return Delivery.objects.create(digest=digest, at=now, state=state, reason=reason)
 
 
-def _mark_told(digest: Digest, letter: Letter, now: datetime) -> None:
-    Digest.objects.filter(pk=digest.pk).update(covered_until=letter.until, announced_until=now)
+def _mark_told(digest: Digest, letter: Letter) -> None:
+    Digest.objects.filter(pk=digest.pk).update(
+        covered_until=letter.until, announced_until=letter.announced_until
+    )
 
 
 @transaction.atomic
@@ -69,7 +71,7 @@ def _text(digest: Digest, letter: Letter, now: datetime) -> None:
     if delivery := _take_turn(digest, now, State.SENT):
         try:
             delivery.outgoing = queue_text(digest.sender, letter.text, Outgoing.Purpose.BULK)
-            _mark_told(digest, letter, now)
+            _mark_told(digest, letter)
         except InputError as error:
             delivery.state, delivery.reason = State.FAILED, str(error)[:300]
         delivery.save()
@@ -91,7 +93,7 @@ def _mail(digest: Digest, letter: Letter, now: datetime) -> bool:
         with transaction.atomic():
             if not (delivery := _take_turn(digest, now, State.UNKNOWN)):
                 return True
-            _mark_told(digest, letter, now)
+            _mark_told(digest, letter)
         headers = {
             "List-Unsubscribe": f"<{unsubscribe_url(digest)}>",
             "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",  # RFC 8058

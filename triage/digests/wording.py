@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 
 from ingest.segments import GSM, count_segments, is_gsm
 from triage.announcements.groups import waiting_announcements
+from triage.announcements.models import Announcement
 from triage.digests.models import Digest
 from triage.insights.census import DAY, Basis, Census, Scope
 from triage.insights.trends import Spike, recent_spikes, spikes_in
@@ -32,7 +33,7 @@ class News:
     total: int
     categories: list[tuple[str, int]]
     spikes: list[Spike]
-    announcements: list[str]
+    announcements: list[Announcement]
 
     @property
     def is_empty(self) -> bool:
@@ -45,6 +46,7 @@ class Letter:
     text: str
     segments: int
     until: date
+    announced_until: datetime
     is_empty: bool
 
 
@@ -58,9 +60,12 @@ class Writer:
     def letter(self, digest: Digest, now: datetime) -> Letter:
         news = self._news(digest, now)
         with translation.override(digest.language):
-            text = _sms(news) if digest.sender_id else _email(news, digest)
+            text, untold = sms_text(news) if digest.sender_id else (_email(news, digest), [])
+            announced_until = untold[0].created_at if untold else now
             segments = count_segments(text) if digest.sender_id else 0
-            return Letter(_heading(news.scope), text, segments, news.scope.until, news.is_empty)
+            return Letter(
+                _heading(news.scope), text, segments, news.scope.until, announced_until, news.is_empty
+            )
 
     def _news(self, digest: Digest, now: datetime) -> News:
         """Whole days, up to yesterday, from where the last digest stopped."""
@@ -70,13 +75,14 @@ class Writer:
             since = max(digest.covered_until + DAY, until - (LONGEST_DAYS - 1) * DAY)
         scope = Scope(since, until, census.atlas.sites.get(digest.place_id or 0), None, digest.basis)
         counts = [(each.name, len(census.rows(replace(scope, category=each)))) for each in census.categories]
-        waiting = waiting_announcements(digest.announced_until, now, place=digest.place, sender=digest.sender)
+        oldest = max(digest.announced_until, now - LONGEST_DAYS * DAY)
+        waiting = waiting_announcements(oldest, now, place=digest.place, sender=digest.sender)
         return News(
             scope,
             len(census.rows(scope)),
             sorted(((capfirst(name), count) for name, count in counts if count), key=lambda each: -each[1]),
             spikes_in(census, scope, self._spikes(digest.basis, until)),
-            [announcement.text for announcement in waiting],
+            list(waiting),
         )
 
 
@@ -105,8 +111,8 @@ def _email(news: News, digest: Digest) -> str:
     return render_to_string("digests/email.txt", context).strip() + "\n"
 
 
-def _sms(news: News) -> str:
-    """Parts go in by importance, for as long as the text fits."""
+def sms_text(news: News) -> tuple[str, list[Announcement]]:
+    """Parts go in by importance while they fit. Also gives the announcements that must wait longer."""
     spikes: list[str] = []
     counts: list[str] = []
     notes: list[str] = []
@@ -133,17 +139,17 @@ def _sms(news: News) -> str:
 
     all_spikes = [_spike_name(spike, news.scope) for spike in news.spikes]
     all_counts = [f"{name} {count}" for name, count in news.categories]
-    all_notes = [" ".join(announcement.split()) for announcement in news.announcements]
+    all_notes = [" ".join(announcement.text.split()) for announcement in news.announcements]
     fill(spikes, all_spikes[:LEADING_SPIKES])
     fill(counts, all_counts[:LEADING_CATEGORIES])
     fill(notes, all_notes)
-    for note in all_notes[len(notes) :][:1]:
-        for length in range(min(len(note), 300), SHORTEST_EXCERPT, -5):
-            if add(notes, f"{note[:length]}..."):
+    if all_notes and not notes:
+        for length in range(min(len(all_notes[0]), 300), SHORTEST_EXCERPT, -5):
+            if add(notes, f"{all_notes[0][:length]}..."):
                 break
     fill(spikes, all_spikes)
     fill(counts, all_counts)
-    return text()
+    return text(), news.announcements[max(1, len(notes)) :]
 
 
 def _cheapest(text: str) -> str:

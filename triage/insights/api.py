@@ -41,7 +41,7 @@ class PlaceFigureSerializer(FigureSerializer):
 class SpikeSerializer(PeriodFigureSerializer):
     category = CategoryField()
     place = PlaceSerializer(allow_null=True)
-    usual = serializers.FloatField()
+    expected = serializers.FloatField()
 
 
 class RisingWordSerializer(FigureSerializer):
@@ -56,8 +56,8 @@ class BacklogFigureSerializer(FigureSerializer):
 
 class ResponseTimeSerializer(FigureSerializer):
     kind = serializers.CharField()
-    median_seconds = serializers.FloatField(source="median.total_seconds")
-    nine_in_ten_seconds = serializers.FloatField(source="nine_in_ten.total_seconds")
+    median_seconds = serializers.IntegerField()
+    nine_in_ten_seconds = serializers.IntegerField()
 
 
 class InsightsSerializer(serializers.Serializer):

@@ -17,20 +17,20 @@ RECENT_DAYS, EARLIER_DAYS = 7, 28
 RISING_WORDS = 15
 FEWEST_EARLIER_MESSAGES = 20
 FEWEST_WRITERS = 3
-SMALLEST_RISE = 2.0
+SMALLEST_RISE = 3.0
 SMALLEST_SURPRISE = 10.8  # The G statistic at p = 0.001.
 
 
 @dataclass(frozen=True)
 class Spike:
-    """Without a place, it is the whole line's. `usual` is what those days would have brought."""
+    """Without a place, it is the whole line's."""
 
     category: Category
     place: Site | None
     since: date
     until: date
     count: int
-    usual: float
+    expected: float
     url: str
 
 

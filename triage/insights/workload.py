@@ -1,7 +1,7 @@
 """How much waits, and how long people wait for a first response."""
 
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 import numpy as np
 from django.db.models import Min, Q, QuerySet
@@ -35,8 +35,8 @@ class ResponseTime:
     kind: str
     label: Promise | str
     count: int
-    median: timedelta
-    nine_in_ten: timedelta
+    median_seconds: int
+    nine_in_ten_seconds: int
     url: str
 
 
@@ -85,7 +85,7 @@ def response_times(census: Census, scope: Scope, rows: Rows) -> list[ResponseTim
             waits = (
                 np.array([firsts[pk].timestamp() for pk in message_ids.tolist()]) - matrix.received[timed]
             ).clip(0)
-            median, slow = (timedelta(seconds=round(wait)) for wait in np.percentile(waits, [50, 90]))
+            median, slow = map(round, np.percentile(waits, [50, 90]))
             slowest = ",".join(map(str, message_ids[np.argsort(-waits)[:SLOWEST_LISTED]]))
             found.append(ResponseTime(kind, label, len(timed), median, slow, scope.inbox_url(ids=slowest)))
     return found

@@ -79,6 +79,12 @@ def correct_place(user: User, message: Message, place_id: int | None, name: str)
         record(user, [message.pk], Event.Kind.PLACE, text=name)
 
 
+def place_again(message_id: int) -> None:
+    if current_atlas().sites:
+        Sweep.objects.create(after=message_id - 1, last=message_id)
+        wake("places.place_old_messages")
+
+
 def sweep_later() -> None:
     """The newest messages go first. A sweep that was under way goes on, then starts over."""
     last = Entry.objects.aggregate(last=Max("pk"))["last"]

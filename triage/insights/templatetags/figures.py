@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from datetime import timedelta
 from typing import Any
 
 from django import template
@@ -28,8 +27,7 @@ def percent_of(count: int | None, whole: int | None) -> int:
 
 
 @register.filter
-def duration(wait: timedelta) -> str:
-    seconds = wait.total_seconds()
+def duration(seconds: int) -> str:
     if seconds < 90:
         return _("%d s") % seconds
     if seconds < 90 * MINUTE:

@@ -1,0 +1,130 @@
+"""How soon the Insights pages open: python -m benchmarks.insights DATA [--messages N] [--days N]
+
+The Haiti messages are triaged once, and their entries copied with new dates, senders and places, so that
+a million take a minute to make. There are 20 categories, and one message in twenty has a verdict.
+"""
+
+import argparse
+import itertools
+import os
+import random
+import statistics
+import tempfile
+import time
+from datetime import timedelta
+from pathlib import Path
+
+EXTRA_CATEGORIES = ["school", "job", "family", "children", "road", "card", "information", "beaten"]
+CHUNK = 50_000
+
+
+def triage_originals(data):
+    from ingest.intake import Incoming, store
+    from ingest.tables.kinds import read_keywords, read_messages
+    from ingest.tables.reader import Upload
+    from lexicons.keywords import Keyword
+    from triage.categories.catalogue import ensure_category
+    from triage.categories.keywords import edit_keywords
+    from triage.core.jobs import all_jobs
+    from triage.places.importing import import_places
+
+    lists = read_keywords(data / "haiti/en_keywords.csv") | {
+        word: [Keyword(word)] for word in EXTRA_CATEGORIES
+    }
+    for name, keywords in lists.items():
+        edit_keywords(None, ensure_category(None, name, restricted=name == "beaten"), keywords)
+    for name in "places.csv", "haiti_communes.geojson":
+        import_places(None, Upload(name, (data / "places" / name).read_bytes()), "HT")
+    store(None, [Incoming(text) for text in read_messages(data / "haiti/en_train.csv").texts])
+    steps = [job.step for name, job in all_jobs().items() if name.startswith("categories.")]
+    while sum(step() for step in steps):
+        pass
+
+
+def copy_entries(count, days, user):
+    from django.utils import timezone
+
+    from ingest.bulk import insert_rows
+    from ingest.models import Message, Sender
+    from triage.categories.ledger import changing
+    from triage.categories.models import Category, Entry, Verdict
+    from triage.gazetteer.models import Place
+    from triage.inbox.models import Event
+
+    chance, now, senders = random.Random(0), timezone.now(), count // 10
+    words = [bytes(blob) for blob in Entry.objects.values_list("words", flat=True)]
+    places, categories = (list(model.objects.values_list("pk", flat=True)) for model in (Place, Category))
+    ids = iter(range(len(words) + 1, count + 1))
+    with changing():
+        insert_rows(Sender, ["pseudonym"], ([str(number)] for number in range(senders)))
+    while chunk := list(itertools.islice(ids, CHUNK)):
+        messages = [
+            (pk, now - timedelta(days * (1 - pk / count)), chance.randint(1, senders), "done") for pk in chunk
+        ]
+        judged = [
+            (pk, chance.choice(categories), chance.choice(["yes", "no"]), user.pk) for pk in chunk[::20]
+        ]
+        with changing() as revision:
+            entries = [(pk, revision, chance.choice(words), chance.choice(places)) for pk in chunk]
+            insert_rows(Message, ["id", "received_at", "sender_id", "stage"], messages)
+            insert_rows(Entry, ["message_id", "revision", "words", "place_id"], entries)
+            insert_rows(Verdict, ["message_id", "category_id", "answer", "user_id"], judged)
+            insert_rows(Event, ["message_id", "category_id", "kind", "user_id"], judged)
+
+
+def time_pages(user, days):
+    from django.test import Client
+    from django.utils import timezone
+
+    from triage.categories.matrix_cache import current_matrix
+    from triage.digests.schedule import add_digest
+    from triage.gazetteer.models import Place
+
+    client, west = Client(headers={"host": "127.0.0.1"}), Place.objects.get(pcode="HT01")
+    client.force_login(user)
+    current_matrix()
+    print("| Page | First opening, ms | Median of 5 more, ms | Its CPU time, ms |\n|---|---|---|---|")
+    for name, path in {
+        "Insights, 30 days": "/insights/",
+        "Insights, all days": f"/insights/?since={timezone.localdate() - timedelta(days)}",
+        "Insights, one category and department": f"/insights/?category=food&place={west.pk}",
+        "Insights, verdicts": "/insights/?basis=accepted",
+        "Situation report": "/insights/report/",
+        "API": "/api/v1/insights/",
+        "Digest preview": f"/digests/{add_digest(user, '+50937000000', west.pcode).pk}/",
+    }.items():
+        walls, cpus = [], []
+        for _ in range(6):
+            wall, cpu = time.perf_counter(), time.process_time()
+            assert client.get(path).status_code == 200
+            walls.append(1000 * (time.perf_counter() - wall))
+            cpus.append(1000 * (time.process_time() - cpu))
+        print(
+            f"| {name} | {walls[0]:.0f} | {statistics.median(walls[1:]):.0f} | {statistics.median(cpus[1:]):.0f} |"
+        )
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--messages", type=int, default=100_000)
+    parser.add_argument(
+        "--days", type=int, default=30, help="over how many days they came; 30 is the worst case"
+    )
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.pop("DATABASE_URL", None)
+        os.environ.update(DJANGO_SETTINGS_MODULE="triage.settings", TRIAGE_DATA_DIR=folder)
+        from triage.core.startup import open_database
+
+        open_database()
+        from triage.accounts.models import User
+
+        user = User.objects.create(username="admin", role="admin")
+        triage_originals(options.data)
+        copy_entries(options.messages, options.days, user)
+        time_pages(user, options.days)
+
+
+if __name__ == "__main__":
+    main()
