@@ -54,13 +54,15 @@ def insert_rows(
     return inserted
 
 
-def ids_by(model: type[models.Model], column: str, values: Collection[Any]) -> dict[Any, int]:
-    """The ids of the rows that hold these values in a unique column."""
+def ids_by(
+    model: type[models.Model], column: str, values: Collection[Any], where: str = "TRUE"
+) -> dict[Any, int]:
+    """The ids of the rows that hold these values in a unique column. `where` is fixed SQL."""
     found: dict[Any, int] = {}
     remaining = iter(values)
     with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
         while chunk := list(islice(remaining, MAX_PARAMETERS)):
-            query = f'SELECT "{column}", id FROM "{model._meta.db_table}" WHERE "{column}" IN '
+            query = f'SELECT "{column}", id FROM "{model._meta.db_table}" WHERE {where} AND "{column}" IN '
             cursor.execute(f"{query}({_marks(len(chunk))})", chunk)
             found.update(cursor.fetchall())
     return found

@@ -17,7 +17,7 @@ STOP_WORDS = {
     "es": "baja, alto, parar, cancelar",
     "fr": "arrêt, arrêter, arrêtez, désabonner, désinscrire",
     "hi": "बंद, रोकें",
-    "ht": "sispann, rete",
+    "ht": "sispann",
     "pt": "parar, pare, sair, cancelar",
     "so": "jooji",
     "sw": "acha, sitisha, jiondoe",

@@ -132,7 +132,7 @@ def resend(outgoing: Outgoing) -> None:
             outgoing.reference = random_token()
         outgoing.gateway_status, outgoing.attempts, outgoing.attempted_at = "", 0, None
         outgoing.next_attempt_at, outgoing.expires_at = timezone.now(), timezone.now() + LIFETIME
-        outgoing.save()
+        outgoing.save(force_update=True)
         outgoing.receipts.all().delete()
         set_state(outgoing, State.QUEUED)
         transaction.on_commit(lambda: text_queued.send_robust(Outgoing))

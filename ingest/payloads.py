@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl
 from django.conf import settings
 from django.http import HttpRequest, UnreadablePostError
 
-from ingest.limits import MAX_HOOK_BYTES, MAX_HOOK_FIELDS
+from ingest.limits import MAX_HOOK_BYTES, MAX_HOOK_FIELDS, MAX_JSON_MARKS
 from lexicons.errors import InputError
 
 PLAUSIBLE_YEARS = range(1970, 3000)
@@ -125,6 +125,8 @@ _decoder = json.JSONDecoder(strict=False)  # A raw control character must not co
 
 
 def read_json(body: bytes) -> Any:
+    if len(body) > MAX_JSON_MARKS and sum(map(body.count, b",[{")) > MAX_JSON_MARKS:
+        raise TooLargeError("The JSON holds too many values.")
     try:
         return _decoder.decode(body.decode("utf-8-sig", "replace"))
     except json.JSONDecodeError as error:

@@ -3,6 +3,7 @@
 import re
 import secrets
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 import phonenumbers
@@ -12,6 +13,7 @@ from django.utils.translation import gettext as _
 
 from ingest.bulk import ids_by, insert_rows
 from ingest.crypto import encrypt, keyed_hash
+from ingest.limits import MAX_FIELD_LENGTH
 from ingest.models import Sender
 from lexicons.errors import InputError
 
@@ -31,11 +33,15 @@ class Address(NamedTuple):
 
 def read_address(written: str, country: str = "") -> Address:
     """A phone number in E.164 where it is one. A name or short code stays, and cannot be replied to."""
+    return _read_address(written[:MAX_FIELD_LENGTH], country or settings.COUNTRY)
+
+
+@lru_cache(maxsize=20_000)
+def _read_address(written: str, country: str) -> Address:
     written = INVISIBLE.sub("", written).strip().removeprefix("tel:").strip()
     if not PHONE_NUMBER.fullmatch(written):
         return Address(written, bool(CHANNEL_ADDRESS.fullmatch(written)))
     digits = phonenumbers.normalize_digits_only(written)
-    country = country or settings.COUNTRY
     if written.startswith("+"):
         number = _parse(f"+{digits}", "")
     else:
@@ -66,7 +72,7 @@ def sender_for(number: str, country: str = "") -> Sender:
 def sender_ids(addresses: Iterable[Address]) -> dict[str, int]:
     """Ids by number. Senders who are new are made."""
     by_hash = {keyed_hash(address.number): address for address in addresses if address.number}
-    ids = ids_by(Sender, "number_hash", by_hash)
+    ids = ids_by(Sender, "number_hash", by_hash, where="number_encrypted <> ''")
     digits = 0
     # Sorted, so that two transactions never wait for each other's senders.
     while missing := sorted(by_hash.keys() - ids.keys()):
@@ -76,8 +82,12 @@ def sender_ids(addresses: Iterable[Address]) -> dict[str, int]:
             for hashed in missing
         ]
         ids.update(insert_rows(Sender, COLUMNS, rows, skip_conflicts=True, returning=["number_hash", "id"]))
-        # A row was skipped if its pseudonym is taken, or if another process has just made the sender.
-        ids.update(ids_by(Sender, "number_hash", by_hash.keys() - ids.keys()))
+        # A row was skipped if its pseudonym is taken, or if the sender is there after all: just made
+        # by another process, or erased but for a STOP or a contact rule.
+        for hashed, pk in ids_by(Sender, "number_hash", by_hash.keys() - ids.keys()).items():
+            ids[hashed], (number, can_reply) = pk, by_hash[hashed]
+            erased = Sender.objects.filter(pk=pk, number_encrypted="")
+            erased.update(number_encrypted=encrypt(number), can_reply=can_reply)
     return {by_hash[hashed].number: pk for hashed, pk in ids.items()}
 
 

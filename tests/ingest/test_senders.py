@@ -65,3 +65,10 @@ def test_a_pseudonym_that_is_taken_grows(db, monkeypatch):
 def test_pseudonyms_have_six_digits_at_a_million_senders(db, hear):
     Sender.objects.create(pk=1_000_000, pseudonym="0000")
     assert len(hear().sender.pseudonym) == 6
+
+
+def test_an_erased_sender_who_writes_again_keeps_their_stop_and_can_lift_it(hear):
+    hear("STOP")
+    Sender.objects.update(number_encrypted="", can_reply=False)
+    assert hear().sender.opted_out
+    assert queue_text(hear("START").sender, "Welcome back").sender.number == NUMBER

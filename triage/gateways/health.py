@@ -3,7 +3,8 @@
 from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
-from ingest.models import Gateway
+from ingest.models import Gateway, Outgoing
+from ingest.outbox import can_send
 from ingest.pacing import left_today
 
 FAILURES_WORTH_A_WARNING = 3
@@ -25,3 +26,12 @@ def warnings_of(gateway: Gateway) -> list[str]:
     if gateway.spent_on_alerts and left_today(gateway, for_alerts=True) <= 0:
         warnings.append(_("Its alert budget is spent, so no more SMS alerts go out today."))
     return warnings
+
+
+def why_waiting(outgoing: Outgoing) -> str:
+    gateway = outgoing.gateway
+    if not can_send(gateway):
+        return _("It waits, since its gateway is not set up to send.")
+    if outgoing.segments > left_today(gateway, for_alerts=outgoing.is_alert):
+        return _("It waits, since its gateway has reached today's limit.")
+    return _("It waits, since its gateway is failing.") if gateway.failures else ""

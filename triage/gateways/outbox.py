@@ -13,6 +13,7 @@ from triage.categories.access import visible_messages
 from triage.categories.masking import text_for
 from triage.categories.models import Restriction
 from triage.core.abilities import Can
+from triage.gateways.health import why_waiting
 
 RECENT = timedelta(days=7)
 ATTENTION = "attention"
@@ -56,6 +57,7 @@ def describe(user: User, texts: list[Outgoing]) -> list[dict[str, Any]]:
         described.append(
             {
                 "outgoing": text,
+                "reason": text.reason or (why_waiting(text) if text.state == Outgoing.State.QUEUED else ""),
                 "author": names.get(text.author_id),
                 "recipient": text.sender.pseudonym if is_reply else None,
                 "text": text_for(user, text.text) if is_reply or text.author_id == user.pk else None,

@@ -24,7 +24,7 @@ class OutboxQuerySerializer(LimitSerializer):
 class OutboxTextSerializer(serializers.Serializer):
     id = serializers.IntegerField(source="outgoing.pk")
     state = serializers.CharField(source="outgoing.state")
-    reason = serializers.CharField(source="outgoing.reason")
+    reason = serializers.CharField()
     gateway_status = serializers.CharField(source="outgoing.gateway_status")
     needs_attention = serializers.BooleanField(source="outgoing.needs_attention")
     purpose = serializers.CharField(source="outgoing.purpose")

@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from benchmarks.fake_gateway import FakeGateway
-from ingest.gateways import add_gateway
+from ingest.gateways import add_gateway, change_gateway
 from ingest.models import Message, Outgoing
 from ingest.outbox import queue_text
 from ingest.senders import sender_for
@@ -78,3 +78,13 @@ def test_new_texts_do_not_shift_the_pages(api, make_user, reply):
         [*"cba"],
         None,
     )
+
+
+def test_a_text_held_up_by_the_cap_says_so(pages, make_user, reply, work):
+    author = make_user("supervisor")
+    change_gateway(reply(author).gateway, daily_cap=1)
+    reply(author)
+    work("gateways")
+    page = pages(author).get("/outbox/?state=queued").text
+    assert "has reached today&#x27;s limit" in page
+    assert "Its daily cap is spent" in page

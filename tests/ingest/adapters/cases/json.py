@@ -50,6 +50,7 @@ RECEIVES = [
     Receives("broken JSON", '{"text": ', status=400),
     Receives("deep nesting", "[" * 100_000, status=400),
     Receives("an endless number", "1" * 10_000, status=400),
+    Receives("a flood of values", "[" + "[]," * 300_000 + "1]", status=413),
     Receives("too many", [MESSAGE] * 1001, status=413),
     Receives("too large", " " * (10 * 1024 * 1024 + 1), status=413),
 ]
