@@ -54,11 +54,14 @@ class Examples(NamedTuple):
         return Examples(self.evidence.take(rows), self.urgent[rows], self.weights[rows], self.events[rows])
 
 
-def fit_urgency(examples: Examples, languages: Sequence[str]) -> UrgencyModel:
+def fit_urgency(examples: Examples, languages: Sequence[str], *, keep_level: bool = False) -> UrgencyModel:
     """Start from the day-one score and learn its errors, so that a few labels do no harm.
 
     Each event gets an intercept that is then dropped. It takes up how freely that event was labelled urgent,
     which would otherwise be put down to its place names.
+
+    With `keep_level`, labels can lower particular words and signs, but not all scores together. Under a fixed
+    threshold, a run of false alarms would otherwise silence the true ones.
     """
     count = len(examples.urgent)
     if not count:
@@ -84,6 +87,8 @@ def fit_urgency(examples: Examples, languages: Sequence[str]) -> UrgencyModel:
     by_stem, by_sign, scale, bias, _ = (
         (1 - PRIOR_SHARE) * part / penalty**0.5 for part, (_, penalty) in zip(solution, blocks, strict=True)
     )
+    if keep_level:
+        scale, bias = scale.clip(0), bias.clip(0)
     return UrgencyModel(
         PRIOR_BIAS + bias[0],
         PRIOR_WEIGHTS * (1 + scale[0]) + by_sign,

@@ -21,7 +21,7 @@ class UrgencyModel:
     """A logistic model over signs and TF-IDF stems. With no arguments it is the day-one model.
 
     >>> UrgencyModel().score(Evidence.of(["We are trapped, help us", "thank you"])).round(1).tolist()
-    [0.7, 0.0]
+    [0.8, 0.0]
     """
 
     bias: float = PRIOR_BIAS

@@ -89,7 +89,7 @@ class ResponderSerializer(serializers.Serializer):
     obstacles = serializers.SerializerMethodField(help_text="By channel, why it fails; empty if it works.")
 
     def get_obstacles(self, user: User) -> dict[str, str]:
-        return {channel.value: why for channel, why in rota.channels_of(user).items()}
+        return {channel.value: why for channel, why in rota.obstacles_for([user])[user].items()}
 
 
 class WebhookSerializer(serializers.Serializer):
@@ -184,7 +184,9 @@ def _responder(request: ApiRequest, pk: int) -> User:
 
 @endpoint(Can.DECIDE, takes=ContactChangeSerializer, gives=ResponderSerializer)
 def set_contact(request: ApiRequest, data: Data, pk: int) -> User:
-    """How alerts reach oneself or, for a supervisor, anyone."""
+    """How alerts reach someone. Staff choose their own language and e-mail; a supervisor sets numbers."""
+    if "phone" in data and not request.user.can(Can.SUPERVISE):
+        raise exceptions.PermissionDenied
     user = _responder(request, pk)
     rota.set_contact(request.user, user, **data)
     return user

@@ -1,3 +1,4 @@
+from ranking.urgency.signs import Evidence
 from triage.alerts import channels, notifying, routing, scoring
 from triage.alerts.models import Channel
 from triage.core.jobs import Lane, job
@@ -21,6 +22,13 @@ def post_webhooks() -> int:
 @job(Lane.FAST, every=5)
 def notice_handover() -> int:
     return routing.notice_handover()
+
+
+@job(Lane.FAST, every=10)
+def warm_urgency() -> int:
+    """Spares the first message after a start or a fit from loading the cues and the model."""
+    scoring.lane_scores(Evidence.of([""]))
+    return 0
 
 
 @job(Lane.SLOW, every=1)

@@ -40,9 +40,8 @@ def fit_is_due() -> bool:
 
 def learn() -> None:
     fit = UrgencyFit(changes=UrgencySettings.load().changes, revision=Ledger.load().revision)
-    examples = _examples()
-    fit.marks = np.count_nonzero(examples.weights == 1)
-    fitter = partial(fit_urgency, languages=settings.MESSAGE_LANGUAGES)
+    examples, fit.marks = _examples()
+    fitter = partial(fit_urgency, languages=settings.MESSAGE_LANGUAGES, keep_level=True)
     fit.weights = fitter(examples).to_bytes()
     if fit.marks >= FEWEST_OF_EACH and enough_examples(examples.urgent):
         scores = held_out_scores(examples, fitter).round(4)
@@ -61,8 +60,8 @@ def learn() -> None:
             )
 
 
-def _examples() -> Examples:
-    """Marks, and at a lower weight the messages that staff dealt with and left as they were.
+def _examples() -> tuple[Examples, int]:
+    """Marks, and the messages that staff dealt with and left as they were; also how many are marks.
 
     People mostly mark what the model got wrong. From marks alone it would learn to do the opposite.
     """
@@ -75,9 +74,11 @@ def _examples() -> Examples:
     is_closed = matrix.state != State.OPEN.value
     is_example = matrix.mask_of(marks) | (matrix.mask_of(handled) & (is_closed | (matrix.accepted != 0)))
     rows = np.flatnonzero(is_example & unrestricted_rows(matrix))
-    message_ids, left_urgent = matrix.message_id[rows].tolist(), (matrix.urgent & ~is_closed)[rows].tolist()
-    return Examples.of(
-        stored_evidence(matrix, rows),
-        [bool(marks.get(pk, urgent)) for pk, urgent in zip(message_ids, left_urgent, strict=True)],
-        weights=[1 if pk in marks else AGREEMENT_WEIGHT for pk in message_ids],
+    is_marked = matrix.mask_of(marks)[rows]
+    urgent = np.where(
+        is_marked, matrix.mask_of(pk for pk in marks if marks[pk])[rows], (matrix.urgent & ~is_closed)[rows]
     )
+    # In the lane, accepting a message is the answer "urgent". Elsewhere nobody was asked.
+    weights = np.where(is_marked | matrix.urgent[rows], 1, AGREEMENT_WEIGHT)
+    examples = Examples.of(stored_evidence(matrix, rows), urgent.tolist(), weights=weights.tolist())
+    return examples, np.count_nonzero(is_marked)

@@ -14,7 +14,7 @@ from lexicons.errors import InputError
 from triage.accounts.models import User
 from triage.alerts.models import Alert, Call, Channel, Delivery, Notification, Webhook
 from triage.alerts.raising import open_alerts
-from triage.alerts.rota import channels_of, contact_of, responders
+from triage.alerts.rota import contact_of, obstacles_for, responders
 from triage.alerts.routing import may_hear
 from triage.core.wakeups import wake
 
@@ -92,7 +92,7 @@ def deliver(notification: Notification) -> bool:
         notification.deliveries.create(channel=Channel.WEBHOOK, due_at=now)
         wake("alerts.post_webhooks")
         return True
-    obstacles = channels_of(user)
+    obstacles = obstacles_for([user])[user]
     if all(obstacles.values()):
         Delivery.objects.bulk_create(
             Delivery(notification=notification, channel=channel, error=why)

@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
 from django.dispatch import receiver
@@ -6,6 +7,7 @@ from django.dispatch import receiver
 from lexicons.readings import Reading
 from triage.accounts.models import User
 from triage.alerts.acknowledging import acknowledge, alerts_in, replies_among
+from triage.alerts.models import Notification, UrgencyFit
 from triage.alerts.raising import look_again, raise_alerts
 from triage.alerts.scoring import marks_changed, score_entries
 from triage.categories.models import Entry, State
@@ -17,6 +19,7 @@ from triage.categories.signals import (
     urgency_marked,
 )
 from triage.inbox.models import Event
+from triage.protection.signals import forgetting, retention_due
 
 
 @receiver(entries_drafted)
@@ -47,9 +50,22 @@ def follow_marks(user: User, message_ids: Sequence[int], **_: Any) -> None:
 def follow_restrictions(message_ids: Sequence[int], **_: Any) -> None:
     """Cleared staff may now be the ones to call, and the shared model must forget what it learnt there."""
     look_again(message_ids)
+    unlearn(message_ids)
+
+
+@receiver(forgetting)
+def unlearn(message_ids: Sequence[int], **_: Any) -> None:
+    """If any of them may have taught the model, its words are hidden now, and it is fitted again."""
     marked = Entry.objects.filter(pk__in=message_ids, urgent_marked__isnull=False)
     if marked.exists() or Event.objects.filter(message__in=message_ids).exists():
+        UrgencyFit.objects.update(words=[])
         marks_changed()
+
+
+@receiver(retention_due)
+def forget_old_notifications(cutoff: datetime, **_: Any) -> None:
+    for notification in list(Notification.objects.filter(created_at__lt=cutoff)):
+        notification.delete()
 
 
 @receiver(access_changed)

@@ -1,5 +1,6 @@
 """Who is on duty, and how each can be reached."""
 
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -10,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from ingest import outbox
-from ingest.models import Outgoing
+from ingest.models import Outgoing, Sender
 from ingest.senders import read_address, sender_for
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
@@ -34,28 +35,31 @@ def contact_of(user: User) -> Contact:
     return getattr(user, "contact", None) or Contact(user=user)
 
 
-def channels_of(user: User) -> dict[Channel, str]:
-    """For each channel, why it cannot reach this person, or "" if it can."""
-    contact = contact_of(user)
-    if not settings.EMAIL_ENABLED:
-        by_email = _("E-mail is not set up on this server.")
-    else:
-        by_email = "" if user.email and contact.by_email else _("No address, or switched off.")
-    return {Channel.SMS: _why_no_text(contact), Channel.EMAIL: by_email}
-
-
-def _why_no_text(contact: Contact) -> str:
-    if contact.phone is None:
-        return _("No phone number.")
+def obstacles_for(users: Iterable[User]) -> dict[User, dict[Channel, str]]:
+    """For each person and channel, why it cannot reach them, or "" if it can."""
     try:
-        outbox.route(contact.phone, purpose=Outgoing.Purpose.ALERT)
+        outbox.route(Sender(), purpose=Outgoing.Purpose.ALERT)
+        no_gateway = ""
     except InputError as error:
-        return str(error)
-    return outbox.why_not(contact.phone, Outgoing.Purpose.ALERT) or ""
+        no_gateway = str(error)
+    return {
+        user: {Channel.SMS: _why_no_text(user) or no_gateway, Channel.EMAIL: _why_no_email(user)}
+        for user in users
+    }
 
 
-def is_reachable(user: User) -> bool:
-    return not all(channels_of(user).values())
+def _why_no_text(user: User) -> str:
+    phone = contact_of(user).phone
+    if phone is None:
+        return _("No phone number.")
+    # The outbox's own reason could tell what staff have recorded about a sender with this number.
+    return _("This number takes no texts. If it sent STOP, send START.") if outbox.why_not(phone) else ""
+
+
+def _why_no_email(user: User) -> str:
+    if not settings.EMAIL_ENABLED:
+        return _("This server sends no e-mail.")
+    return "" if user.email and contact_of(user).by_email else _("No e-mail address, or switched off.")
 
 
 def rota() -> QuerySet[Shift]:
@@ -69,8 +73,8 @@ def on_duty(moment: datetime) -> list[Shift]:
 
 
 def _reachable(shifts: list[Shift]) -> list[Shift]:
-    users = {user for user in {shift.user for shift in shifts} if is_reachable(user)}
-    return [shift for shift in shifts if shift.user in users]
+    obstacles = obstacles_for(shift.user for shift in shifts) if shifts else {}
+    return [shift for shift in shifts if not all(obstacles[shift.user].values())]
 
 
 def unwatched_categories(shifts: list[Shift]) -> QuerySet[Category]:

@@ -59,13 +59,13 @@ def stored_evidence(matrix: Matrix, rows: Rows) -> Evidence:
 
 
 def import_marks(marks: dict[int, bool]) -> None:
-    """A file's `urgent` column, by id of triaged message. Marks that staff gave here stay."""
+    """A file's `urgent` column, by id of triaged message. Staff's marks stay; history only teaches."""
     with changing():
-        unmarked = list(
-            Entry.objects.filter(pk__in=list(marks), urgent_marked=None).values_list("pk", flat=True)
-        )
-        for urgent in (True, False):
-            touch([pk for pk in unmarked if marks[pk] == urgent], urgent=urgent, urgent_marked=urgent)
+        unmarked = Entry.objects.filter(pk__in=list(marks), urgent_marked=None)
+        received, long_ago = dict(unmarked.values_list("pk", "message__received_at")), timezone.now() - RECENT
+        touch([pk for pk in received if not marks[pk]], urgent=False, urgent_marked=False)
+        touch([pk for pk in received if marks[pk]], urgent_marked=True)
+        touch([pk for pk in received if marks[pk] and received[pk] >= long_ago], urgent=True)
         marks_changed()
 
 

@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from typing import Any
 
 from django.conf import settings
@@ -40,8 +41,12 @@ def _spot(false_alarms: float | None, misses: float | None) -> tuple[float, floa
     return round(200 * (false_alarms or 0), 1), round(200 * (misses or 0), 1)
 
 
-def _reach(user: User) -> dict[str, Any]:
-    contact, obstacles = rota.contact_of(user), rota.channels_of(user)
+def _people(users: Iterable[User]) -> list[dict[str, Any]]:
+    return [_person(user, obstacles) for user, obstacles in rota.obstacles_for(users).items()]
+
+
+def _person(user: User, obstacles: dict[Channel, str]) -> dict[str, Any]:
+    contact = rota.contact_of(user)
     return {
         "user": user,
         "contact": contact,
@@ -55,7 +60,7 @@ def _reach(user: User) -> dict[str, Any]:
 def rota_page(request: PageRequest) -> HttpResponse:
     now = timezone.now()
     gap, shifts = rota.next_gap(now), list(rota.rota())
-    people = [_reach(user) for user in rota.responders()]
+    people = _people(rota.responders())
     context = {
         "shifts": shifts,
         "running": [shift for shift in shifts if shift.covers(now)],
@@ -77,7 +82,7 @@ def rota_page(request: PageRequest) -> HttpResponse:
 def mine(request: PageRequest) -> HttpResponse:
     notifications = acknowledging.known_notifications(request.user).filter(user=request.user)
     context = {
-        "person": _reach(request.user),
+        "person": _people([request.user])[0],
         "shifts": rota.rota().filter(user=request.user),
         "notifications": notifications[:NOTIFICATIONS_SHOWN],
     }

@@ -59,13 +59,18 @@ def test_a_shift_needs_someone_who_could_answer(make_user, make_category, api):
     assert add(supervisor).status_code == 200
 
 
-def test_staff_set_only_their_own_number_and_it_is_never_shown_whole(duty, make_user, api, pages):
-    user, colleague = make_user(), duty()
+def test_only_a_supervisor_sets_a_number_and_it_is_never_shown_whole(duty, make_user, api, pages):
+    user, colleague = make_user("supervisor"), duty()
 
     def set_phone(whose, phone):
         return api(user).patch(f"/api/v1/responders/{whose.pk}/", {"phone": phone})
 
-    assert set_phone(colleague, "+256700111222").status_code == 403
+    for whose, change, status in [
+        (colleague, {"phone": "+256700111222"}, 403),
+        (user, {"language": "fr"}, 403),
+        (colleague, {"language": "fr"}, 200),
+    ]:
+        assert api(colleague).patch(f"/api/v1/responders/{whose.pk}/", change).status_code == status
     assert set_phone(user, "reception").status_code == 400
     assert set_phone(user, colleague.contact.phone.number).status_code == 400
     assert set_phone(user, "+256700111222").json()["obstacles"]["sms"] == ""

@@ -9,6 +9,7 @@ from triage.alerts.models import Alert, UrgencyFit
 from triage.alerts.scoring import current_model, import_marks
 from triage.categories.models import Cause
 from triage.categories.restrictions import restrict
+from triage.protection.signals import forgetting
 
 NAMES = [
     first + second for first in ("ko", "mo", "lo", "na", "ka") for second in ("tido", "roto", "pak", "bim")
@@ -106,3 +107,24 @@ def test_a_files_labels_teach_but_never_replace_a_mark(supervisor, receive, deci
     import_marks({ours: True, theirs: True})
     work("alerts")
     assert (listed(supervisor, lane="urgent"), UrgencyFit.objects.get().marks) == ([theirs], 2)
+
+
+def test_labelled_history_teaches_without_filling_the_lane(supervisor, receive, work, listed):
+    (old,) = receive("hail", received_at=timezone.now() - timedelta(days=60))
+    import_marks({old: True})
+    work("alerts")
+    assert listed(supervisor, lane="urgent") == []
+    assert current_model().stem_weights.max() > 0
+
+
+def test_a_run_of_false_alarms_does_not_silence_true_ones(supervisor, receive, decide, work, listed):
+    decide(supervisor, "not_urgent", *receive(*(f"SOS lottery prize {name}" for name in NAMES * 3)))
+    work("alerts")
+    _spam, trapped = receive("SOS lottery prize today", "we are trapped")
+    assert listed(supervisor, lane="urgent") == [trapped]
+
+
+def test_words_of_erased_messages_are_hidden_at_once(taught):
+    assert UrgencyFit.objects.get().words
+    forgetting.send(Message, message_ids=taught, person=None)
+    assert not UrgencyFit.objects.get().words
