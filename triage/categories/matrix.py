@@ -29,6 +29,7 @@ COLUMNS = {
     "rejected": np.int64,
     "unsure": np.int64,
     "held": np.int64,
+    "labelled": np.bool_,
 }
 
 
@@ -50,6 +51,7 @@ class Matrix:
     rejected: NDArray[np.int64]
     unsure: NDArray[np.int64]
     held: NDArray[np.int64]
+    labelled: Mask  # by an imported file
     ids: NDArray[np.int32]  # row i's words, in order, are ids[offsets[i]:offsets[i + 1]]
     offsets: NDArray[np.int64]
     bag_ids: NDArray[np.int32]  # the same, each word once

@@ -46,7 +46,7 @@ ENTRY_FIELDS = {
     "urgent": "urgent",
     "words": "words",
 }
-VERDICT_COLUMNS = {Answer.YES: "accepted", Answer.NO: "rejected", Answer.UNSURE: "unsure"}
+VERDICT_COLUMNS: dict[str, str] = {Answer.YES: "accepted", Answer.NO: "rejected", Answer.UNSURE: "unsure"}
 
 
 @dataclass
@@ -146,9 +146,12 @@ def _columns_of(entries: list[tuple[Any, ...]]) -> tuple[dict[str, NDArray], lis
     these = {"message__gte": min(message_ids), "message__lte": max(message_ids)}
     which = these if is_dense else {"message__in": message_ids}
     bits: dict[str, dict[int, int]] = {name: defaultdict(int) for name in COLUMNS.keys() - fields.keys()}
-    verdicts = Verdict.objects.filter(**which).values_list("message_id", "category__slot", "answer")
-    for message_id, slot, answer in verdicts:
-        bits[VERDICT_COLUMNS[Answer(answer)]][message_id] |= 1 << slot
+    verdicts = Verdict.objects.filter(**which).values_list(
+        "message_id", "category__slot", "answer", "user_id"
+    )
+    for message_id, slot, answer, user_id in verdicts:
+        bits[VERDICT_COLUMNS[answer]][message_id] |= 1 << slot
+        bits["labelled"][message_id] |= user_id is None
     holds = Restriction.objects.filter(released=False, **which).values_list("message_id", "category__slot")
     for message_id, slot in holds:
         bits["held"][message_id] |= 1 << slot

@@ -53,19 +53,15 @@ def wanted_rows(matrix: Matrix, ranker: Ranker) -> Mask:
 
 
 def unsorted_rows(matrix: Matrix) -> Mask:
-    """Open messages that no category has accepted or still wants."""
-    rankers = rankers_for(Category.objects.all())
-    mask = (matrix.state == State.OPEN.value) & ((matrix.accepted | matrix.unsure | matrix.held) == 0)
+    """Open messages that no category has accepted or still wants. Those of a labelled file have been read."""
+    is_placed = (matrix.accepted | matrix.unsure | matrix.held) != 0
+    mask = (matrix.state == State.OPEN.value) & ~is_placed & ~matrix.labelled
     was_rejected = np.flatnonzero(matrix.rejected != 0)
-    open_categories = [ranker for ranker in rankers if not ranker.category.restricted]
-    for ranker in open_categories:
+    rejections = matrix.rejected[was_rejected]
+    for ranker in rankers_for(Category.objects.filter(restricted=False)):
         unwanted = ~ranker.wanted(matrix)
-        unwanted[was_rejected] |= (matrix.rejected[was_rejected] & ranker.category.bit) != 0
+        unwanted[was_rejected[(rejections & ranker.category.bit) != 0]] = True
         mask &= unwanted
-    # Labelled files say "no" to every category; nobody need read those again.
-    if len(open_categories) > 1:
-        every_bit = sum(ranker.category.bit for ranker in open_categories)
-        mask[was_rejected] &= (matrix.rejected[was_rejected] & every_bit) != every_bit
     return mask
 
 

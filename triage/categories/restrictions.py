@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from datetime import datetime
 
 import numpy as np
-from django.db.models import Min, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from ingest.bulk import insert_rows
@@ -44,37 +44,31 @@ def restrict(category: Category, message_ids: Collection[int], cause: Cause, *, 
         changed = list(message_ids) if cause == Cause.PERSON else new
         touch(changed)
         if cause != Cause.SENDER:
-            restrict(
-                category,
-                _follow_ups(open_cases().filter(category=category, message__in=changed)),
-                Cause.SENDER,
-            )
+            cases = open_cases().filter(category=category, message__in=changed)
+            restrict(category, _follow_ups(cases, Message.objects.all()), Cause.SENDER)
         messages_restricted.send(Category, category=category, message_ids=changed)
     return len(new)
 
 
-def _case_starts(cases: QuerySet[Restriction]) -> dict[int, datetime]:
-    by_sender = cases.filter(message__sender__isnull=False).values_list("message__sender")
-    return dict(by_sender.annotate(start=Min("message__received_at")))
+def _case_starts(cases: QuerySet[Restriction]) -> dict[int, tuple[datetime, int]]:
+    """Each sender's first message in a case: its time and, since a batch shares one time, its id."""
+    latest_first = cases.filter(message__sender__isnull=False).order_by("-message__received_at", "-message")
+    rows = latest_first.values_list("message__sender", "message__received_at", "message")
+    return {sender_id: (received_at, pk) for sender_id, received_at, pk in rows}
 
 
-def _follow_ups(cases: QuerySet[Restriction]) -> list[int]:
-    since = _case_starts(cases)
-    messages = Message.objects.filter(sender__in=list(since)).values_list("pk", "sender_id", "received_at")
-    return [pk for pk, sender_id, received_at in messages if received_at >= since[sender_id]]
+def _follow_ups(cases: QuerySet[Restriction], among: QuerySet[Message]) -> list[int]:
+    starts = _case_starts(cases)
+    messages = among.filter(sender__in=list(starts)).values_list("pk", "sender_id", "received_at")
+    return [pk for pk, sender_id, received_at in messages if (received_at, pk) > starts[sender_id]]
 
 
 def restrict_follow_ups(messages: Sequence[Message]) -> None:
     """Hold new messages whose senders had an open case when they wrote."""
-    cases = open_cases().filter(message__sender__in={message.sender_id for message in messages} - {None})
+    cases = open_cases().filter(message__sender__in={message.sender_id or 0 for message in messages})
     for category in Category.objects.filter(pk__in=cases.values("category")):
-        since = _case_starts(cases.filter(category=category))
-        follow_ups = [
-            message.pk
-            for message in messages
-            if message.sender_id in since and message.received_at >= since[message.sender_id]
-        ]
-        restrict(category, follow_ups, Cause.SENDER)
+        new = Message.objects.filter(pk__in=[message.pk for message in messages])
+        restrict(category, _follow_ups(cases.filter(category=category), new), Cause.SENDER)
 
 
 def restrict_rows(category: Category, matrix: Matrix, mask: Mask, cause: Cause) -> int:

@@ -12,6 +12,7 @@ from rapidfuzz.distance import OSA
 from lexicons.errors import InputError
 from lexicons.keywords import Keyword
 from lexicons.words import split_words
+from triage.categories.masking import mask_numbers
 from triage.categories.matrix import Mask, Matrix
 from triage.categories.models import Usage
 from triage.categories.scores import keyword_matches
@@ -28,7 +29,9 @@ RARITY = 5
 
 def search_rows(matrix: Matrix, query: str) -> Mask:
     """Quotes make an exact phrase, and a trailing `*` a prefix."""
-    terms = [(phrase, word) for phrase, word in TERM.findall(query) if split_words(phrase or word)]
+    terms = [
+        (phrase, word) for phrase, word in TERM.findall(mask_numbers(query)) if split_words(phrase or word)
+    ]
     if len(terms) > MOST_TERMS:
         raise InputError(_("Search for at most %d words.") % MOST_TERMS)
     mask = np.full(len(matrix), bool(terms))

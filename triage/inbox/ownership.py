@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from datetime import timedelta
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -27,14 +28,17 @@ def live_claims() -> QuerySet[Claim]:
 
 def claim(user: User, message: Message, *, take_over: bool = False) -> None:
     """A person has one claim: on the message that they have open."""
-    with changing():
+    with transaction.atomic():
         held = live_claims().filter(message=message).exclude(user=user).first()
         if held and not take_over:
             raise ConflictError(_("%s has this message open.") % held.user)
         if held:
             record(user, [message.pk], Event.Kind.TAKE_OVER, text=str(held.user))
         user.claims.all().delete()
-        Claim(message=message, user=user, until=timezone.now() + CLAIM_LIFE).save()
+        ours = Claim(message=message, user=user, until=timezone.now() + CLAIM_LIFE)
+        Claim.objects.bulk_create(
+            [ours], update_conflicts=True, update_fields=["user", "until"], unique_fields=["message"]
+        )
 
 
 def workers() -> QuerySet[User]:

@@ -226,7 +226,9 @@ class Selection:
         sender = find_sender(query)
         if not self.cursor:
             audit(self.user, "number looked up")
-        return self.matrix.sender == (sender.pk if sender else -1)
+        # Numbers inside a text are not among its words, so the texts themselves are searched.
+        quoting = Message.objects.filter(text__contains=query).values_list("pk", flat=True)
+        return (self.matrix.sender == (sender.pk if sender else -1)) | self.matrix.mask_of(quoting)
 
 
 def with_details(messages: QuerySet[Message]) -> QuerySet[Message]:

@@ -98,8 +98,8 @@ def test_restricting_a_category_hides_its_messages_and_clears_nobody(
 
 
 def test_follow_ups_are_held_until_the_case_is_released(abuse, make_user, receive, listed, decide):
-    (earlier,) = receive("we need seeds", sender="+256772123456")
-    report, same_batch = receive("she was raped", "we live by the mill", sender="+256772123456")
+    texts = "we need seeds", "she was raped", "we live by the mill"
+    earlier, report, same_batch = receive(*texts, sender="+256772123456")
     (later,) = receive("please come", sender="+256772123456")
     analyst = make_user()
     assert listed(analyst) == [earlier]
@@ -185,7 +185,9 @@ def test_limits_choose_queues_at_full_depth_but_not_unsorted(make_category, make
     assert api(limited).get("/api/v1/messages/?lane=unsorted").status_code == 403
 
 
-@pytest.mark.parametrize("number", ["0772 123 456", "+256772123456", "(0772)123-456", "٠٧٧٢١٢٣٤٥٦"])
+@pytest.mark.parametrize(
+    "number", ["0772 123 456", "+256772123456", "tel0772123456", "(0772)123-456", "٠٧٧٢١٢٣٤٥٦"]
+)
 def test_numbers_in_a_text_are_masked_without_the_permission(make_user, receive, api, number):
     receive(f"35 people since 2026-03-04, call {number}")
     (masked,) = api(make_user()).get("/api/v1/messages/").json()["results"]

@@ -97,8 +97,9 @@ def test_search(water, make_user, receive, listed, query, found):
 
 def test_a_number_is_looked_up_only_with_the_permission(make_user, receive, listed, api, settings):
     settings.COUNTRY = "UG"
-    ids = receive("hello", sender="+256700000123")
-    assert listed(make_user(may_see_numbers=True), q="0700 000 123") == ids
+    ids = receive("hello", sender="+256700000123") + receive("ring 0700 000 123 about card AB1234567")
+    assert listed(make_user(may_see_numbers=True), q="0700 000 123", order="oldest") == ids
+    assert listed(make_user(), q="ab1234567") == ids[1:]
     assert AuditEvent.objects.filter(action="number looked up").exists()
     assert api(make_user()).get("/api/v1/messages/", {"q": "0700 000 123"}).status_code == 400
 
