@@ -3,6 +3,7 @@ from triage.categories.backlog import awaited_categories, new_messages, stale_ca
 from triage.categories.matrix_cache import current_matrix
 from triage.categories.models import Ledger, Rereading
 from triage.categories.pipeline import BATCH_SIZE, triage_batch
+from triage.categories.spelling import normaliser_at
 from triage.core.jobs import Lane, job
 
 
@@ -38,6 +39,13 @@ def follow_vocabulary() -> int:
         rereading.learn_usage()
         return 1
     return rereading.follow_languages()
+
+
+@job(Lane.FAST, every=2)
+def warm_normaliser() -> int:
+    """Spares the first message after a start from waiting for the dictionaries."""
+    normaliser_at(Ledger.load()).read(["a misspeled word"])
+    return 0
 
 
 @job(Lane.SLOW, every=2)

@@ -39,12 +39,13 @@ def normaliser_at(ledger: Ledger) -> "Normaliser":
 @lru_cache(maxsize=1)
 def _normaliser(*version: object) -> "Normaliser":
     from lexicons.normaliser import Normaliser
+    from lexicons.urgency_cues import cue_words
 
     rules = dict(SpellingRule.objects.values_list("word", "reading"))
     protected = [word for word, reading in rules.items() if not reading]
     return Normaliser(
         settings.MESSAGE_LANGUAGES,
-        domain_words=list(Keyword.objects.values_list("text", flat=True)),
+        domain_words=[*Keyword.objects.values_list("text", flat=True), *cue_words(settings.MESSAGE_LANGUAGES)],
         protected=[*protected, *PlaceName.objects.values_list("name", flat=True)],
         abbreviations={word: reading for word, reading in rules.items() if reading},
         usage=Usage.load().counts,

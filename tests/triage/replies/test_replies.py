@@ -4,6 +4,7 @@ import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
+from benchmarks.fake_gateway import FakeGateway
 from benchmarks.harness import wait_until
 from ingest.gateways import add_gateway
 from ingest.models import Outgoing, Sender
@@ -14,7 +15,8 @@ PHONE = "+256772123456"
 
 @pytest.fixture(autouse=True)
 def gateway(db):
-    return add_gateway("line", options={"send_url": "http://127.0.0.1:9/"})
+    with FakeGateway() as fake:
+        yield add_gateway("line", options={"send_url": fake.url})
 
 
 @pytest.fixture
