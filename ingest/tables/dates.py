@@ -107,5 +107,5 @@ def _from_free_spelling(cell: str, zone: tzinfo) -> datetime:
         NAMED_OFFSET.sub("", cell),
         default=datetime.min,  # noqa: DTZ901
         yearfirst=bool(YEAR_FIRST.match(cell)),
-        tzinfos=zone_named,  # type: ignore[arg-type]
+        tzinfos=zone_named,
     )

@@ -31,7 +31,7 @@ class Messages:
 def read_messages(source: Source, *, labelled: bool = False) -> Messages:
     """With `labelled`, a `categories` column is required. Otherwise any label column is ignored."""
     table = read_table(source, ("text", "categories") if labelled else ("text",), ("id",))
-    categories = [split_list(cell) for cell in table.column("categories")] if labelled else []
+    categories = category_lists(table.column("categories")) if labelled else []
     return Messages(table.ids(), table.column("text"), categories)
 
 
@@ -50,13 +50,32 @@ def read_keywords(
         strength = STRENGTHS.get(row["strength"].casefold())
         if strength is None:
             raise table.error(index, f"strength {quoted(row['strength'])} is not strong, hint or exclusion")
-        category = unicodedata.normalize("NFC", row["category"])
+        category = _category_name(row["category"])
         found = keywords.setdefault(spellings.setdefault(category.casefold(), category), {})
+        # A cell may list several. An exclusion is a phrase, so its commas are its own.
+        listed = row["keyword"] if strength == "exclusion" else row["keyword"].replace(",", ";")
         try:
-            for text in split_list(row["keyword"]):
+            for text in split_list(listed):
                 found[Keyword(text, strength, row["language"].lower())] = None
         except InputError as error:
             raise table.error(index, str(error).rstrip(".")) from None
-    if not keywords and not allow_empty:
+    if not any(keywords.values()) and not allow_empty:
         raise InputError(f"{table.name}: it has a header but no keywords.")
     return {category: list(found) for category, found in keywords.items()}
+
+
+def category_lists(cells: list[str]) -> list[list[str]]:
+    """Each cell's names. A comma parts them too, if the file also uses each part as a name on its own."""
+    lists = {cell: split_list(";".join(map(_category_name, cell.split(";")))) for cell in set(cells)}
+    known = {name.casefold() for names in lists.values() for name in names}
+
+    def parts(name: str) -> list[str]:
+        pieces = split_list(name.replace(",", ";"))
+        return pieces if all(piece.casefold() in known for piece in pieces) else [name]
+
+    lists = {cell: [part for name in names for part in parts(name)] for cell, names in lists.items()}
+    return [lists[cell] for cell in cells]
+
+
+def _category_name(typed: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", typed).split()).removesuffix(".")

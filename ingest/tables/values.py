@@ -62,6 +62,5 @@ def yes_or_no(cell: str, column: str = "") -> str:
 
 
 def split_list(cell: str) -> list[str]:
-    """Names with `;` between them, each once, and with accents typed one way."""
-    parts = unicodedata.normalize("NFC", cell).split(";")
-    return list(dict.fromkeys(filter(None, map(str.strip, parts))))
+    """Items with `;` between them, each once."""
+    return list(dict.fromkeys(filter(None, map(str.strip, cell.split(";")))))

@@ -16,9 +16,10 @@ from ingest.intake import Draft, Incoming, Stored, draft, save_drafts
 from ingest.limits import MAX_TEXT_LENGTH
 from ingest.models import Gateway, Message
 from ingest.tables.dates import DateOrder
+from ingest.tables.kinds import category_lists
 from ingest.tables.reader import Source, read_table
 from ingest.tables.table import Rejection
-from ingest.tables.values import quoted, split_list
+from ingest.tables.values import quoted
 from lexicons.errors import InputError
 from triage.accounts.models import User
 from triage.categories.catalogue import MOST_CATEGORIES, ensure_category, slug_of
@@ -55,7 +56,11 @@ class MessageFile:
         self.dates = table.dates(
             "sent_at", options.zone or timezone.get_default_timezone(), options.date_order
         )
-        self.labels = table.convert("categories", _category_names, ())
+        self.labels = category_lists(table.column("categories"))
+        unusable = set(filter(_is_unusable, {name for names in self.labels for name in names}))
+        for index, names in enumerate(self.labels if unusable else []):
+            for name in unusable.intersection(names):
+                table.reject(index, f"{quoted(name)} cannot be the name of a category")
         self.marks = table.column("urgent")
         texts = table.convert("text", _short_enough, "")
         self.indexes = [index for index, text in enumerate(texts) if text and index not in table.rejections]
@@ -100,7 +105,8 @@ class MessageFile:
         labels: dict[int, set[Category]] = {}
         for index, message in stored.items():
             labels.setdefault(message.id, set()).update(categories[name] for name in self.labels[index])
-        import_labels(labels, set(categories.values()))
+        # Read afresh, since one may have been restricted while we were importing.
+        import_labels(labels, list(Category.objects.filter(pk__in=[each.pk for each in categories.values()])))
 
     def _incoming(self) -> Iterator[Incoming]:
         """A row without an id is known by what it says, and by how many rows above it say the same."""
@@ -129,14 +135,12 @@ def ensure_categories(user: User | None, names: Collection[str]) -> dict[str, Ca
     return {name: ensure_category(user, name) for name in names}
 
 
-def _category_names(cell: str) -> tuple[str, ...]:
-    names = split_list(cell)
-    for name in names:
-        try:
-            slug_of(name)
-        except InputError:
-            raise InputError(f"{quoted(name)} cannot be the name of a category") from None
-    return tuple(names)
+def _is_unusable(category_name: str) -> bool:
+    try:
+        slug_of(category_name)
+    except InputError:
+        return True
+    return False
 
 
 def _short_enough(text: str) -> str:

@@ -20,7 +20,7 @@ class UploadLimit(FileUploadHandler):
     """First among FILE_UPLOAD_HANDLERS. It passes the data on to the others."""
 
     def handle_raw_input(
-        self, input_data: Any, meta: Any, content_length: int, *rest: Any, **named: Any
+        self, input_data: Any, META: Any, content_length: int, boundary: str, encoding: str | None = None
     ) -> None:
         if content_length > MAX_UPLOAD_BYTES:
             raise UploadTooLargeError(

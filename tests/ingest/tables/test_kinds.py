@@ -16,8 +16,14 @@ def test_labels_are_read_only_when_asked_for():
     assert read_messages(labelled).categories == []
 
 
+def test_a_comma_parts_categories_only_where_the_file_shows_that_it_does():
+    labelled = file('text,categories\na,water\nb,food.\nc,"water, food"\nd,"water, sanitation"\n')
+    found = read_messages(labelled, labelled=True).categories
+    assert found == [["water"], ["food"], ["water", "food"], ["water, sanitation"]]
+
+
 def test_keywords_are_grouped_however_their_category_is_typed():
-    content = "category,keyword,strength\nÉcole,pupil;class,\ne\u0301cole,book,Hint\nÉcole,pupil,strong\n"
+    content = 'category,keyword,strength\nÉcole,"pupil, class",\ne\u0301cole,book,Hint\nÉcole,pupil,strong\n'
     assert read_keywords(file(content)) == {
         "École": [Keyword("pupil"), Keyword("class"), Keyword("book", "hint")]
     }

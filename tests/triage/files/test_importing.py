@@ -97,6 +97,10 @@ def test_bad_rows_are_listed_and_the_others_are_kept():
     assert (len(file), file.empty_count) == (1, 1)
 
 
+def test_a_row_whose_category_cannot_be_named_is_rejected():
+    assert [where for where, _ in read("text,categories\na,water\nb,???\n").rejections] == ["row 3"]
+
+
 def test_free_text_taken_for_categories_changes_nothing():
     with pytest.raises(InputError, match="names 100 categories"):
         import_file("text,categories\n" + "".join(f"a,note {number}\n" for number in range(100)))
