@@ -4,6 +4,13 @@ from django.db import models
 from django.utils import timezone
 
 from triage.core.abilities import Can, Role, abilities_of
+from triage.core.models import Singleton
+
+
+class Organisation(Singleton):
+    name = models.CharField(max_length=80, blank=True)
+    requires_two_factor = models.BooleanField(default=False)
+    is_set_up = models.BooleanField(default=False)  # an admin has finished the first run
 
 
 class Team(models.Model):
@@ -49,6 +56,17 @@ class Token(models.Model):
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(default=timezone.now)
 
+    class Meta:
+        ordering = ["id"]
+
+
+class CacheEntry(models.Model):
+    """The table of Django's database cache, declared here so that migrations make it."""
+
+    cache_key = models.CharField(max_length=255, primary_key=True)
+    value = models.TextField()
+    expires = models.DateTimeField(db_index=True)
+
 
 class AuditEvent(models.Model):
     """Who did or saw something sensitive. It never holds a message's text or a number."""
@@ -57,7 +75,10 @@ class AuditEvent(models.Model):
     user = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+")  # none: a command
     action = models.CharField(max_length=40)
     detail = models.TextField(blank=True)
-    message_id = models.BigIntegerField(null=True)
+    message_id = models.BigIntegerField(null=True, db_index=True)
+    # The bits of restricted categories: those that held the message, and those that the user was cleared for.
+    held = models.BigIntegerField(default=0)
+    cleared = models.BigIntegerField(default=0)
 
     class Meta:
         ordering = ["-id"]

@@ -1,11 +1,19 @@
 import hashlib
 import secrets
 
+from django.core.cache import caches
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.throttling import UserRateThrottle
 
+from lexicons.errors import InputError
+from triage.accounts.audit import audit
 from triage.accounts.models import Token, User
+from triage.core.abilities import Can
+
+MOST_TOKENS = 20
 
 
 def _digest(secret: str) -> str:
@@ -18,6 +26,24 @@ def issue_token(user: User, name: str) -> str:
     return secret
 
 
+def tokens_for(user: User) -> QuerySet[Token]:
+    """Those that this user may list and revoke."""
+    tokens = Token.objects.select_related("user")
+    return tokens if user.can(Can.ADMINISTER) else tokens.filter(user=user)
+
+
+def add_own_token(user: User, name: str) -> str:
+    if user.tokens.count() >= MOST_TOKENS:
+        raise InputError(_("You can have at most %d tokens. Revoke one first.") % MOST_TOKENS)
+    audit(user, "token added", name)
+    return issue_token(user, name)
+
+
+def revoke_token(by: User, token: Token) -> None:
+    token.delete()
+    audit(by, "token revoked", f"{token.user}: {token.name}")
+
+
 class BearerAuthentication(TokenAuthentication):
     keyword = "Bearer"
 
@@ -26,3 +52,9 @@ class BearerAuthentication(TokenAuthentication):
         if token is None:
             raise AuthenticationFailed(_("This token is unknown or was revoked."))
         return token.user, token
+
+
+class LocalRateThrottle(UserRateThrottle):
+    """Counts in this process's memory: the default cache would cost every request a write."""
+
+    cache = caches["local"]

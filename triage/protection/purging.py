@@ -1,0 +1,100 @@
+"""Clears what erased and redacted texts leave behind: words, their counts, old models and SQLite's log."""
+
+import numpy as np
+from django.db import connection
+from django.db.models import Max
+from numpy.typing import NDArray
+
+from triage.categories.ledger import changing, mark_stale
+from triage.categories.matrix_cache import current_matrix
+from triage.categories.models import Category, Entry, Ledger, ModelVersion, Usage, Word
+from triage.categories.spelling import spelling_changed
+from triage.categories.vocabulary import ids_of
+from triage.core.wakeups import wake
+from triage.protection.models import Purge
+
+WORDS_AT_ONCE = 1000
+CHECKPOINT_PATIENCE_MS = 500
+
+
+def purge_later() -> None:
+    """Call it in the transaction that removes the text."""
+    Purge.objects.create()
+    wake("protection.purge")
+
+
+def purge_words() -> int:
+    purges = list(Purge.objects.filter(awaited_fits__isnull=True).values_list("pk", flat=True))
+    if purges:
+        _delete_unused_words()
+        _prune_usage()
+        with changing():
+            mark_stale(Category.objects.values_list("pk", flat=True))
+            awaited = dict(Category.objects.values_list("pk", "changes"))
+            Purge.objects.filter(pk__in=purges).update(awaited_fits=awaited)
+        _empty_write_ahead_log()
+    return len(purges)
+
+
+def purge_models() -> int:
+    """Once every category has been fitted without the texts, the models that saw them go."""
+    waiting = list(Purge.objects.filter(awaited_fits__isnull=False).order_by("pk"))
+    fitted = list(Category.objects.values_list("pk", "fitted_changes")) if waiting else []
+    ready = [
+        purge for purge in waiting if all(done >= purge.awaited_fits.get(str(pk), 0) for pk, done in fitted)
+    ]
+    if not ready:
+        return 0
+    newest = ModelVersion.objects.values("category").annotate(pk=Max("pk")).values("pk")
+    # A category whose fit failed loses its last model too, and keywords alone rank it.
+    kept = ModelVersion.objects.filter(pk__in=newest, created_at__gt=ready[-1].at)
+    ModelVersion.objects.exclude(pk__in=kept).only("pk").delete()
+    _prune_usage()  # A count that was under way may have been saved since.
+    if not _empty_write_ahead_log():
+        return 0
+    return Purge.objects.filter(pk__in=[purge.pk for purge in ready]).delete()[0]
+
+
+def _delete_unused_words() -> None:
+    seen = Ledger.load().revision
+    stored = np.fromiter(Word.objects.values_list("pk", flat=True).iterator(50_000), np.int64)
+    matrix = current_matrix()
+    is_used = np.zeros(max(matrix.width, stored.max(initial=0) + 1), bool)
+    for _rows, bag in matrix.bag_blocks():
+        is_used[bag.indices] = True
+    unused = stored[~is_used[stored]]
+    for start in range(0, len(unused), WORDS_AT_ONCE):
+        with changing() as revision:
+            fresh = _words_written_since(seen)
+            is_used[fresh[fresh < len(is_used)]] = True
+            some, seen = unused[start : start + WORDS_AT_ONCE], revision
+            Word.objects.filter(pk__in=some[~is_used[some]].tolist()).delete()
+
+
+def _words_written_since(revision: int) -> NDArray[np.int32]:
+    blobs = Entry.objects.filter(revision__gt=revision).values_list("words", flat=True)
+    return np.frombuffer(b"".join(blobs), "<i4")
+
+
+def _prune_usage() -> None:
+    usage = Usage.load()
+    known = ids_of(usage.counts)
+    if len(known) < len(usage.counts):
+        counts = {word: count for word, count in usage.counts.items() if word in known}
+        with changing():
+            Usage.objects.filter(entries=usage.entries).update(counts=counts)
+            spelling_changed()
+
+
+def _empty_write_ahead_log() -> bool:
+    """SQLite's log holds pages as they were. Writers wait while we wait for readers, so we soon give up."""
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        return True
+    with connection.cursor() as cursor:
+        (usual,) = cursor.execute("PRAGMA busy_timeout").fetchone()
+        cursor.execute(f"PRAGMA busy_timeout={CHECKPOINT_PATIENCE_MS}")
+        try:
+            is_busy, *_pages = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        finally:
+            cursor.execute(f"PRAGMA busy_timeout={usual}")
+    return not is_busy

@@ -1,0 +1,73 @@
+"""Blacking out a passage, wherever it stands in what we hold about one message."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+from django.db.models import Model
+from django.utils.translation import gettext as _
+
+from ingest.models import Message
+from lexicons.errors import InputError
+from lexicons.words import split_words
+from triage.accounts.audit import audit
+from triage.accounts.models import User
+from triage.categories.ledger import changing, touch
+from triage.categories.masking import mask_numbers, text_for
+from triage.categories.models import Entry
+from triage.categories.rereading import reread_later
+from triage.categories.vocabulary import intern
+from triage.inbox.models import Event
+from triage.inbox.timeline import holding_category, record, timeline
+from triage.protection.purging import purge_later, purge_words
+from triage.protection.signals import forgetting
+
+BLACK = "███"  # No word, and the same whatever the passage's length.
+WRITTEN_EVENTS = [Event.Kind.NOTE, Event.Kind.PASS_ON]
+
+
+def redact(user: User, message: Message, passage: str) -> None:
+    """The passage is given as this user sees it, so masked digits can be redacted but not guessed."""
+    pattern = re.compile(r"\s+".join(map(re.escape, passage.split())), re.IGNORECASE)
+    with changing():
+        message = Message.objects.select_related("entry").get(pk=message.pk)
+        notes = timeline(user, message).filter(kind__in=WRITTEN_EVENTS).values_list("text", flat=True)
+        shown = [message.text, message.entry.translation, *notes]
+        if not any(pattern.search(text_for(user, text)) for text in shown):
+            raise InputError(_("These words are not in the message, its translation or its notes."))
+        forgetting.send(Message, message_ids=[message.pk], person=None)
+        for row, field in _texts_about(message):
+            setattr(row, field, _blacked_out(user, getattr(row, field), pattern))
+            row.save(update_fields=[field])
+        _replace_words(message.entry)
+        record(user, [message.pk], Event.Kind.REDACT, holding_category(user, message))
+        audit(user, "message redacted", message_id=message.pk)
+        purge_later()
+    purge_words()
+
+
+def _texts_about(message: Message) -> Iterator[tuple[Model, str]]:
+    yield from [(message, "text"), (message, "place"), (message.entry, "translation")]
+    yield from ((event, "text") for event in message.events.filter(kind__in=WRITTEN_EVENTS))
+    yield from ((reply, "text") for reply in message.replies.all())
+    yield from (
+        (referral, field) for referral in message.referrals.all() for field in ("note", "ground_note")
+    )
+
+
+def _blacked_out(user: User, text: str, pattern: re.Pattern[str]) -> str:
+    for match in reversed(list(pattern.finditer(text_for(user, text)))):
+        text = text[: match.start()] + BLACK + text[match.end() :]
+    return text
+
+
+def _replace_words(entry: Entry) -> None:
+    """Uncorrected for now, since the web process loads no dictionary; a worker reads it again."""
+    words = split_words(mask_numbers(entry.message.text))
+    if entry.translation:
+        words += ["", *split_words(mask_numbers(entry.translation))]
+    ids = intern(words)
+    touch(
+        [entry.pk], words=np.array([ids[word] for word in words], "<i4").tobytes(), corrections="[]", fold=0
+    )
+    reread_later([entry.pk])

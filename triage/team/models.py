@@ -1,0 +1,39 @@
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from triage.accounts.models import User
+from triage.categories.models import Category
+
+
+class AccessNotice(models.Model):
+    """Tells one cleared person that the way into their restricted category has changed."""
+
+    class Kind(models.TextChoices):
+        CLEARED = "cleared", _("%(by)s cleared %(person)s for %(category)s.")
+        UNCLEARED = "uncleared", _("%(by)s took away your clearance for %(category)s.")
+        PASSWORD = (
+            "password",
+            _("%(by)s reset the password of %(person)s, who can read messages in %(category)s."),
+        )
+        SECOND_FACTOR = (
+            "second_factor",
+            _("%(by)s reset the two-factor login of %(person)s, who can read messages in %(category)s."),
+        )
+        PARTNER = "partner", _("%(by)s gave %(person)s access to an agency's referrals from %(category)s.")
+        ERASURE = "erasure", _("%(by)s erased a sender who had messages in %(category)s.")
+
+    recipient = models.ForeignKey(User, on_delete=models.CASCADE, related_name="access_notices")
+    kind = models.CharField(max_length=20, choices=Kind.choices)
+    category = models.ForeignKey(Category, on_delete=models.CASCADE, related_name="+")
+    person = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+")
+    by = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+")  # none: a command
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-id"]
+
+    @property
+    def text(self) -> str:
+        by = self.by or _("Someone on the server")
+        return self.get_kind_display() % {"by": by, "person": self.person, "category": self.category}

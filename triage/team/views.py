@@ -1,0 +1,94 @@
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from ingest.models import Gateway
+from lexicons.languages import language_codes
+from lexicons.starters import STARTER_LANGUAGES, starter_lists
+from triage.accounts.models import Organisation, Team, User
+from triage.accounts.requests import PageRequest
+from triage.categories.models import Category
+from triage.core.abilities import Can, Role
+from triage.core.api import PAGE_SIZE, OffsetSerializer, validated
+from triage.core.pages import page
+from triage.team.audit_log import clearance_bits, detail_for, readable_events
+from triage.team.first_run import SUGGESTED_STARTERS, ranked_so_far
+from triage.team.notices import notices_for
+from triage.team.people import people
+from triage.team.serializers import AuditFilterSerializer
+
+
+def _choices() -> dict[str, Any]:
+    categories = Category.objects.all()
+    return {
+        "roles": Role.choices,
+        "teams": Team.objects.all(),
+        "open_categories": [category for category in categories if not category.restricted],
+        "restricted_categories": [category for category in categories if category.restricted],
+    }
+
+
+@page(Can.ADMINISTER)
+def team(request: PageRequest) -> HttpResponse:
+    context = {"people": people(), "organisation": Organisation.load()}
+    return render(request, "team/team.html", _choices() | context)
+
+
+@page(Can.ADMINISTER)
+def new_person(request: PageRequest) -> HttpResponse:
+    return render(request, "team/new_person.html", _choices() | {"person": User(role=Role.ANALYST)})
+
+
+@page(Can.ADMINISTER)
+def person(request: PageRequest, pk: int) -> HttpResponse:
+    found = get_object_or_404(people(), pk=pk)
+    return render(
+        request, "team/person.html", _choices() | {"person": found, "chosen": found.categories.all()}
+    )
+
+
+@page(Can.SIGN_IN)
+def access_notices(request: PageRequest) -> HttpResponse:
+    return render(request, "team/notices.html", {"access_notices": notices_for(request.user)})
+
+
+@page(Can.SUPERVISE)
+def audit_log(request: PageRequest) -> HttpResponse:
+    start = validated(OffsetSerializer, request.GET)["offset"]
+    matching = readable_events(request.user, **validated(AuditFilterSerializer, request.GET))
+    events, cleared = list(matching[start : start + PAGE_SIZE + 1]), clearance_bits(request.user)
+    context = {
+        "events": [(event, detail_for(event, cleared)) for event in events[:PAGE_SIZE]],
+        "next_offset": start + PAGE_SIZE if len(events) > PAGE_SIZE else None,
+        "usernames": User.objects.values_list("username", flat=True),
+        "actions": readable_events(request.user)
+        .order_by("action")
+        .values_list("action", flat=True)
+        .distinct(),
+    }
+    return render(request, "team/audit.html", context)
+
+
+@page(Can.ADMINISTER)
+def first_run(request: PageRequest) -> HttpResponse:
+    context = {
+        "organisation": Organisation.load(),
+        "server": {name: getattr(settings, name) for name in ("MESSAGE_LANGUAGES", "COUNTRY", "TIME_ZONE")},
+        "categories": Category.objects.all(),
+        "starters": starter_lists(["en"]),
+        "suggested": SUGGESTED_STARTERS,
+        "starter_languages": STARTER_LANGUAGES,
+        "suggested_languages": set(language_codes(settings.MESSAGE_LANGUAGES)) & set(STARTER_LANGUAGES)
+        or {"en"},
+        "has_gateway": Gateway.objects.exists(),
+        "has_colleagues": User.objects.filter(is_active=True).exclude(pk=request.user.pk).exists(),
+        "unattended": Category.objects.filter(restricted=True, members=None),
+    }
+    return render(request, "team/first_run.html", context | ranked_so_far(request.user))
+
+
+@page(Can.ADMINISTER)
+def first_ranked(request: PageRequest) -> HttpResponse:
+    return render(request, "team/first_ranked.html", ranked_so_far(request.user))
