@@ -63,9 +63,10 @@ def appraise(
 
     `choices` are the answers that the prompts offer, and `answers` replies known to be on topic.
     """
+    replies, answers = _tidied(replies), _tidied(answers)
     rows_by_prompt = defaultdict(list)
-    for row, prompt in enumerate(prompts):
-        rows_by_prompt[prompt.strip()].append(row)
+    for row, prompt in enumerate(_tidied(prompts)):
+        rows_by_prompt[prompt].append(row)
     appraisal = Appraisal(np.zeros(len(replies)), np.zeros(len(replies), dtype=bool))
     open_rows = {}
     for prompt, rows in rows_by_prompt.items():
@@ -84,3 +85,8 @@ def appraise(
         closeness, level = space.weigh(question, [replies[row] for row in rows], known)
         appraisal.odds[rows] = (space.blend.margin + _LEVEL_SHARE * level - closeness) / space.blend.softness
     return appraisal
+
+
+def _tidied(texts: Iterable[str]) -> list[str]:
+    """Texts that differ only in their spaces are copies."""
+    return [" ".join(text.split()) for text in texts]

@@ -20,8 +20,11 @@ from triage.polls.models import Poll
 logger = logging.getLogger(__name__)
 
 STEP = 250
+WRITES_AT_ONCE = 25
 PEERS = 300
 BACKGROUND = 1000
+# `No, we drink from the river` makes a choice, which is evidence too. An urgent reply gets no such leeway.
+THRESHOLD_WITH_CHOICE = 0.85
 
 _IS_HELD = Exists(Restriction.objects.filter(message=OuterRef("pk"), released=False))
 
@@ -80,12 +83,14 @@ def _read(messages: QuerySet[Message], limit: int) -> dict[int, str]:
 
 
 def _save(poll: Poll, results: list[tuple[int, float, bool, int | None]]) -> None:
-    for start in range(0, len(results), 50):
+    scored = Message.objects.filter(pk__in=[pk for pk, *_ in results])
+    calm = set(_shareable(scored).filter(entry__urgent=False).values_list("pk", flat=True))
+    for start in range(0, len(results), WRITES_AT_ONCE):
         with transaction.atomic():
-            for pk, score, is_bare, choice in results[start : start + 50]:
-                reply = poll.replies.filter(pk=pk)
-                measured = {"score": score, "is_bare": is_bare}
+            for pk, score, is_bare, choice in results[start : start + WRITES_AT_ONCE]:
+                threshold = THRESHOLD_WITH_CHOICE if choice is not None and pk in calm else THRESHOLD
+                reply, measured = poll.replies.filter(pk=pk), {"score": score, "is_bare": is_bare}
                 if not reply.filter(ruled_by=None).update(
-                    off_topic=score > THRESHOLD, choice=choice, **measured
+                    off_topic=score > threshold, choice=choice, **measured
                 ):
                     reply.update(**measured)

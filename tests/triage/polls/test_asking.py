@@ -8,7 +8,8 @@ from ingest.senders import sender_for
 from triage.categories.ledger import touch
 from triage.categories.models import State
 from triage.polls import attaching
-from triage.polls.models import Poll, Reply
+from triage.polls.models import Poll, Recipient, Reply
+from triage.protection.signals import retention_due
 
 POLL = {"question": "Is the pump working?", "send": True}
 
@@ -111,3 +112,11 @@ def test_an_erased_message_leaves_no_answer_behind(start, receive, work):
     touch(sent, state=State.ERASED)
     work("polls")
     assert not Reply.objects.exists()
+
+
+def test_retention_forgets_who_was_asked_once_the_poll_is_old(start, group):
+    start(group=group.pk, hours=1)
+    retention_due.send(None, cutoff=timezone.now())
+    assert Recipient.objects.count() == 4
+    retention_due.send(None, cutoff=timezone.now() + timedelta(hours=2))
+    assert not Recipient.objects.exists()

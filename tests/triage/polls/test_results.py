@@ -1,9 +1,11 @@
 import pytest
 
+from ingest.models import Message
 from triage.accounts.models import AuditEvent
 from triage.categories.ledger import touch
 from triage.categories.models import State
 from triage.gazetteer.models import Place
+from triage.protection.signals import forgetting
 
 PLEA = "soldiers took my brother last night"
 
@@ -21,6 +23,22 @@ def test_a_plea_is_flagged_kept_out_of_the_results_and_still_triaged(
     assert (votes(results), results["off_topic"]) == ({"Yes": 2, "No": 2}, 1)
     assert [reply["id"] for reply in read(f"{poll}replies/?kind=off_topic")] == [plea]
     assert plea in listed(supervisor)
+
+
+def test_a_choice_earns_leeway_unless_the_reply_is_urgent(start, read, receive, monkeypatch):
+    monkeypatch.setattr("triage.polls.scoring.THRESHOLD_WITH_CHOICE", 0.99)
+    poll = start()
+    sent = receive("Yes, the borehole works", "the school bell works", "No. my husband beats me")
+    flags = {reply["id"]: reply["off_topic"] for reply in read(f"{poll}replies/")}
+    assert [flags[pk] for pk in sent] == [False, True, True]
+
+
+def test_a_redacted_reply_is_read_again(start, read, receive):
+    poll, sent = start(), receive("yes")
+    assert votes(read(f"{poll}results/"))["Yes"] == 1
+    forgetting.send(None, message_ids=sent, person=None)
+    Message.objects.update(text="███")
+    assert votes(read(f"{poll}results/"))["Yes"] == 0
 
 
 def test_a_person_counts_once_with_their_latest_choice(start, read, receive, numbers):
