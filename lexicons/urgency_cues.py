@@ -198,7 +198,9 @@ def _variants(cue: str) -> Iterator[Slots]:
     for piece in cue.split():
         options = [_patterns_in(option) for option in piece.split("/")]
         single = tuple(option[0] for option in options if len(option) == 1)
-        longer = [tuple((pattern,) for pattern in option) for option in options if len(option) > 1]
+        longer: list[Slots] = [
+            tuple((pattern,) for pattern in option) for option in options if len(option) > 1
+        ]
         choices.append([(single,), *longer] if single else longer)
     for chosen in product(*choices):
         yield sum(chosen, ())

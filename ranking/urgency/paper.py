@@ -30,7 +30,7 @@ class LikelihoodRatio:
         smoothed = counts[:, seen] + 1
         urgent, other = np.log(smoothed / smoothed.sum(axis=1, keepdims=True))
         self.log_ratios = dict(
-            zip((corpus.words[word] for word in seen), (urgent - other).tolist(), strict=True)
+            zip((corpus.words[word] for word in seen.tolist()), (urgent - other).tolist(), strict=True)
         )
 
     def score(self, evidence: Evidence) -> np.ndarray:
@@ -44,7 +44,9 @@ class LikelihoodRatio:
 def indicative_words(examples: Examples, limit: int, fewest_messages: int = 3) -> list[IndicativeWord]:
     """The paper's most indicative words, up to `limit` for each side. Rare words and figures are left out."""
     corpus = examples.evidence.corpus
-    common = {corpus.words[word] for word in np.flatnonzero(corpus.bag.getnnz(axis=0) >= fewest_messages)}
+    common = {
+        corpus.words[word] for word in np.flatnonzero(corpus.bag.getnnz(axis=0) >= fewest_messages).tolist()
+    }
     ratios = LikelihoodRatio(examples).log_ratios
     ranked = sorted((ratios[word], word) for word in common if word.isalpha())
     urgent = [(ratio, word) for ratio, word in ranked[::-1][:limit] if ratio > 0]

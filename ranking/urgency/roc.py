@@ -18,7 +18,7 @@ class Point(NamedTuple):
 
 
 def enough_examples(urgent: np.ndarray) -> bool:
-    return min(np.count_nonzero(urgent), np.count_nonzero(~urgent)) >= FEWEST_OF_EACH
+    return bool(min(urgent.sum(), (~urgent).sum()) >= FEWEST_OF_EACH)
 
 
 class Roc:

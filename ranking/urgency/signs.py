@@ -71,7 +71,7 @@ class Evidence(NamedTuple):
 
     def always_urgent(self) -> np.ndarray:
         """Which messages reach a person whatever their score."""
-        return self.signs[:, _ALWAYS_URGENT_COLUMNS].any(axis=1)
+        return self.signs[:, _ALWAYS_URGENT_COLUMNS].sum(axis=1) > 0
 
     def reasons(self, row: int) -> list[str]:
         """The names of the signs that speak for one message's urgency, strongest first."""

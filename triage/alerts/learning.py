@@ -81,4 +81,4 @@ def _examples() -> tuple[Examples, int]:
     # In the lane, accepting a message is the answer "urgent". Elsewhere nobody was asked.
     weights = np.where(is_marked | matrix.urgent[rows], 1, AGREEMENT_WEIGHT)
     examples = Examples.of(stored_evidence(matrix, rows), urgent.tolist(), weights=weights.tolist())
-    return examples, np.count_nonzero(is_marked)
+    return examples, int(is_marked.sum())

@@ -64,8 +64,10 @@ def review(user: User) -> Review:
 
     def choice(policy: str, threshold: float) -> Choice:
         alerts = float(np.mean(scores >= threshold)) * messages_a_day if len(scores) else None
-        point = curve and curve.at(threshold)
-        return Choice(policy, threshold, alerts, point and point.misses, point and point.false_alarms)
+        point = curve.at(threshold) if curve else None
+        return Choice(
+            policy, threshold, alerts, point.misses if point else None, point.false_alarms if point else None
+        )
 
     choices = [choice(policy, min(curve.point(policy).threshold, 1)) for policy in POLICIES] if curve else []
     unmarked = Entry.objects.filter(pk__in=message_ids[: 10 * SAMPLE_TO_MARK], urgent_marked=None)
@@ -74,8 +76,8 @@ def review(user: User) -> Review:
         current=choice(chosen.policy, chosen.threshold),
         choices=choices + [choice(ThresholdPolicy.FIXED, threshold) for threshold in FIXED_CHOICES],
         curve=_thinned(curve) if curve else [],
-        area=curve and curve.area,
-        equal_error_rate=curve and curve.equal_error_rate,
+        area=curve.area if curve else None,
+        equal_error_rate=curve.equal_error_rate if curve else None,
         marks=fit.marks,
         examples=len(fit.urgent_scores) + len(fit.other_scores),
         words=[{"word": word, "urgent": urgent, "ratio": ratio} for word, urgent, ratio in fit.words],

@@ -1,7 +1,7 @@
 """Chooses who hears of each alert, and who is next when they do not answer."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import timedelta
 
 import numpy as np
@@ -63,13 +63,15 @@ def may_hear(recipient: User | Webhook, message_ids: Collection[int]) -> set[int
 
 
 def _calls(
-    raisers: dict[int, int | None], shifts: Sequence[Shift], webhooks: Sequence[Webhook]
+    raisers: Mapping[int, int | None], shifts: Sequence[Shift], webhooks: Sequence[Webhook]
 ) -> list[tuple[int, int | None, int | None]]:
     """For each alert, its webhooks and the lowest level of people who have not been called yet."""
     message_ids = list(raisers)
-    watched = {each.category for each in (*shifts, *webhooks) if each.category}
+    watched = {shift.category for shift in shifts if shift.category}
+    watched |= {hook.category for hook in webhooks if hook.category}
+    recipients: set[User | Webhook] = {*webhooks, *(shift.user for shift in shifts)}
     categories = _categories(message_ids, watched)
-    audible = {each: may_hear(each, message_ids) for each in {*webhooks, *(shift.user for shift in shifts)}}
+    audible = {each: may_hear(each, message_ids) for each in recipients}
     made = set(Call.objects.filter(alert__in=message_ids).values_list("alert", "user", "webhook"))
     calls: list[tuple[int, int | None, int | None]] = []
     for pk, raiser in raisers.items():
