@@ -108,7 +108,7 @@ class Store:
             if matrix.state[row] == REPLACED or matrix.words_of(row).tobytes() != words[index]:
                 matrix.state[row] = REPLACED
                 # Redacted and erased words must not linger.
-                matrix.words_of(row)[:] = 0
+                matrix.words_of(row)[:] = matrix.sender[row] = matrix.place[row] = matrix.fold[row] = 0
                 matrix.bag_ids[matrix.bag_offsets[row] : matrix.bag_offsets[row + 1]] = 0
                 rows[index] = -1
         kept = rows >= 0

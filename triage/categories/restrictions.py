@@ -12,7 +12,7 @@ from ingest.models import Message
 from triage.categories.ledger import changing, touch
 from triage.categories.matrix import Mask, Matrix
 from triage.categories.matrix_cache import current_matrix
-from triage.categories.models import Category, Cause, Restriction
+from triage.categories.models import Category, Cause, Entry, Restriction, State
 from triage.categories.scores import keyword_matches
 from triage.categories.signals import messages_restricted
 
@@ -43,6 +43,11 @@ def restrict(category: Category, message_ids: Collection[int], cause: Cause, *, 
         insert_rows(Restriction, columns, [(pk, category.pk, cause.value, now, False, closed) for pk in new])
         changed = list(message_ids) if cause == Cause.PERSON else new
         touch(changed)
+        # What was set aside before it was known to be sensitive is owed a reading by cleared staff.
+        set_aside = Entry.objects.filter(
+            pk__in=new, state__in=[State.DISMISSED, State.SPAM, State.NOT_REVIEWED]
+        )
+        set_aside.update(state=State.OPEN)
         if cause != Cause.SENDER:
             cases = open_cases().filter(category=category, message__in=changed)
             restrict(category, _follow_ups(cases, Message.objects.all()), Cause.SENDER)

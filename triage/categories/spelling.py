@@ -8,9 +8,10 @@ import numpy as np
 from django.conf import settings
 from django.db.models import F
 
+from triage.categories.access import unrestricted_rows
 from triage.categories.ledger import changing
 from triage.categories.matrix import Matrix
-from triage.categories.models import Keyword, Ledger, Rereading, SpellingRule, State, Usage
+from triage.categories.models import Keyword, Ledger, Rereading, SpellingRule, Usage
 from triage.categories.vocabulary import texts_of
 from triage.core.wakeups import wake
 from triage.gazetteer.models import PlaceName
@@ -45,7 +46,10 @@ def _normaliser(*version: object) -> "Normaliser":
     protected = [word for word, reading in rules.items() if not reading]
     return Normaliser(
         settings.MESSAGE_LANGUAGES,
-        domain_words=[*Keyword.objects.values_list("text", flat=True), *cue_words(settings.MESSAGE_LANGUAGES)],
+        domain_words=[
+            *Keyword.objects.values_list("text", flat=True),
+            *cue_words(settings.MESSAGE_LANGUAGES),
+        ],
         protected=[*protected, *PlaceName.objects.values_list("name", flat=True)],
         abbreviations={word: reading for word, reading in rules.items() if reading},
         usage=Usage.load().counts,
@@ -54,7 +58,7 @@ def _normaliser(*version: object) -> "Normaliser":
 
 def count_usage(matrix: Matrix) -> dict[str, int]:
     """How many different senders lately wrote each word. A message without a sender counts as its own."""
-    rows = np.flatnonzero(matrix.state < State.ERASED.value)[-USAGE_MESSAGES:]
+    rows = np.flatnonzero(unrestricted_rows(matrix))[-USAGE_MESSAGES:]
     ids, offsets = matrix.sequences(rows)
     lengths = np.diff(offsets)
     # Only the words as written, which come before a row's first boundary.

@@ -1,7 +1,6 @@
 """Fills an empty database with starter categories and sample messages, all model-written."""
 
 import random
-import secrets
 from datetime import timedelta
 from pathlib import Path
 
@@ -9,12 +8,16 @@ from django.utils import timezone
 
 from ingest.intake import Incoming, store
 from ingest.models import Message
+from ingest.tables.reader import Upload
 from lexicons.starters import starter_lists
-from triage.accounts.models import User
+from triage.accounts.models import Organisation, User
+from triage.accounts.passwords import generate_password
 from triage.categories.catalogue import ensure_category
 from triage.categories.keywords import edit_keywords
 from triage.categories.models import Category
 from triage.categories.staff import add_user, set_access
+from triage.gazetteer.models import Place
+from triage.places.importing import import_places
 
 USERNAME = "demo"
 SUBJECTS = {
@@ -35,15 +38,22 @@ def load_sample() -> None:
         if starter.name in SUBJECTS:
             category = ensure_category(None, starter.name, restricted=starter.restricted)
             edit_keywords(None, category, starter.keywords_in(["en", "sw", "fr", "ar"]))
+    import_places(None, Upload("places.csv", Path(__file__).with_name("places.csv").read_bytes()))
     lines = Path(__file__).with_name("messages.txt").read_text(encoding="utf-8").splitlines()
     texts = [line for line in lines if not line.startswith("#")]
     random.Random(0).shuffle(texts)
     # This range of numbers is reserved for fiction.
-    incoming = [Incoming(text=text, sender=f"+447700900{index:03}") for index, text in enumerate(texts)]
+    names = list(Place.objects.values_list("name", flat=True))
+    towns = [random.Random(text[:8].lower()).choice(names) for text in texts]  # Repeats come from one town.
+    incoming = [
+        Incoming(text=text, sender=f"+447700900{index:03}", place=town)
+        for index, (text, town) in enumerate(zip(texts, towns, strict=True))
+    ]
     for age, stored in enumerate(reversed(store(None, incoming))):
         Message.objects.filter(pk=stored.id).update(
             received_at=timezone.now() - timedelta(minutes=3 + 23 * age)
         )
+    Organisation(pk=1, name="Demo", is_set_up=True).save()
     user, _password = add_user(None, USERNAME, "admin")
     set_access(None, user, list(Category.objects.filter(restricted=True)), is_limited=False)
 
@@ -52,7 +62,4 @@ def new_login() -> tuple[str, str]:
     """Loads the sample on first use. The password is new each time, since it is stored only as a hash."""
     if not User.objects.filter(username=USERNAME).exists():
         load_sample()
-    user, password = User.objects.get(username=USERNAME), secrets.token_urlsafe(12)
-    user.set_password(password)
-    user.save()
-    return USERNAME, password
+    return USERNAME, generate_password(User.objects.get(username=USERNAME))

@@ -13,6 +13,7 @@ from lexicons.errors import InputError
 from triage.accounts.models import Team, User
 from triage.categories.access import visible_messages, worked_categories
 from triage.categories.ledger import changing
+from triage.categories.models import Restriction
 from triage.core.abilities import Can, roles_that
 from triage.core.errors import ConflictError
 from triage.inbox.decisions import require_visible
@@ -60,7 +61,13 @@ def assign(user: User, message_ids: Collection[int], assignee: str) -> None:
         name = ""
         if kind != "nobody":
             people = workers().filter(pk=int(pk)) if kind == "user" else workers().filter(team=int(pk))
-            if not any(_sees_all(person, message_ids) for person in people):
+            # Only of restricted messages is this said. Of open ones it would give away who is barred.
+            held = set(
+                Restriction.objects.filter(message__in=message_ids, released=False).values_list(
+                    "message_id", flat=True
+                )
+            )
+            if not any(_sees_all(person, held) for person in people):
                 raise InputError(_("They cannot work on this message. Choose someone else."))
             created = Assignment.objects.bulk_create(
                 Assignment(message_id=message_id, **{f"{kind}_id": int(pk)})

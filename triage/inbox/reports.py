@@ -8,7 +8,7 @@ from lexicons.errors import InputError
 from triage.accounts.audit import audit
 from triage.accounts.models import User
 from triage.categories.ledger import changing
-from triage.categories.masking import mask_numbers
+from triage.categories.masking import mask_numbers, text_for
 from triage.categories.models import Answer, Category, Cause, Entry, Restriction
 from triage.categories.rereading import reread_later
 from triage.categories.restrictions import restrict
@@ -20,6 +20,8 @@ from triage.inbox.timeline import holding_category, record
 
 def translate(user: User, message: Message, translation: str) -> None:
     """Its words join the message's own, for search and for keywords."""
+    if translation == text_for(user, message.entry.translation):
+        return  # Saved as it was shown, which must not put the mask in place of a number.
     with changing():
         Entry.objects.filter(pk=message.pk).update(translation=translation)
         record(user, [message.pk], Event.Kind.TRANSLATE)
@@ -31,6 +33,11 @@ def type_in(
 ) -> int:
     """A report that came by phone or on paper is triaged like any other. Returns its id."""
     with changing():
+        if sender:
+            # The new message would show that number's conversation, or vanish if it has a restricted case.
+            if not user.may_see_numbers:
+                raise InputError(_("Linking a report to a phone number takes the permission to see numbers."))
+            audit(user, "number looked up")
         (stored,) = store(None, [Incoming(text=text, sender=sender, place=place)], source="staff")
         record(user, [stored.id], Event.Kind.TYPE_IN)
         if category and category.restricted:

@@ -13,7 +13,7 @@ from triage.core.abilities import Can
 from triage.core.api import endpoint
 from triage.inbox import backlog, cases, decisions, ownership, reports, timeline
 from triage.inbox.filters import ASSIGNEE, FilterSerializer, filters_of
-from triage.inbox.models import Decision, Outcome
+from triage.inbox.models import Decision, Event, Outcome
 from triage.inbox.selection import Selection
 from triage.inbox.serializers import CountSerializer, CreatedSerializer, MessageIdsField, SlugField
 
@@ -133,7 +133,7 @@ def claim(request: ApiRequest, data: dict[str, Any], pk: int) -> None:
 @endpoint(Can.DECIDE, takes=NoteSerializer)
 def add_note(request: ApiRequest, data: dict[str, Any], pk: int) -> None:
     """Add a note to the message's timeline."""
-    timeline.add_note(request.user, visible_message(request.user, pk), data["text"])
+    timeline.record(request.user, [visible_message(request.user, pk).pk], Event.Kind.NOTE, text=data["text"])
 
 
 @endpoint(Can.DECIDE, takes=TranslationSerializer)

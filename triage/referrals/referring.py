@@ -10,7 +10,7 @@ from ingest.models import Message, Sender
 from lexicons.errors import InputError
 from triage.accounts.audit import audit, audit_views
 from triage.accounts.models import Team, User
-from triage.categories.access import known_categories
+from triage.categories.access import clearances, known_categories
 from triage.categories.ledger import changing
 from triage.categories.masking import mask_numbers
 from triage.categories.models import Bar, Category, Restriction, State
@@ -57,10 +57,10 @@ def refer(
 
 def referrals_of(user: User, message: Message) -> QuerySet[Referral]:
     """For staff who see the message. One made while it was restricted stays with cleared staff."""
-    referrals = message.referrals.filter(category__in=known_categories(user)).select_related(
-        "partner", "category"
-    )
-    return referrals if user.categories.filter(restricted=True).exists() else referrals.filter(ground="")
+    referrals = message.referrals.filter(category__in=known_categories(user))
+    if not clearances(user).filter(restrictions__message=message).exists():
+        referrals = referrals.filter(ground="")
+    return referrals.select_related("partner", "category")
 
 
 def referrals_to(user: User) -> QuerySet[Referral]:
@@ -85,7 +85,7 @@ def shared_fields(user: User, referral: Referral) -> dict[str, Any]:
     fields: dict[str, Any] = {
         Shared.TEXT: show(message.text),
         Shared.TRANSLATION: show(message.entry.translation),
-        Shared.PLACE: str(message.entry.place or message.place),
+        Shared.PLACE: show(str(message.entry.place or message.place)),
         Shared.RECEIVED_AT: message.received_at,
         Shared.NUMBER: message.sender.number if message.sender else "",
     }

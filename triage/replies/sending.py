@@ -14,19 +14,20 @@ from triage.accounts.audit import audit
 from triage.accounts.models import User
 from triage.categories.access import visible_messages, worked_categories
 from triage.categories.models import Restriction
+from triage.categories.restrictions import open_cases
 from triage.core.errors import ConflictError
 from triage.inbox.cases import set_outcome
 from triage.inbox.models import Outcome
 from triage.replies.models import ReplyTemplate
 
 
-def obstacle(message: Message, purpose: str = Outgoing.Purpose.REPLY) -> str | None:
+def obstacle(message: Message) -> str | None:
     """Why this message cannot be answered by SMS, if anything."""
-    if reason := why_not(message.sender, purpose):
+    if reason := why_not(message.sender):
         return reason
     assert message.sender
     try:
-        route(message.sender, message, purpose)
+        route(message.sender, message)
     except InputError as error:
         return str(error)
     return None
@@ -52,15 +53,19 @@ class BulkPlan:
 
 
 def plan_bulk_reply(user: User, message_ids: Collection[int], text: str) -> BulkPlan:
-    """Why a sender cannot be texted is not said: an open restricted case is one of the reasons."""
+    """A sender whose restricted case is hidden from this user counts as a recipient, yet gets nothing."""
     holds = Restriction.objects.filter(message=OuterRef("pk"), released=False)
     chosen = visible_messages(user).filter(pk__in=message_ids).annotate(is_held=Exists(holds))
+    cases = open_cases().filter(
+        message__sender__in=chosen.values("sender"), message__in=visible_messages(user)
+    )
+    known_cases = set(cases.values_list("message__sender", flat=True))
     by_sender: dict[int | None, Message] = {}
     answered_ids, restricted = [], 0
     for message in chosen.select_related("sender", "gateway").order_by("-pk"):
         if message.is_held:
             restricted += 1
-        elif message.sender_id in by_sender or not obstacle(message, Outgoing.Purpose.BULK):
+        elif message.sender_id in by_sender or not (obstacle(message) or message.sender_id in known_cases):
             by_sender.setdefault(message.sender_id, message)
             answered_ids.append(message.pk)
     unreachable = len(set(message_ids)) - len(answered_ids) - restricted
@@ -77,9 +82,13 @@ def bulk_reply(
         raise InputError(_("None of these senders can be texted."))
     if plan.segments != confirmed_segments:
         raise ConflictError(_("The text or the recipients have changed. Check the cost again."))
-    for message in plan.messages:
+    texted = [message for message in plan.messages if not why_not(message.sender, Outgoing.Purpose.BULK)]
+    for message in texted:
         _queue(user, message, text, Outgoing.Purpose.BULK, key)
-    _note_answered(user, plan.answered_ids, text)
+    answered = Message.objects.filter(
+        pk__in=plan.answered_ids, sender__in=[message.sender_id or 0 for message in texted]
+    )
+    _note_answered(user, list(answered.values_list("pk", flat=True)), text)
     audit(user, "bulk reply", f"{plan.recipients} recipients, {plan.segments} segments")
     return plan
 

@@ -4,7 +4,9 @@ import pytest
 from django.utils import timezone
 
 from ingest.models import Message, Sender
+from lexicons.keywords import Keyword
 from triage.accounts.models import Team
+from triage.categories.keywords import edit_keywords
 from triage.categories.models import ModelVersion, Restriction, Verdict
 from triage.categories.staff import set_access
 from triage.inbox.models import Assignment, Case, Claim
@@ -213,6 +215,18 @@ def test_a_typed_report_is_triaged_like_any_other(water, abuse, analyst, api, li
     client.post("/api/v1/reports/", {"text": "he comes at night", "category": "abuse"})
     work()
     assert listed(analyst) == listed(analyst, category="water") == [plain]
+
+
+def test_a_typed_report_is_no_way_to_look_a_number_up(analyst, make_user, api):
+    body = {"text": "hello", "sender": "+256772123456"}
+    assert api(analyst).post("/api/v1/reports/", body).status_code == 400
+    assert api(make_user(may_see_numbers=True)).post("/api/v1/reports/", body).status_code == 200
+
+
+def test_what_was_set_aside_is_reopened_when_it_is_restricted(pk, abuse, analyst, make_user, decide, listed):
+    decide(analyst, "spam", pk)
+    edit_keywords(None, abuse, [Keyword("food")])
+    assert listed(make_user("analyst", [abuse]), category="abuse") == [pk]
 
 
 def test_a_blocked_senders_messages_are_set_aside_not_lost(water, analyst, receive, listed):

@@ -75,6 +75,15 @@ def test_a_bulk_reply_leaves_out_who_it_must_and_needs_its_cost_confirmed(abuse,
     assert set(Outgoing.objects.values_list("in_reply_to", flat=True)) == {ids[1], ids[2]}
 
 
+def test_a_bulk_reply_does_not_give_away_a_hidden_case_nor_text_its_sender(abuse, make_user, receive, api):
+    plain, _secret = receive("water", "I was raped", sender=PHONE)
+    sent = api(make_user()).post(
+        "/api/v1/bulk-replies/", {"messages": [plain], "text": "Hello", "segments": 1}
+    )
+    assert sent.json() == {"recipients": 1, "segments": 1, "restricted": 0, "unreachable": 0}
+    assert not Outgoing.objects.exists()
+
+
 def test_templates_are_offered_by_category_language_and_past_use(
     water, make_category, make_user, receive, api
 ):
