@@ -24,6 +24,7 @@ IDENTIFIER_COLUMNS = {"id": identifier, "sender": identifier, "reply_to": identi
 YES_NO_COLUMNS = ("urgent", "off_topic")
 FOOTER = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
 HXL_TAG = re.compile(r"#[a-z]\w*( ?\+\w+)*")
+UNIT = re.compile(r"[-–]|\(.*\)|\[.*\]")
 OUTGOING = re.compile(r"out(going|bound.*)?", re.IGNORECASE)
 
 
@@ -118,7 +119,7 @@ def _append_sheet(
     positions = _name_columns(header.cells, wanted, chosen)
     cells, numbers, overfull = _read_body(sheet, header, rows_so_far=len(table))
 
-    keep = _data_rows(header.cells, cells, len(numbers))
+    keep = _data_rows(header.cells, cells, positions.get("text"))
     folded = [fold(heading) for heading in header.cells]
     if "text" in positions and "direction" in folded:  # A gateway's export holds our own replies too.
         outgoing = [i for i, cell in enumerate(cells[folded.index("direction")]) if OUTGOING.fullmatch(cell)]
@@ -190,8 +191,9 @@ def _check_size(rows: int, width: int) -> None:
         raise InputError(f"it has more than {limits.MAX_CELLS:,} cells; split it, or remove columns")
 
 
-def _data_rows(headings: list[str], columns: list[list[str]], count: int) -> list[bool]:
-    """False for empty rows, repeated headers, a row of HXL tags, and a closing line of totals."""
+def _data_rows(headings: list[str], columns: list[list[str]], text_position: int | None) -> list[bool]:
+    """False for empty rows, repeated headers, a row of HXL tags or units, and a closing line of totals."""
+    count = len(columns[0])
 
     def filled(index: int) -> list[str]:
         return [column[index] for column in columns if column[index]]
@@ -206,6 +208,8 @@ def _data_rows(headings: list[str], columns: list[list[str]], count: int) -> lis
         return keep
     # In a file of one column, `#help` and `Total` are messages.
     if len(filled(0)) > 1 and all(map(HXL_TAG.fullmatch, filled(0))):
+        keep[0] = False
+    if (text_position is None or not columns[text_position][0]) and all(map(UNIT.fullmatch, filled(0))):
         keep[0] = False
     label, *figures = filled(last)
     is_total = len(headings) > 1 and label == columns[0][last] and FOOTER.fullmatch(label)

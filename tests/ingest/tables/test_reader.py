@@ -79,6 +79,7 @@ SAME_AS_CLEAN = {
     "numbers forced to text": CLEAN.replace("256772123456", '="256772123456"'),
     "totals": CLEAN + "Total,2,\n",
     "HXL tags": CLEAN.replace("text\n", "text\n#meta+id,#contact+phone,#description\n"),
+    "units": CLEAN.replace("text\n", "text\n-,(mobile),\n"),
     "two files joined": CLEAN.replace("\n2", "\nid,sender,text\n2"),
     "JSON Lines": "\n".join(map(json.dumps, RECORDS)),
     "JSON list": json.dumps(RECORDS, indent=2),
