@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from django.db import models
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from lexicons.errors import InputError
@@ -40,11 +40,12 @@ def replies_to(user: User, poll: Poll, kind: str = "") -> QuerySet[Reply]:
 
 def count_replies(user: User, polls: Sequence[Poll]) -> dict[int, dict[str, int]]:
     """For each poll's id, its number of replies of each kind."""
-    kinds = {kind.value: Count("pk", filter=Q(off_topic=flag)) for kind, flag in _FLAGS.items()}
-    names = {f"{kind}_count": count for kind, count in kinds.items()}
-    rows = visible_replies(user).filter(poll__in=polls).values("poll").annotate(**names)
-    counted = {row["poll"]: {kind: row[f"{kind}_count"] for kind in kinds} for row in rows}
-    return {poll.pk: counted.get(poll.pk, dict.fromkeys(kinds, 0)) for poll in polls}
+    rows = visible_replies(user).filter(poll__in=polls).values_list("poll", "off_topic").annotate(Count("pk"))
+    counted = {(poll_id, flag): count for poll_id, flag, count in rows}
+    return {
+        poll.pk: {kind.value: counted.get((poll.pk, flag), 0) for kind, flag in _FLAGS.items()}
+        for poll in polls
+    }
 
 
 def note_shown(user: User, replies: Sequence[Reply]) -> set[int]:

@@ -65,7 +65,7 @@ def results_of(user: User, poll: Poll) -> Results:
     by_place: dict[int | None, Counter[int | None]] = defaultdict(Counter)
     for choice, place_id in votes.values():
         by_place[place_id][choice] += 1
-    names = dict(Place.objects.filter(pk__in=by_place.keys() - {None}).values_list("pk", "name"))
+    names = dict(Place.objects.filter(pk__in=list(filter(None, by_place))).values_list("pk", "name"))
     places = [
         PlaceResult(
             pk, names.get(pk or 0, ""), counts.total(), [counts[at] for at in range(len(poll.choices))]
