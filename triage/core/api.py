@@ -6,8 +6,9 @@ from functools import cache, partial
 from typing import Any
 
 from django.conf import settings
-from django.http import HttpResponseBase
+from django.http import HttpResponseBase, StreamingHttpResponse
 from django.utils.translation import gettext as _
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import exceptions, serializers
 from rest_framework.request import Request
@@ -80,12 +81,15 @@ class Endpoint:
         query = [self.takes] if self.takes and method == "get" else []
         if self.many and not (self.takes and "cursor" in self.takes._declared_fields):
             query.append(OffsetSerializer)
+        responses: dict[Any, Any] = {200 if gives else 204: gives}
+        if self.function.__annotations__.get("return") is StreamingHttpResponse:
+            responses = {(200, "*/*"): OpenApiTypes.BINARY}
         return extend_schema(
             operation_id=f"{self.function.__module__.split('.')[1]}_{self.function.__name__}",
             description=self.function.__doc__,
             parameters=query,
             request=None if method == "get" else self.takes,
-            responses={200 if gives else 204: gives, "default": ErrorSerializer},
+            responses=responses | {"default": ErrorSerializer},
         )(handler)
 
 

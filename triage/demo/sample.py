@@ -62,4 +62,7 @@ def new_login() -> tuple[str, str]:
     """Loads the sample on first use. The password is new each time, since it is stored only as a hash."""
     if not User.objects.filter(username=USERNAME).exists():
         load_sample()
-    return USERNAME, generate_password(User.objects.get(username=USERNAME))
+    user = User.objects.get(username=USERNAME)
+    password = generate_password(user)
+    user.save()
+    return USERNAME, password
