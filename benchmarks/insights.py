@@ -83,7 +83,9 @@ def time_pages(user, days):
     client, west = Client(headers={"host": "127.0.0.1"}), Place.objects.get(pcode="HT01")
     client.force_login(user)
     current_matrix()
-    print("| Page | First opening, ms | Median of 5 more, ms | Its CPU time, ms |\n|---|---|---|---|")
+    print(
+        "| Page | First opening, ms | Its CPU time | Median of 5 more | Its CPU time |\n|---|---|---|---|---|"
+    )
     for name, path in {
         "Insights, 30 days": "/insights/",
         "Insights, all days": f"/insights/?since={timezone.localdate() - timedelta(days)}",
@@ -99,9 +101,8 @@ def time_pages(user, days):
             assert client.get(path).status_code == 200
             walls.append(1000 * (time.perf_counter() - wall))
             cpus.append(1000 * (time.process_time() - cpu))
-        print(
-            f"| {name} | {walls[0]:.0f} | {statistics.median(walls[1:]):.0f} | {statistics.median(cpus[1:]):.0f} |"
-        )
+        figures = [walls[0], cpus[0], statistics.median(walls[1:]), statistics.median(cpus[1:])]
+        print(f"| {name} |", *(f"{figure:.0f} |" for figure in figures))
 
 
 def main():

@@ -5,10 +5,11 @@ Official names are often French while people write what they hear, so `Croix-des
 """
 
 import re
-from collections.abc import Sequence
+from functools import lru_cache
 from itertools import islice, product
 
 MAX_KEYS_PER_NAME = 200
+CACHED_NAMES = 150_000
 
 
 def _rules(*pairs: tuple[str, str]) -> list[tuple[re.Pattern[str], str]]:
@@ -60,7 +61,8 @@ def sound_key(word: str) -> str:
     return _apply(_SAME_SOUND, word)
 
 
-def name_keys(words: Sequence[str]) -> set[str]:
+@lru_cache(CACHED_NAMES)  # A finder is built again each time staff add a name.
+def name_keys(*words: str) -> tuple[str, ...]:
     """The keys of a name's folded words, written together or apart."""
     ways = [_ways_to_say(word) for word in words]
     for position in range(1, len(words) - 1):
@@ -75,7 +77,7 @@ def name_keys(words: Sequence[str]) -> set[str]:
         keys.add(sound_key("aucap"))
     for said in islice(product(*ways), MAX_KEYS_PER_NAME):
         keys |= {"".join(map(sound_key, said)), sound_key("".join(said))}
-    return keys - {""}
+    return tuple(keys - {""})
 
 
 def _ways_to_say(word: str) -> list[str]:

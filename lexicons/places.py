@@ -94,7 +94,7 @@ class PlaceFinder:
     def _add(self, spelling: Spelling, words: list[str]) -> None:
         together = "".join(words)
         places = self._by_spelling[together]  # Left empty by "never", which so hides shorter names too.
-        keys = name_keys(words)
+        keys = name_keys(*words)
         for key in keys:
             self._word_counts[key] = max(len(words), self._word_counts.get(key, 0))
         if spelling.use == "always":
@@ -258,7 +258,7 @@ class PlaceFinder:
 
 
 _WITHOUT_VOWELS = str.maketrans("", "", "aeiou")
-_LANDMARK_KEYS = frozenset().union(*(name_keys([word]) for word in LANDMARK))
+_LANDMARK_KEYS = frozenset().union(*(name_keys(word) for word in LANDMARK))
 _cached_sound_key = lru_cache(CACHED_WORDS)(sound_key)
 
 

@@ -12,6 +12,7 @@ from django.utils import timezone, translation
 from django.utils.formats import date_format
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from ingest.segments import GSM, count_segments, is_gsm
 from triage.announcements.groups import waiting_announcements
@@ -116,7 +117,10 @@ def sms_text(news: News) -> tuple[str, list[Announcement]]:
     spikes: list[str] = []
     counts: list[str] = []
     notes: list[str] = []
-    opening = f"{_heading(news.scope, LONGEST_SMS_NAME)}: " + _("%d SMS.") % news.total
+    opening = (
+        f"{_heading(news.scope, LONGEST_SMS_NAME)}: "
+        + ngettext("%d message.", "%d messages.", news.total) % news.total
+    )
     counted = _("Estimated: %s.") if news.scope.basis == Basis.LIKELY else _("Confirmed: %s.")
 
     def text() -> str:

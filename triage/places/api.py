@@ -92,7 +92,7 @@ def add_place(request: ApiRequest, data: dict[str, Any]) -> Place:
     return editing.add_place(request.user, data["name"], current_atlas().resolve_optional(data["parent"]))
 
 
-@endpoint(Can.EDIT_KEYWORDS)
+@endpoint(Can.SUPERVISE)
 def remove_place(request: ApiRequest, pk: int) -> None:
     editing.remove_place(request.user, get_object_or_404(Place, pk=pk))
 

@@ -49,7 +49,7 @@ def test_an_sms_digest_goes_once_at_its_hour_without_restricted_messages(subscri
     assert digest.due_at.hour == 5  # 08:00 in Kampala
     assert [send_due(digest.due_at + timedelta(seconds=late)) for late in (-1, 0, 1)] == [0, 1, 0]
     heading, *rest = Outgoing.objects.get().text.splitlines()
-    assert heading.startswith("Léogane, ") and heading.endswith(": 2 SMS.")
+    assert heading.startswith("Léogane, ") and heading.endswith(": 2 messages.")
     assert rest == ["Estimated: Water 1.", "STOP to end"]
 
 

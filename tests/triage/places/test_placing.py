@@ -66,7 +66,7 @@ def test_names_taught_from_the_inbox_reach_other_messages(districts, receive, wo
     assert places_of(ids) == ["Carrefour Feuilles"] * 2 + ["Jacmel"] * 2
 
     client.delete(f"/api/v1/place-spellings/{PlaceName.objects.get(name='Jaksonvil').pk}/")
-    api(make_user("expert")).delete(f"/api/v1/places/{Entry.objects.get(pk=ids[0]).place_id}/")
+    api(make_user("supervisor")).delete(f"/api/v1/places/{Entry.objects.get(pk=ids[0]).place_id}/")
     work("places")
     assert places_of(ids) == ["Delmas", None, "Jacmel", None]
 
