@@ -1,3 +1,4 @@
+import gc
 import sys
 
 from django.apps import AppConfig
@@ -11,4 +12,6 @@ class CoreConfig(AppConfig):
         # A thread lets go of the interpreter for each database row. Beside one that only computes, the
         # default 5 ms wait to get it back would stretch a short transaction to seconds.
         sys.setswitchinterval(0.0005)
+        # Batches make many short-lived objects and few cycles; collecting after every 700 is wasted work.
+        gc.set_threshold(20_000)
         autodiscover_modules("receivers")
