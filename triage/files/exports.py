@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict
+from typing import Any
 
 from django.http import StreamingHttpResponse
 from django.utils import timezone
@@ -64,9 +65,13 @@ def export(selection: Selection, file_format: str, *, hxl: bool) -> StreamingHtt
     return StreamingHttpResponse(chunks, content_type, headers={"Content-Disposition": disposition})
 
 
+def filters_in_use(selection: Selection) -> dict[str, Any]:
+    return {name: value for name, value in asdict(selection.filters).items() if value}
+
+
 def _filters_of(selection: Selection) -> str:
     """For the audit log, which must not hold what was searched for."""
-    filters = {name: value for name, value in asdict(selection.filters).items() if value}
+    filters = filters_in_use(selection)
     named = (name if name in ("q", "ids") else f"{name}={value}" for name, value in filters.items())
     return ", ".join(named) or "no filter"
 

@@ -14,7 +14,7 @@ from triage.core.pages import page
 from triage.files import exports, uploads
 from triage.files.models import Import
 from triage.files.upload_limit import MAX_UPLOAD_BYTES
-from triage.inbox.filters import Filters, parse_filters
+from triage.inbox.filters import parse_filters
 from triage.inbox.selection import Selection
 
 COLUMN_LABELS = {
@@ -62,7 +62,7 @@ def export(request: PageRequest) -> HttpResponse:
     count = int(selection.mask.sum())
     context = {
         "category": selection.category,
-        "filters": [item for item in request.GET.items() if item[0] in Filters.__dataclass_fields__],
+        "filters": [(name, str(value)) for name, value in exports.filters_in_use(selection).items()],
         "count": count,
         "restricted_count": int((selection.matrix.held[selection.mask] != 0).sum()),
         "fits_xlsx": count <= exports.MAX_XLSX_ROWS,

@@ -74,3 +74,9 @@ def test_a_view_too_large_for_xlsx_is_offered_as_csv(api, pages, make_user, monk
     assert "Choose CSV" in api(user).get("/api/v1/export/?format=xlsx").json()["detail"]
     page = pages(user).get("/export/?category=water").content.decode()
     assert "This view holds 3 messages" in page and 'value="csv" checked' in page
+
+
+def test_the_inbox_hands_its_filters_to_the_export(pages, make_user):
+    client, query = pages(make_user("supervisor")), "category=water&amp;since=2026-03-11"
+    assert f"/export/?{query}" in client.get("/inbox/?category=water&since=2026-03-11").content.decode()
+    assert 'name="since" value="2026-03-11"' in client.get("/export/?since=2026-03-11").content.decode()
