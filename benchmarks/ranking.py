@@ -162,9 +162,7 @@ def teaching(trial):
         rows = taught.get(name, NO_ROWS)
         while len(rows) < count:
             unread, bag = np.setdiff1d(trial.train, rows), study.reader().corpus.bag
-            batch = most_helpful(
-                scorer(name, rows), study.matches(name), unread, bag.__getitem__, LESSON_BATCH
-            )
+            batch = most_helpful(scorer(name, rows), unread, bag.__getitem__, LESSON_BATCH)
             rows = taught[name] = np.concatenate([rows, batch])
         return rows
 

@@ -40,7 +40,9 @@ def main():
         pipeline = make_pipeline(CountVectorizer(), MultinomialNB())
         scores = pipeline.fit(train_texts, [name in listed for listed in labels]).predict_proba(texts)[:, 1]
         for rank, row in enumerate((-scores).argsort()[:100], 1):
-            writer.writerow([name, rank, messages[row].get("id", row + 1), scores[row], messages[row]["text"]])
+            writer.writerow(
+                [name, rank, messages[row].get("id", row + 1), scores[row], messages[row]["text"]]
+            )
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from scipy import sparse
 from lexicons.keywords import Keyword
 from ranking.proportions import share_interval
 
-NOISY_BELOW = 0.4
+NOISY_BELOW = 0.3
 FEWEST_VERDICTS = 8
 
 

@@ -37,7 +37,9 @@ class Draw(models.Model):
     status = models.PositiveSmallIntegerField(choices=Status.choices, default=Status.WAITING)
     in_tails = models.BigIntegerField()  # one bit for each category: see `Category.bit`
     belongs = models.BigIntegerField(default=0)
+    # What the review saved, so that it can be taken back.
     decision_keys = models.JSONField(default=list)
+    rejected_in = models.JSONField(default=list)
 
     class Meta:
         ordering = ["id"]

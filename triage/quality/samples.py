@@ -13,7 +13,7 @@ from lexicons.errors import InputError
 from triage.accounts.audit import audit_views
 from triage.accounts.models import User
 from triage.categories.access import unrestricted_rows, visible_messages, visible_rows, worked_categories
-from triage.categories.ledger import changing
+from triage.categories.ledger import changing, mark_stale, touch
 from triage.categories.matrix_cache import current_matrix
 from triage.categories.models import Answer, Category, Restriction, Verdict
 from triage.categories.queues import waiting_rows, wanted_rows
@@ -34,7 +34,7 @@ def draw_sample(user: User) -> Sample:
     }
     rows = np.flatnonzero(np.any(list(tails.values()), axis=0))
     if not len(rows):
-        raise InputError(_("There is nothing to sample: no waiting message lies outside your queues' heads."))
+        raise InputError(_("There is nothing to sample: no unread message is ranked low in your queues."))
     rows = np.random.default_rng().choice(rows, min(len(rows), SAMPLE_SIZE), replace=False)
     in_tails = np.sum([tail[rows] * category.bit for category, tail in tails.items()], axis=0)
     with transaction.atomic():
@@ -79,17 +79,8 @@ def review(user: User, draw_id: int, slugs: Collection[str], unsure: bool = Fals
         if not set(slugs) <= {category.slug for category in categories}:
             raise InputError(_("Choose among the categories that this sample was drawn for."))
         draw.status = Draw.Status.SKIPPED if unsure else Draw.Status.REVIEWED
-        earlier = dict(Verdict.objects.filter(message=draw.message_id).values_list("category_id", "answer"))
-        for category in [] if unsure else categories:
-            belongs = category.slug in slugs
-            if belongs or earlier.get(category.pk) == Answer.YES:
-                draw.belongs |= category.bit
-            # A "no" in passing must neither release a restricted message nor empty a queue's head.
-            may_reject = draw.in_tails & category.bit and not category.restricted
-            if category.pk not in earlier and (belongs or may_reject):
-                answer, key = Answer.YES if belongs else Answer.NO, secrets.token_hex(16)
-                decisions.decide(user, key, answer, [draw.message_id], category)
-                draw.decision_keys.append(key)
+        if not unsure:
+            _save_verdicts(user, draw, categories, slugs)
         draw.save()
 
 
@@ -99,9 +90,39 @@ def withdraw(user: User, draw_id: int) -> Draw:
         draw = get_object_or_404(_own_draws(user), pk=draw_id)
         for key in draw.decision_keys:
             decisions.undo(user, key)
-        draw.status, draw.belongs, draw.decision_keys = Draw.Status.WAITING, 0, []
+        if draw.rejected_in:
+            refusals = Verdict.objects.filter(message=draw.message_id, user=user, answer=Answer.NO)
+            refusals.filter(category__in=draw.rejected_in).delete()
+            _announce(draw)
+        draw.status, draw.belongs, draw.decision_keys, draw.rejected_in = Draw.Status.WAITING, 0, [], []
         draw.save()
         return draw
+
+
+def _save_verdicts(user: User, draw: Draw, categories: list[Category], slugs: Collection[str]) -> None:
+    earlier = dict(Verdict.objects.filter(message=draw.message_id).values_list("category_id", "answer"))
+    for category in categories:
+        if category.slug in slugs or earlier.get(category.pk) == Answer.YES:
+            draw.belongs |= category.bit
+        if category.pk in earlier:
+            continue
+        if category.slug in slugs:
+            decision = decisions.decide(user, secrets.token_hex(16), Answer.YES, [draw.message_id], category)
+            draw.decision_keys.append(decision.key)
+        elif draw.in_tails & category.bit and not category.restricted:
+            # A "no" in passing must neither release a restricted message nor empty a queue's head.
+            draw.rejected_in.append(category.pk)
+    # In one statement: a decision for each category would hold the write lock ten times as long.
+    Verdict.objects.bulk_create(
+        Verdict(message_id=draw.message_id, category_id=pk, answer=Answer.NO, user=user)
+        for pk in draw.rejected_in
+    )
+    _announce(draw)
+
+
+def _announce(draw: Draw) -> None:
+    touch([draw.message_id])
+    mark_stale(draw.rejected_in)
 
 
 def _own_draws(user: User) -> QuerySet[Draw]:

@@ -14,5 +14,5 @@ def lessons_for(user: User, slug: str, count: int) -> list[Message]:
     matrix, ranker = selection.matrix, selection.ranker
     assert ranker
     candidates = np.flatnonzero(selection.mask)
-    rows = most_helpful(ranker.scores(matrix), ranker.matches(matrix), candidates, matrix.bag, count)
+    rows = most_helpful(ranker.scores(matrix), candidates, matrix.bag, count)
     return [found.message for found in selection.fetch(rows)]

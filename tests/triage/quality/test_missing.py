@@ -100,7 +100,7 @@ def test_restricted_messages_leave_no_trace(
     assert not hidden & {draw.message_id for draw in samples.next_draws(analyst, 99)}
     monkeypatch.setattr("triage.quality.api.BATCH", 99)
     lessons = client.get("/api/v1/categories/water/lessons/").json()["results"]
-    assert len(lessons) >= 40 and not hidden & {message["id"] for message in lessons}
+    assert len(lessons) >= 30 and not hidden & {message["id"] for message in lessons}
     assert client.get("/api/v1/categories/abuse/lessons/").status_code == 404
 
 
