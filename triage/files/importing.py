@@ -1,13 +1,12 @@
 """Brings a file of past messages into the database. The command and the upload page both run this."""
 
-import time
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
 from itertools import islice
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -27,13 +26,12 @@ from triage.categories.ledger import changing
 from triage.categories.models import Category
 from triage.categories.verdicts import import_labels
 from triage.files.models import WaitingMark
+from triage.files.pacing import Pacer
 
 OPTIONAL_COLUMNS = ("id", "sender", "sent_at", "place", "categories", "urgent")
 COLUMNS = ("text", *OPTIONAL_COLUMNS)
 BATCH_ROWS = 250
 VERDICTS_PER_MESSAGE = 8  # So many take as long to write as one message.
-# SQLite has one writer and no queue for it, so live messages get in only if we leave gaps.
-GAP_SHARE = 0.5
 SUBSCRIBER_DIGITS = 7
 
 
@@ -81,14 +79,11 @@ class MessageFile:
         """One short transaction at a time. Yields how many rows each held, and how many were new."""
         categories = ensure_categories(user, self.category_names)
         size = max(1, BATCH_ROWS * VERDICTS_PER_MESSAGE // (VERDICTS_PER_MESSAGE + len(categories)))
-        messages, gap_ends = islice(self._incoming(), start, None), 0.0
+        messages, pacer = islice(self._incoming(), start, None), Pacer()
         for at in range(start, len(self), size):
             drafts = draft(self.gateway, list(islice(messages, size)), Message.Source.IMPORT)
-            if connection.vendor == "sqlite":
-                time.sleep(max(0, gap_ends - time.monotonic()))
-            began = time.monotonic()
-            added = self._save(self.indexes[at : at + size], drafts, categories)
-            gap_ends = began + (time.monotonic() - began) * (1 + GAP_SHARE)
+            with pacer.turn():
+                added = self._save(self.indexes[at : at + size], drafts, categories)
             yield len(drafts), added
 
     def _save(self, indexes: list[int], drafts: list[Draft], categories: dict[str, Category]) -> int:
