@@ -108,14 +108,20 @@ def _clear_rows_about(
     model: type[models.Model], ids: Collection[int], keep: Collection[type[models.Model]] = ()
 ) -> None:
     """Does to every app's rows what deleting these would, so that no new table can be overlooked."""
-    for relation in model._meta.get_fields(include_hidden=True):
-        if isinstance(relation, models.ManyToOneRel) and relation.related_model not in keep:
-            name = relation.field.name
-            rows = relation.field.model._base_manager.filter(**{f"{name}__in": ids})
-            if relation.on_delete is models.SET_NULL:
-                rows.update(**{name: None})
-            else:
-                rows.delete()
+    for key in keys_to(model, keep):
+        rows = key.model._base_manager.filter(**{f"{key.name}__in": ids})
+        if key.remote_field.on_delete is models.SET_NULL:
+            rows.update(**{key.name: None})
+        else:
+            rows.delete()
+
+
+def keys_to(model: type[models.Model], besides: Collection[type[models.Model]]) -> list[models.ForeignKey]:
+    return [
+        relation.field
+        for relation in model._meta.get_fields(include_hidden=True)
+        if isinstance(relation, models.ManyToOneRel) and relation.related_model not in besides
+    ]
 
 
 def _drop_fragments(number: str) -> None:

@@ -11,7 +11,7 @@ from ingest.models import Message
 from lexicons.errors import InputError
 from lexicons.words import split_words
 from triage.accounts.audit import audit
-from triage.accounts.models import User
+from triage.accounts.models import AuditEvent, User
 from triage.categories.ledger import changing, touch
 from triage.categories.masking import mask_numbers, text_for
 from triage.categories.models import Entry
@@ -20,6 +20,7 @@ from triage.categories.vocabulary import intern
 from triage.inbox.models import Event
 from triage.inbox.timeline import holding_category, record, timeline
 from triage.protection.purging import purge_later, purge_words
+from triage.protection.senders import REVEALED
 from triage.protection.signals import forgetting
 
 BLACK = "███"  # No word, and the same whatever the passage's length.
@@ -49,6 +50,9 @@ def redact(user: User, message: Message, passage: str) -> None:
 def _texts_about(message: Message) -> Iterator[tuple[Model, str]]:
     yield from [(message, "text"), (message, "place"), (message.entry, "translation")]
     yield from ((event, "text") for event in message.events.filter(kind__in=WRITTEN_EVENTS))
+    yield from (
+        (event, "detail") for event in AuditEvent.objects.filter(message_id=message.pk, action=REVEALED)
+    )
     yield from ((reply, "text") for reply in message.replies.all())
     yield from (
         (referral, field) for referral in message.referrals.all() for field in ("note", "ground_note")

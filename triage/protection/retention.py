@@ -4,7 +4,7 @@ from datetime import datetime, time, timedelta
 from typing import Any
 
 import numpy as np
-from django.db import models, transaction
+from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
@@ -13,13 +13,14 @@ from triage.accounts.audit import audit
 from triage.accounts.models import AuditEvent, User
 from triage.categories.matrix import Mask, Matrix
 from triage.categories.matrix_cache import current_matrix
-from triage.categories.models import State
+from triage.categories.models import Bar, State
 from triage.categories.restrictions import open_cases
 from triage.inbox.models import Case
-from triage.protection.erasure import STEP, erase_messages, forget_senders
+from triage.protection.erasure import STEP, erase_messages, forget_senders, keys_to
 from triage.protection.models import Retention
 from triage.protection.purging import purge_later
 from triage.protection.signals import retention_due
+from triage.replies.models import Acknowledgement
 
 MOST_IN_A_TURN = 5000
 
@@ -95,10 +96,8 @@ def _delete_some(rows: QuerySet) -> int:
 def _forget_idle_senders() -> int:
     """Those with no message, text, subscription or other use left."""
     idle = Sender.objects.exclude(number_encrypted="")
-    for relation in Sender._meta.related_objects:
-        if isinstance(relation, models.ManyToOneRel):
-            uses = relation.field.model._base_manager.filter(**{relation.field.name: OuterRef("pk")})
-            idle = idle.filter(~Exists(uses))
+    for key in keys_to(Sender, besides=[Acknowledgement, Bar]):
+        idle = idle.filter(~Exists(key.model._base_manager.filter(**{key.name: OuterRef("pk")})))
     count = 0
     for batch in _batches(idle):
         with transaction.atomic():

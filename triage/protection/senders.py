@@ -16,6 +16,7 @@ from triage.core.abilities import Can
 from triage.inbox.models import Event
 from triage.inbox.timeline import holding_category
 
+REVEALED = "number revealed"
 STRICTNESS = [Sender.ContactRule.TEXT, Sender.ContactRule.CALL, Sender.ContactRule.NEVER]
 
 
@@ -34,7 +35,7 @@ def reveal_number(user: User, message: Message, reason: str) -> str:
     if not user.may_see_numbers:
         raise PermissionDenied(_("Your account does not allow this."))
     number = sender_of(message).number
-    audit(user, "number revealed", mask_numbers(reason), message.pk)
+    audit(user, REVEALED, mask_numbers(reason), message.pk)
     return number
 
 
