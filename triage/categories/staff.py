@@ -100,7 +100,7 @@ def reopen_account(by: User | None, user: User) -> None:
 
 def save_checked(row: Model) -> None:
     try:
-        row.full_clean()
+        row.full_clean(exclude=["password"])
     except ValidationError as error:
         raise InputError(error.messages[0]) from None
     row.save()

@@ -11,7 +11,7 @@ def abuse(make_category):
 
 @pytest.fixture
 def log(api):
-    return lambda user, **filters: api(user).get("/api/v1/audit/", filters).json()["results"]
+    return lambda reader, **filters: api(reader).get("/api/v1/audit/", filters).json()["results"]
 
 
 @pytest.mark.parametrize("ending", ["held", "released", "erased"])
