@@ -90,9 +90,10 @@ def test_a_new_way_into_restricted_referrals_is_announced(
 
 
 def test_closing_an_account_returns_its_work_and_ends_its_access(
-    abuse, admin, make_user, receive, api, pages, listed
+    abuse, admin, make_user, receive, api, pages, listed, settings
 ):
-    leaver, (pk,) = make_user(categories=[abuse]), receive("thank you")
+    leaver, (pk,) = make_user(categories=[abuse], email="a@example.org"), receive("thank you")
+    settings.EMAIL_ENABLED = True
     Shift.objects.create(user=leaver, days=list(range(7)))
     api(admin).post("/api/v1/assignments/", {"messages": [pk], "assignee": f"user-{leaver.pk}"})
     session, script = pages(leaver), api(leaver)
