@@ -126,7 +126,7 @@ def main():
         threading.Thread(target=receiver.serve_forever, daemon=True).start()
         write_history(deployment.folder, options.history)
         line = Line(deployment, receiver)
-        report("first after a start", [line.delays()])
+        report("while workers start", [line.delays()])
         report("at rest", [line.delays() for _ in range(8)])
 
         deployment.run("import_keywords", deployment.folder / "keywords.csv")

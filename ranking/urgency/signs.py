@@ -82,6 +82,7 @@ class Evidence(NamedTuple):
 def _surface(text: str) -> tuple[bool, ...]:
     if "@" in text or "://" in text:
         text = _LINK_OR_NAME.sub("", text)
+    text = " ".join(text.split())
     has_figures = _DIGIT.search(text) is not None
     return (
         has_figures and _PEOPLE.search(text.lower()) is not None,

@@ -16,6 +16,7 @@ from triage.accounts.audit import audit
 from triage.accounts.models import User
 from triage.announcements.models import Announcement, Group, Membership
 from triage.gazetteer.models import Place
+from triage.inbox.selection import places_within
 
 MAX_NUMBERS_AT_ONCE = 5000
 
@@ -57,12 +58,9 @@ def members_of(group: Group, after: int = 0) -> QuerySet[Sender]:
     """
     groups = Q(pk=group.pk)
     if group.place_id:
-        groups |= Q(place__in=_with_descendants(group.place_id))
-    return Sender.objects.filter(
-        pk__in=Membership.objects.filter(group__in=Group.objects.filter(groups), sender__gt=after).values(
-            "sender"
-        )
-    ).order_by("pk")
+        groups |= Q(place__in=places_within(group.place_id))
+    memberships = Membership.objects.filter(group__in=Group.objects.filter(groups), sender__gt=after)
+    return Sender.objects.filter(pk__in=memberships.values("sender")).order_by("pk")
 
 
 def add_members(user: User, group: Group, numbers: Sequence[str]) -> int:
@@ -108,14 +106,6 @@ def waiting_announcements(
     audiences |= Q(group__place__in=_with_ancestors(place_ids))
     waiting = Announcement.objects.filter(by_sms=False, created_at__gte=since, created_at__lt=until)
     return waiting.filter(audiences).order_by("pk")
-
-
-def _with_descendants(place_id: int) -> set[int]:
-    found, level = set(), {place_id}
-    while level:
-        found |= level
-        level = set(Place.objects.filter(parent__in=level).values_list("pk", flat=True)) - found
-    return found
 
 
 def _with_ancestors(place_ids: Sequence[int]) -> set[int]:

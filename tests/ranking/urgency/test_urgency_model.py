@@ -73,6 +73,12 @@ def test_the_gravest_cues_are_always_urgent(text):
     assert Evidence.of([text]).always_urgent().all()
 
 
+@pytest.mark.parametrize("space", ["\u00a0", "\n", "  "])
+def test_the_kind_of_space_changes_no_score(space):
+    text = "HELP 3 people are hurt in Kotido"
+    assert len(set(score(UrgencyModel(), text, text.replace(" ", space)))) == 1
+
+
 def test_other_messages_are_left_to_the_threshold():
     others = [*PLEAS, *ORDINARY, "I don't want to die", "a suicide bomber", "violence at the market"]
     assert not Evidence.of(others).always_urgent().any()
