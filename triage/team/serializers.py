@@ -2,7 +2,7 @@ from typing import Any
 
 from rest_framework import serializers
 
-from triage.accounts.models import AuditEvent, Organisation
+from triage.accounts.models import AuditEvent, Organisation, User
 from triage.categories.catalogue import MOST_CATEGORIES
 from triage.core.abilities import Role
 from triage.core.api import IdField
@@ -32,10 +32,13 @@ class NewPersonSerializer(AccessSerializer):
 class PersonSerializer(NewPersonSerializer):
     id = serializers.IntegerField()
     team = serializers.IntegerField(source="team_id", allow_null=True)
-    categories = serializers.SlugRelatedField(slug_field="slug", many=True, read_only=True)  # type: ignore[assignment]
+    categories = serializers.SerializerMethodField()  # type: ignore[assignment]
     is_active = serializers.BooleanField()
     has_two_factor = serializers.BooleanField()
     last_login = serializers.DateTimeField(allow_null=True)
+
+    def get_categories(self, user: User) -> list[str]:
+        return [category.slug for category in user.categories.all()]
 
 
 class NewLoginSerializer(serializers.Serializer):
