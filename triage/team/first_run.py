@@ -8,7 +8,16 @@ from triage.categories.queues import wanted_rows
 from triage.inbox.filters import Filters
 from triage.inbox.selection import Selection
 
-SUGGESTED_STARTERS = {"Health", "Water", "Food", "Shelter", "Education", "Emergency"}
+SUGGESTED_STARTERS = {
+    "Health",
+    "Water",
+    "Food",
+    "Shelter",
+    "Education",
+    "Emergency",
+    "Abuse",
+    "Violence against children",
+}
 QUEUES_SHOWN = 3
 
 

@@ -44,9 +44,10 @@ def new_person(request: PageRequest) -> HttpResponse:
 @page(Can.ADMINISTER)
 def person(request: PageRequest, pk: int) -> HttpResponse:
     found = get_object_or_404(people(), pk=pk)
-    return render(
-        request, "team/person.html", _choices() | {"person": found, "chosen": found.categories.all()}
-    )
+    chosen = found.categories.all()
+    has_no_open_queue = found.is_limited and all(category.restricted for category in chosen)
+    context = {"person": found, "chosen": chosen, "has_no_open_queue": has_no_open_queue}
+    return render(request, "team/person.html", _choices() | context)
 
 
 @page(Can.SIGN_IN)

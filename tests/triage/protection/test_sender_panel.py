@@ -88,7 +88,7 @@ def test_the_panel_reveals_and_redacts(receive, make_user, browse):
     (pk,) = receive("my PIN is 4821", sender=PHONE)
     tab = browse(make_user("supervisor", may_see_numbers=True), f"/messages/{pk}/")
     tab.on("dialog", lambda question: question.accept())
-    tab.locator("summary", has_text=Message.objects.get().sender.pseudonym).last.click()
+    tab.get_by_text("Number and contact").click()
     tab.get_by_label("Why you need the number").fill("to call back")
     tab.keyboard.press("Enter")
     expect(tab.get_by_text(PHONE)).to_be_visible()
