@@ -41,8 +41,7 @@ def draw_sample(user: User) -> Sample:
         Draw.objects.filter(sample__user=user, status=Draw.Status.WAITING).delete()
         sample = Sample.objects.create(user=user)
         Tail.objects.bulk_create(
-            Tail(sample=sample, category=category, size=np.count_nonzero(tail))
-            for category, tail in tails.items()
+            Tail(sample=sample, category=category, size=int(tail.sum())) for category, tail in tails.items()
         )
         Draw.objects.bulk_create(
             Draw(sample=sample, message_id=message_id, in_tails=bits)
