@@ -9,7 +9,6 @@ from django.db import transaction
 from django.utils import timezone
 
 from ingest.bulk import insert_rows
-from lexicons.corpus import bag_of
 from triage.accounts.models import User
 from triage.alerts.models import Alert, Call, Level, Shift, UrgencySettings, Webhook
 from triage.alerts.raising import look_again, open_alerts
@@ -111,12 +110,8 @@ def _categories(message_ids: list[int], watched: set[Category]) -> dict[int, set
     ids, offsets = np.concatenate(sequences), np.cumsum([0, *map(len, sequences)])
     found: dict[int, set[int]] = {pk: set() for pk in message_ids}
     for ranker in rankers_for(category for category in watched if not category.restricted):
-        wanted = matches = matcher_for(ranker.keywords).matches(ids, offsets)
-        if ranker.version and ranker.version.trusted and ranker.model:
-            wanted = matches | (
-                ranker.model.score(bag_of(ids, offsets, int(ids.max(initial=0)) + 1), matches) > 0
-            )
-        for row in np.flatnonzero(wanted):
+        matches = matcher_for(ranker.keywords).matches(ids, offsets)
+        for row in np.flatnonzero(matches | ranker.guesses(ids, offsets, matches)):
             found[message_ids[row]].add(ranker.category.pk)
     accepted = Verdict.objects.filter(message__in=message_ids, answer=Answer.YES)
     for pk, category_id in accepted.values_list("message", "category"):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lexicons.corpus import Corpus, bag_of
+from lexicons.corpus import Corpus
 from lexicons.readings import Reading
 from triage.categories.masking import mask_numbers
 from triage.categories.models import Category, Cause, Entry
@@ -58,11 +58,9 @@ class Batch:
             keywords = [keyword.pattern() for keyword in ranker.category.keywords.all()]
             matches = matcher_for(keywords).matches(self.ids, offsets)
             restrict(ranker.category, message_ids[matches].tolist(), Cause.KEYWORD)
-            if ranker.version and ranker.version.trusted and ranker.model:
-                scores = ranker.model.score(
-                    bag_of(self.ids, offsets, int(self.ids.max(initial=0)) + 1), matches
-                )
-                restrict(ranker.category, message_ids[~matches & (scores > 0)].tolist(), Cause.MODEL)
+            restrict(
+                ranker.category, message_ids[ranker.guesses(self.ids, offsets, matches)].tolist(), Cause.MODEL
+            )
 
 
 def _fold_key(reading: Reading, place: str) -> int:

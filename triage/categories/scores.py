@@ -8,6 +8,7 @@ import numpy as np
 from django.db.models import Max
 from numpy.typing import NDArray
 
+from lexicons.corpus import bag_of
 from lexicons.keywords import Keyword
 from ranking.model import WordModel
 from triage.categories.matrix import Mask, Matrix
@@ -59,6 +60,12 @@ class Ranker:
         if not (self.version and self.version.trusted):
             return self.matches(matrix)
         return self.matches(matrix) | (self.scores(matrix) > 0)
+
+    def guesses(self, ids: NDArray, offsets: NDArray, matches: Mask) -> Mask:
+        """Of messages that are not in the matrix, those without a keyword that a trusted model would take."""
+        if not (self.version and self.version.trusted and self.model):
+            return np.zeros(len(matches), bool)
+        return ~matches & (self.model.score(bag_of(ids, offsets, int(ids.max(initial=0)) + 1), matches) > 0)
 
     def prepare(self, matrix: Matrix) -> None:
         """Score every row for this machine's pages, before the version is saved and they ask for it."""
