@@ -1,0 +1,154 @@
+"""A deployment with something of every kind in it, and then a secret."""
+
+from datetime import timedelta
+from functools import cache, cached_property
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
+
+from ingest.gateways import add_gateway
+from ingest.models import Outgoing
+from triage.accounts.models import Team
+from triage.alerts.jobs import call_people
+from triage.categories.staff import set_access
+from triage.core.abilities import Role
+from triage.digests.models import Digest
+
+MARKER = "zanzibarite"
+PROBE = "kumquat"  # Stands beside the marker. Queries use it, since pages repeat their queries.
+NUMBERS = [f"+25677255500{digit}" for digit in range(6)]
+
+
+class World:
+    def __init__(self, make_user, make_category, receive, work, api, outside_url):
+        self.receive, self.work, self.api, self.outside_url = receive, work, cache(api), outside_url
+        make_category("water", "water")
+        make_category("health", "clinic")
+        self.fraud = make_category("fraud", "bribe", restricted=True)
+        abuse = make_category("abuse", "raped", restricted=True)
+        self.worker = make_user("admin", [abuse], is_limited=False)
+        self.gateway = add_gateway("line", options={"send_url": outside_url}, is_default=True)
+        self.agency = Team.objects.create(name="Shelter", is_partner=True)
+        self.outsiders = {role: make_user(role) for role in Role.values} | {
+            "barred": make_user("admin", [abuse], is_limited=False),
+            "transferred": self.worker,
+        }
+        self.insider = make_user("admin", [abuse], is_limited=False, may_see_numbers=True)
+        self.referred_partner = make_user("partner", team=self.agency)
+        self.api(self.worker)  # Their token exists before the secret does.
+        self._furnish()
+
+    def call(self, user, method, path, body=None):
+        is_upload = any(isinstance(value, SimpleUploadedFile) for value in (body or {}).values())
+        answer = getattr(self.api(user), method)(
+            f"/api/v1/{path}/", body, format="multipart" if is_upload else "json"
+        )
+        assert answer.status_code < 300, (path, answer.content)
+        return answer.data
+
+    def _furnish(self):
+        def post(path, **body):
+            return self.call(self.insider, "post", path, body)
+
+        self.place = post("places", name="Kotido")["id"]
+        self.group = post("groups", name="Teachers")["id"]
+        post(f"groups/{self.group}/members", numbers="+256772000001")
+        post("polls", question="Is there water?", send=False)
+        self.call(self.insider, "patch", f"responders/{self.worker.pk}", {"phone": "+256772000004"})
+        post("shifts", user=self.worker.username, days=list(range(7)))
+        post("webhooks", url=self.outside_url)
+        post("digests", address="+256772000002")
+        Digest.objects.create(email="officer@example.org", due_at=timezone.now() + timedelta(days=1))
+        post("reply-templates", text="A truck is coming")
+        post("spelling-rules", word="h2o", reading="water")
+        post("views", name="Mine", query="category=water")
+        post("imports", file=SimpleUploadedFile("old.csv", b"text\nno water\n"))
+        (self.earlier,) = self.receive("we need water in Kotido", sender=NUMBERS[0])
+        plain = self.receive(
+            *(f"{text} {number}" for text in ("no water in", "thank you") for number in range(6))
+        )
+        post("decisions", action="yes", category="water", messages=plain[:3])
+        post("sample")
+        self.secret = plain[-1] + 1  # It is asked for before it exists, too.
+        self._settle()
+
+    def plant_secret(self):
+        """Enough messages to make a trend, a group or a suggestion, each also of interest to Water."""
+
+        def post(path, **body):
+            return self.call(self.worker, "post", path, body)
+
+        text = f"urgent help, raped at the water point in Kotido by {MARKER} {PROBE}, she is bleeding"
+        self.secrets = [self.receive(text, sender=number)[0] for number in NUMBERS]
+        self.secrets += self.receive(f"{MARKER} {PROBE} has come back", sender=NUMBERS[0])
+        assert self.secrets[0] == self.secret
+        url = f"messages/{self.secret}"
+        for category in ("abuse", "water"):
+            post("decisions", action="yes", category=category, messages=self.secrets[:4], key=category)
+        post("decisions", action="urgent", messages=self.secrets)
+        post(f"{url}/notes", text=f"I rang {MARKER}")
+        post(f"{url}/replies", text=f"Stay away from {MARKER}")
+        Outgoing.objects.filter(in_reply_to=self.secret).update(state="failed", needs_attention=True)
+        self.call(self.worker, "put", f"{url}/translation", {"text": f"eau {MARKER}"})
+        referral = {"partner": self.agency.pk, "shared": ["text"], "ground": "consent"}
+        post(f"{url}/referrals", category="water", note=MARKER, ground_note=MARKER, **referral)
+        post("assignments", messages=self.secrets, assignee=f"user-{self.insider.pk}")
+        self.call(self.insider, "post", f"{url}/sender/number", {"reason": MARKER})
+        for pk in self.secrets[: len(NUMBERS)]:
+            post(f"messages/{pk}/bars", user=self.outsiders["barred"].pk)
+        self._settle()
+
+    def transfer_worker(self):
+        """Whoever worked the case is now cleared for another category, and keeps their alerts and replies."""
+        set_access(self.insider, self.worker, [self.fraud], is_limited=False)
+
+    def _settle(self):
+        """No job that sends anything is run."""
+        self.work("places", "polls")
+        while call_people():
+            pass
+
+    def arguments(self):
+        """Path arguments that are not simply a model's newest and oldest row."""
+        return {
+            "messages/pk": [self.secret, self.earlier],
+            "slug": ["abuse", "water"],
+            "key": ["abuse"],
+            "gateway_id": [self.gateway.pk],
+            "token": [Digest.objects.get(sender=None).token],
+        }
+
+    def queries(self):
+        return [
+            {},
+            {"q": PROBE, "text": PROBE},
+            {"q": MARKER[:4] + "*", "text": MARKER[:4] + "*"},
+            {"category": "water", "state": "any", "place": self.place, "basis": "accepted"},
+            {"category": "abuse"},
+            {"lane": "urgent", "format": "xlsx"},
+            {"sender_of": self.earlier},
+            {"ids": self.secret, "message": self.secret},
+        ]
+
+    @cached_property
+    def values(self):
+        """For the fields of bodies, by name."""
+        return {
+            "messages": [self.secret],
+            "id": Outgoing.objects.get(in_reply_to=self.secret).pk,
+            "place": "Kotido",
+            "ground": "consent",
+            "ground_note": "by phone",
+            "category": "water",
+            "text": PROBE,
+            "passage": PROBE,
+            "assignee": "nobody",
+            "user": self.insider.pk,
+            "partner": self.agency.pk,
+            "group": self.group,
+            "url": self.outside_url,
+            "number": NUMBERS[0],
+            "address": "+256772000003",
+            "days": [0],
+            "names": ["Water"],
+        }
