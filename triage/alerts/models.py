@@ -21,6 +21,7 @@ class ThresholdPolicy(models.TextChoices):
     FIXED = "fixed", _("A fixed score")
     FEW_MISSES = "few-misses", _("Miss at most 5%")
     EQUAL_ERROR = "equal-error", _("Equal error rate")
+    # xgettext:no-python-format
     FEW_FALSE_ALARMS = "few-false-alarms", _("At most 5% false alarms")
 
 

@@ -1,8 +1,9 @@
 const PATIENCE_MS = 30000;
+const DIRECTION_CONTROLS = /[\u202a-\u202e\u2066-\u2069]/g;
 
 export class ApiError extends Error {
   constructor(detail, status) {
-    super(detail);
+    super(detail.replace(DIRECTION_CONTROLS, "")); // a name in it must not reverse the sentence
     this.status = status; // 0 when no answer came
   }
 }
