@@ -33,10 +33,12 @@ SWEEP_SIZE = 100
 
 def send_due() -> int:
     """One round of calls, to all gateways side by side. Gives the number of texts dealt with."""
+    if not Outgoing.objects.filter(state__in=[State.QUEUED, State.SENDING]).exists():
+        return 0
     now = timezone.now()
     done = _close_overdue(now)
     claimed: list[Outgoing] = []
-    for gateway in Gateway.objects.all() if Outgoing.objects.filter(state=State.QUEUED).exists() else ():
+    for gateway in Gateway.objects.all():
         # Looking first spares the write lock while nothing can go.
         if can_send(gateway) and pacing.is_ready(gateway, now) and _due(gateway, now).exists():
             taken, held_back = _claim(gateway.pk)
