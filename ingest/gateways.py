@@ -19,7 +19,7 @@ from django.utils.translation import gettext as _
 
 from ingest.adapters.registry import ADAPTERS, adapter_for
 from ingest.crypto import encrypt, keyed_hash
-from ingest.models import Gateway
+from ingest.models import Gateway, Outgoing
 from lexicons.errors import InputError
 
 OLD_SECRET_LASTS = timedelta(hours=24)
@@ -44,8 +44,12 @@ def add_gateway(
 def change_gateway(gateway: Gateway, options: Mapping[str, str] | None = None, **fields: Any) -> Gateway:
     """Options that are not named stay as they are, and an empty one is removed."""
     with transaction.atomic():
+        gateway, now = lock(gateway.pk), timezone.now()
         # What held sending up may just have been mended.
-        return _save(lock(gateway.pk), options or {}, {"paused_until": timezone.now(), **fields})
+        gateway.outgoing.filter(state=Outgoing.State.QUEUED, next_attempt_at__gt=now).update(
+            next_attempt_at=now
+        )
+        return _save(gateway, options or {}, {"paused_until": now, **fields})
 
 
 def rotate_secret(gateway: Gateway, secret: str = "", *, keep_old: bool = True) -> Gateway:

@@ -4,12 +4,14 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
+from ingest.adapters.base import Later, Unsure
 from ingest.models import Gateway, Outgoing
 
 PACING_FIELDS = ["spent_on", "spent", "spent_on_alerts", "busy_until", "paused_until", "failures"]
 HEAD_START = timedelta(seconds=1)  # Workers look only so often, so a second's worth may go at once.
 FIRST_WAIT_SECONDS = 2
 LONGEST_WAIT_SECONDS = 300
+DOUBLINGS_WHEN_HARMLESS = 5
 
 
 def spent_today(gateway: Gateway, *, on_alerts: bool) -> int:
@@ -41,6 +43,14 @@ def charge(gateway: Gateway, outgoing: Outgoing, now: datetime) -> bool:
 
 def refund(gateway: Gateway, outgoing: Outgoing) -> None:
     _spend(gateway, outgoing, -outgoing.segments)
+
+
+def pause(gateway: Gateway, trouble: Later | Unsure) -> None:
+    """A try that surely fails costs nothing, so a new alert need not wait long for one."""
+    failures = (
+        min(gateway.failures, DOUBLINGS_WHEN_HARMLESS) if isinstance(trouble, Later) else gateway.failures
+    )
+    gateway.paused_until = max(gateway.paused_until, back_off(failures, trouble.seconds))
 
 
 def back_off(failures: int, asked_seconds: float = 0) -> datetime:

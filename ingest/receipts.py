@@ -89,11 +89,9 @@ def record_sightings(adapter: Adapter, sightings: Sequence[Sighting]) -> None:
                 text=content.text,
                 attempted_at__range=(at - SIGHTED_WITHIN, at + SIGHTED_WITHIN),
             )
-            if found := [
-                (abs(attempted - at), ref)
-                for attempted, ref in matching.values_list("attempted_at", "reference")
-            ]:
-                record_report(adapter, Report(status, content.external_id, reference=min(found)[1]))
+            if gaps := {ours.reference: abs((ours.attempted_at or at) - at) for ours in matching}:
+                nearest = min(gaps, key=gaps.__getitem__)
+                record_report(adapter, Report(status, content.external_id, reference=nearest))
 
 
 def forget_orphans() -> int:

@@ -65,8 +65,9 @@ def _claim(gateway_id: int) -> tuple[list[Outgoing], int]:
     claimed: list[Outgoing] = []
     held_back = 0
     due = _due(gateway, now).select_related("sender", "in_reply_to").select_for_update(of=["self"])
-    # A gateway in trouble gets one text, so that it leaves no more than that unknown.
-    for outgoing in due[: 1 if gateway.failures else AT_ONCE]:
+    # A gateway in trouble gets one text, so that it leaves no more than that unknown. It is the least
+    # tried, or one text that the gateway always turns away would hold up all the others.
+    for outgoing in due.order_by("attempts", "priority", "pk")[:1] if gateway.failures else due[:AT_ONCE]:
         if reason := why_not(outgoing.sender, outgoing.purpose):
             set_state(outgoing, State.UNKNOWN if outgoing.may_have_gone else State.FAILED, reason)
             held_back += 1
@@ -125,10 +126,8 @@ def _record(gateway_id: int, outcomes: list[tuple[Outgoing, Outcome]]) -> None:
             if isinstance(outcome, Later):
                 pacing.refund(gateway, claimed)
         gateway.failures = gateway.failures + 1 if troubles else 0
-        if troubles:
-            gateway.paused_until = pacing.back_off(
-                gateway.failures, max(trouble.seconds for trouble in troubles)
-            )
+        for trouble in troubles:
+            pacing.pause(gateway, trouble)
         gateway.save(update_fields=pacing.PACING_FIELDS)
     for trouble in troubles:
         note_refusal(gateway, f"Sending: {trouble.reason}")

@@ -75,7 +75,12 @@ class Android(Adapter):
         return []
 
     def call_to_send(self, text: Text) -> Call:
-        body = {"id": text.reference, "textMessage": {"text": text.body}, "phoneNumbers": [text.to]}
+        body = {
+            "id": text.reference,
+            "textMessage": {"text": text.body},
+            "phoneNumbers": [text.to],
+            "ttl": text.seconds_left,
+        }
         login = (self.options["username"], self.options["password"])
         return Call("POST", self.api("/messages"), {"json": body, "auth": login})
 

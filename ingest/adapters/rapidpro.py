@@ -37,6 +37,7 @@ BODY = """@(json(object(
   "contact", object("uuid", contact.uuid)
 )))"""
 CONTACT = "contact:"
+FIRST_REACH = timedelta(days=1)  # Older messages are history, which must raise no alert.
 OVERLAP = timedelta(minutes=10)  # A message is listed only once a flow has handled it.
 
 
@@ -111,7 +112,8 @@ class RapidPro(Adapter):
         return Pulled(events, {"watermark": newest.isoformat()}, False)
 
     def _watermark(self, state: dict[str, Any]) -> datetime:
-        return read_time(state.get("watermark", "")) or self.gateway.created_at
+        first = max(self.gateway.created_at, timezone.now() - FIRST_REACH)
+        return read_time(state.get("watermark", "")) or first
 
     def _login(self) -> dict[str, str]:
         return {"Authorization": f"Token {self.options['token']}"}

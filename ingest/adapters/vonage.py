@@ -74,8 +74,6 @@ class Vonage(Adapter):
 
     def read(self, hook: Hook) -> list[Event]:
         fields = hook.fields
-        if not fields.values:
-            return []  # Vonage tries the address when it is saved.
         if "status" in fields:
             reason = f"Vonage error {fields['err-code']}" if fields["err-code"] not in ("", "0") else ""
             return [Report(fields["status"], fields["messageId"], fields["client-ref"], reason)]

@@ -9,9 +9,9 @@ from ingest.gateways import hook_url, url_to_paste
 from tests.ingest.adapters.case_table import Request
 
 NAMES = (
-    "id text sender sent_at place status reason ref Body From To MessageSid MessageStatus ErrorCode OptOutType from "
-    "date phoneNumber senderId failureReason b c u p T msisdn messageId type concat-part concat-total client-ref "
-    "event payload message receivedAt input urn contact uuid created_on"
+    "id text sender sent_at place status reason ref Body From To MessageSid MessageStatus ErrorCode "
+    "OptOutType from date phoneNumber senderId failureReason b c u p T msisdn messageId type "
+    "concat-part concat-total client-ref event payload message receivedAt input urn contact uuid created_on"
 )
 LIKELY = [
     "1",

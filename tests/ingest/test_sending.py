@@ -122,6 +122,23 @@ def test_waits_double_and_a_troubled_gateway_gets_one_text_at_a_time(queue, gate
     assert gateway.spent == 0
 
 
+def test_a_text_that_is_always_turned_away_holds_up_no_other(queue, fake, run_for):
+    fake.answer = lambda seen: Answer(403 if seen.json["text"] == "barred" else 200)
+    queue("barred", "alert")
+    run_for(minutes=20)
+    other = queue()
+    run_for(minutes=1)
+    assert state_of(other) == "sent"
+
+
+def test_saving_the_settings_ends_the_wait(queue, gateway, fake):
+    fake.answers.append(Answer(401))
+    queue()
+    assert (send_due(), send_due()) == (1, 0)
+    change_gateway(gateway, {"token": "right"})
+    assert send_due() == 1
+
+
 @pytest.mark.parametrize("as_date", [False, True])
 def test_retry_after_holds_back_the_whole_gateway(queue, fake, run_for, as_date):
     when = format_datetime(timezone.now() + timedelta(seconds=330), usegmt=True) if as_date else "330"

@@ -44,8 +44,8 @@ def count_texts(user: User) -> dict[str, int]:
 
 def describe(user: User, texts: list[Outgoing]) -> list[dict[str, Any]]:
     """With no message for the access rule to judge, a text is shown only to its author."""
-    authors = User.objects.filter(pk__in={text.author_id for text in texts} - {None})
-    names = dict(authors.values_list("pk", "username"))
+    authors = User.objects.filter(pk__in={text.author_id for text in texts if text.author_id})
+    names: dict[int | None, str] = dict(authors.values_list("pk", "username"))
     held = Restriction.objects.filter(
         message__in={text.in_reply_to_id for text in texts} - {None}, released=False
     )

@@ -63,7 +63,8 @@ REPORTS = [
 
 def check_call(seen, secret):
     assert (seen.path, seen.headers["Authorization"]) == ("/messages", "Basic cGhvbmU6cGFzc3dvcmQ=")
-    assert without(seen.json, "id") == {"textMessage": {"text": REPLY}, "phoneNumbers": [NUMBER]}
+    assert (seen.json["textMessage"], seen.json["phoneNumbers"]) == ({"text": REPLY}, [NUMBER])
+    assert 86_000 < seen.json["ttl"] <= 86_400
 
 
 def report(seen, url, secret, status):
