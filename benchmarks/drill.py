@@ -19,12 +19,13 @@ import httpx
 import psutil
 
 from benchmarks.fake_gateway import HANG_UP, Answer, FakeGateway
-from benchmarks.harness import PATIENCE_SECONDS, Deployment, wait_until
+from benchmarks.harness import Deployment, wait_until
 
 CLIENTS = 16
 REPEATED_SHARE = 0.1  # as when a gateway never got our answer
 MESSAGES_PER_REPLY = 20
 RETRY_SECONDS = 0.2
+PATIENCE_SECONDS = 600
 TEXTS = ["no water in camp {}", "we need food in block {}", "the clinic at {} has no medicine"]
 
 
@@ -89,9 +90,12 @@ class Drill:
         """The messages go in waves, and each blow falls in the middle of one."""
         with ThreadPoolExecutor(CLIENTS) as gateways, ThreadPoolExecutor(4) as staff:
             try:
+                # A message can be replied to once it is triaged, so this shows that the workers are up.
+                first = self.new_message()
+                self.reply_to(gateways.submit(self.post, first), first)
                 replies = []
                 for wave, blow in enumerate(blows):
-                    messages = [self.new_message() for _ in range(wave, count, len(blows))]
+                    messages = [self.new_message() for _ in range(wave, count - 1, len(blows))]
                     posts = [gateways.submit(self.post, message) for message in messages]
                     chosen = list(zip(posts, messages, strict=True))[::MESSAGES_PER_REPLY]
                     replies += [staff.submit(self.reply_to, *pair) for pair in chosen]
@@ -120,7 +124,7 @@ class Drill:
 
     def findings(self):
         """Each count of what went wrong, and the state of every reply."""
-        self.deployment.settle()
+        self.deployment.settle(PATIENCE_SECONDS)
         wait_until(lambda: not self.insist("GET", "/api/v1/outbox/counts/", self.admin)["counts"]["queued"])
         time.sleep(0.3)  # for the last calls
         queue = list(self.deployment.walk("/api/v1/categories/water/queue/?limit=1000", self.admin))
@@ -207,7 +211,8 @@ def run_drill(folder, scaled, messages, rounds):
     fault = database_down if scaled else disk_full
     with SlowGateway() as fake, Deployment(folder, scaled) as deployment:
         drill = Drill(deployment, fake)
-        drill.under_fire(messages, blows * rounds)
+        for number in range(rounds):
+            drill.under_fire(len(range(number, messages, rounds)), blows)
         statuses = drill.refused_during(fault)
         faults, states = drill.findings()
     return {
