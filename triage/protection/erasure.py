@@ -20,7 +20,7 @@ from triage.accounts.models import AuditEvent, User
 from triage.categories.access import visible_messages
 from triage.categories.ledger import changing, touch
 from triage.categories.models import Bar, Category, Entry, State
-from triage.protection.purging import purge_later, purge_words
+from triage.protection.purging import purge_later, purge_now
 from triage.protection.signals import forgetting
 from triage.team.audit_log import keep_secret
 from triage.team.models import AccessNotice
@@ -70,7 +70,7 @@ def _erase(by: User | None, messages: models.QuerySet[Message], sender: Sender |
             erase_messages(list(messages.values_list("pk", flat=True)), sender)
             Bar.objects.filter(sender=sender).delete()
             forget_senders([sender.pk])
-    purge_words()
+    purge_now()
     return count
 
 

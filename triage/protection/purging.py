@@ -1,7 +1,6 @@
-"""Clears what erased and redacted texts leave behind: words, their counts, old models and SQLite's log."""
+"""Clears what erased and redacted texts leave behind: words, their counts, old models and stale bytes."""
 
 import numpy as np
-from django.db import connection
 from django.db.models import Max
 from numpy.typing import NDArray
 
@@ -12,15 +11,21 @@ from triage.categories.spelling import spelling_changed
 from triage.categories.vocabulary import ids_of
 from triage.core.wakeups import wake
 from triage.protection.models import Purge
+from triage.protection.scrubbing import scrub
 
 WORDS_AT_ONCE = 1000
-CHECKPOINT_PATIENCE_MS = 500
 
 
 def purge_later() -> None:
     """Call it in the transaction that removes the text."""
     Purge.objects.create()
     wake("protection.purge")
+
+
+def purge_now() -> None:
+    """All that need not wait for a refit. The worker would do it, but a person wants it done now."""
+    purge_words()
+    scrub()
 
 
 def purge_words() -> int:
@@ -32,7 +37,6 @@ def purge_words() -> int:
             mark_stale(Category.objects.values_list("pk", flat=True))
             awaited = dict(Category.objects.values_list("pk", "changes"))
             Purge.objects.filter(pk__in=purges).update(awaited_fits=awaited)
-        _empty_write_ahead_log()
     return len(purges)
 
 
@@ -41,16 +45,18 @@ def purge_models() -> int:
     waiting = list(Purge.objects.filter(awaited_fits__isnull=False).order_by("pk"))
     fitted = list(Category.objects.values_list("pk", "fitted_changes")) if waiting else []
     ready = [
-        purge for purge in waiting if all(done >= purge.awaited_fits.get(str(pk), 0) for pk, done in fitted)
+        purge
+        for purge in waiting
+        if all(done >= (purge.awaited_fits or {}).get(str(pk), 0) for pk, done in fitted)
     ]
     if not ready:
         return 0
-    newest = ModelVersion.objects.values("category").annotate(pk=Max("pk")).values("pk")
+    newest = ModelVersion.objects.values("category").annotate(newest=Max("pk")).values("newest")
     # A category whose fit failed loses its last model too, and keywords alone rank it.
     kept = ModelVersion.objects.filter(pk__in=newest, created_at__gt=ready[-1].at)
     ModelVersion.objects.exclude(pk__in=kept).only("pk").delete()
     _prune_usage()  # A count that was under way may have been saved since.
-    if not _empty_write_ahead_log():
+    if not scrub():
         return 0
     return Purge.objects.filter(pk__in=[purge.pk for purge in ready]).delete()[0]
 
@@ -84,17 +90,3 @@ def _prune_usage() -> None:
         with changing():
             Usage.objects.filter(entries=usage.entries).update(counts=counts)
             spelling_changed()
-
-
-def _empty_write_ahead_log() -> bool:
-    """SQLite's log holds pages as they were. Writers wait while we wait for readers, so we soon give up."""
-    if connection.vendor != "sqlite" or connection.in_atomic_block:
-        return True
-    with connection.cursor() as cursor:
-        (usual,) = cursor.execute("PRAGMA busy_timeout").fetchone()
-        cursor.execute(f"PRAGMA busy_timeout={CHECKPOINT_PATIENCE_MS}")
-        try:
-            is_busy, *_pages = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-        finally:
-            cursor.execute(f"PRAGMA busy_timeout={usual}")
-    return not is_busy

@@ -1,9 +1,9 @@
 """Blacking out a passage, wherever it stands in what we hold about one message."""
 
-import re
 from collections.abc import Iterator
 
 import numpy as np
+import regex
 from django.db.models import Model
 from django.utils.translation import gettext as _
 
@@ -19,17 +19,19 @@ from triage.categories.rereading import reread_later
 from triage.categories.vocabulary import intern
 from triage.inbox.models import Event
 from triage.inbox.timeline import holding_category, record, timeline
-from triage.protection.purging import purge_later, purge_words
+from triage.protection.purging import purge_later, purge_now
 from triage.protection.senders import REVEALED
 from triage.protection.signals import forgetting
 
 BLACK = "███"  # No word, and the same whatever the passage's length.
+# Not within a word or a number: redacting Ann must spare "planned". Other scripts join their words.
+EDGE = r"(?!(?<=\p{Latin})\p{Latin}|(?<=\d)\d)"
 WRITTEN_EVENTS = [Event.Kind.NOTE, Event.Kind.PASS_ON]
 
 
 def redact(user: User, message: Message, passage: str) -> None:
     """The passage is given as this user sees it, so masked digits can be redacted but not guessed."""
-    pattern = re.compile(r"\s+".join(map(re.escape, passage.split())), re.IGNORECASE)
+    pattern = regex.compile(EDGE + r"\s+".join(map(regex.escape, passage.split())) + EDGE, regex.IGNORECASE)
     with changing():
         message = Message.objects.select_related("entry").get(pk=message.pk)
         notes = timeline(user, message).filter(kind__in=WRITTEN_EVENTS).values_list("text", flat=True)
@@ -38,13 +40,14 @@ def redact(user: User, message: Message, passage: str) -> None:
             raise InputError(_("These words are not in the message, its translation or its notes."))
         forgetting.send(Message, message_ids=[message.pk], person=None)
         for row, field in _texts_about(message):
-            setattr(row, field, _blacked_out(user, getattr(row, field), pattern))
+            longest = getattr(row._meta.get_field(field), "max_length", None)
+            setattr(row, field, _blacked_out(user, getattr(row, field), pattern)[:longest])
             row.save(update_fields=[field])
         _replace_words(message.entry)
         record(user, [message.pk], Event.Kind.REDACT, holding_category(user, message))
         audit(user, "message redacted", message_id=message.pk)
         purge_later()
-    purge_words()
+    purge_now()
 
 
 def _texts_about(message: Message) -> Iterator[tuple[Model, str]]:
@@ -59,10 +62,10 @@ def _texts_about(message: Message) -> Iterator[tuple[Model, str]]:
     )
 
 
-def _blacked_out(user: User, text: str, pattern: re.Pattern[str]) -> str:
+def _blacked_out(user: User, text: str, pattern: regex.Pattern) -> str:
     for match in reversed(list(pattern.finditer(text_for(user, text)))):
         text = text[: match.start()] + BLACK + text[match.end() :]
-    return text
+    return regex.sub(f"{BLACK}+", BLACK, text)
 
 
 def _replace_words(entry: Entry) -> None:

@@ -1,3 +1,5 @@
+import random
+import string
 from argparse import Namespace
 from datetime import timedelta
 
@@ -110,6 +112,16 @@ def test_a_redacted_passage_leaves_no_trace_and_the_rest_stays(worked, traces, a
     (found,) = admin.get("/api/v1/messages/", {"q": "teacher eau"}).json()["results"]
     assert (found["text"], found["translation"]) == ("no water, says ███ the teacher", "pas d'eau, dit ███")
     assert AuditEvent.objects.filter(action="message redacted", message_id=worked).exists()
+
+
+def test_no_stale_copy_is_left_by_page_splits(traces, receive):
+    generator = random.Random(0)
+    for _ in range(15):
+        words = ["".join(generator.choices(string.ascii_lowercase, k=7)) for _ in range(400)]
+        receive(" ".join(word + MARKER for word in words[:100]), sender=PHONE)
+        receive(" ".join(words[100:]))
+    erasure.erase_number(None, PHONE)
+    assert traces(MARKER) == []
 
 
 def test_the_worker_finishes_an_erasure_that_was_cut_short(receive, work):

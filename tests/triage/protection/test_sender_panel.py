@@ -77,6 +77,16 @@ def test_masked_digits_can_be_redacted_but_not_guessed(receive, make_user, api, 
     assert Message.objects.get().text == text
 
 
+@pytest.mark.parametrize(
+    ("text", "passage", "left"),
+    [("Ann planned it, ann's idea", "Ann", "███ planned it, ███'s idea"), ("ไม่มีน้ำดื่ม", "น้ำ", "ไม่มี███ดื่ม")],
+)
+def test_a_redaction_spares_longer_words(receive, make_user, api, text, passage, left):
+    (pk,) = receive(text)
+    api(make_user("supervisor")).post(f"/api/v1/messages/{pk}/redactions/", {"passage": passage})
+    assert Message.objects.get().text == left
+
+
 def test_redacting_the_keyword_does_not_release_a_message(abuse, receive, make_user, api, work, listed):
     (pk,) = receive("she was raped")
     api(make_user("supervisor", [abuse])).post(f"/api/v1/messages/{pk}/redactions/", {"passage": "raped"})
