@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test lint
+.PHONY: setup demo test lint messages
 
 setup: .venv/installed
 
@@ -22,3 +22,8 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# After changing interface text: add the new strings to the catalogues, translate them, and run it again.
+messages: setup
+	$(BIN)/python manage.py makemessages --all --no-location --no-obsolete --no-wrap -i tests -i benchmarks -i docs -i build
+	$(BIN)/python manage.py compilemessages -i .venv
