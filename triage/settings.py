@@ -46,6 +46,7 @@ MIDDLEWARE = [
     "allauth.account.middleware.AccountMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "triage.core.middleware.PageGuard",
+    "triage.core.direction.drop_direction_controls",
     "triage.accounts.middleware.require_two_factor",
 ]
 ROOT_URLCONF = "triage.urls"
@@ -81,7 +82,10 @@ else:
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 20,
                 # secure_delete overwrites what erasure and redaction remove.
-                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
+                "init_command": (
+                    "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON; "
+                    "PRAGMA journal_size_limit=67108864"
+                ),
             },
             # A file, since tests share the database between threads.
             "TEST": {"NAME": DATA_DIR / "test.sqlite3"},
