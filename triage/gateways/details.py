@@ -30,7 +30,6 @@ def details_of(gateway: Gateway) -> dict[str, Any]:
         "options": options,
         "can_send": adapter.can_send,
         "spent_today": spent_today(gateway, on_alerts=False),
-        "spent_on_alerts_today": spent_today(gateway, on_alerts=True),
         "last_message_at": last_message_at(gateway),
         "warnings": warnings_of(gateway),
         "refusals": gateway.refusals.all()[:REFUSALS_SHOWN],

@@ -51,7 +51,6 @@ class GatewaySerializer(serializers.Serializer):
     options = GatewayOptionSerializer(many=True)
     can_send = serializers.BooleanField()
     spent_today = serializers.IntegerField()
-    spent_on_alerts_today = serializers.IntegerField()
     last_message_at = serializers.DateTimeField(allow_null=True)
     warnings = serializers.ListField(child=serializers.CharField())
     refusals = GatewayRefusalSerializer(many=True)

@@ -22,7 +22,8 @@ ATTENTION = "attention"
 def visible_texts(user: User) -> QuerySet[Outgoing]:
     """Their own, or everyone's for a supervisor. A reply to a hidden message leaves no trace."""
     texts = Outgoing.objects.all() if user.can(Can.SUPERVISE) else Outgoing.objects.filter(author_id=user.pk)
-    return texts.filter(
+    # An alert's very time can betray a restricted message. The pages on alerts show their states.
+    return texts.exclude(purpose=Outgoing.Purpose.ALERT).filter(
         Q(in_reply_to=None) | Exists(visible_messages(user).filter(pk=OuterRef("in_reply_to")))
     )
 
@@ -50,17 +51,13 @@ def describe(user: User, texts: list[Outgoing]) -> list[dict[str, Any]]:
         message__in={text.in_reply_to_id for text in texts} - {None}, released=False
     )
     audit_views(user, list(held.values_list("message", flat=True).distinct()))
-    described = []
-    for text in texts:
-        # An alert may be about a message, but goes to a colleague.
-        is_reply = text.in_reply_to_id and not text.is_alert
-        described.append(
-            {
-                "outgoing": text,
-                "reason": text.reason or (why_waiting(text) if text.state == Outgoing.State.QUEUED else ""),
-                "author": names.get(text.author_id),
-                "recipient": text.sender.pseudonym if is_reply else None,
-                "text": text_for(user, text.text) if is_reply or text.author_id == user.pk else None,
-            }
-        )
-    return described
+    return [
+        {
+            "outgoing": text,
+            "reason": text.reason or (why_waiting(text) if text.state == Outgoing.State.QUEUED else ""),
+            "author": names.get(text.author_id),
+            "recipient": text.sender.pseudonym if text.in_reply_to_id else None,
+            "text": text_for(user, text.text) if text.in_reply_to_id or text.author_id == user.pk else None,
+        }
+        for text in texts
+    ]

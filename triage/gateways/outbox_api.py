@@ -77,9 +77,8 @@ def resend_text(request: ApiRequest, pk: int) -> None:
 
 @endpoint(Can.DECIDE, takes=OutboxChoiceSerializer, gives=OutboxChangedSerializer)
 def cancel_texts(request: ApiRequest, data: dict[str, Any]) -> dict[str, int]:
-    """Withdraw texts that are still queued. `all` spares alerts."""
-    texts = _chosen(request.user, data)
-    changed = outbox.cancel(texts if "id" in data else texts.exclude(purpose=Outgoing.Purpose.ALERT))
+    """Withdraw texts that are still queued."""
+    changed = outbox.cancel(_chosen(request.user, data))
     if "id" in data and not changed:
         raise InputError(_("Only a text that is still queued can be cancelled."))
     audit(request.user, "texts cancelled", str(changed))

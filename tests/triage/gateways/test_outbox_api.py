@@ -45,13 +45,14 @@ def test_a_reply_to_a_restricted_message_leaves_no_trace(api, pages, make_user, 
     assert api(admin).post("/api/v1/outbox/cancellations/", {"all": True}).json() == {"changed": 0}
 
 
-def test_an_alert_shows_only_its_state_and_outlives_cancel_all(api, make_user, reply):
-    supervisor = make_user("supervisor")
-    reply(supervisor)
-    queue_text(sender_for("+256772000000"), "Urgent in Violence", "alert")
+def test_an_alert_is_out_of_reach_and_anothers_bulk_text_shows_only_its_state(api, make_user, reply):
+    supervisor, number = make_user("supervisor"), sender_for("+256772000000")
+    queue_text(number, "1 urgent message", "alert")
+    queue_text(number, "Meeting on Friday", "bulk")
+    (bulk,) = api(supervisor).get("/api/v1/outbox/").json()["results"]
+    assert (bulk["purpose"], bulk["text"], bulk["recipient"]) == ("bulk", None, None)
     assert api(supervisor).post("/api/v1/outbox/cancellations/", {"all": True}).json() == {"changed": 1}
-    (alert,) = api(supervisor).get("/api/v1/outbox/", {"state": "queued"}).json()["results"]
-    assert (alert["purpose"], alert["text"], alert["recipient"]) == ("alert", None, None)
+    assert Outgoing.objects.get(state="queued").is_alert
 
 
 def test_the_author_of_an_expired_text_is_told_until_they_act(api, pages, make_user, reply, work):
