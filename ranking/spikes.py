@@ -27,12 +27,12 @@ Floats = NDArray[np.float64]
 
 
 class Spike(NamedTuple):
-    """`count` messages in the last `days` days, against `expected`. `chance` is a weighted p-value."""
+    """`observed` messages in the last `days` days, against `expected`. `chance` is a weighted p-value."""
 
     place: int
     category: int
     days: int
-    count: int
+    observed: int
     expected: float
     chance: float
 
@@ -41,7 +41,7 @@ def find_spikes(counts: NDArray[np.integer], false_alarms_a_week: float = FALSE_
     """The spikes on the last day of `counts[place, category, day]`, least likely first."""
     recent = counts[:, :, -HISTORY_DAYS:].astype(np.float64)
     # Days without any message are before the launch or in an outage: no evidence of a low rate.
-    is_known = recent.any(axis=(0, 1))
+    is_known = recent.sum(axis=(0, 1)) > 0
     is_known[-LONGEST_WINDOW:] = False
     if is_known.sum() < FEWEST_BASELINE_DAYS:
         return []

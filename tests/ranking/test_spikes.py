@@ -15,7 +15,7 @@ def test_a_steady_rise_is_flagged_with_its_figures():
     counts = usual_days()
     counts[5, 2, -3:] = 6
     spike = find_spikes(counts)[0]
-    assert (spike.place, spike.category, spike.days, spike.count) == (5, 2, 3, 18)
+    assert (spike.place, spike.category, spike.days, spike.observed) == (5, 2, 3, 18)
     assert 2 < spike.expected < 4
 
 

@@ -28,7 +28,7 @@ def _choices() -> dict[str, Any]:
 
 @page(Can.SUPERVISE)
 def digests(request: PageRequest) -> HttpResponse:
-    context = {"digests": api.digests(), "blank": Digest(language=translation.get_language())}
+    context = {"digests": api.digests(), "blank": Digest(language=request.LANGUAGE_CODE)}
     return render(request, "digests/digests.html", _choices() | context)
 
 

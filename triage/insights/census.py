@@ -144,6 +144,6 @@ class Census:
         return None
 
 
-def shown(count: int, category: Category | None) -> int | None:
+def shown(count: int | np.integer, category: Category | None) -> int | None:
     """None stands for a hidden count. Zero is hidden too, or the others would stand out."""
     return None if category and category.restricted and count < SMALLEST_SHOWN else int(count)

@@ -139,7 +139,7 @@ def _word_counts(matrix: Matrix, *row_sets: Rows) -> NDArray[np.float32]:
         is_in[index, rows] = True
     counts = np.zeros((len(row_sets), matrix.width), np.float32)
     for block, bag in matrix.bag_blocks():
-        for index in np.flatnonzero(is_in[:, block].any(axis=1)):
+        for index in np.flatnonzero(is_in[:, block].any(axis=1)).tolist():
             counts[index] += is_in[index, block].astype(np.float32) @ bag
     return counts
 

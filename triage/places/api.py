@@ -27,7 +27,7 @@ class PlaceSerializer(serializers.Serializer):
     name = serializers.CharField()
     pcode = serializers.CharField()
     level = serializers.IntegerField()
-    parent = serializers.IntegerField(source="parent_id", allow_null=True)
+    parent_id = serializers.IntegerField(allow_null=True)
 
 
 class PlaceSpellingSerializer(serializers.Serializer):
@@ -49,7 +49,7 @@ class PlaceSearchSerializer(serializers.Serializer):
 
 class NewPlaceSerializer(serializers.Serializer):
     name = NameField()
-    parent = PlaceField(default="")
+    inside = PlaceField(default="")
 
 
 class GazetteerFileSerializer(serializers.Serializer):
@@ -89,7 +89,7 @@ def show_place(request: ApiRequest, pk: int) -> Place:
 @endpoint(Can.DECIDE, takes=NewPlaceSerializer, gives=PlaceSerializer)
 def add_place(request: ApiRequest, data: dict[str, Any]) -> Place:
     """Add a neighbourhood or a camp."""
-    return editing.add_place(request.user, data["name"], current_atlas().resolve_optional(data["parent"]))
+    return editing.add_place(request.user, data["name"], current_atlas().resolve_optional(data["inside"]))
 
 
 @endpoint(Can.SUPERVISE)

@@ -38,7 +38,7 @@ def import_places(user: User | None, upload: Upload, country: str = "") -> Impor
         added = updated = 0
         # Parents first, so that each place's own is there by then.
         for depth in sorted(set(depths.values())):
-            new = []
+            new: list[Place] = []
             for record in (record for record in records if depths[record.pcode] == depth):
                 place = known.get(record.pcode) or Place(pcode=record.pcode)
                 changed = _fill(place, record, known.get(record.parent))

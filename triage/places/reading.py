@@ -129,10 +129,10 @@ def _pcode(cell: str) -> str:
 
 
 def _number(cell: str, column: str, limit: int) -> float | None:
-    if not cell:
+    if cell.lower() in ("", "nan", "na", "n/a", "null"):
         return None
     with suppress(ValueError):
-        if abs(number := float(cell.replace(",", "."))) <= limit:
+        if abs(number := float(cell.replace(",", ".").replace("−", "-"))) <= limit:
             return number
     facts = {"column": column, "cell": quoted(cell), "limit": limit}
     raise InputError(_("%(column)s %(cell)s is not a number within ±%(limit)d.") % facts)
