@@ -74,6 +74,9 @@ class Day:
             )
             self.timed("inbox page, all time", client.get, "/inbox/", params={"category": slug, "since": ""})
             page = self.timed("inbox page, as it opens", client.get, "/inbox/", params={"category": slug})
+            if cursor := re.search(r'data-cursor="(.*?)"', page.text):
+                more = unescape(re.findall(r'data-more="(.*?)"', page.text)[0])
+                self.timed("next 60 rows", client.get, f"{more}&cursor={cursor[1]}")
             for index, pk in enumerate(message_ids(page.text)[:10]):
                 if index % 3 == 0:
                     self.timed("side bar counts", client.get, "/inbox/shelves/", params={"category": slug})

@@ -8,6 +8,7 @@ import fcntl
 import itertools
 import shutil
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -27,6 +28,8 @@ from triage.categories.matrix import COLUMNS, REPLACED, Matrix
 from triage.categories.models import Answer, Entry, Ledger, Restriction, Verdict
 
 CHUNK_ROWS = 5000
+SMALLEST_LAGGING_ROWS = 100_000
+LAG_SECONDS = 10
 ARRAYS = COLUMNS | {
     "ids": np.int32,
     "offsets": np.int64,
@@ -161,6 +164,7 @@ def _columns_of(entries: list[tuple[Any, ...]]) -> tuple[dict[str, NDArray], lis
 
 _thread_lock = threading.Lock()
 _stores: dict[str, Store] = {}
+_lagging: tuple[float, Matrix] | None = None
 _latest: tuple[tuple[str, int], Matrix] | None = None
 
 
@@ -179,6 +183,18 @@ def current_matrix() -> Matrix:
             _stores[epoch] = Store(folder / epoch)
         _latest = position, _stores[epoch].catch_up(revision)
         return _latest[1]
+
+
+def lagging_matrix() -> Matrix:
+    """For counts. On a large matrix the newest rows come a few seconds late, so that every category need
+    not score them one by one. Verdicts and restrictions are current."""
+    global _lagging
+    matrix, lagging = current_matrix(), _lagging
+    if lagging and lagging[1].folder == matrix.folder and time.monotonic() < lagging[0]:
+        return lagging[1]
+    if len(matrix) >= SMALLEST_LAGGING_ROWS:
+        _lagging = time.monotonic() + LAG_SECONDS, matrix
+    return matrix
 
 
 def _position() -> tuple[str, int]:

@@ -13,15 +13,15 @@ from numpy.typing import NDArray
 from triage.categories.matrix import Matrix
 
 SMALLEST_SHARED_ROWS = 50_000
-SHARED_FILES = 150
+SHARED_FILES = 120
 ENTRY_BYTES = 100_000  # at least, so that small arrays do not pile up without end
 
 
 class RowCache:
     """Up to a total size in this process; the least recently used go first."""
 
-    def __init__(self, megabytes: int) -> None:
-        self.most_bytes = megabytes * 1_000_000
+    def __init__(self, megabytes: int, *, shared: bool) -> None:
+        self.most_bytes, self.shared = megabytes * 1_000_000, shared
         self.arrays: OrderedDict[Hashable, NDArray] = OrderedDict()
         self.lock = threading.Lock()
 
@@ -32,6 +32,8 @@ class RowCache:
                 known = np.load(_shared_path(matrix, key))
             except FileNotFoundError:
                 known = compute_from(0)
+                if self.shared:
+                    share(matrix, key, known)
         if len(known) < len(matrix):
             known = np.concatenate([known, compute_from(len(known))])
         with self.lock:
@@ -50,7 +52,7 @@ def share(matrix: Matrix, key: Hashable, values: NDArray) -> None:
         return
     path = _shared_path(matrix, key)
     with suppress(OSError):
-        draft = path.with_suffix(".draft.npy")
+        draft = path.with_suffix(f".{threading.get_native_id()}.npy")
         np.save(draft, values)
         draft.replace(path)
         for old in sorted(matrix.folder.glob("*.npy"), key=lambda file: file.stat().st_mtime)[:-SHARED_FILES]:

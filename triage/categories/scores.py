@@ -1,11 +1,12 @@
 """Scores and keyword matches for every row."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 
 import numpy as np
 from django.db.models import Max
+from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 
 from lexicons.corpus import bag_of
@@ -15,14 +16,26 @@ from triage.categories.matrix import Mask, Matrix
 from triage.categories.models import Category, ModelVersion
 from triage.categories.row_cache import RowCache, share
 from triage.categories.vocabulary import matcher_for
+from triage.core.errors import ConflictError
 
-_matches, _scores = RowCache(40), RowCache(96)
+# What people search for is not worth a file.
+_matches = RowCache(30, shared=False)
+_scores, _wanted = RowCache(32, shared=True), RowCache(26, shared=True)
 
 
 def keyword_matches(matrix: Matrix, keywords: Sequence[Keyword]) -> Mask:
     return _matches.get(
         matrix, tuple(keywords), lambda start: matcher_for(keywords).matches(*matrix.sequences_from(start))
     )
+
+
+@lru_cache(maxsize=32)
+def _stored_model(version_id: int, key: tuple[int, float]) -> WordModel:
+    """`key` tells apart versions that have one id in two databases, as after a restore."""
+    weights = ModelVersion.objects.filter(pk=version_id).values_list("weights", flat=True).first()
+    if weights is None:
+        raise ConflictError(_("The order has changed since this page was given. Start again from the top."))
+    return WordModel.from_bytes(weights)
 
 
 @dataclass(frozen=True)
@@ -44,7 +57,12 @@ class Ranker:
 
     @cached_property
     def model(self) -> WordModel | None:
-        return WordModel.from_bytes(bytes(self.version.weights)) if self.version else None
+        if self.version is None:
+            return None
+        if self.version.pk is None:
+            return WordModel.from_bytes(self.version.weights)
+        # A copy, since a model in use grows a table as wide as the vocabulary.
+        return replace(_stored_model(self.version.pk, self._key))
 
     def matches(self, matrix: Matrix) -> Mask:
         return keyword_matches(matrix, self.keywords)
@@ -59,7 +77,12 @@ class Ranker:
         """Rows that match a keyword, or that a model which has earned trust thinks likelier than not."""
         if not (self.version and self.version.trusted):
             return self.matches(matrix)
-        return self.matches(matrix) | (self.scores(matrix) > 0)
+
+        def wanted_from(start: int) -> Mask:
+            scores = self._scores_from(matrix, start) if start else self.scores(matrix)
+            return self.matches(matrix)[start:] | (scores > 0)
+
+        return _wanted.get(matrix, ("wanted", self._key), wanted_from)
 
     def guesses(self, ids: NDArray, offsets: NDArray, matches: Mask) -> Mask:
         """Of messages that are not in the matrix, those without a keyword that a trusted model would take."""

@@ -7,6 +7,7 @@ from django.utils.functional import Promise
 
 from triage.accounts.models import User
 from triage.categories.access import worked_categories
+from triage.categories.matrix_cache import lagging_matrix
 from triage.categories.models import Category, State
 from triage.categories.queues import wanted_rows
 from triage.categories.scores import rankers_for
@@ -33,7 +34,7 @@ def shelves_for(user: User) -> list[Shelf]:
 
 
 def counted_shelves(user: User) -> list[Shelf]:
-    shelves, everything = shelves_for(user), Selection(user, Filters())
+    shelves, everything = shelves_for(user), Selection(user, Filters(), matrix=lagging_matrix())
     matrix, visible = everything.matrix, everything.visible
     by_category = {shelf.category: shelf for shelf in shelves if shelf.category}
     is_open = visible & (matrix.state == State.OPEN.value)

@@ -25,7 +25,7 @@ from triage.categories.access import (
     worked_category,
 )
 from triage.categories.masking import NUMBER
-from triage.categories.matrix import Mask, Rows
+from triage.categories.matrix import Mask, Matrix, Rows
 from triage.categories.matrix_cache import current_matrix
 from triage.categories.models import Category, State
 from triage.categories.queues import Cursor
@@ -54,12 +54,12 @@ class Found:
 class Selection:
     """`mask` is the selection over `matrix`; `page` and `ordered_ids` put it in order."""
 
-    def __init__(self, user: User, filters: Filters, cursor: str = "") -> None:
+    def __init__(self, user: User, filters: Filters, cursor: str = "", matrix: Matrix | None = None) -> None:
         self.user, self.filters = user, filters
         self.cursor = Cursor.parse(cursor) if cursor else None
         self.category = worked_category(user, filters.category) if filters.category else None
         self.status = filters.state or (Status.WAITING if self.category and not filters.lane else Status.ANY)
-        self.matrix = current_matrix()
+        self.matrix = current_matrix() if matrix is None else matrix
 
     @cached_property
     def ranker(self) -> Ranker | None:

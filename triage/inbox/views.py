@@ -15,6 +15,7 @@ from triage.accounts.models import User
 from triage.accounts.requests import PageRequest
 from triage.categories.access import visible_message, worked_categories
 from triage.categories.backlog import new_messages
+from triage.categories.matrix_cache import lagging_matrix
 from triage.categories.models import Category
 from triage.core.abilities import Can
 from triage.core.api import validated
@@ -31,7 +32,9 @@ from triage.inbox.ownership import assignees, workers
 from triage.inbox.panels import render_panels
 from triage.inbox.selection import Selection, start_of
 
-PAGE_ROWS = 60
+# The page comes with two screens of rows, and its script fetches more at once.
+FIRST_ROWS = 25
+LATER_ROWS = 60
 RECENT = timedelta(days=7)
 
 
@@ -63,11 +66,11 @@ def inbox(request: PageRequest) -> HttpResponse:
         "shelves": shelves_for(user),
         "categories": categories,
         "safe_category": _safe_category(categories),
-        "newest_id": int(selection.matrix.message_id.max(initial=0, where=selection.visible)),
+        "newest_id": int((selection.matrix.message_id * selection.visible).max(initial=0)),
         "tools": render_panels(request, "tools", selection),
         "bulk_actions": render_panels(request, "bulk", selection),
         **_totals(selection),
-        **_rows(selection),
+        **_rows(selection, FIRST_ROWS),
     }
     if not context["cards"]:
         context |= {"is_new": not selection.visible.any(), "is_unranked": new_messages().exists()}
@@ -105,8 +108,8 @@ def _totals(selection: Selection) -> dict[str, Any]:
     return totals
 
 
-def _rows(selection: Selection) -> dict[str, Any]:
-    found, cursor = selection.page(PAGE_ROWS)
+def _rows(selection: Selection, limit: int) -> dict[str, Any]:
+    found, cursor = selection.page(limit)
     return {
         "selection": selection,
         "cards": cards_for(selection, found, fold=not selection.filters.ids),
@@ -117,13 +120,13 @@ def _rows(selection: Selection) -> dict[str, Any]:
 @page(Can.READ)
 def more_rows(request: PageRequest) -> HttpResponse:
     selection = Selection(request.user, parse_filters(request.GET), request.GET.get("cursor", ""))
-    return render(request, "inbox/rows.html", _rows(selection))
+    return render(request, "inbox/rows.html", _rows(selection, LATER_ROWS))
 
 
 @page(Can.READ)
 def shelves(request: PageRequest) -> HttpResponse:
     data = validated(ArrivalsSerializer, request.GET)
-    selection = Selection(request.user, filters_of(data))
+    selection = Selection(request.user, filters_of(data), matrix=lagging_matrix())
     context = {
         "shelves": counted_shelves(request.user),
         "filters": selection.filters,

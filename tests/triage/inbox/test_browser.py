@@ -25,6 +25,7 @@ def open_ids(tab):
 def test_fifty_quick_key_presses_decide_fifty_messages(water, make_user, receive, browse):
     receive(*(f"no water in block {number}" for number in range(70)))
     tab = browse(make_user(), QUEUE)
+    expect(tab.locator("#rows li[data-ids]")).to_have_count(70)
     order = [int(row.get_attribute("data-ids")) for row in tab.locator("#rows li[data-ids]").all()[:50]]
     tab.keyboard.type("ynnyy" * 10)
     wait_until(lambda: Verdict.objects.count() == 50, 60)
