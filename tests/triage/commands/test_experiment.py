@@ -1,0 +1,43 @@
+import json
+
+import pytest
+
+from lexicons.errors import InputError
+from triage.cli import run_command
+
+
+@pytest.fixture
+def experiment(tmp_path, capsys):
+    rows = [
+        f"m{at},{'no water' if at % 2 else 'good news'} {at},{'water' * (at % 2)},north" for at in range(90)
+    ]
+    path = tmp_path / "labelled.csv"
+    path.write_text("\n".join(["id,Message,Labels,Camp", *rows, "odd,no water at all,,south"]))
+
+    def run(*arguments):
+        run_command("experiment", [str(path), "--folds", "3", *arguments])
+        return capsys.readouterr().out
+
+    return run
+
+
+def test_it_reports_scores_features_and_likely_wrong_labels_but_keeps_the_test_closed(experiment):
+    report = json.loads(
+        experiment("--look-for", "water", "--feature-column", "Camp", "--test", "0", "--json")
+    )
+    assert list(report["scores"]) == ["cross_validation", "development"]
+    assert report["scores"]["cross_validation"]["kappa"] > 0.9
+    assert report["features"]["yes"][0]["name"] in ("unigrams:water", "unigrams:no")
+    assert report["likely_wrong"] == [{"id": "odd", "label": "no", "predicted": "yes"}]
+
+
+def test_it_compares_two_learners_in_plain_text(experiment):
+    printed = experiment("--look-for", "water", "--against", "pooled", "--keywords", "water", "--final-test")
+    assert "logistic \\ pooled" in printed
+    assert "\ntest " in printed
+    assert "p = 1" in printed
+
+
+def test_a_missing_column_is_named(experiment):
+    with pytest.raises(InputError, match="no “mood” column"):
+        experiment("--label", "mood")
