@@ -1,0 +1,49 @@
+"""Erasure and retention, for the copies that the lab keeps."""
+
+from collections.abc import Collection
+from datetime import datetime
+from typing import Any
+
+import numpy as np
+from django.db.models import Q, QuerySet
+from django.dispatch import receiver
+
+from ingest.models import Message, Sender
+from triage.core.tasks import delete_gradually
+from triage.lab.models import Experiment, Table, TableRow
+from triage.lab.tables import delete_table, text_hash
+from triage.protection.signals import forgetting, retention_due
+
+SHORTEST_OWN_TEXT = 20  # Anyone may have written a shorter one.
+
+
+@receiver(forgetting)
+def forget_copies(message_ids: Collection[int], person: Sender | None = None, **_: Any) -> None:
+    _forget_words(Experiment.objects.filter(table=None), message_ids)
+    if not Table.objects.exists():
+        return
+    texts = Message.objects.filter(pk__in=message_ids).values_list("text", flat=True)
+    copies = Q(text_hash__in=[text_hash(text) for text in texts if len(text) >= SHORTEST_OWN_TEXT])
+    if person and person.number_hash:
+        copies |= Q(sender_hash=person.number_hash)
+    if row_ids := list(TableRow.objects.filter(copies).values_list("pk", flat=True)):
+        _forget_words(Experiment.objects.filter(category=None), row_ids)
+        TableRow.objects.filter(copies).delete()
+
+
+@receiver(retention_due)
+def delete_old(cutoff: datetime, **_: Any) -> None:
+    for table in Table.objects.filter(created_at__lt=cutoff):
+        delete_table(None, table)
+    delete_gradually(Experiment.objects.filter(created_at__lt=cutoff), 1)
+
+
+def _forget_words(experiments: QuerySet[Experiment], ids: Collection[int]) -> None:
+    """Experiments on these lose their features, or start again. One without ids is still reading."""
+    running = Q(progress=Experiment.Progress.RUNNING)
+    holders = experiments.filter(running | Q(features__isnull=False)).only("packed_ids")
+    gone = list(ids)
+    found = [each.pk for each in holders.iterator(20) if not each.ids.size or np.isin(gone, each.ids).any()]
+    if found:
+        experiments.filter(running, pk__in=found).update(progress=Experiment.Progress.WAITING, attempts=0)
+        experiments.filter(pk__in=found).update(features=None)
