@@ -105,7 +105,8 @@ def _unpack(data: bytes) -> bytes:
 
 
 def _plain(text: str) -> str:
-    return DIRECTION_MARKS.sub("", text).replace("\u202f", " ").replace("\xa0", " ")
+    """WhatsApp writes times and phone numbers with spaces and hyphens that do not break."""
+    return DIRECTION_MARKS.sub("", text).replace("\u202f", " ").replace("\xa0", " ").replace("\u2011", "-")
 
 
 def _read_whatsapp(text: str) -> list[ChatLine]:

@@ -12,7 +12,7 @@ from lexicons.keywords import Keyword, KeywordMatcher, index_words
 from lexicons.readings import Reading
 from lexicons.stems import Stemmer
 from lexicons.words import split_words
-from ranking.discussions.bands import DISTANCE, REACH, empty_band
+from ranking.discussions.bands import REACH, empty_band
 from ranking.discussions.evidence import Evidence
 from ranking.discussions.graph import collaboration
 from ranking.discussions.links import (
@@ -23,7 +23,7 @@ from ranking.discussions.links import (
     reply_chances,
     with_given,
 )
-from ranking.discussions.regions import Region, choose_regions, region_scores
+from ranking.discussions.regions import Region, choose_regions, region_scores, score_of
 from ranking.discussions.utterances import Utterance
 
 MAX_LINES = 100_000
@@ -47,8 +47,14 @@ class Discussion:
         """For a region that staff drew themselves, of any length."""
         if not 0 <= start < end < len(self.links):
             raise InputError("A region needs two lines or more, all within the chat.")
-        inside = np.arange(end - start + 1) >= DISTANCE
-        return float(self.graph[:, start : end + 1].sum(where=inside, dtype=float)) / (end - start + 1)
+        return score_of(self.graph[:, start : end + 1])
+
+
+def check_size(utterances: Sequence[Utterance]) -> None:
+    if len(utterances) > MAX_LINES:
+        raise InputError(f"A chat may have {MAX_LINES:,} lines at most; split it.")
+    if sum(len(line.text) for line in utterances) > MAX_CHARACTERS:
+        raise InputError(f"A chat may have {MAX_CHARACTERS:,} characters at most; split it.")
 
 
 def analyse(
@@ -63,10 +69,7 @@ def analyse(
 
     Without `top`, the regions are those that come near the chat's best.
     """
-    if len(utterances) > MAX_LINES:
-        raise InputError(f"A chat may have {MAX_LINES:,} lines at most; split it.")
-    if sum(len(line.text) for line in utterances) > MAX_CHARACTERS:
-        raise InputError(f"A chat may have {MAX_CHARACTERS:,} characters at most; split it.")
+    check_size(utterances)
     if not 2 <= max_length <= MAX_LENGTH:
         raise InputError(f"The longest region must be from 2 to {MAX_LENGTH} lines.")
     if top is not None and top < 1:

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ranking.discussions.bands import DISTANCE
+
 
 class Region(NamedTuple):
     """Positions in the chat. `end` is the last line inside."""
@@ -11,6 +13,12 @@ class Region(NamedTuple):
     start: int
     end: int
     score: float
+
+
+def score_of(band: np.ndarray) -> float:
+    """The score of one region of any length, from its own columns of the graph."""
+    inside = np.arange(band.shape[1]) >= DISTANCE
+    return float(band.sum(where=inside, dtype=float)) / band.shape[1]
 
 
 def region_scores(band: np.ndarray, max_length: int) -> np.ndarray:

@@ -1,0 +1,19 @@
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
+
+from ingest.models import Message
+from triage.accounts.models import User
+from triage.core.abilities import Can
+from triage.core.frame import add_to_menu
+from triage.inbox.models import Event
+from triage.inbox.panels import panel
+from triage.inbox.timeline import timeline
+
+add_to_menu(_("Discussions"), "discussions:list", Can.SUPERVISE, "more", 45)
+
+
+@panel("message", "discussions/panel.html", Can.SUPERVISE, order=80)
+def notes_worth_analysing(user: User, message: Message) -> dict[str, Any] | None:
+    count = timeline(user, message).filter(kind=Event.Kind.NOTE).count()
+    return {"count": count} if count > 1 else None
