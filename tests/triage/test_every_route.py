@@ -67,7 +67,9 @@ class Visitor:
 
 
 @pytest.fixture
-def world(make_user, make_category, receive, work, api):
+def world(make_user, make_category, receive, work, api, monkeypatch):
+    for module in ("lab.experiments", "discussions.chats"):  # Spares each task a child process's start-up.
+        monkeypatch.setattr(f"triage.{module}.run_apart", lambda function, *arguments: function(*arguments))
     with FakeGateway() as outside:
         yield World(make_user, make_category, receive, work, api, outside.url)
 
@@ -77,7 +79,8 @@ def queries_for(route, world):
     if fields is None:
         return world.queries() if route.reads_query else [{}]
     cut = [
-        route.body("GET", {}) | {name: query[name] for name in query if name in fields}
+        route.body("GET", world.required_in_queries())
+        | {name: query[name] for name in query if name in fields}
         for query in world.queries()
     ]
     return list({str(query): query for query in cut}.values())
@@ -124,7 +127,7 @@ def walk(route, world, visitors, found):
             continue  # It is slow, and the same for all.
         # The other test gives the uncleared admin every path and query.
         for path in paths if method == "GET" and name in ("barred", "transferred") else paths[:1]:
-            data = route.body(method, {} if method == "GET" else world.values)
+            data = route.body(method, world.required_in_queries() if method == "GET" else world.values)
             status, text = visitor.ask(method, path, data)
             statuses.add(status)
             if MARKER in text.lower():

@@ -103,7 +103,7 @@ def _ids(word, argument):
     ids = list(model.objects.order_by("-pk").values_list("pk", flat=True))
     if not ids:
         raise CannotFillError(f"add a {model._meta.label} to the World")
-    return list(dict.fromkeys([ids[0], ids[-1]]))
+    return list(dict.fromkeys([*ids[:2], ids[-1]]))
 
 
 def _plain_value(name, field):

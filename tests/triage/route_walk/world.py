@@ -17,6 +17,12 @@ from triage.digests.models import Digest
 MARKER = "zanzibarite"
 PROBE = "kumquat"  # Stands beside the marker. Queries use it, since pages repeat their queries.
 NUMBERS = [f"+25677255500{digit}" for digit in range(6)]
+QUICK_EXPERIMENT = {"folds": 2, "development": 0, "test": 0}
+CHAT = b"""id,time,speaker,text
+1,10:00,Amina,who has the key to the pump?
+2,10:01,Joseph,Amina: I have the pump key
+3,10:02,Amina,Joseph: please bring the key
+"""
 
 
 class World:
@@ -65,12 +71,17 @@ class World:
         post("imports", file=SimpleUploadedFile("old.csv", b"text\nno water\n"))
         (self.earlier,) = self.receive("we need water in Kotido", sender=NUMBERS[0])
         plain = self.receive(
-            *(f"{text} {number}" for text in ("no water in", "thank you") for number in range(6))
+            *(f"{text} {number}" for text in ("no water in", "thank you") for number in range(12))
         )
-        post("decisions", action="yes", category="water", messages=plain[:3])
+        post("decisions", action="yes", category="water", messages=plain[:10])
+        post("decisions", action="no", category="water", messages=plain[12:22])
+        self.plain = plain
+        self.experiment = post("lab/experiments", category="water", **QUICK_EXPERIMENT)["id"]
+        post("lab/tables", file=SimpleUploadedFile("moods.csv", b"text,mood\nno water,sad\n"), shared=True)
+        post("chats", file=SimpleUploadedFile("chat.csv", CHAT), shared=True)
+        self._settle()
         post("sample")
         self.secret = plain[-1] + 1  # It is asked for before it exists, too.
-        self._settle()
 
     def plant_secret(self):
         """Enough messages to make a trend, a group or a suggestion, each also of interest to Water."""
@@ -92,6 +103,8 @@ class World:
         self.call(self.worker, "put", f"{url}/translation", {"text": f"eau {MARKER}"})
         referral = {"partner": self.agency.pk, "shared": ["text"], "ground": "consent"}
         post(f"{url}/referrals", category="water", note=MARKER, ground_note=MARKER, **referral)
+        post("decisions", action="no", category="abuse", messages=self.plain)
+        post("lab/experiments", category="abuse", **QUICK_EXPERIMENT)
         post("assignments", messages=self.secrets, assignee=f"user-{self.insider.pk}")
         self.call(self.insider, "post", f"{url}/sender/number", {"reason": MARKER})
         for pk in self.secrets[: len(NUMBERS)]:
@@ -100,16 +113,19 @@ class World:
 
     def transfer_worker(self):
         """Whoever worked the case is now cleared for another category, and keeps their alerts and replies."""
+        # Everyone sees an experiment on an open category, so it must not hold what its author could see.
+        self.call(self.worker, "post", "lab/experiments", {"category": "water", **QUICK_EXPERIMENT})
+        self._settle()
         set_access(self.insider, self.worker, [self.fraud], is_limited=False)
 
     def _settle(self):
         """No job that sends anything is run."""
-        self.work("places", "polls")
+        self.work("places", "polls", "lab", "discussions")
         while call_people():
             pass
 
     def arguments(self):
-        """Path arguments that are not simply a model's newest and oldest row."""
+        """Path arguments that are not simply a model's newest and oldest rows."""
         return {
             "messages/pk": [self.secret, self.earlier],
             "slug": ["abuse", "water"],
@@ -117,6 +133,9 @@ class World:
             "gateway_id": [self.gateway.pk],
             "token": [Digest.objects.get(sender=None).token],
         }
+
+    def required_in_queries(self):
+        return {"other": self.experiment}
 
     def queries(self):
         return [
