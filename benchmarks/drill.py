@@ -206,8 +206,8 @@ def disk_full(deployment):
         process.rlimit(resource.RLIMIT_FSIZE, limit)
 
 
-def run_drill(folder, scaled, messages, rounds):
-    blows = [kill_workers, kill_web, *([kill_redis, restart_postgres] if scaled else [kill_whole_server])]
+def run_drill(folder, scaled, messages, rounds=1, more_blows=()):
+    blows = [kill_workers, kill_web, *([kill_redis, restart_postgres] if scaled else []), *more_blows]
     fault = database_down if scaled else disk_full
     with SlowGateway() as fake, Deployment(folder, scaled) as deployment:
         drill = Drill(deployment, fake)
@@ -232,7 +232,8 @@ def main():
     parser.add_argument("--messages", type=int, default=20_000)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        report = run_drill(Path(folder), options.scaled, options.messages, rounds=3)
+        more_blows = [] if options.scaled else [kill_whole_server]
+        report = run_drill(Path(folder), options.scaled, options.messages, 3, more_blows)
     for name, value in report.items():
         print(f"{name:26}{value}")
     if any(report["faults"].values()) or set(report["answers during the fault"]) != {503}:
