@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from ingest import outbox
 from ingest.limits import MAX_SEGMENTS
@@ -86,7 +87,11 @@ def start_poll(user: User, poll: Poll, key: str = "") -> Poll:
             Progress.objects.update_or_create(pk=1, defaults={"revision": Ledger.load().revision})
         saved, is_new = Poll.objects.get_or_create(key=fields["key"], defaults=fields)
         if is_new:
-            audit(user, "poll sent" if poll.sent_here else "poll recorded", f"{saved.pk} {poll.audience}")
+            audit(
+                user,
+                gettext_noop("poll sent") if poll.sent_here else gettext_noop("poll recorded"),
+                f"{saved.pk} {poll.audience}",
+            )
             wake("polls.ask_members")
         elif (saved.text, saved.group_id) != (poll.text, poll.group_id):
             raise ConflictError(_("This key was used for another poll."))

@@ -1,5 +1,5 @@
 // A decision shows at once and is saved behind the analyst's back.
-import { currentRow, idsOf, list, open, openNextUndecided, rows, tick, tickedRows } from "./list.js";
+import { currentRow, idsOf, isAtEnd, list, open, openNextUndecided, rows, tick, tickedRows } from "./list.js";
 import { Outbox } from "./outbox.js";
 
 const MOST_AT_ONCE = 1000;
@@ -29,7 +29,8 @@ const labelOf = (row) => [row, row.querySelector(".decided").textContent, Boolea
 // `stay` is for marks that leave the message still to be decided.
 export function decide(fields, text, { stay = false } = {}) {
   const chosen = tickedRows().length ? tickedRows() : [currentRow()].filter(Boolean);
-  if (!chosen.length) return;
+  // A key meant for a next message that is not there must not overturn the last decision.
+  if (!chosen.length || (isAtEnd() && !stay && !tickedRows().length)) return;
   const ids = chosen.flatMap(idsOf);
   const keys = [];
   for (let start = 0; start < ids.length; start += MOST_AT_ONCE) {

@@ -8,11 +8,14 @@ export const list = document.getElementById("rows");
 const summary = document.getElementById("summary");
 const context = document.getElementById("context");
 const bulk = document.getElementById("bulk");
+const endNote = document.getElementById("end");
 const shownIds = new Set();
 let current, dwell, isLoading;
 
 export const rows = () => [...list.querySelectorAll("li[data-ids]")];
 export const currentRow = () => current;
+// The open row has just been decided, and no other could take its place.
+export const isAtEnd = () => !endNote.hidden;
 export const tickedRows = () => rows().filter((row) => row.querySelector("input").checked);
 export const idsOf = (row) => row.dataset.ids.split(",").map(Number);
 
@@ -20,6 +23,7 @@ export function open(row) {
   if (!row) return;
   current?.removeAttribute("aria-current");
   current = row;
+  endNote.hidden = true;
   row.ariaCurrent = "true";
   row.scrollIntoView({ block: "nearest" });
   summary.replaceChildren(row.querySelector(".sms").cloneNode(true), row.querySelector("template").content.cloneNode(true));
@@ -36,7 +40,11 @@ export function step(by) {
 }
 
 export function openNextUndecided() {
-  open(rows().slice(rows().indexOf(current) + 1).find((row) => !row.dataset.decided));
+  const next = rows().slice(rows().indexOf(current) + 1).find((row) => !row.dataset.decided);
+  if (next) return open(next);
+  endNote.hidden = false;
+  endNote.textContent = list.querySelector("li[data-cursor]") ? endNote.dataset.loading : endNote.dataset.end;
+  loadMore();
 }
 
 async function fetchFragment(url) {
@@ -69,7 +77,7 @@ export async function loadMore() {
     const fragment = await fetchFragment(`${list.dataset.more}&cursor=${marker.dataset.cursor}`);
     marker.replaceWith(...admit([...fragment.children]));
     markFold();
-    if (current?.dataset.decided) openNextUndecided();
+    if (isAtEnd()) openNextUndecided();
   } catch (error) {
     // The order changed while we were away: read again from the top, skipping what is shown.
     if (error.status === 409) marker.dataset.cursor = "";
@@ -106,7 +114,7 @@ export function tick(chosen, isTicked) {
 
 list.addEventListener("click", ({ target }) => {
   if (target.matches("input")) tick([], false);
-  else if (target.closest("li[data-ids]") !== current) open(target.closest("li[data-ids]"));
+  else if (target.closest("li[data-ids]") !== current || isAtEnd()) open(target.closest("li[data-ids]"));
 });
 
 context.addEventListener("api:done", ({ target }) => {
