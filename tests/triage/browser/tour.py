@@ -30,7 +30,7 @@ def route_of(path):
 
 
 def crawl(client, paths=()):
-    """Gives those of `paths` that are whole pages and one page of each other route, and all routes that answer."""
+    """Gives the whole pages among `paths` and one of each other route, and all routes that answer."""
     waiting = [*paths, *(reverse(name) for name, has_arguments in page_routes().items() if not has_arguments)]
     found, tried, reached = [], set(), set()
     for path in waiting:
