@@ -12,7 +12,7 @@ from triage.categories.models import Cause
 from triage.categories.restrictions import release, restrict
 from triage.discussions import blocks, chats
 from triage.discussions.models import Block, Chat, Region
-from triage.inbox.timeline import add_note
+from triage.inbox.timeline import record
 from triage.protection.signals import retention_due
 
 TALK = [
@@ -150,15 +150,14 @@ def test_a_cases_notes_are_analysed_through_the_access_rule(
     address, page = f"/api/v1/messages/{pk}/discussion/", f"/messages/{pk}/discussion/"
     assert "no notes yet" in pages(supervisor).get(page).text
     assert page not in pages(supervisor).get(f"/messages/{pk}/context/").text
-    message = pages(supervisor).get(page).context["message"]
     for at, (_, text) in enumerate(TALK[1:6]):
-        add_note([supervisor, cleared][at % 2], message, text)
+        record([supervisor, cleared][at % 2], [pk], "note", text=text)
     assert page in pages(supervisor).get(f"/messages/{pk}/context/").text
     assert listed(api(supervisor), address + "regions/")
     assert "Working together" in pages(supervisor).get(page).text
 
     restrict(violence, [pk], Cause.PERSON)
-    add_note(cleared, message, "she is in the safe house")
+    record(cleared, [pk], "note", text="she is in the safe house")
     assert api(supervisor).get(address + "lines/").status_code == 404
     release(violence, [pk])
     assert [len(listed(api(user), address + "lines/")) for user in (supervisor, cleared)] == [5, 6]
