@@ -38,7 +38,7 @@ def table(name, *rows):
 
 
 def printable(text):
-    """A category's name takes no control character."""
+    """For the few fields that refuse control characters."""
     return "".join(filter(str.isprintable, text))
 
 
@@ -101,8 +101,8 @@ class Furniture:
         self.send("users", username="counsellor", role="supervisor", categories=[self.abuse])
         self.send("tokens", name=typed("Dashboard"), password=PASSWORD)
         options = {"send_url": NOWHERE}
-        self.gateway = self.send("gateways", name=typed("Short code"), kind="json", options=options)["id"]
-        kannel = self.send("gateways", name="Modem", kind="kannel", options={"smsc": typed("smsc")})
+        self.gateway = self.send("gateways", name=printable(typed("Short code")), kind="json", options=options)["id"]
+        kannel = self.send("gateways", name="Modem", kind="kannel", options={"smsc": printable(typed("smsc"))})
         self.paths.append(f"/gateways/{kannel['id']}/")
         self.send(f"responders/{self.admin.pk}", "patch", phone="+256700000100")
         self.send("shifts", user="admin", days=list(range(7)))
