@@ -3,10 +3,11 @@ from datetime import timedelta
 
 from django.dispatch import Signal
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from triage.accounts.models import AuditEvent, User
 
-VIEWED = "restricted message seen"
+VIEWED = gettext_noop("restricted message seen")
 SAME_VIEW = timedelta(hours=1)
 
 # With one user's unsaved `events`, so that a layer that knows of restrictions can say how secret they are.

@@ -3,6 +3,7 @@
 from django.core.exceptions import PermissionDenied
 from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from ingest.models import Message, Sender
 from lexicons.errors import InputError
@@ -16,7 +17,7 @@ from triage.core.abilities import Can
 from triage.inbox.models import Event
 from triage.inbox.timeline import holding_category
 
-REVEALED = "number revealed"
+REVEALED = gettext_noop("number revealed")
 STRICTNESS = [Sender.ContactRule.TEXT, Sender.ContactRule.CALL, Sender.ContactRule.NEVER]
 
 
@@ -65,4 +66,8 @@ def set_blocked(user: User, message: Message, *, blocked: bool) -> None:
         else:
             moved = theirs.filter(entry__state=State.SPAM).exclude(events__kind=Event.Kind.SPAM)
         touch(moved.values_list("pk", flat=True), state=State.SPAM if blocked else State.OPEN)
-        audit(user, "sender blocked" if blocked else "sender unblocked", message_id=message.pk)
+        audit(
+            user,
+            gettext_noop("sender blocked") if blocked else gettext_noop("sender unblocked"),
+            message_id=message.pk,
+        )

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db import transaction
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
@@ -21,7 +22,7 @@ def change_organisation(by: User, **fields: Any) -> Organisation:
 
 
 def save_team(by: User, team: Team) -> Team:
-    action = "team renamed" if team.pk else "team added"
+    action = gettext_noop("team renamed") if team.pk else gettext_noop("team added")
     with transaction.atomic():
         if Team.objects.filter(name__iexact=team.name).exclude(pk=team.pk).exists():
             raise InputError(_("There is already a team named “%s”.") % team.name)

@@ -59,6 +59,8 @@ class Furniture:
         self.work_on_messages()
         self.add_outreach()
         self.add_files()
+        self.add_experiments()
+        self.add_chat()
 
     def send(self, path, method="post", client=None, **fields):
         kind = "multipart" if "file" in fields else "json"
@@ -101,8 +103,12 @@ class Furniture:
         self.send("users", username="counsellor", role="supervisor", categories=[self.abuse])
         self.send("tokens", name=typed("Dashboard"), password=PASSWORD)
         options = {"send_url": NOWHERE}
-        self.gateway = self.send("gateways", name=printable(typed("Short code")), kind="json", options=options)["id"]
-        kannel = self.send("gateways", name="Modem", kind="kannel", options={"smsc": printable(typed("smsc"))})
+        self.gateway = self.send(
+            "gateways", name=printable(typed("Short code")), kind="json", options=options
+        )["id"]
+        kannel = self.send(
+            "gateways", name="Modem", kind="kannel", options={"smsc": printable(typed("smsc"))}
+        )
         self.paths.append(f"/gateways/{kannel['id']}/")
         self.send(f"responders/{self.admin.pk}", "patch", phone="+256700000100")
         self.send("shifts", user="admin", days=list(range(7)))
@@ -130,6 +136,8 @@ class Furniture:
         self.send("decisions", action="unsure", category=self.water, messages=[self.ids[6]])
         self.send("assignments", messages=[broken], assignee=f"team-{self.team}")
         self.send(f"messages/{broken}/notes", text=typed("I called the engineer"))
+        for note in ("Did she answer?", "Yes, she comes tomorrow"):
+            self.send(f"messages/{broken}/notes", text=note)
         self.send(f"messages/{broken}/translation", "put", text=typed("Le forage est en panne"))
         self.send(f"messages/{broken}/replies", text=typed("We are coming"))
         self.send(f"messages/{broken}/sender/number", reason=typed("To call back"))
@@ -187,3 +195,37 @@ class Furniture:
         self.send(f"imports/{done['id']}/start", text_column="text", sent_at_column="date")
         self.work("files")
         self.paths += [f"/imports/{draft['id']}/", f"/imports/{done['id']}/"]
+
+    def add_experiments(self):
+        typed, mood = self.typed, self.typed("Mood")
+        rows = [[f"{typed('So hungry')} in camp c{at}", typed("Sad")] for at in range(24)]
+        rows += [[f"thanks for news n{at}", "Glad"] for at in range(24)]
+        labelled = self.send("lab/tables", file=table(typed("Survey") + ".csv", ["text", mood], *rows))["id"]
+        source = {"table": labelled, "label_column": mood, "folds": 2}
+        first, second = (
+            self.send("lab/experiments", name=typed(name), **source)["id"] for name in ("One", "Two")
+        )
+        self.work("lab")
+        self.paths += [
+            f"/lab/{first}/",
+            f"/lab/{first}/compare/?other={second}",
+            f"/lab/new/?table={labelled}",
+        ]
+        self.paths.append(f"/lab/{self.send('lab/experiments', **source)['id']}/")  # still waiting
+
+    def add_chat(self):
+        typed = self.typed
+        lines = [
+            "How do we fix the pump?",
+            typed("Try a new seal"),
+            "I tried that",
+            "Then check the valve",
+            "It works",
+        ]
+        rows = [[typed("Plumber") if at % 2 else "Driver", text] for at, text in enumerate(lines * 2)]
+        file = table(typed("Field chat") + ".csv", ["speaker", "text"], *rows)
+        chat = self.send("chats", file=file, topics=typed("pumps"))["id"]
+        self.work("discussions")
+        for region in self.client.get(f"/api/v1/chats/{chat}/regions/").json()["results"]:
+            self.send(f"regions/{region['id']}", "delete")
+        self.send(f"chats/{chat}/regions", start=1, end=4, title=typed("The repair"))
