@@ -23,7 +23,7 @@ LONGEST_TEXT = 1600
 MOST_TEMPLATES = 500
 
 
-class DraftSerializer(serializers.Serializer):
+class TextDraftSerializer(serializers.Serializer):
     text = serializers.CharField(max_length=LONGEST_TEXT, allow_blank=True)
 
 
@@ -77,11 +77,11 @@ class ReplyTemplateSerializer(serializers.Serializer):
     text = serializers.CharField(max_length=LONGEST_TEXT)
 
 
-class AcknowledgementSerializer(DraftSerializer):
+class AcknowledgementSerializer(TextDraftSerializer):
     enabled = serializers.BooleanField()
 
 
-@endpoint(Can.DECIDE, takes=DraftSerializer, gives=CostSerializer)
+@endpoint(Can.DECIDE, takes=TextDraftSerializer, gives=CostSerializer)
 def count_cost(request: ApiRequest, data: dict[str, Any]) -> dict[str, Any]:
     """How many SMS a text takes."""
     text = data["text"]
