@@ -35,9 +35,8 @@ SEEDS = {
     "messages/1/referrals/": {"category": "water", "partner": 1, "shared": ["text"]},
     "groups/": {"name": "Volunteers"},
     "polls/": {"question": "Is the water safe?", "choices": ["yes", "no"], "send": False},
-    "digests/": {"address": "officer@example.invalid"},
     "reply-templates/": {"text": "Thank you"},
-    "shifts/": {"user": 1, "days": [1]},
+    "shifts/": {"user": "demo", "days": [1]},
     "spelling-rules/": {"word": "h2o", "reading": "water"},
     "views/": {"name": "Water", "query": "category=water"},
 }
@@ -161,7 +160,7 @@ def main():
         stack.enter_context(web_server_alone(site))
         wait_until(lambda: site.http.get("/healthz").is_success)
         seed(site, headers)
-        schema = site.http.get("/api/schema/?format=json", headers=headers).raise_for_status().json()
+        schema = site.http.get("/api/schema/", headers=headers | {"Accept": "application/json"}).json()
         passed = sweep(site, headers, awkward_requests(schema, pages))
         passed &= generate(site, headers, schema, options.examples)
         if not passed:
