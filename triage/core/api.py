@@ -6,6 +6,7 @@ from functools import cache, partial
 from typing import Any
 
 from django.conf import settings
+from django.core.exceptions import RequestDataTooBig
 from django.http import HttpResponseBase, StreamingHttpResponse
 from django.utils.translation import gettext as _
 from drf_spectacular.types import OpenApiTypes
@@ -23,6 +24,7 @@ from triage.core.pages import View, declare
 
 PAGE_SIZE = 100
 MAX_PAGE_SIZE = 1000
+MAX_LIST_LENGTH = 5000
 
 SerializerClass = type[serializers.Serializer]
 IdField = partial(serializers.IntegerField, min_value=1, max_value=2**53)
@@ -60,7 +62,7 @@ class Endpoint:
         if self.ability not in abilities_of(request.user):
             raise exceptions.PermissionDenied(_("Your account does not allow this."))
         if self.takes:
-            given = request.query_params if request.method in ("GET", "HEAD") else request.data
+            given = request.query_params if request.method in ("GET", "HEAD") else _body(request)
             arguments["data"] = validated(self.takes, given, partial=request.method == "PATCH")
         result = self.function(request, **arguments)
         if isinstance(result, HttpResponseBase):
@@ -128,10 +130,24 @@ def explain_error(error: Exception, context: dict[str, Any]) -> Response | None:
         return Response({"detail": str(error)}, status=409 if isinstance(error, ConflictError) else 400)
     if isinstance(error, RecursionError):
         return Response({"detail": _("The JSON is nested too deeply.")}, status=400)
+    if isinstance(error, RequestDataTooBig):
+        megabytes = settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 2**20
+        return Response({"detail": f"The body is larger than {megabytes} MB."}, status=400)
     response = exception_handler(error, context)
     if response is not None:
         response.data = {"detail": first_complaint(response.data)}
     return response
+
+
+def _body(request: Request) -> Any:
+    # Django reads no body of undeclared length, so a chunked one would pass for an empty one.
+    if "Transfer-Encoding" in request.headers and not request.META.get("CONTENT_LENGTH"):
+        raise InputError("Send the body with a Content-Length header, not in chunks.")
+    # A serializer checks every item of a list before its length.
+    for value in request.data.values() if isinstance(request.data, dict) else ():
+        if isinstance(value, list | dict) and len(value) > MAX_LIST_LENGTH:
+            raise InputError(f"No list in a request may hold more than {MAX_LIST_LENGTH:,} items.")
+    return request.data
 
 
 def _one_page(request: Request, result: Any) -> tuple[Sequence[Any], str | None]:

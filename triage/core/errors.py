@@ -15,4 +15,5 @@ def first_complaint(detail: Any) -> str:
         return prefix + first_complaint(complaint)
     if isinstance(detail, list):
         return first_complaint(next(filter(None, detail)))
-    return str(detail)
+    # A complaint may quote half of a surrogate pair, which JSON can carry and UTF-8 cannot.
+    return str(detail).encode(errors="replace").decode()

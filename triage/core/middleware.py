@@ -1,7 +1,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import BadRequest, PermissionDenied
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.urls import Resolver404, resolve
@@ -46,6 +46,9 @@ class PageGuard:
     def process_view(self, request: HttpRequest, view: View, *arguments: Any) -> None:
         if not hasattr(view, "access"):
             raise PermissionDenied
+        # PostgreSQL cannot even compare text with a NUL in it.
+        if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
+            raise BadRequest
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if isinstance(error, InputError):
