@@ -141,7 +141,7 @@ class Day:
         ]
         gateway, clients = deployment.add_gateway(f"line {stamp}"), []
         for name in (f"analyst-{stamp}-{number}" for number in range(ANALYSTS)):
-            login = json.loads(deployment.run("add_user", name, "--role", "analyst", "--json").stdout)
+            login = admin.post("/api/v1/users/", json={"username": name, "role": "analyst"}).json()
             clients.append(log_in(deployment, name, login["password"]))
         memory = []
         with ThreadPoolExecutor(40) as pool:

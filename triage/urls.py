@@ -3,13 +3,13 @@ from importlib.util import find_spec
 from django.apps import apps
 from django.urls import include, path
 from django.views.i18n import set_language
-from drf_spectacular.views import SpectacularAPIView
+from drf_spectacular.views import SpectacularJSONAPIView
 
 from triage.core.abilities import Can
 from triage.core.pages import declare, public
 
 urlpatterns = [
-    path("api/schema/", declare(SpectacularAPIView.as_view(), {"GET": Can.SIGN_IN}), name="schema"),
+    path("api/schema/", declare(SpectacularJSONAPIView.as_view(), {"GET": Can.SIGN_IN}), name="schema"),
     path("language/", public(set_language), name="set_language"),
     *(
         path("", include((f"{app.name}.urls", app.label)))

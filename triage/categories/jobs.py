@@ -1,10 +1,15 @@
+from pathlib import Path
+
 from triage.categories import rereading
 from triage.categories.backlog import awaited_categories, new_messages, stale_categories
 from triage.categories.matrix_cache import current_matrix
-from triage.categories.models import Ledger, Rereading
+from triage.categories.models import Category, Ledger, Rereading
 from triage.categories.pipeline import BATCH_SIZE, triage_batch
+from triage.categories.scores import rankers_for
 from triage.categories.spelling import normaliser_at
 from triage.core.jobs import Lane, job
+
+_warmed: set[Path] = set()
 
 
 @job(Lane.FAST, every=0.1, shared=True)
@@ -50,8 +55,13 @@ def warm_normaliser() -> int:
 
 @job(Lane.SLOW, every=2)
 def warm_matrix() -> int:
-    """Spares the first page after a start or an import from catching up."""
-    current_matrix()
+    """Spares the first pages after a start or an import from catching up, and from scoring every row."""
+    matrix = current_matrix()
+    if matrix.folder not in _warmed:
+        _warmed.add(matrix.folder)
+        for ranker in rankers_for(Category.objects.all()):
+            if ranker.version:
+                ranker.prepare(matrix)
     return 0
 
 

@@ -4,7 +4,7 @@ import hashlib
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
 import numpy as np
@@ -23,17 +23,12 @@ class RowCache:
     def __init__(self, megabytes: int, *, shared: bool) -> None:
         self.most_bytes, self.shared = megabytes * 1_000_000, shared
         self.arrays: OrderedDict[Hashable, NDArray] = OrderedDict()
-        self.lock = threading.Lock()
+        self.lock, self.first_use_lock = threading.Lock(), threading.Lock()
 
     def get(self, matrix: Matrix, key: Hashable, compute_from: Callable[[int], NDArray]) -> NDArray:
         known = self.arrays.get((matrix.folder, key))
         if known is None:
-            try:
-                known = np.load(_shared_path(matrix, key))
-            except FileNotFoundError:
-                known = compute_from(0)
-                if self.shared:
-                    share(matrix, key, known)
+            known = self._first_use(matrix, key, compute_from)
         if len(known) < len(matrix):
             known = np.concatenate([known, compute_from(len(known))])
         with self.lock:
@@ -44,6 +39,16 @@ class RowCache:
             ):
                 self.arrays.popitem(last=False)
         return known[: len(matrix)]
+
+    def _first_use(self, matrix: Matrix, key: Hashable, compute_from: Callable[[int], NDArray]) -> NDArray:
+        # One thread at a time, so that the others find its file instead of repeating its work.
+        with self.first_use_lock if self.shared else nullcontext():
+            with suppress(FileNotFoundError):
+                return np.load(_shared_path(matrix, key))
+            values = compute_from(0)
+            if self.shared:
+                share(matrix, key, values)
+            return values
 
 
 def share(matrix: Matrix, key: Hashable, values: NDArray) -> None:

@@ -14,7 +14,7 @@ from lexicons.keywords import Keyword
 from ranking.model import WordModel
 from triage.categories.matrix import Mask, Matrix
 from triage.categories.models import Category, ModelVersion
-from triage.categories.row_cache import RowCache, share
+from triage.categories.row_cache import SMALLEST_SHARED_ROWS, RowCache, share
 from triage.categories.vocabulary import matcher_for
 from triage.core.errors import ConflictError
 
@@ -91,7 +91,9 @@ class Ranker:
         return ~matches & (self.model.score(bag_of(ids, offsets, int(ids.max(initial=0)) + 1), matches) > 0)
 
     def prepare(self, matrix: Matrix) -> None:
-        """Score every row for this machine's pages, before the version is saved and they ask for it."""
+        """Score every row for this machine's pages, before they ask."""
+        if len(matrix) < SMALLEST_SHARED_ROWS:
+            return
         share(matrix, tuple(self.keywords), self.matches(matrix))
         share(matrix, self._key, self._scores_from(matrix, 0))
 
