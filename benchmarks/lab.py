@@ -53,6 +53,8 @@ def time_server(deployment, table, chat):
     def finished(collection, **options):
         path = f"{collection}{call('POST', collection, **options).json()['id']}/"
         wait_until(lambda: time.sleep(0.2) or call("GET", path).json()["progress"] in ("done", "failed"))
+        if error := call("GET", path).json()["error"]:
+            raise RuntimeError(error)
         return path
 
     uploaded = timed(

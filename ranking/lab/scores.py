@@ -114,7 +114,7 @@ def feature_table(
     ranked = np.lexsort((-figures["frequency"], -merit))
     ranked = ranked[figures["frequency"][ranked] >= least]
     columns = [ranked, *(values[ranked] for values in figures.values())]
-    known = np.where(np.isnan(weights), None, weights)[ranked]  # type: ignore[call-overload]
+    known = np.where(np.isnan(weights), None, weights)[ranked]
     return [
         FeatureRow(number, features.names[number], *fields)
         for number, *fields in zip(*(column.tolist() for column in [*columns, known]), strict=True)

@@ -3,12 +3,15 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from typing import TypeVar
 
 import regex
 
 from lexicons.stems import Stemmer
 from lexicons.words import split_as_typed, split_words
 from ranking.lab.settings import WORD_GRAMS, Settings
+
+Token = TypeVar("Token")
 
 MAX_TEXT_LENGTH = 2000
 MARK = regex.compile(r"[\p{P}\p{S}]")
@@ -38,7 +41,7 @@ def tags_of(text: str, punctuation: bool) -> list[str]:
     return [tag for (_, tag), mark in tagged if punctuation or not mark]
 
 
-def grams(tokens: Sequence[str], size: int) -> Iterator[tuple[str, ...]]:
+def grams(tokens: Sequence[Token], size: int) -> Iterator[tuple[Token, ...]]:
     return zip(*(tokens[start:] for start in range(size)), strict=False)
 
 

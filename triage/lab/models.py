@@ -67,4 +67,4 @@ class Experiment(Task):
     @property
     def source_name(self) -> str:
         source = self.category or self.table
-        return " · ".join(filter(None, [source and source.name, self.label_column, self.look_for]))
+        return " · ".join(filter(None, [source.name if source else "", self.label_column, self.look_for]))

@@ -42,7 +42,7 @@ class Report:
             raise ConflictError(experiment.error or _("This experiment has not finished yet."))
         self.experiment, self.classes, self.settings = experiment, experiment.classes, experiment.settings
         self.source = source_of(user, experiment)
-        self.predictions = Predictions.from_bytes(experiment.predictions)
+        self.predictions = Predictions.from_bytes(bytes(experiment.predictions))
         self.visible = self.source.visible(experiment.ids)
         self.is_whole = bool(self.visible.all())
 
@@ -54,7 +54,7 @@ class Report:
     def features(self) -> Features | None:
         if self.experiment.features is None:
             return None
-        features = Features.from_bytes(self.experiment.features)
+        features = Features.from_bytes(bytes(self.experiment.features))
         return features if self.is_whole else replace(features, weights=features.weights * np.nan)
 
     def rows(self, part: str) -> np.ndarray:

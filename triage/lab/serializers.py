@@ -60,7 +60,7 @@ class NewExperimentSerializer(serializers.Serializer):
     extractors = serializers.ListField(
         child=serializers.ChoiceField(EXTRACTORS, allow_blank=True),
         max_length=len(EXTRACTORS) + 1,
-        default=Settings.extractors,
+        default=list(Settings.extractors),
     )
     counts = Switch()
     punctuation = Switch()
@@ -76,7 +76,7 @@ class NewExperimentSerializer(serializers.Serializer):
         help_text="One on each line.",
     )
     columns = serializers.ListField(
-        child=serializers.CharField(max_length=200), max_length=MAX_COLUMNS, default=()
+        child=serializers.CharField(max_length=200), max_length=MAX_COLUMNS, default=list
     )
     min_messages = _number("min_messages")
     best_features = _number("best_features")
