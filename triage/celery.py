@@ -5,6 +5,7 @@ import os
 import django
 from celery import Celery
 from kombu import Queue
+from kombu.transport.redis import Channel
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "triage.settings")
 django.setup()
@@ -14,6 +15,10 @@ from django.conf import settings  # noqa: E402
 from triage.core import jobs  # noqa: E402
 
 SHORTEST_SWEEP_SECONDS = 1.0
+
+# A lost wake-up costs one sweep, so none is acknowledged in Redis or put back there. Doing either on
+# a connection that has just broken ends the worker (Celery 5.7, Kombu 5.7).
+Channel.ack_emulation = Channel.do_restore = False
 
 app = Celery("triage", broker=settings.REDIS_URL)
 app.conf.update(
