@@ -34,7 +34,7 @@ REPORTS = [
 def table(name, *rows):
     content = io.StringIO()
     csv.writer(content).writerows(rows)
-    return SimpleUploadedFile(name, content.getvalue().encode())
+    return SimpleUploadedFile(name.replace("/", ""), content.getvalue().encode())
 
 
 def printable(text):
@@ -124,7 +124,7 @@ class Furniture:
         self.ids = [stored.id for stored in store(Gateway.objects.get(pk=self.gateway), incoming)]
         for days, pk in enumerate(self.ids[5:]):
             Message.objects.filter(pk=pk).update(received_at=timezone.now() - timedelta(days=days))
-        self.send("reports", text=typed("Dirty water"), place=typed("Upper village"))
+        self.ids.append(self.send("reports", text=typed("Dirty water"), place=typed("Upper village"))["id"])
         self.work("alerts", "places")
         self.paths += [f"/a/{Notification.objects.earliest('pk').pk}/"]
         self.send("webhooks", url=NOWHERE + "alerts", category=self.water)
