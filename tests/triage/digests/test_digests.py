@@ -92,11 +92,12 @@ def test_an_announcement_that_does_not_fit_waits_for_the_next_digest(subscribe, 
     assert [(text.count("first"), text.count("second")) for text in texts] == [(25, 0), (0, 25)]
 
 
-def test_an_officer_who_wrote_stop_gets_nothing(subscribe):
+def test_an_officer_who_wrote_stop_gets_nothing(subscribe, pages, make_user):
     digest = subscribe(PHONE)
     Sender.objects.filter(pk=digest.sender_id).update(opted_out=True)
     send_due(digest.due_at)
     assert not Outgoing.objects.exists() and digest.deliveries.get().state == "skipped"
+    assert "The officer has opted out." in pages(make_user("supervisor")).get("/digests/").text
 
 
 def test_an_email_is_not_repeated_after_a_crash_in_sending(subscribe, mailoutbox, monkeypatch):
