@@ -6,6 +6,7 @@ from functools import cache
 
 import httpx
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from ingest.adapters.base import Adapter, Call, Later, Outcome, Rejected, Text, Unsure
 
@@ -31,11 +32,11 @@ def make_call(call: Call) -> httpx.Response | Later | Unsure:
     try:
         response = _client().request(call.method, call.url, timeout=TIMEOUT, **call.arguments)
     except NEVER_SENT:
-        return Later("The gateway could not be reached.")
+        return Later(gettext_noop("The gateway could not be reached."))
     except UNUSABLE:
-        return Later("The gateway's address or login cannot be used.")
+        return Later(gettext_noop("The gateway's address or login cannot be used."))
     except httpx.HTTPError:
-        return Unsure("The gateway did not answer.")
+        return Unsure(gettext_noop("The gateway did not answer."))
     status = response.status_code
     if status in (401, 403):
         return Later(f"The gateway refused our login (HTTP {status}).")
@@ -56,7 +57,7 @@ def hand_over(adapter: Adapter, text: Text) -> Outcome:
         return adapter.read_answer(response)
     except UNREADABLE:
         if response.is_success:
-            return Unsure("The gateway's answer could not be read.")
+            return Unsure(gettext_noop("The gateway's answer could not be read."))
         return Rejected(f"The gateway refused it (HTTP {response.status_code}).")
 
 

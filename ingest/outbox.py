@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from ingest.adapters.registry import adapter_for
 from ingest.crypto import keyed_hash
@@ -142,9 +143,9 @@ def cancel(texts: QuerySet[Outgoing]) -> int:
     """Withdraw those that are still queued, and give their number."""
     queued = texts.filter(state=State.QUEUED)
     unsure = queued.filter(may_have_gone=True).update(
-        state=State.UNKNOWN, reason="Cancelled, but it may have gone."
+        state=State.UNKNOWN, reason=gettext_noop("Cancelled, but it may have gone.")
     )
-    return unsure + queued.update(state=State.FAILED, reason="Cancelled.")
+    return unsure + queued.update(state=State.FAILED, reason=gettext_noop("Cancelled."))
 
 
 def _may_be_a_robot(sender: Sender) -> bool:

@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from ingest import pacing
 from ingest.adapters.base import Accepted, Adapter, Later, Outcome, Rejected, Text, Unsure
@@ -93,7 +94,7 @@ def _call(claimed: list[Outgoing]) -> list[tuple[Outgoing, Outcome]]:
             outgoing,
             call.result()
             if call in answered and not call.exception()
-            else Unsure("The call did not end well."),
+            else Unsure(gettext_noop("The call did not end well.")),
         )
         for outgoing, call in zip(claimed, calls, strict=True)
     ]
@@ -163,9 +164,13 @@ def _close_overdue(now: datetime) -> int:
             adapter = adapter_for(lock(gateway_id))
             for outgoing in overdue.filter(pk__in=[pk for owner, pk in found if owner == gateway_id]):
                 if outgoing.state == State.SENDING:
-                    _conclude(adapter, outgoing, Unsure("The worker stopped while sending it."))
+                    _conclude(adapter, outgoing, Unsure(gettext_noop("The worker stopped while sending it.")))
                 elif outgoing.may_have_gone:
-                    set_state(outgoing, State.UNKNOWN, "The gateway never confirmed it.")
+                    set_state(outgoing, State.UNKNOWN, gettext_noop("The gateway never confirmed it."))
                 else:
-                    set_state(outgoing, State.EXPIRED, f"It could not be sent in time. {outgoing.reason}")
+                    set_state(
+                        outgoing,
+                        State.EXPIRED,
+                        outgoing.reason or gettext_noop("It could not be sent in time."),
+                    )
     return len(found)

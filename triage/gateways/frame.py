@@ -2,7 +2,7 @@ from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
-from ingest.models import Gateway
+from ingest.models import Gateway, Outgoing
 from triage.accounts.models import User
 from triage.core.abilities import Can
 from triage.core.frame import Notice, add_to_menu, notice
@@ -15,6 +15,8 @@ add_to_menu(_("Gateways"), "gateways:list", Can.ADMINISTER, "admin", 30)
 
 @notice(Can.DECIDE)
 def own_texts_went_wrong(user: User) -> Notice | None:
+    if not Outgoing.objects.filter(author_id=user.pk, needs_attention=True).exists():
+        return None  # Spares nearly every page the access rule's query.
     if count := listed_texts(user, ATTENTION).filter(author_id=user.pk).count():
         text = ngettext(
             "%d text of yours may not have arrived.", "%d texts of yours may not have arrived.", count

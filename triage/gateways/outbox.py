@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from ingest.models import Outgoing
 from triage.accounts.audit import audit_views
@@ -54,7 +55,9 @@ def describe(user: User, texts: list[Outgoing]) -> list[dict[str, Any]]:
     return [
         {
             "outgoing": text,
-            "reason": text.reason or (why_waiting(text) if text.state == Outgoing.State.QUEUED else ""),
+            "reason": _(text.reason)
+            if text.reason
+            else (why_waiting(text) if text.state == Outgoing.State.QUEUED else ""),
             "author": names.get(text.author_id),
             "recipient": text.sender.pseudonym if text.in_reply_to_id else None,
             "text": text_for(user, text.text) if text.in_reply_to_id or text.author_id == user.pk else None,
