@@ -53,6 +53,22 @@ def test_a_cue_inside_an_ignored_phrase_does_not_count(text):
     assert not {group for group in groups_in(text) if GROUPS[group] > 0.5}
 
 
+@pytest.mark.parametrize(
+    ("group", "text"),
+    [
+        ("forecast", "the storm is heading towards us"),
+        ("outage", "umeme umekatika"),
+        ("responders", "los bomberos están en el lugar"),
+        ("at_large", "le tireur est en fuite"),
+        ("first_report", "there's been an explosion"),
+        ("aftermath", "an inquiry into the fire"),
+        ("dispute", "twòp koripsyon"),
+    ],
+)
+def test_cues_tell_the_stage_of_an_event_and_talk_about_it(group, text):
+    assert group in groups_in(text)
+
+
 def test_a_gap_spans_neither_two_messages_nor_the_two_readings_of_one():
     finder = CueFinder([("life", "baby ... alone")])
     assert not finder.counts(corpus_of("my baby", "alone at last")).any()
