@@ -122,7 +122,9 @@ class MessageFile:
 
 def ensure_categories(user: User | None, names: Collection[str]) -> dict[str, Category]:
     """All of them or, if a column of free text was taken for categories, none."""
-    if len({*map(slug_of, names), *Category.objects.values_list("slug", flat=True)}) > MOST_CATEGORIES:
+    slugs = {*map(slug_of, names), *Category.objects.values_list("slug", flat=True)}
+    # A lone name may have been typed, and has a refusal of its own that speaks of no file.
+    if len(names) > 1 and len(slugs) > MOST_CATEGORIES:
         raise InputError(
             _("The file names %(named)d categories, and there can be at most %(most)d in all.")
             % {"named": len(names), "most": MOST_CATEGORIES}
