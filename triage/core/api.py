@@ -79,7 +79,7 @@ class Endpoint:
         def handler(view: APIView, request: Request, **arguments: Any) -> HttpResponseBase:
             return self(request, **arguments)
 
-        gives = _page_serializer(self.gives) if self.gives and self.many else self.gives  # type: ignore[arg-type]
+        gives = _page_serializer(self.gives) if self.gives and self.many else self.gives
         query = [self.takes] if self.takes and method == "get" else []
         if self.many and not (self.takes and "cursor" in self.takes._declared_fields):
             query.append(OffsetSerializer)
