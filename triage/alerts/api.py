@@ -5,6 +5,7 @@ from django.core.validators import URLValidator
 from django.db import transaction
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import exceptions, serializers
 
 from triage.accounts.audit import audit
@@ -23,6 +24,12 @@ def _category_field() -> serializers.SlugRelatedField:
     return serializers.SlugRelatedField(
         "slug", queryset=Category.objects.all(), allow_null=True, default=None, help_text="Null for all."
     )
+
+
+# The schema's own "time" format demands an offset from UTC.
+@extend_schema_field({"type": "string", "pattern": r"^\d\d:\d\d(:\d\d(\.\d+)?)?$"})
+class ClockField(serializers.TimeField):
+    """A time of day in the deployment's time zone."""
 
 
 class ThresholdSerializer(serializers.Serializer):
@@ -68,8 +75,8 @@ class ShiftSerializer(serializers.Serializer):
         max_length=7,
         help_text="Monday is 0.",
     )
-    starts = serializers.TimeField(required=False)
-    ends = serializers.TimeField(required=False, help_text="On the next day, unless later than the start.")
+    starts = ClockField(required=False)
+    ends = ClockField(required=False, help_text="On the next day, unless later than the start.")
 
     def validate_days(self, days: list[int]) -> list[int]:
         return sorted(set(days))
