@@ -154,6 +154,7 @@ class Furniture:
         Outgoing.objects.filter(purpose="reply").update(state="failed", reason=typed("Refused"))
         self.work()
         self.send("sample")
+        self.paths += [f"/messages/{broken}/context/", f"/messages/{broken}/discussion/"]
         self.paths += [f"/messages/{broken}/", f"/messages/{beaten}/", "/inbox/groups/?lane=unsorted"]
         self.paths += [f"/inbox/?category={self.water}", "/inbox/?lane=overdue", f"/keywords/{self.water}/"]
 

@@ -17,7 +17,7 @@ from triage.accounts.views import HALFWAY
 
 pytestmark = pytest.mark.standalone
 
-NO_PAGES = {"set_language", "accounts:logout", "core:healthz", "metrics:metrics", "inbox:home"}
+NO_PAGES = {"set_language", "accounts:logout", "categories:healthz", "metrics:metrics", "inbox:home"}
 COLOUR_RULES = ["color-contrast", "link-in-text-block"]
 WIDTH_RULES = ["scrollable-region-focusable", "link-name", "button-name"]
 
