@@ -53,6 +53,7 @@
         (each) => isShown(each) && !each.matches(":disabled, #rows input, svg a, [type=radio]:not(:checked)"),
       ),
     unreached: () => checks.controls().filter((each) => !focused.has(each)).length,
+    stops: () => focused.size,
     keyboard: () =>
       checks.controls().filter((each) => !focused.get(each))
         .map((each) => `${focused.has(each) ? "no focus ring" : "Tab never reaches"}: ${sketch(each)}`),

@@ -43,8 +43,8 @@ def complaints_about_looks(tab, within=None):
 def complaints_about_keys(tab):
     # A date field takes several presses, so go on for as long as a round reaches something new.
     before = None
-    while (left := tab.evaluate("checks.unreached()")) and left != before:
-        before = left
+    while (left := tab.evaluate("checks.unreached()")) and tab.evaluate("checks.stops()") != before:
+        before = tab.evaluate("checks.stops()")
         for _ in range(left + 8):
             tab.keyboard.press("Tab")
     return tab.evaluate("checks.keyboard()")
