@@ -95,12 +95,12 @@ class Day:
                 if self.done.wait(1):
                     return
             found = client.get(
-                f"{url}queue/", params={"q": f'"{word}"', "limit": 200, "order": "oldest"}
+                f"{url}queue/", params={"q": f'"{word}"', "limit": 20, "order": "oldest"}
             ).json()
-            probe = {"ids": ",".join(str(item["id"]) for item in found["results"]), "limit": 200}
+            probe = {"ids": ",".join(str(item["id"]) for item in found["results"])}
 
             def matches(probe=probe):
-                time.sleep(0.2)
+                time.sleep(0.4)
                 return sum(
                     item["keyword_match"]
                     for item in client.get(f"{url}queue/", params=probe).json()["results"]

@@ -6,7 +6,9 @@ import pytest
 from django.test import Client
 from rest_framework.test import APIClient
 
+from benchmarks.fake_gateway import FakeGateway
 from benchmarks.harness import Deployment, MissingProgramError
+from ingest.gateways import add_gateway
 from ingest.intake import Incoming, store
 from ingest.models import Message
 from lexicons.keywords import Keyword
@@ -102,6 +104,19 @@ def receive(work):
         return ids
 
     return take
+
+
+@pytest.fixture(scope="session")
+def outside():
+    """A server of our own that stands for whatever the product would call."""
+    with FakeGateway() as fake:
+        yield fake
+
+
+@pytest.fixture
+def line(db, outside):
+    """A gateway that can send. Texts stay in the outbox unless a test runs its jobs."""
+    return add_gateway("line", options={"send_url": outside.url})
 
 
 @pytest.fixture

@@ -1,3 +1,4 @@
+import time
 from pathlib import Path
 
 from triage.categories import rereading
@@ -9,6 +10,12 @@ from triage.categories.scores import rankers_for
 from triage.categories.spelling import normaliser_at
 from triage.core.jobs import Lane, job
 
+# On a large installation verdicts never stop, and refits back to back would take a whole core from the pages.
+SMALLEST_RESTING_ENTRIES = 100_000
+REST_FACTOR = 4
+LONGEST_REST_SECONDS = 45
+
+_resting_until = 0.0
 _warmed: set[Path] = set()
 
 
@@ -19,16 +26,21 @@ def triage_new_messages() -> int:
 
 @job(Lane.SLOW, every=0.5)
 def refit() -> int:
-    # While a flood is being read, only people's own changes are worth a refit.
-    is_calm = not _is_flooded() and not Rereading.objects.exists()
-    categories = list(
-        awaited_categories()
-        or stale_categories(Ledger.load(), with_growth=is_calm).order_by("fitted_entries")
-    )
+    global _resting_until
+    started, ledger = time.monotonic(), Ledger.load()
+    categories = list(awaited_categories())
+    if not categories and started >= _resting_until:
+        # While a flood is being read, only people's own changes are worth a refit.
+        is_calm = not _is_flooded() and not Rereading.objects.exists()
+        categories = list(stale_categories(ledger, with_growth=is_calm).order_by("fitted_entries"))
     if categories:
         from triage.categories.refit import refit_categories  # Only this lane needs the fitting code.
 
         refit_categories(categories)
+        if ledger.entries >= SMALLEST_RESTING_ENTRIES:
+            _resting_until = time.monotonic() + min(
+                REST_FACTOR * (time.monotonic() - started), LONGEST_REST_SECONDS
+            )
     return len(categories)
 
 

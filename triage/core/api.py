@@ -120,7 +120,10 @@ def resource(**endpoints: Endpoint) -> View:
 
 def validated(takes: SerializerClass, given: Any, *, partial: bool = False) -> Any:
     serializer = takes(data=given, partial=partial)
-    serializer.is_valid(raise_exception=True)
+    try:
+        serializer.is_valid(raise_exception=True)
+    except OverflowError:  # DRF converts a time in the year 1 to UTC unguarded.
+        raise InputError("A date or number is out of range.") from None
     return serializer.validated_data
 
 

@@ -25,6 +25,8 @@ MOST_SUGGESTIONS = 15
 SHORTEST_SUGGESTION = 3
 # Fewer could point at one person.
 FEWEST_MESSAGES = 3
+# A suggestion is this many times as common in the category as outside it, which `and` never is.
+DISTINCTNESS = 3
 
 
 @dataclass(frozen=True)
@@ -125,10 +127,19 @@ def suggestions(user: User, category: Category) -> list[Suggestion]:
             taken.add(stemmer().stem(word))
             candidates.append(Keyword(word))
     candidates = candidates[: 3 * MOST_SUGGESTIONS]
-    rows = np.flatnonzero(selection.visible & ~keyword_matches(matrix, listed))
-    hits = matcher_for(candidates).hits(matrix.ids, matrix.offsets)[rows]
-    found = keyword_records(candidates, hits, *_verdicts(user, category, matrix, rows))
-    useful = [record for record in found if record.matches >= FEWEST_MESSAGES and not record.noisy]
+    hits, matches = matcher_for(candidates).hits(matrix.ids, matrix.offsets), keyword_matches(matrix, listed)
+    rows = np.flatnonzero(selection.visible & ~matches)
+    found = keyword_records(candidates, hits[rows], *_verdicts(user, category, matrix, rows))
+    is_ours = matches | ((matrix.accepted & category.bit) != 0)
+    here, elsewhere = (
+        hits[side].getnnz(axis=0) / max(np.count_nonzero(side), 1)
+        for side in (selection.visible & is_ours, selection.visible & ~is_ours)
+    )
+    useful = [
+        record
+        for record, is_distinct in zip(found, here >= DISTINCTNESS * elsewhere, strict=True)
+        if is_distinct and record.matches >= FEWEST_MESSAGES and not record.noisy
+    ]
     return [Suggestion(r.keyword.text, r.matches, r.accepted, r.judged) for r in useful[:MOST_SUGGESTIONS]]
 
 

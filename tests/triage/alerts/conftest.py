@@ -4,15 +4,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from ingest.gateways import add_gateway
 from ingest.models import Outgoing
 from triage.alerts import rota
-
-
-@pytest.fixture
-def line(db):
-    """A gateway that could send. Its jobs are not run, so texts stay in the outbox."""
-    return add_gateway("line", options={"send_url": "http://127.0.0.1:9/"})
 
 
 @pytest.fixture

@@ -6,7 +6,6 @@ from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ingest.gateways import add_gateway
 from ingest.models import Message, Outgoing, Sender
 from ingest.senders import sender_for
 from lexicons.errors import InputError
@@ -22,8 +21,7 @@ NUMBERS = [f"+2567001110{n:02}" for n in range(45)]
 
 
 @pytest.fixture
-def boss(make_user):
-    add_gateway("line", options={"send_url": "http://127.0.0.1:9/"})
+def boss(make_user, line):
     return make_user("supervisor")
 
 

@@ -7,7 +7,6 @@ from django.test import Client
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ingest.gateways import add_gateway
 from ingest.models import Outgoing, Sender
 from ingest.segments import count_segments
 from tests.triage.gazetteers import load_districts
@@ -26,11 +25,10 @@ PHONE, EMAIL = "+256772555000", "officer@example.org"
 
 
 @pytest.fixture
-def subscribe(settings, api, make_user, make_category, receive):
+def subscribe(settings, api, make_user, make_category, receive, line):
     """Adds a digest of Léogâne, and some messages on the day before it is due."""
     settings.EMAIL_ENABLED, settings.TIME_ZONE = True, "Africa/Kampala"
     load_districts()
-    add_gateway("line", options={"send_url": "http://127.0.0.1:9/"})
     make_category("Water", "water")
     make_category("Abuse", "beaten", restricted=True)
 

@@ -126,6 +126,12 @@ def test_outcomes_are_per_category_and_fall_due(pk, make_category, analyst, deci
     assert listed(analyst, lane="overdue") == [pk]
 
 
+def test_a_due_time_at_the_dawn_of_the_calendar_is_refused(pk, analyst, api, settings):
+    settings.TIME_ZONE = "Africa/Kampala"
+    body = {"messages": [pk], "category": "water", "outcome": "needs_action", "due_at": "0001-01-01T00:00:00"}
+    assert api(analyst).post("/api/v1/outcomes/", body).status_code == 400
+
+
 def test_an_unread_restricted_message_falls_due_for_cleared_staff_alone(
     abuse, analyst, make_user, receive, listed, pages
 ):

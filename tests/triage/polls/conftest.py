@@ -1,6 +1,5 @@
 import pytest
 
-from ingest.gateways import add_gateway
 from ingest.senders import sender_for
 from triage.announcements.models import Group
 
@@ -11,8 +10,7 @@ def numbers():
 
 
 @pytest.fixture
-def group(db, numbers):
-    add_gateway("line", options={"send_url": "http://127.0.0.1:9/"})
+def group(db, numbers, line):
     made = Group.objects.create(name="Kotido")
     made.members.add(*map(sender_for, numbers))
     return made

@@ -4,19 +4,14 @@ import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from benchmarks.fake_gateway import FakeGateway
 from benchmarks.harness import wait_until
-from ingest.gateways import add_gateway
 from ingest.models import Outgoing, Sender
 from triage.replies.models import Acknowledgement, AcknowledgementPolicy, ReplyTemplate
 
 PHONE = "+256772123456"
 
 
-@pytest.fixture(autouse=True)
-def gateway(db):
-    with FakeGateway() as fake:
-        yield add_gateway("line", options={"send_url": fake.url})
+pytestmark = pytest.mark.usefixtures("line")
 
 
 @pytest.fixture

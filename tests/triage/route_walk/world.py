@@ -128,6 +128,7 @@ class World:
         """Path arguments that are not simply a model's newest and oldest rows."""
         return {
             "messages/pk": [self.secret, self.earlier],
+            "outbox/pk": list(Outgoing.objects.filter(in_reply_to=self.secret).values_list("pk", flat=True)),
             "slug": ["abuse", "water"],
             "key": ["abuse"],
             "gateway_id": [self.gateway.pk],
