@@ -127,9 +127,8 @@ class Day:
         while not self.done.wait(2):
             started, body = time.perf_counter(), {"sender": None, "text": "we need water"}
             pk = self.deployment.http.post("/api/v1/messages/", json=body, headers=headers).json()["id"]
-            wait_until(
-                lambda pk=pk: client.get(f"/api/v1/categories/water/queue/?ids={pk}").json()["results"]
-            )
+            while not client.get(f"/api/v1/categories/water/queue/?ids={pk}").json()["results"]:
+                time.sleep(0.2)
             self.timings["intake to queue"].append(time.perf_counter() - started)
 
     def run(self, admin):

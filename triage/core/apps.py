@@ -13,5 +13,5 @@ class CoreConfig(AppConfig):
         # default 5 ms wait to get it back would stretch a short transaction to seconds.
         sys.setswitchinterval(0.0005)
         # Batches make many short-lived objects and few cycles; collecting after every 700 is wasted work.
-        gc.set_threshold(20_000)
+        gc.set_threshold(3000)
         autodiscover_modules("receivers")

@@ -11,16 +11,21 @@ from triage.environment import REDIS_URL
 
 RESTART_PAUSE_SECONDS = 0.5
 STOP_PATIENCE_SECONDS = 8
+# A worker gives a finished job's memory back. The web server keeps its own, which is quicker.
+THRIFTY_MALLOC = {"MALLOC_MMAP_THRESHOLD_": "262144", "MALLOC_TRIM_THRESHOLD_": "262144"}
 
 
 class Child:
-    def __init__(self, module: str, *arguments: str) -> None:
+    def __init__(self, module: str, *arguments: str, **environment: str) -> None:
+        self.environment = environment | dict(os.environ)
         self.command = [sys.executable, "-m", f"triage.core.{module}", *arguments]
         self.start()
 
     def start(self) -> None:
         # A child ends when its standard input closes, so none outlives us.
-        self.process = subprocess.Popen(self.command, stdin=subprocess.PIPE, process_group=0)
+        self.process = subprocess.Popen(
+            self.command, env=self.environment, stdin=subprocess.PIPE, process_group=0
+        )
 
     def ask_to_stop(self) -> None:
         assert self.process.stdin
@@ -44,7 +49,7 @@ def main(host: str, port: str) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     children = [Child("web", host, port)]
     if not REDIS_URL:
-        children += [Child("worker", "fast"), Child("worker", "slow")]
+        children += [Child("worker", lane, **THRIFTY_MALLOC) for lane in ("fast", "slow")]
     with contextlib.suppress(KeyboardInterrupt):
         while True:
             time.sleep(RESTART_PAUSE_SECONDS)

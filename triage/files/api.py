@@ -16,7 +16,7 @@ from triage.core.api import IdField, endpoint
 from triage.files import exports, uploads
 from triage.files.importing import COLUMNS
 from triage.files.models import Import
-from triage.inbox.filters import FilterSerializer, filters_of
+from triage.inbox.queries import FilterSerializer, filters_of
 from triage.inbox.selection import Selection
 
 

@@ -14,7 +14,7 @@ from triage.core.pages import page
 from triage.files import exports, uploads
 from triage.files.models import Import
 from triage.files.upload_limit import MAX_UPLOAD_BYTES
-from triage.inbox.filters import parse_filters
+from triage.inbox.queries import parse_filters
 from triage.inbox.selection import Selection
 
 COLUMN_LABELS = {

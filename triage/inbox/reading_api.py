@@ -12,8 +12,8 @@ from triage.core.abilities import Can
 from triage.core.api import LimitSerializer, Listing, endpoint
 from triage.inbox.counts import Shelf, counted_shelves
 from triage.inbox.dossier import dossier
-from triage.inbox.filters import FilterSerializer, filters_of
 from triage.inbox.groups import Group, similar_groups
+from triage.inbox.queries import FilterSerializer, filters_of
 from triage.inbox.selection import Selection
 from triage.inbox.serializers import CountSerializer, DossierSerializer, RankedMessageSerializer
 

@@ -12,8 +12,8 @@ from lexicons.errors import InputError
 from triage.accounts.requests import ApiRequest
 from triage.core.abilities import Can
 from triage.core.api import endpoint
-from triage.inbox.filters import parse_filters
 from triage.inbox.models import SavedView
+from triage.inbox.queries import parse_filters
 
 MOST_VIEWS = 50
 

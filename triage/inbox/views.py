@@ -25,11 +25,12 @@ from triage.gazetteer.models import Place
 from triage.inbox.cards import cards_for
 from triage.inbox.counts import arrivals, asked_for, counted_shelves, shelves_for
 from triage.inbox.dossier import dossier
-from triage.inbox.filters import FilterSerializer, Lane, Status, filters_of, parse_filters
+from triage.inbox.filters import Lane, Status
 from triage.inbox.groups import similar_groups
 from triage.inbox.models import Outcome
 from triage.inbox.ownership import assignees, workers
 from triage.inbox.panels import render_panels
+from triage.inbox.queries import FilterSerializer, filters_of, parse_filters
 from triage.inbox.selection import Selection, start_of
 
 # The page comes with two screens of rows, and its script fetches more at once.

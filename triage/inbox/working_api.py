@@ -12,8 +12,9 @@ from triage.categories.models import Category
 from triage.core.abilities import Can
 from triage.core.api import endpoint
 from triage.inbox import backlog, cases, decisions, ownership, reports, timeline
-from triage.inbox.filters import ASSIGNEE, FilterSerializer, filters_of
+from triage.inbox.filters import ASSIGNEE
 from triage.inbox.models import Decision, Event, Outcome
+from triage.inbox.queries import FilterSerializer, filters_of
 from triage.inbox.selection import Selection
 from triage.inbox.serializers import CountSerializer, CreatedSerializer, MessageIdsField, SlugField
 
