@@ -102,10 +102,12 @@ else:
             "OPTIONS": {
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 20,
+                # Each thread has a connection, and so a copy of this cache and of the one for pages.
+                "cached_statements": 32,
                 # secure_delete overwrites what erasure and redaction remove.
                 "init_command": (
                     "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON; "
-                    "PRAGMA journal_size_limit=67108864"
+                    "PRAGMA journal_size_limit=67108864; PRAGMA cache_size=-1000"
                 ),
             },
             # A file, since tests share the database between threads.

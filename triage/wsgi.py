@@ -1,4 +1,3 @@
-import gc
 import os
 
 from django.core.wsgi import get_wsgi_application
@@ -7,5 +6,3 @@ from django.urls import get_resolver
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "triage.settings")
 application = get_wsgi_application()
 get_resolver().reverse_dict  # noqa: B018 - loads every view now, not during someone's first request
-gc.freeze()  # What is loaded by now stays, so full collections can be frequent and quick.
-gc.collect()
