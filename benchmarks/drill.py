@@ -114,9 +114,11 @@ class Drill:
         messages = [self.new_message() for _ in range(2 * CLIENTS)]
 
         def post_once(message):
-            return self.http.post("/api/v1/messages/", headers=self.gateway, json=message).status_code
+            return fresh.post("/api/v1/messages/", headers=self.gateway, json=message).status_code
 
-        with ThreadPoolExecutor(CLIENTS) as gateways:
+        # These posts are not retried, so none may use a connection left over from a killed process.
+        fresh = httpx.Client(base_url=self.deployment.url, timeout=60, headers={"Connection": "close"})
+        with fresh, ThreadPoolExecutor(CLIENTS) as gateways:
             with fault(self.deployment):
                 statuses = Counter(gateways.map(post_once, messages))
             list(gateways.map(self.post, messages))

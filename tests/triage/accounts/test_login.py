@@ -205,6 +205,7 @@ def test_only_its_owner_and_an_admin_see_and_revoke_a_token(amina, make_user, pa
 @pytest.mark.standalone
 def test_the_deployment_check_is_clean_behind_https(tmp_path):
     environment = os.environ | {
+        "DJANGO_ALLOW_ASYNC_UNSAFE": "",
         "TRIAGE_PUBLIC_URL": "https://sms.example.org",
         "TRIAGE_DATA_DIR": str(tmp_path),
     }
