@@ -93,6 +93,8 @@ DATABASES: dict[str, dict[str, Any]]
 if environment.DATABASE_URL:
     DATABASES = {"default": environ.Env.db_url_config(environment.DATABASE_URL)}
     DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
+    # Our queries are short. Compiling one that PostgreSQL overestimates takes far longer than running it.
+    DATABASES["default"]["OPTIONS"].setdefault("options", "-c jit=off")
     DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
 else:
     DATABASES = {
