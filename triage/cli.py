@@ -15,9 +15,6 @@ COMMAND_NAMES = [module.name for module in pkgutil.iter_modules(commands.__path_
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "triage.settings"
-    # Our arrays are small; a thread pool in each process only costs memory and start-up time.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
     name = sys.argv[1] if len(sys.argv) > 1 else "--help"
     try:
         if name in COMMAND_NAMES:
