@@ -15,6 +15,7 @@ LIKENESS = 0.42
 SMALLEST_GROUP = 3
 MOST_GROUPS = 30
 EXAMPLES = 3
+LABEL_WORDS = 4
 
 
 @dataclass(frozen=True)
@@ -52,8 +53,9 @@ def similar_groups(selection: Selection) -> list[Group]:
         members = members[is_free[members] == 1][:MOST_IDS]
         is_free[members] = 0
         centre = np.asarray(unit[members].sum(axis=0)).ravel()
-        typical = members[np.argsort(-(unit[members] @ centre))[:EXAMPLES]]
-        words = texts_of(np.argsort(-centre)[: min(4, np.count_nonzero(centre))])
+        typical = members[np.argsort(-(unit[members] @ centre).round(5), kind="stable")[:EXAMPLES]]
+        shared = np.flatnonzero(2 * bag[members].getnnz(axis=0) > len(members))
+        words = texts_of(shared[np.argsort(-centre[shared].round(5), kind="stable")[:LABEL_WORDS]])
         examples = [found.message for found in selection.fetch(rows[typical])]
         groups.append(Group(words, matrix.message_id[rows[members]].tolist(), examples))
     return groups
