@@ -149,7 +149,8 @@ class Drill:
 
 
 def children_of(deployment, words):
-    return [process for process in deployment.server.family() if words in " ".join(process.cmdline())]
+    commands = deployment.server.each(psutil.Process.cmdline)
+    return [process for process, command in commands.items() if words in " ".join(command)]
 
 
 def kill_children(deployment, words):
@@ -200,12 +201,10 @@ def database_down(deployment):
 @contextlib.contextmanager
 def disk_full(deployment):
     """The kernel fails every write of the server's processes to a file, which needs no disk of our own."""
-    limits = {process: process.rlimit(resource.RLIMIT_FSIZE) for process in deployment.server.family()}
-    for process, (_, ceiling) in limits.items():
-        process.rlimit(resource.RLIMIT_FSIZE, (0, ceiling))
+    _, ceiling = usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    deployment.server.each(lambda process: process.rlimit(resource.RLIMIT_FSIZE, (0, ceiling)))
     yield
-    for process, limit in limits.items():
-        process.rlimit(resource.RLIMIT_FSIZE, limit)
+    deployment.server.each(lambda process: process.rlimit(resource.RLIMIT_FSIZE, usual))
 
 
 def run_drill(folder, scaled, messages, rounds=1, more_blows=()):

@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import shutil
-import signal
 import socket
 import subprocess
 import sys
@@ -59,11 +58,17 @@ class Program:
         parent = psutil.Process(self.process.pid)
         return [parent, *parent.children(recursive=True)]
 
-    def kill(self):
+    def each(self, action):
+        """What `action` gives for each process of the family. Any may have just ended, and is left out."""
+        answers = {}
         with contextlib.suppress(psutil.NoSuchProcess):
             for process in self.family():
                 with contextlib.suppress(psutil.NoSuchProcess):
-                    process.send_signal(signal.SIGKILL)
+                    answers[process] = action(process)
+        return answers
+
+    def kill(self):
+        self.each(psutil.Process.kill)
         self.process.wait()
 
     def __enter__(self):
@@ -88,7 +93,10 @@ class Redis(Program):
 
 
 class Postgres:
-    def __init__(self):
+    """Its files go when it ends, unless it is given a folder to keep them in."""
+
+    def __init__(self, folder=None):
+        self.kept = folder
         self.pg_ctl, self.port = find_program("pg_ctl"), free_port()
         self.url = f"postgresql://postgres@127.0.0.1:{self.port}/postgres"
 
@@ -102,27 +110,31 @@ class Postgres:
         listen = f"-h 127.0.0.1 -p {self.port} -k ''"
         self.control("start", "-o", listen, "-l", f"{self.folder}/log")
 
-    def stop(self):
-        self.control("stop", "-m", "immediate")
+    def stop(self, mode="immediate"):
+        self.control("stop", "-m", mode)
 
     def __enter__(self):
-        self.folder = tempfile.mkdtemp(prefix="triage-postgres-")
-        if os.geteuid() == 0:
-            shutil.chown(self.folder, "postgres")
-        self.control("init", "-o", "-U postgres -A trust -E UTF8 --locale=C.UTF-8 --no-sync")
+        self.folder = Path(self.kept or tempfile.mkdtemp(prefix="triage-postgres-"))
+        if not (self.folder / "PG_VERSION").exists():
+            self.folder.mkdir(mode=0o700, exist_ok=True)
+            if os.geteuid() == 0:
+                shutil.chown(self.folder, "postgres")
+            self.control("init", "-o", "-U postgres -A trust -E UTF8 --locale=C.UTF-8 --no-sync")
         self.start()
         return self
 
     def __exit__(self, *error):
         with contextlib.suppress(subprocess.CalledProcessError):
-            self.stop()
-        shutil.rmtree(self.folder)
+            self.stop("fast" if self.kept else "immediate")
+        if not self.kept:
+            shutil.rmtree(self.folder)
 
 
 class Deployment:
     """One installation, used as an operator would: commands, then `serve`. Logs go to `folder/log`."""
 
-    def __init__(self, folder, scaled=False, **environment):
+    def __init__(self, folder, scaled=False, keep=False, **environment):
+        self.keep = keep
         self.folder, self.scaled, self.port = Path(folder), scaled, free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         ours = ("TRIAGE_", "DATABASE_URL", "REDIS_URL", "DJANGO_")
@@ -135,7 +147,8 @@ class Deployment:
             self.log = stack.enter_context((self.folder / "log").open("a"))
             self.http = stack.enter_context(httpx.Client(base_url=self.url, timeout=60))
             if self.scaled:
-                self.postgres, self.redis = stack.enter_context(Postgres()), stack.enter_context(Redis())
+                self.postgres = stack.enter_context(Postgres(self.folder / "postgres" if self.keep else None))
+                self.redis = stack.enter_context(Redis())
                 self.environment |= {"DATABASE_URL": self.postgres.url, "REDIS_URL": self.redis.url}
             self.stack = stack.pop_all()
         return self
@@ -190,5 +203,9 @@ class Deployment:
 
     def memory_megabytes(self):
         """All our processes together: resident, and with shared pages counted once."""
-        usage = [process.memory_full_info() for program in self.programs for process in program.family()]
+        usage = [
+            part
+            for program in self.programs
+            for part in program.each(psutil.Process.memory_full_info).values()
+        ]
         return sum(part.rss for part in usage) / 1e6, sum(part.pss for part in usage) / 1e6

@@ -205,12 +205,15 @@ def main():
     parser.add_argument("--seconds", type=int, default=120)
     parser.add_argument("--scaled", action="store_true", help="PostgreSQL, Redis and Celery")
     parser.add_argument("--routes", action="store_true")
-    parser.add_argument("--keep", type=Path, help="a folder that keeps an embedded installation between runs")
+    parser.add_argument("--keep", type=Path, help="a folder that keeps the installation between runs")
     options = parser.parse_args()
     with contextlib.ExitStack() as stack:
         folder = options.keep or Path(stack.enter_context(tempfile.TemporaryDirectory()))
         folder.mkdir(exist_ok=True)
-        deployment, kept = stack.enter_context(Deployment(folder, options.scaled)), folder / "login.json"
+        deployment, kept = (
+            stack.enter_context(Deployment(folder, options.scaled, bool(options.keep))),
+            folder / "login.json",
+        )
         if kept.exists():
             deployment.serve().settle(3600)
         else:
