@@ -95,12 +95,13 @@ class Drill:
                 self.reply_to(gateways.submit(self.post, first), first)
                 replies = []
                 for wave, blow in enumerate(blows):
-                    messages = [self.new_message() for _ in range(wave, count - 1, len(blows))]
+                    *messages, last = [self.new_message() for _ in range(wave, count - 1, len(blows))]
                     posts = [gateways.submit(self.post, message) for message in messages]
                     chosen = list(zip(posts, messages, strict=True))[::MESSAGES_PER_REPLY]
                     replies += [staff.submit(self.reply_to, *pair) for pair in chosen]
                     posts[len(posts) // 2].result()
                     blow(self.deployment)
+                    self.post(last)  # However quick the others were, this one meets the damage.
                     for post in posts:
                         post.result()
                 for reply in replies:

@@ -44,6 +44,13 @@ def wait_until(condition, seconds=PATIENCE_SECONDS):
     raise TimeoutError(f"Still waiting after {seconds} s")
 
 
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
 class Program:
     """A long-running program in a process group of its own."""
 

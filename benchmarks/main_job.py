@@ -12,7 +12,6 @@ import threading
 import time
 from pathlib import Path
 
-import psutil
 from sklearn.metrics import average_precision_score
 
 from benchmarks.harness import Deployment, wait_until
@@ -20,10 +19,7 @@ from benchmarks.harness import Deployment, wait_until
 
 def watch_memory(deployment, peaks, done):
     while not done.wait(0.5):
-        try:
-            peaks.append(deployment.memory_megabytes())
-        except psutil.NoSuchProcess:
-            continue
+        peaks.append(deployment.memory_megabytes())
 
 
 def average_precision(deployment, analyst, slug, rows):

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from benchmarks.harness import Deployment, wait_until
+from benchmarks.harness import Deployment, has_ended, wait_until
 
 pytestmark = pytest.mark.standalone
 
@@ -50,9 +50,7 @@ def test_the_demo_serves_ranked_messages_to_its_login_and_stops_whole(deployment
     family = demo.family()
     demo.process.kill()
     demo.process.wait()
-    wait_until(
-        lambda: not any(process.is_running() and process.status() != "zombie" for process in family), 20
-    )
+    wait_until(lambda: all(map(has_ended, family)), 20)
 
 
 @pytest.mark.parametrize(
