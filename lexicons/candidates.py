@@ -1,7 +1,6 @@
 """Finds the words that a misspelling may stand for."""
 
 import re
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
@@ -61,22 +60,11 @@ class Targets:
 class Joinable(frozenset[str]):
     """Long, common words, which a stray space may have cut in two."""
 
-    def has_half(self, typed: str) -> bool:
-        """Whether some word starts or ends so."""
-        return _starts_one(self._forwards, typed) or _starts_one(self._backwards, typed[::-1])
-
     @cached_property
-    def _forwards(self) -> list[str]:
-        return sorted(self)
-
-    @cached_property
-    def _backwards(self) -> list[str]:
-        return sorted(word[::-1] for word in self)
-
-
-def _starts_one(ordered: list[str], start: str) -> bool:
-    at = bisect_left(ordered, start)
-    return at < len(ordered) and ordered[at].startswith(start)
+    def halves(self) -> frozenset[str]:
+        """What such a cut leaves: two letters or more on each side."""
+        cuts = ((word, cut) for word in self for cut in range(2, len(word) - 1))
+        return frozenset(half for word, cut in cuts for half in (word[:cut], word[cut:]))
 
 
 class Neighbourhood:

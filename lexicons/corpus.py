@@ -1,5 +1,6 @@
 """Many messages as one array of word ids."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -28,12 +29,11 @@ class Corpus:
     @classmethod
     def from_sequences(cls, sequences: Iterable[list[str]]) -> "Corpus":
         numbers: defaultdict[str, int] = defaultdict(count(1).__next__, {"": BOUNDARY})
-        ids: list[int] = []
-        offsets = [0]
+        ids, offsets = array("i"), [0]
         for sequence in sequences:
-            ids += map(numbers.__getitem__, sequence)
+            ids.fromlist([*map(numbers.__getitem__, sequence)])
             offsets.append(len(ids))
-        return cls(list(numbers), np.array(ids, dtype=np.int32), np.array(offsets, dtype=np.int64))
+        return cls(list(numbers), np.frombuffer(ids, dtype=np.int32), np.array(offsets, dtype=np.int64))
 
     def __len__(self) -> int:
         return len(self.offsets) - 1

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from itertools import chain, filterfalse
+from itertools import chain, filterfalse, islice
 from threading import Lock
 
 from lexicons import context
@@ -56,8 +56,12 @@ class Normaliser:
         self._lock = Lock()
 
     def read(self, texts: Iterable[str]) -> list[Reading]:
-        with self._lock:  # A worker's threads share one instance, and so its caches.
-            return [self._read(text) for text in texts]
+        readings: list[Reading] = []
+        texts = iter(texts)
+        while batch := list(islice(texts, _BATCH)):
+            with self._lock:  # A worker's threads share one instance, and so its caches.
+                readings += self._read_batch(batch)
+        return readings
 
     def affected_words(self, changed: Iterable[str], words: Iterable[str]) -> list[str]:
         """Those of `words` that may read differently since some texts were added, edited or removed.
@@ -81,15 +85,26 @@ class Normaliser:
     def _evidence(self) -> dict[Speller, dict[str, float]]:
         return {speller: {} for speller in self._spellers}
 
-    def _read(self, text: str) -> Reading:
-        written, settled, doubts = split_words(text), self._settled, self._doubts
-        doubtful = [*filterfalse(settled.__contains__, written)]
-        if not doubtful:
-            return Reading(written, written, [])
-        for word in doubtful:
-            if word not in doubts:
-                self._learn(word)
-        message = Surroundings(text, written)
+    def _read_batch(self, texts: list[str]) -> list[Reading]:
+        """One step at a time for all the texts, which keeps each step's tables in the processor's cache."""
+        written = [*map(split_words, texts)]
+        is_settled = self._settled.__contains__
+        doubtful = [[*filterfalse(is_settled, words)] for words in written]
+        for word in set().union(*doubtful).difference(self._doubts):
+            self._learn(word)
+        readings = [
+            self._read(text, words, unsure) if unsure else Reading(words, words, [])
+            for text, words, unsure in zip(texts, written, doubtful, strict=True)
+        ]
+        if len(self._settled) + len(self._doubts) > MOST_CACHED_WORDS:
+            self._settled.clear()
+            self._doubts.clear()
+            for evidence in self._evidence.values():
+                evidence.clear()
+        return readings
+
+    def _read(self, text: str, written: list[str], doubtful: list[str]) -> Reading:
+        message, doubts = Surroundings(text, written), self._doubts
         changes: list[Change] = []
         read: list[str] = []
         at, done = -1, 0
@@ -101,11 +116,6 @@ class Normaliser:
                 read += written[done:start]
                 read += folded
                 done = stop
-        if len(settled) + len(doubts) > MOST_CACHED_WORDS:
-            settled.clear()
-            doubts.clear()
-            for evidence in self._evidence.values():
-                evidence.clear()
         return Reading(written, read + written[done:] if changes else written, changes)
 
     def _is_unknown(self, word: str) -> bool:
@@ -125,7 +135,7 @@ class Normaliser:
             if word in speller.shorthand.rules:
                 doubts.append((speller, self._allowed(speller.shorthand.rules[word]), None, False))
             elif unknown:
-                proposal, is_half = speller.propose(word), speller.joinable.has_half(word)
+                proposal, is_half = speller.propose(word), word in speller.joinable.halves
                 if proposal or is_half:
                     doubts.append((speller, (), proposal, is_half))
             evidence[word] = speller.evidence(word, proposal)

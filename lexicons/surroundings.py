@@ -6,11 +6,13 @@ from lexicons.words import split_as_typed
 
 _APOSTROPHES = ("'", "’", "`", "´", "ʼ")
 _TIES = ("-", "/", "&", "*", ":", "+", *_APOSTROPHES)
-_DOMAIN = r"\.(?:com|org|net|gov|int|info|ly)\b"
-_LINK_HINT = re.compile(rf"[@#_]|://|www\.|{_DOMAIN}", re.IGNORECASE)
+_DOMAINS = r"(?:com|org|net|gov|int|info|ly)\b"
+# Each choice starts with one fixed character, which lets the search skip all others.
+_LINK_HINT = re.compile(rf"@|#|_|://|\.(?i:(?<=www\.)|{_DOMAINS})")
 _LINK = re.compile(
-    rf"[@#]\w+|\b(?:https?://|www\.)\S+|(?<![\w.+-])[\w.+-]*(?:@[\w.-]+|_\w*|{_DOMAIN}\S*)", re.IGNORECASE
+    rf"[@#]\w+|\b(?:https?://|www\.)\S+|(?<![\w.+-])[\w.+-]*(?:@[\w.-]+|_\w*|\.{_DOMAINS}\S*)", re.IGNORECASE
 )
+_SENTENCE_ENDS = frozenset(".!?\n")
 _SHORT_TEXT = 1_000
 
 
@@ -23,13 +25,15 @@ class Surroundings:
         self.words = words
         self._text = f" {text} "
         self._pieces: list[str] = []
+        self._shouted: bool | None = None
 
     def is_plain(self, at: int) -> bool:
         """A quick yes for the usual case: the word comes once, in lower case, and by itself."""
         word, text = self.words[at], self._text
-        if len(text) > _SHORT_TEXT or self.words.count(word) > 1:
+        if len(text) > _SHORT_TEXT:
             return False
-        return f" {word} " in text or (len(word) > 3 and (f" {word}. " in text or f" {word}, " in text))
+        is_alone = f" {word} " in text or (len(word) > 3 and (f" {word}. " in text or f" {word}, " in text))
+        return is_alone and self.words.count(word) == 1
 
     def is_free(self, start: int, stop: int) -> bool:
         """Whether the words stand by themselves, and not in a link, a contraction, initials or a code."""
@@ -60,22 +64,21 @@ class Surroundings:
 
     def is_capitalised(self, at: int) -> bool:
         """Whether a word has a capital, in a message that is not written in capitals."""
-        return (
-            not self.is_plain(at)
-            and (self._pieces or self._look_closely())[2 * at + 1][0].isupper()
-            and not self._shouted
-        )
+        if self.is_plain(at) or not (self._pieces or self._look_closely())[2 * at + 1][0].isupper():
+            return False
+        if self._shouted is None:
+            self._shouted = sum(map(str.isupper, self._pieces[1::2])) > 0.6 * len(self.words)
+        return not self._shouted
 
     def is_like_a_name(self, at: int) -> bool:
         """Whether a word has capitals that the start of a sentence does not explain."""
         if not self.is_capitalised(at):
             return False
         gap, typed = self._pieces[2 * at : 2 * at + 2]
-        return typed[1:].isupper() or (at > 0 and not any(mark in gap for mark in ".!?\n"))
+        return typed[1:].isupper() or (at > 0 and _SENTENCE_ENDS.isdisjoint(gap))
 
     def _look_closely(self) -> list[str]:
         self._pieces = split_as_typed(self._text)
-        self._shouted = sum(map(str.isupper, self._pieces[1::2])) > 0.6 * len(self.words)
         self._linked = self._words_in_links() if _LINK_HINT.search(self._text) else set()
         return self._pieces
 

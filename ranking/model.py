@@ -10,6 +10,7 @@ from scipy import sparse
 METHODS = ("default", "paper", "keywords")
 MOST_CATEGORIES = 200  # In one run on files.
 PADDING_WORDS = 4  # So that a message of one word is not certain of itself.
+_SMALL_BAG = 100_000  # Words. Under this, scoring every row again is quicker than picking out some.
 
 
 def damping(word_counts: np.ndarray) -> np.ndarray:
@@ -32,7 +33,7 @@ class WordModel:
     biases: np.ndarray
     telling: np.ndarray
     damped: bool = True
-    _tables: dict[int, np.ndarray] = field(default_factory=dict, init=False, repr=False)
+    _tables: list[np.ndarray] = field(default_factory=list, init=False, repr=False)
 
     @classmethod
     def from_weights(
@@ -52,7 +53,8 @@ class WordModel:
         """Log-odds, float32 [messages], for a bag of ones [messages, words] and its keyword matches."""
         table, matched = self._table(bag.shape[1]), np.flatnonzero(matches)
         scores = (bag @ table[0]).astype(np.float32, copy=False)
-        scores[matched] = bag[matched] @ table[1]
+        is_small = bag.nnz < _SMALL_BAG
+        scores[matched] = (bag @ table[1])[matched] if is_small else bag[matched] @ table[1]
         if self.damped:
             scores /= damping(np.diff(bag.indptr))
         scores += self.biases[0]
@@ -94,14 +96,13 @@ class WordModel:
             return cls(arrays["ids"], values[:2], arrays["biases"], values[2], bool(arrays["damped"]))
 
     def _table(self, width: int) -> np.ndarray:
-        """The weights by word id. The last table is kept, since messages are scored in blocks."""
-        if (table := self._tables.get(width)) is None:
-            table = np.zeros((2, width), dtype=np.float32)
-            inside = self.word_ids < width
-            table[:, self.word_ids[inside]] = self.weights[:, inside]
-            self._tables.clear()
-            self._tables[width] = table
-        return table
+        """The weights by word id. It is kept, with room for the words that later batches will bring."""
+        table = self._tables[0] if self._tables else None
+        if table is None or table.shape[1] < width:
+            table = np.zeros((2, max(width * 9 // 8, self.word_ids.max(initial=0) + 1)), dtype=np.float32)
+            table[:, self.word_ids] = self.weights
+            self._tables[:] = [table]
+        return table[:, :width]
 
 
 def keyword_first(scores: np.ndarray, matches: np.ndarray, top: int | None = None) -> np.ndarray:
