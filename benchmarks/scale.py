@@ -30,6 +30,7 @@ ANALYSTS = 20
 READING_SECONDS = 4
 POSTS_A_SECOND = 50
 POSTERS = 5
+PROCESS_FACTS = ["cmdline", "memory_full_info", "cpu_times"]
 WORDS = [
     "children",
     "school",
@@ -158,6 +159,11 @@ class Day:
             median, slow = np.percentile(seconds, [50, 95]) * 1000
             print(f"{name:28}{len(seconds):7}{median:7.0f} ms{slow:7.0f} ms")
         print("memory: {:.0f} MB resident, {:.0f} MB proportional".format(*np.max(memory, axis=0)))
+        for program in deployment.programs:
+            for facts in program.each(lambda process: process.as_dict(PROCESS_FACTS)).values():
+                size, seconds = facts["memory_full_info"], sum(facts["cpu_times"][:2])
+                name = " ".join(facts["cmdline"][2:])[:50]
+                print(f"{size.rss / 1e6:7.0f} MB{size.pss / 1e6:5.0f} MB{seconds:5.0f} s of CPU  {name}")
 
 
 def time_routes(admin):

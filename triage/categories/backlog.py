@@ -7,6 +7,7 @@ from django.db.models import F, Q, QuerySet
 from ingest.models import Message
 from triage.categories.models import Category, Ledger, Rereading
 from triage.categories.rereading import usage_is_due
+from triage.core.prepared import prepared
 
 # New messages bring new words, so a category is refitted after this much growth even without a verdict.
 GROWTH_SHARE = 0.1
@@ -19,9 +20,12 @@ def new_messages() -> QuerySet[Message]:
 
 def oldest_live_message() -> datetime | None:
     """Imported rows carry old dates, so they say nothing of how far behind the worker is."""
-    return (
-        new_messages().filter(source="gateway").order_by("pk").values_list("received_at", flat=True).first()
-    )
+    return next(iter(_oldest_live()), None)
+
+
+@prepared
+def _oldest_live() -> QuerySet[Message, datetime]:
+    return new_messages().filter(source="gateway").order_by("pk").values_list("received_at", flat=True)[:1]
 
 
 def stale_categories(ledger: Ledger, *, with_growth: bool = True) -> QuerySet[Category]:

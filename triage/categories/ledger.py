@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F
 
 from triage.categories.models import Category, Entry, Ledger
@@ -29,14 +29,20 @@ def changing() -> Iterator[int]:
         yield _open.revision
         return
     with transaction.atomic():
-        if not Ledger.objects.update(revision=F("revision") + 1):
-            Ledger.objects.get_or_create(pk=1)
-            Ledger.objects.update(revision=F("revision") + 1)
-        _open.revision = Ledger.objects.values_list("revision", flat=True).get()
+        _open.revision = _next_revision()
         try:
             yield _open.revision
         finally:
             _open.revision = None
+
+
+def _next_revision() -> int:
+    with connection.cursor() as cursor:
+        cursor.execute(f"UPDATE {Ledger._meta.db_table} SET revision = revision + 1 RETURNING revision")
+        for (revision,) in cursor.fetchall():
+            return revision
+    Ledger.objects.get_or_create(pk=1)
+    return _next_revision()
 
 
 def touch(message_ids: Iterable[int], **fields: Any) -> int:

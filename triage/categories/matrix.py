@@ -28,6 +28,7 @@ COLUMNS = {
     "accepted": np.int64,
     "rejected": np.int64,
     "unsure": np.int64,
+    "answered": np.int64,
     "held": np.int64,
     "labelled": np.bool_,
 }
@@ -50,6 +51,7 @@ class Matrix:
     accepted: NDArray[np.int64]  # one bit for each category: see `Category.bit`
     rejected: NDArray[np.int64]
     unsure: NDArray[np.int64]
+    answered: NDArray[np.int64]  # any of those three
     held: NDArray[np.int64]
     labelled: Mask  # by an imported file
     ids: NDArray[np.int32]  # row i's words, in order, are ids[offsets[i]:offsets[i + 1]]
@@ -78,6 +80,15 @@ class Matrix:
         mask = np.zeros(len(self), bool)
         mask[rows[rows >= 0]] = True
         return mask
+
+    def newest_id(self, mask: Mask) -> int:
+        """The highest message id among the mask's rows, or 0."""
+        for end in range(len(self.row_by_message), 0, -BLOCK_ROWS):
+            rows = self.row_by_message[max(end - BLOCK_ROWS, 0) : end]
+            rows = rows[(rows >= 0) & (rows < len(self))]
+            if newest := self.message_id[rows[mask[rows]]].max(initial=0):
+                return int(newest)
+        return 0
 
     def words_of(self, row: int) -> NDArray[np.int32]:
         return self.ids[self.offsets[row] : self.offsets[row + 1]]
@@ -111,6 +122,18 @@ class Matrix:
         bag.data = np.ones(len(ids), np.float32) if ones is None else ones
         bag.indices, bag.indptr = ids, offsets.astype(np.int32)
         return bag
+
+
+def has_any(column: NDArray[np.int64], bits: int) -> Mask:
+    """Written straight into a mask, which spares a copy of the column."""
+    return np.bitwise_and(column, bits, out=np.empty(len(column), bool), casting="unsafe")
+
+
+def row_blocks(mask: Mask) -> Iterator[Rows]:
+    """The mask's rows, in blocks that keep memory small. There is always one."""
+    size = BLOCK_ROWS * 4 if np.count_nonzero(mask) > BLOCK_ROWS * 4 else len(mask) + 1
+    for first in range(0, len(mask) + 1, size):
+        yield np.flatnonzero(mask[first : first + size]) + first
 
 
 def _gather(ids: NDArray[np.int32], offsets: NDArray[np.int64], rows: Rows) -> tuple[NDArray, NDArray]:

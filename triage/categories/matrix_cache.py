@@ -8,14 +8,12 @@ import fcntl
 import itertools
 import shutil
 import threading
-import time
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import astuple, dataclass
 from functools import cache
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 from django.conf import settings
@@ -25,11 +23,9 @@ from lexicons.corpus import bag_of
 from triage.categories.array_files import ArrayFile
 from triage.categories.ledger import is_changing
 from triage.categories.matrix import COLUMNS, REPLACED, Matrix
-from triage.categories.models import Answer, Entry, Ledger, Restriction, Verdict
+from triage.categories.matrix_changes import changes_since
+from triage.categories.models import Ledger
 
-CHUNK_ROWS = 5000
-SMALLEST_LAGGING_ROWS = 100_000
-LAG_SECONDS = 10
 ARRAYS = COLUMNS | {
     "ids": np.int32,
     "offsets": np.int64,
@@ -37,19 +33,6 @@ ARRAYS = COLUMNS | {
     "bag_offsets": np.int64,
     "row_by_message": np.int32,
 }
-ENTRY_FIELDS = {
-    "message_id": "message_id",
-    "received": "message__received_at",
-    "gateway": "message__gateway_id",
-    "sender": "message__sender_id",
-    "place": "place_id",
-    "fold": "fold",
-    "state": "state",
-    "urgency": "urgency",
-    "urgent": "urgent",
-    "words": "words",
-}
-VERDICT_COLUMNS: dict[str, str] = {Answer.YES: "accepted", Answer.NO: "rejected", Answer.UNSURE: "unsure"}
 
 
 @dataclass
@@ -77,10 +60,8 @@ class Store:
     def catch_up(self, revision: int) -> Matrix:
         self.header = Header(*self.header_file.first(len(astuple(self.header))).tolist())
         if self.header.revision < revision:
-            changed = Entry.objects.filter(revision__gt=self.header.revision).order_by("revision")
-            entries = changed.values_list(*ENTRY_FIELDS.values()).iterator(CHUNK_ROWS)
-            while chunk := list(itertools.islice(entries, CHUNK_ROWS)):
-                self._apply(*_columns_of(chunk))
+            for columns, words in changes_since(self.header.revision):
+                self._apply(columns, words)
                 self._save_header()
             self.header.revision = revision
             self._save_header()
@@ -139,32 +120,8 @@ class Store:
         header.rows, header.message_slots = header.rows + len(words), slots
 
 
-def _columns_of(entries: list[tuple[Any, ...]]) -> tuple[dict[str, NDArray], list[bytes]]:
-    fields: dict[str, Any] = dict(zip(ENTRY_FIELDS, zip(*entries, strict=True), strict=True))
-    words = [bytes(blob) for blob in fields.pop("words")]
-    fields["received"] = [moment.timestamp() // 1 for moment in fields["received"]]
-    message_ids = fields["message_id"]
-    is_dense = max(message_ids) - min(message_ids) < 2 * len(message_ids)
-    # A range may bring a few rows too many, but is far quicker to ask for than a list.
-    these = {"message__gte": min(message_ids), "message__lte": max(message_ids)}
-    which = these if is_dense else {"message__in": message_ids}
-    bits: dict[str, dict[int, int]] = {name: defaultdict(int) for name in COLUMNS.keys() - fields.keys()}
-    verdicts = Verdict.objects.filter(**which).values_list(
-        "message_id", "category__slot", "answer", "user_id"
-    )
-    for message_id, slot, answer, user_id in verdicts:
-        bits[VERDICT_COLUMNS[answer]][message_id] |= 1 << slot
-        bits["labelled"][message_id] |= user_id is None
-    holds = Restriction.objects.filter(released=False, **which).values_list("message_id", "category__slot")
-    for message_id, slot in holds:
-        bits["held"][message_id] |= 1 << slot
-    fields |= {name: list(map(found.get, message_ids)) for name, found in bits.items()}
-    return {name: np.array([value or 0 for value in fields[name]], COLUMNS[name]) for name in COLUMNS}, words
-
-
 _thread_lock = threading.Lock()
 _stores: dict[str, Store] = {}
-_lagging: tuple[float, Matrix] | None = None
 _latest: tuple[tuple[str, int], Matrix] | None = None
 
 
@@ -185,20 +142,10 @@ def current_matrix() -> Matrix:
         return _latest[1]
 
 
-def lagging_matrix() -> Matrix:
-    """For counts. On a large matrix the newest rows come a few seconds late, so that every category need
-    not score them one by one. Verdicts and restrictions are current."""
-    global _lagging
-    matrix, lagging = current_matrix(), _lagging
-    if lagging and lagging[1].folder == matrix.folder and time.monotonic() < lagging[0]:
-        return lagging[1]
-    if len(matrix) >= SMALLEST_LAGGING_ROWS:
-        _lagging = time.monotonic() + LAG_SECONDS, matrix
-    return matrix
-
-
 def _position() -> tuple[str, int]:
-    ledger = Ledger.objects.filter(pk=1).first() or Ledger.objects.get_or_create(pk=1)[0]
+    ledger = Ledger.load()
+    if ledger._state.adding:
+        ledger = Ledger.objects.get_or_create(pk=1)[0]
     return ledger.epoch.hex, ledger.revision
 
 

@@ -8,6 +8,7 @@ from ingest.models import Message, Sender
 from lexicons import keywords as lexicon
 from triage.accounts.models import User
 from triage.core.models import Singleton
+from triage.core.prepared import prepared
 from triage.gazetteer.models import Place
 
 
@@ -34,6 +35,11 @@ class Category(models.Model):
     @property
     def bit(self) -> int:
         return 1 << self.slot
+
+
+@prepared
+def all_categories() -> models.QuerySet[Category]:
+    return Category.objects.all()
 
 
 class Strength(models.TextChoices):

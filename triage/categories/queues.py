@@ -1,20 +1,21 @@
 """A queue is computed, not stored: a mask of rows, and a sort key for each that no other row has."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
 
 import numpy as np
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 
 from lexicons.errors import InputError
-from triage.categories.matrix import Mask, Matrix, Rows
-from triage.categories.models import Category, ModelVersion, State
-from triage.categories.scores import Ranker, ranker_for, rankers_for
-from triage.core.errors import ConflictError
+from triage.categories.matrix import Mask, Matrix, Rows, has_any
+from triage.categories.models import Category, ModelVersion, State, all_categories
+from triage.categories.scores import OrderChangedError, Ranker, ranker_for, rankers_for
+from triage.core.prepared import prepared
 
 Keys = NDArray[np.uint64]
 
@@ -41,27 +42,27 @@ class Cursor:
 
 def waiting_rows(matrix: Matrix, category: Category) -> Mask:
     """Open messages without a verdict in this category."""
-    decided = (matrix.accepted | matrix.rejected | matrix.unsure) & category.bit
-    return (matrix.state == State.OPEN.value) & (decided == 0)
+    return (matrix.state == State.OPEN.value) & ~has_any(matrix.answered, category.bit)
 
 
 def wanted_rows(matrix: Matrix, ranker: Ranker) -> Mask:
     """What a category asks to have read, verdicts aside. A restricted one asks for what it holds."""
     if ranker.category.restricted:
-        return (matrix.held & ranker.category.bit) != 0
+        return has_any(matrix.held, ranker.category.bit)
     return ranker.wanted(matrix)
 
 
 def unsorted_rows(matrix: Matrix) -> Mask:
     """Open messages that no category has accepted or still wants. Those of a labelled file have been read."""
-    is_placed = (matrix.accepted | matrix.unsure | matrix.held) != 0
+    is_placed = (matrix.accepted != 0) | (matrix.unsure != 0) | (matrix.held != 0)
     mask = (matrix.state == State.OPEN.value) & ~is_placed & ~matrix.labelled
-    was_rejected = np.flatnonzero(matrix.rejected != 0)
-    rejections = matrix.rejected[was_rejected]
-    for ranker in rankers_for(Category.objects.filter(restricted=False)):
-        unwanted = ~ranker.wanted(matrix)
-        unwanted[was_rejected[(rejections & ranker.category.bit) != 0]] = True
-        mask &= unwanted
+    was_rejected = np.flatnonzero(mask & (matrix.rejected != 0))
+    rejections, still_wanted = matrix.rejected[was_rejected], np.zeros(len(was_rejected), bool)
+    for ranker in rankers_for(category for category in all_categories() if not category.restricted):
+        wanted = ranker.wanted(matrix)
+        mask &= ~wanted
+        still_wanted |= wanted.take(was_rejected) & ~has_any(rejections, ranker.category.bit)
+    mask[was_rejected] = ~still_wanted
     return mask
 
 
@@ -79,10 +80,22 @@ def ranked_keys(message_ids: NDArray, scores: NDArray[np.float32], tiers: NDArra
     return keys if tiers is None else keys | (tiers.astype(np.uint64) << (ID_BITS + 32))
 
 
+def queue_keys(matrix: Matrix, ranker: Ranker) -> Callable[[Rows], Keys]:
+    matches, scores = ranker.matches(matrix), ranker.scores(matrix)
+
+    def keys_of(rows: Rows) -> Keys:
+        tiers = matches.take(rows).astype(np.uint8) * 2
+        if ranker.category.restricted:
+            # What is held can be read nowhere else, so it comes straight after the keyword matches.
+            tiers = np.maximum(tiers, has_any(matrix.held.take(rows), ranker.category.bit))
+        return ranked_keys(matrix.message_id.take(rows), scores.take(rows), tiers)
+
+    return keys_of
+
+
 def dated_keys(matrix: Matrix, rows: Rows, oldest_first: bool = False) -> Keys:
-    keys = (matrix.received[rows].clip(0, 2**33 - 1).view(np.uint64) << ID_BITS) | matrix.message_id[
-        rows
-    ].view(np.uint64)
+    seconds = matrix.received.take(rows).clip(0, 2**33 - 1)
+    keys = ((seconds << ID_BITS) | matrix.message_id.take(rows)).view(np.uint64)
     return ~keys if oldest_first else keys
 
 
@@ -99,10 +112,15 @@ def ranker_at(category: Category, cursor: Cursor | None) -> Ranker:
     """The version that the first page used, so that no message is given twice or skipped."""
     if cursor is None:
         return ranker_for(category)
-    version = category.versions.defer("weights").filter(pk=cursor.version_id).first()
+    version = next(iter(_version(category, cursor.version_id)), None)
     if version is None and cursor.version_id:
-        raise ConflictError(_("The order has changed since this page was given. Start again from the top."))
+        raise OrderChangedError
     return Ranker(category, version)
+
+
+@prepared
+def _version(category: Category, version_id: int) -> QuerySet[ModelVersion]:
+    return ModelVersion.objects.filter(category=category, pk=version_id).defer("weights")
 
 
 def keep_for_paging(ranker: Ranker) -> None:

@@ -40,6 +40,9 @@ class RowCache:
                 self.arrays.popitem(last=False)
         return known[: len(matrix)]
 
+    def holds(self, matrix: Matrix, key: Hashable) -> bool:
+        return (matrix.folder, key) in self.arrays
+
     def _first_use(self, matrix: Matrix, key: Hashable, compute_from: Callable[[int], NDArray]) -> NDArray:
         # One thread at a time, so that the others find its file instead of repeating its work.
         with self.first_use_lock if self.shared else nullcontext():

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 
@@ -17,10 +17,16 @@ from triage.categories.models import Category, ModelVersion
 from triage.categories.row_cache import SMALLEST_SHARED_ROWS, RowCache, share
 from triage.categories.vocabulary import matcher_for
 from triage.core.errors import ConflictError
+from triage.core.prepared import prepared
 
 # What people search for is not worth a file.
 _matches = RowCache(30, shared=False)
 _scores, _wanted = RowCache(32, shared=True), RowCache(26, shared=True)
+
+
+class OrderChangedError(ConflictError):
+    def __init__(self) -> None:
+        super().__init__(_("The order has changed since this page was given. Start again from the top."))
 
 
 def keyword_matches(matrix: Matrix, keywords: Sequence[Keyword]) -> Mask:
@@ -34,7 +40,7 @@ def _stored_model(version_id: int, key: tuple[int, float]) -> WordModel:
     """`key` tells apart versions that have one id in two databases, as after a restore."""
     weights = ModelVersion.objects.filter(pk=version_id).values_list("weights", flat=True).first()
     if weights is None:
-        raise ConflictError(_("The order has changed since this page was given. Start again from the top."))
+        raise OrderChangedError
     return WordModel.from_bytes(weights)
 
 
@@ -79,7 +85,8 @@ class Ranker:
             return self.matches(matrix)
 
         def wanted_from(start: int) -> Mask:
-            scores = self._scores_from(matrix, start) if start else self.scores(matrix)
+            is_at_hand = not start or _scores.holds(matrix, self._key)
+            scores = self.scores(matrix)[start:] if is_at_hand else self._scores_from(matrix, start)
             return self.matches(matrix)[start:] | (scores > 0)
 
         return _wanted.get(matrix, ("wanted", self._key), wanted_from)
@@ -94,8 +101,11 @@ class Ranker:
         """Score every row for this machine's pages, before they ask."""
         if len(matrix) < SMALLEST_SHARED_ROWS:
             return
-        share(matrix, tuple(self.keywords), self.matches(matrix))
-        share(matrix, self._key, self._scores_from(matrix, 0))
+        matches, scores = self.matches(matrix), self._scores_from(matrix, 0)
+        share(matrix, tuple(self.keywords), matches)
+        share(matrix, self._key, scores)
+        if self.version and self.version.trusted:
+            share(matrix, ("wanted", self._key), matches | (scores > 0))
 
     @property
     def _key(self) -> tuple[int, float]:
@@ -112,10 +122,14 @@ class Ranker:
 def rankers_for(categories: Iterable[Category]) -> list[Ranker]:
     """The newest version of each. Weights are fetched only if something must be scored."""
     categories = list(categories)
-    newest = ModelVersion.objects.filter(category__in=categories).values("category").annotate(last=Max("pk"))
-    versions = ModelVersion.objects.filter(pk__in=newest.values("last")).defer("weights")
-    by_category = {version.category_id: version for version in versions}
+    by_category = {version.category_id: version for version in _newest_versions(categories)}
     return [Ranker(category, by_category.get(category.pk)) for category in categories]
+
+
+@prepared
+def _newest_versions(categories: list[Category]) -> QuerySet[ModelVersion]:
+    newest = ModelVersion.objects.filter(category__in=categories).values("category").annotate(last=Max("pk"))
+    return ModelVersion.objects.filter(pk__in=newest.values("last")).defer("weights")
 
 
 def ranker_for(category: Category) -> Ranker:

@@ -21,9 +21,8 @@ def set_verdicts(
     with changing():
         Verdict.objects.filter(category=category, message__in=list(message_ids)).delete()
         if answer:
-            Verdict.objects.bulk_create(
-                Verdict(message_id=pk, category=category, answer=answer, user=user) for pk in message_ids
-            )
+            rows = [(pk, category.pk, str(answer), user and user.pk) for pk in message_ids]
+            insert_rows(Verdict, ["message_id", "category_id", "answer", "user_id"], rows)
         if category.restricted and answer == Answer.YES:
             restrict(category, message_ids, Cause.PERSON)
         elif category.restricted and answer == Answer.NO:

@@ -1,6 +1,10 @@
+from collections.abc import Callable
+from functools import cache
 from typing import Self
 
 from django.db import models
+
+from triage.core.prepared import prepared
 
 
 class Singleton(models.Model):
@@ -11,4 +15,9 @@ class Singleton(models.Model):
 
     @classmethod
     def load(cls) -> Self:
-        return cls._default_manager.filter(pk=1).first() or cls(pk=1)
+        return next(iter(_row_query(cls)()), None) or cls(pk=1)
+
+
+@cache
+def _row_query(model: type[models.Model]) -> Callable[[], models.QuerySet]:
+    return prepared(lambda: model._default_manager.filter(pk=1))

@@ -15,5 +15,5 @@ add_to_menu(_("Discussions"), "discussions:list", Can.SUPERVISE, "more", 45)
 
 @panel("message", "discussions/panel.html", Can.SUPERVISE, order=80)
 def notes_worth_analysing(user: User, message: Message) -> dict[str, Any] | None:
-    count = timeline(user, message).filter(kind=Event.Kind.NOTE).count()
+    count = sum(event.kind == Event.Kind.NOTE for event in timeline(user, message))
     return {"count": count} if count > 1 else None

@@ -12,10 +12,10 @@ from lexicons.errors import InputError
 from lexicons.keywords import Keyword, match_spans
 from lexicons.readings import corrected_text
 from triage.categories.masking import mask_numbers, text_for
+from triage.categories.matrix import row_blocks
 from triage.categories.search import TERM
 from triage.categories.vocabulary import stemmer, texts_of
-from triage.inbox.models import Assignment
-from triage.inbox.ownership import live_claims
+from triage.inbox.ownership import assignments_of, live_claims
 from triage.inbox.selection import Found, Selection
 
 MOST_FOLDED = 500
@@ -50,8 +50,8 @@ def cards_for(
     changes = [json.loads(item.message.entry.corrections) for item in found]
     hits = match_spans(masked, changes, highlight or _keywords_to_show(selection), stemmer())
     message_ids = [item.message.pk for item in found]
-    claims = {held.pk: str(held.user) for held in live_claims().filter(pk__in=message_ids).exclude(user=user)}
-    assigned = Assignment.objects.select_related("user", "team").in_bulk(message_ids)
+    claims = {held.pk: str(held.user) for held in live_claims(message_ids) if held.user_id != user.pk}
+    assigned = {assignment.pk: assignment for assignment in assignments_of(message_ids)}
     own_bit = selection.category.bit if selection.category else 0
     cards = [
         Card(
@@ -82,8 +82,10 @@ def _repeats(selection: Selection, found: Sequence[Found]) -> dict[int, list[int
     rows = [item.row for item in found]
     # Few rows share even the low bits of a key, and this sieve is far quicker than comparing whole keys.
     sieve = np.zeros(1 << 16, bool)
-    sieve[matrix.fold[rows].astype(np.uint16)] = True
-    candidates = np.flatnonzero(sieve[matrix.fold.astype(np.uint16)] & selection.mask)
+    sieve[matrix.fold[rows] & 0xFFFF] = True
+    candidates = np.concatenate(
+        [block[sieve.take(matrix.fold.take(block) & 0xFFFF)] for block in row_blocks(selection.mask)]
+    )
     folds, places, holds = matrix.fold[candidates], matrix.place[candidates], matrix.held[candidates]
     repeats, seen = {}, set()
     for item in found:

@@ -3,14 +3,16 @@
 from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from ingest.bulk import insert_rows
 from lexicons.errors import InputError
 from triage.accounts.models import User
 from triage.categories.ledger import changing
 from triage.categories.models import Answer, Category, Restriction, Verdict
+from triage.core.prepared import prepared
 from triage.inbox.models import Assignment, Case, Event, Outcome
 from triage.inbox.timeline import record
 
@@ -20,8 +22,9 @@ def default_due(category: Category) -> datetime:
 
 
 def open_cases(category: Category, message_ids: Iterable[int]) -> None:
-    cases = [Case(message_id=pk, category=category, due_at=default_due(category)) for pk in message_ids]
-    Case.objects.bulk_create(cases, ignore_conflicts=True)
+    due_at = default_due(category)
+    rows = [(pk, category.pk, due_at) for pk in message_ids]
+    insert_rows(Case, ["message_id", "category_id", "due_at"], rows, skip_conflicts=True)
 
 
 def set_outcome(
@@ -45,21 +48,27 @@ def set_outcome(
         record(user, message_ids, Event.Kind.OUTCOME, category, outcome)
 
 
-def overdue_holds(categories: Iterable[Category]) -> QuerySet[Restriction]:
-    """Restricted messages that nobody has read in time. Hiding must not bury a plea for help."""
-    late = Q(pk__in=[])
-    for category in categories:
-        if category.restricted:
-            late |= Q(category=category, at__lt=timezone.now() - timedelta(hours=category.due_hours))
-    decided = Verdict.objects.filter(
-        message=OuterRef("message"), category=OuterRef("category"), answer=Answer.YES
-    )
-    return Restriction.objects.filter(late, ~Exists(decided), released=False, closed=False)
-
-
-def overdue_message_ids(categories: Collection[Category]) -> list[int]:
-    late_cases = Case.objects.filter(category__in=categories, due_at__lt=timezone.now())
+def overdue_holds(categories: Iterable[Category]) -> list[int]:
+    """The ids of restricted messages that nobody has read in time. Hiding must not bury a plea for help."""
     return [
-        *late_cases.values_list("message_id", flat=True),
-        *overdue_holds(categories).values_list("message_id", flat=True),
+        message_id
+        for category in categories
+        if category.restricted
+        for message_id in _unread_holds(category, timezone.now() - timedelta(hours=category.due_hours))
     ]
+
+
+@prepared
+def _unread_holds(category: Category, before: datetime) -> QuerySet[Restriction, int]:
+    decided = Verdict.objects.filter(message=OuterRef("message"), category=category, answer=Answer.YES)
+    holds = Restriction.objects.filter(category=category, at__lt=before, released=False, closed=False)
+    return holds.filter(~Exists(decided)).values_list("message_id", flat=True)
+
+
+def overdue_message_ids(categories: list[Category]) -> list[int]:
+    return [*_late_cases(categories, timezone.now()), *overdue_holds(categories)]
+
+
+@prepared
+def _late_cases(categories: list[Category], now: datetime) -> QuerySet[Case, int]:
+    return Case.objects.filter(category__in=categories, due_at__lt=now).values_list("message_id", flat=True)

@@ -1,19 +1,26 @@
 """How much waits in each of a user's queues and lanes."""
 
+import hashlib
+from collections import Counter
 from dataclasses import dataclass
+from typing import NamedTuple, cast
 
 import numpy as np
+from django.core.cache import caches
 from django.utils.functional import Promise
 
 from triage.accounts.models import User
-from triage.categories.access import worked_categories
-from triage.categories.matrix_cache import lagging_matrix
-from triage.categories.models import Category, State
-from triage.categories.queues import wanted_rows
+from triage.categories.access import Sight, worked_categories
+from triage.categories.matrix import Matrix, has_any
+from triage.categories.models import Category, State, all_categories
+from triage.categories.queues import unsorted_rows, wanted_rows
 from triage.categories.scores import rankers_for
 from triage.inbox.filters import Filters, Lane
 from triage.inbox.models import Case
 from triage.inbox.selection import Selection
+
+SMALLEST_SHARING_ROWS = 100_000
+SHARED_SECONDS = 8
 
 
 @dataclass
@@ -33,37 +40,54 @@ def shelves_for(user: User) -> list[Shelf]:
     return [*first, *(Shelf(category.name, category) for category in worked_categories(user)), *last]
 
 
+class _QueueCounts(NamedTuple):
+    """By category id."""
+
+    to_read: dict[int, int]
+    to_do: Counter[int]
+    unsorted: int
+
+
 def counted_shelves(user: User) -> list[Shelf]:
-    shelves, everything = shelves_for(user), Selection(user, Filters(), matrix=lagging_matrix())
-    matrix, visible = everything.matrix, everything.visible
-    by_category = {shelf.category: shelf for shelf in shelves if shelf.category}
-    is_open = visible & (matrix.state == State.OPEN.value)
-    answers = matrix.accepted | matrix.rejected | matrix.unsure
-    decided = np.flatnonzero(is_open & (answers != 0))
-    due = np.array(Case.objects.filter(due_at__isnull=False).values_list("message", "category"), int).reshape(
-        -1, 2
-    )
-    due_rows = matrix.rows_of(due[:, 0])
-    due_categories = due[due_rows >= 0, 1][visible[due_rows[due_rows >= 0]]]
-    for ranker in rankers_for(by_category):
-        wanted, shelf = wanted_rows(matrix, ranker), by_category[ranker.category]
-        done = decided[(answers[decided] & ranker.category.bit) != 0]
-        shelf.to_read = int(np.count_nonzero(wanted & is_open) - np.count_nonzero(wanted[done]))
-        shelf.to_do = int(np.count_nonzero(due_categories == ranker.category.pk))
+    shelves, everything = shelves_for(user), Selection(user, Filters())
+    counts = _queue_counts(everything.matrix, Sight.of(user))
     for shelf in shelves:
-        if shelf.lane:
-            shelf.to_read = int(np.count_nonzero(visible & everything.lane_rows(shelf.lane)))
+        if shelf.category:
+            shelf.to_read = counts.to_read.get(shelf.category.pk, 0)
+            shelf.to_do = counts.to_do[shelf.category.pk]
+        elif shelf.lane == Lane.UNSORTED:
+            shelf.to_read = counts.unsorted
+        else:
+            shelf.to_read = int(np.count_nonzero(everything.visible & everything.lane_rows(shelf.lane)))
     return shelves
 
 
-def asked_for(selection: Selection) -> np.ndarray:
-    """The part of a selection that its heading counts: in a queue, what stands above the fold."""
-    if selection.ranker and selection.status == "waiting":
-        return wanted_rows(selection.matrix, selection.ranker)
-    return np.ones(len(selection.matrix), bool)
+def _queue_counts(matrix: Matrix, sight: Sight) -> _QueueCounts:
+    """These need every category's model. On a large matrix, those who see the same share them for a while."""
+    if len(matrix) < SMALLEST_SHARING_ROWS:
+        return _count_queues(matrix, sight)
+    key = f"counts-{matrix.folder.name}-{hashlib.sha256(repr(sight).encode()).hexdigest()}"
+    return cast(
+        _QueueCounts, caches["local"].get_or_set(key, lambda: _count_queues(matrix, sight), SHARED_SECONDS)
+    )
+
+
+def _count_queues(matrix: Matrix, sight: Sight) -> _QueueCounts:
+    visible = sight.rows(matrix)
+    is_open = visible & (matrix.state == State.OPEN.value)
+    decided = np.flatnonzero(is_open & (matrix.answered != 0))
+    answered, to_read = matrix.answered[decided], {}
+    for ranker in rankers_for(all_categories()):
+        wanted, done = wanted_rows(matrix, ranker), decided[has_any(answered, ranker.category.bit)]
+        to_read[ranker.category.pk] = int(np.count_nonzero(wanted & is_open) - np.count_nonzero(wanted[done]))
+    due = np.array(Case.objects.filter(due_at__isnull=False).values_list("message", "category"), int)
+    message_ids, category_ids = due.reshape(-1, 2).T
+    rows = matrix.rows_of(message_ids)
+    to_do = Counter(category_ids[rows >= 0][visible[rows[rows >= 0]]].tolist())
+    return _QueueCounts(to_read, to_do, int(np.count_nonzero(visible & unsorted_rows(matrix))))
 
 
 def arrivals(selection: Selection, after_id: int) -> int:
     return int(
-        np.count_nonzero(selection.mask & asked_for(selection) & (selection.matrix.message_id > after_id))
+        np.count_nonzero(selection.mask & selection.asked_for & (selection.matrix.message_id > after_id))
     )

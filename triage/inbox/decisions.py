@@ -5,6 +5,7 @@ from collections.abc import Collection
 from typing import Any
 
 from django.db import models
+from django.db.models import QuerySet
 from django.http import Http404
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -12,13 +13,14 @@ from django.utils.translation import gettext as _
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
 from triage.accounts.models import User
-from triage.categories.access import clearances, visible_messages
+from triage.categories.access import clearances, visible_ids
 from triage.categories.ledger import changing, touch
 from triage.categories.models import Answer, Category, Cause, Entry, Restriction, State, Verdict
 from triage.categories.restrictions import release, restrict
 from triage.categories.signals import urgency_marked
 from triage.categories.verdicts import set_verdicts
 from triage.core.errors import ConflictError
+from triage.core.prepared import prepared
 from triage.inbox.cases import open_cases
 from triage.inbox.models import Case, Claim, Decision, Event, Outcome
 from triage.inbox.timeline import record
@@ -48,7 +50,7 @@ ENTRY_CHANGES: dict[str, dict[str, Any]] = {
 
 
 def require_visible(user: User, message_ids: Collection[int]) -> None:
-    if visible_messages(user).filter(pk__in=message_ids).count() < len(set(message_ids)):
+    if visible_ids(user, list(message_ids)) != set(message_ids):
         raise Http404(_("This message does not exist, or you may no longer see it."))
 
 
@@ -65,7 +67,7 @@ def decide(
     """All or nothing. A colleague's different verdict is a conflict, unless the user chose to overwrite."""
     message_ids = sorted(set(message_ids))
     with changing():
-        if earlier := Decision.objects.filter(user=user, key=key).first():
+        for earlier in _decision_with_key(user, key):
             return earlier
         require_visible(user, message_ids)
         if action in ENTRY_CHANGES:
@@ -80,13 +82,23 @@ def decide(
         return Decision.objects.create(user=user, key=key, steps=steps)
 
 
+@prepared
+def _decision_with_key(user: User, key: str) -> QuerySet[Decision]:
+    return Decision.objects.filter(user=user, key=key)
+
+
+@prepared
+def _verdicts_in(category: Category, message_ids: list[int]) -> QuerySet[Verdict]:
+    return Verdict.objects.filter(category=category, message__in=message_ids).select_related("user")
+
+
 def _move(
     user: User, message_ids: list[int], source: Category | None, target: Category, overwrite: bool
 ) -> list[Step]:
     steps = []
     if source and source != target:
         steps += _give_verdict(user, source, message_ids, Answer.NO, overwrite)
-    if target.restricted and not clearances(user).filter(pk=target.pk).exists():
+    if target.restricted and target not in clearances(user):
         # No verdict: it must wait in the queue of those who are cleared, and only they can undo this.
         restrict(target, message_ids, Cause.PERSON)
         touch(message_ids, state=State.OPEN)
@@ -100,9 +112,7 @@ def _move(
 def _give_verdict(
     user: User, category: Category, message_ids: list[int], answer: str, overwrite: bool
 ) -> list[Step]:
-    before = {
-        v.message_id: v for v in category.verdicts.filter(message__in=message_ids).select_related("user")
-    }
+    before = {verdict.message_id: verdict for verdict in _verdicts_in(category, message_ids)}
     changed = [pk for pk in message_ids if pk not in before or before[pk].answer != answer]
     for verdict in (before[pk] for pk in changed if pk in before):
         if verdict.user != user and verdict.answer != Answer.UNSURE and not overwrite:
@@ -202,7 +212,7 @@ def _undo_verdicts(user: User, category: Category, steps: list[Step]) -> None:
     worked_on = category.cases.filter(message__in=message_ids).exclude(outcome=Outcome.OPEN)
     if still_ours.count() < len(steps) or worked_on.exists():
         raise ConflictError(_("This message has been changed since."))
-    if category.restricted and not clearances(user).filter(pk=category.pk).exists():
+    if category.restricted and category not in clearances(user):
         raise InputError(_("Only cleared staff can take a message out of a restricted category."))
     _apply_verdict(user, category, message_ids, None)
     for step in steps:

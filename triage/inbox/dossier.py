@@ -8,8 +8,9 @@ from triage.accounts.audit import audit_views
 from triage.accounts.models import User
 from triage.categories.access import known_categories
 from triage.categories.models import Answer, Category, Restriction, Verdict
-from triage.inbox.models import Assignment, Case
-from triage.inbox.ownership import live_claims
+from triage.core.prepared import prepared
+from triage.inbox.models import Case
+from triage.inbox.ownership import assignments_of, live_claims
 from triage.inbox.timeline import timeline
 
 
@@ -28,18 +29,23 @@ class Standing:
 
 
 def dossier(user: User, message: Message) -> dict[str, Any]:
-    verdicts = {verdict.category_id: verdict for verdict in message.verdicts.all()}
-    cases = {case.category_id: case for case in message.cases.all()}
-    holds = {hold.category_id: hold for hold in message.restrictions.filter(released=False)}
+    verdicts, cases, holds = (
+        {row.category_id: row for row in rows_on(message)} for rows_on in (_verdicts, _cases, _holds)
+    )
     if holds:
         audit_views(user, [message.pk])
-    claim = live_claims().filter(message=message).first()
     return {
         "categories": [
             Standing(category, verdicts.get(category.pk), cases.get(category.pk), holds.get(category.pk))
-            for category in known_categories(user).filter(pk__in=[*verdicts, *holds])
+            for category in (known_categories(user) if verdicts or holds else [])
+            if category.pk in verdicts or category.pk in holds
         ],
         "timeline": list(timeline(user, message)),
-        "assigned_to": Assignment.objects.filter(message=message).select_related("user", "team").first(),
-        "claimed_by": claim.user if claim else None,
+        "assigned_to": next(iter(assignments_of([message.pk])), None),
+        "claimed_by": next((claim.user for claim in live_claims([message.pk])), None),
     }
+
+
+_verdicts = prepared(lambda message: Verdict.objects.filter(message=message))
+_cases = prepared(lambda message: Case.objects.filter(message=message))
+_holds = prepared(lambda message: Restriction.objects.filter(message=message, released=False))

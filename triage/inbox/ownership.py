@@ -8,14 +8,14 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from ingest.models import Message
 from lexicons.errors import InputError
 from triage.accounts.models import Team, User
-from triage.categories.access import visible_messages, worked_categories
+from triage.categories.access import visible_ids, visible_messages, worked_categories
 from triage.categories.ledger import changing
 from triage.categories.models import Restriction
 from triage.core.abilities import Can, roles_that
 from triage.core.errors import ConflictError
+from triage.core.prepared import prepared
 from triage.inbox.decisions import require_visible
 from triage.inbox.models import Assignment, Case, Claim, Event
 from triage.inbox.timeline import record
@@ -23,25 +23,39 @@ from triage.inbox.timeline import record
 CLAIM_LIFE = timedelta(minutes=10)
 
 
-def live_claims() -> QuerySet[Claim]:
-    return Claim.objects.filter(until__gt=timezone.now()).select_related("user")
+def live_claims(message_ids: list[int]) -> list[Claim]:
+    now = timezone.now()
+    return [claim for claim in _claims_on(message_ids) if claim.until > now]
 
 
-def claim(user: User, message: Message, *, take_over: bool = False) -> None:
+@prepared
+def _claims_on(message_ids: list[int]) -> QuerySet[Claim]:
+    return Claim.objects.filter(pk__in=message_ids).select_related("user")
+
+
+@prepared
+def assignments_of(message_ids: list[int]) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(pk__in=message_ids).select_related("user", "team")
+
+
+def claim(user: User, message_id: int, *, take_over: bool = False) -> None:
     """A person has one claim: on the message that they have open."""
+    require_visible(user, [message_id])
+    ours = Claim(message_id=message_id, user=user, until=timezone.now() + CLAIM_LIFE)
+    former = Claim.objects.filter(user=user)
     with transaction.atomic():
-        held = live_claims().filter(message=message).exclude(user=user).first()
-        if held and not take_over:
-            raise ConflictError(_("%s has this message open.") % held.user)
-        if held:
-            record(user, [message.pk], Event.Kind.TAKE_OVER, text=str(held.user))
-        user.claims.all().delete()
-        ours = Claim(message=message, user=user, until=timezone.now() + CLAIM_LIFE)
+        for held in live_claims([message_id]):
+            if held.user != user:
+                if not take_over:
+                    raise ConflictError(_("%s has this message open.") % held.user)
+                record(user, [message_id], Event.Kind.TAKE_OVER, text=str(held.user))
+        former.delete()
         Claim.objects.bulk_create(
             [ours], update_conflicts=True, update_fields=["user", "until"], unique_fields=["message"]
         )
 
 
+@prepared
 def workers() -> QuerySet[User]:
     return User.objects.filter(is_active=True, role__in=roles_that(Can.DECIDE))
 
@@ -49,7 +63,12 @@ def workers() -> QuerySet[User]:
 def assignees() -> list[tuple[str, str]]:
     """Each person's and department's key, as filters and assignments take it, and name."""
     people = [(f"user-{user.pk}", user.username) for user in workers()]
-    return people + [(f"team-{team.pk}", team.name) for team in Team.objects.filter(is_partner=False)]
+    return people + [(f"team-{team.pk}", team.name) for team in _departments()]
+
+
+@prepared
+def _departments() -> QuerySet[Team]:
+    return Team.objects.filter(is_partner=False)
 
 
 def assign(user: User, message_ids: Collection[int], assignee: str) -> None:
@@ -67,7 +86,7 @@ def assign(user: User, message_ids: Collection[int], assignee: str) -> None:
                     "message_id", flat=True
                 )
             )
-            if not any(_sees_all(person, held) for person in people):
+            if not any(visible_ids(person, list(held)) == held for person in people):
                 raise InputError(_("They cannot work on this message. Choose someone else."))
             created = Assignment.objects.bulk_create(
                 Assignment(message_id=message_id, **{f"{kind}_id": int(pk)})
@@ -75,10 +94,6 @@ def assign(user: User, message_ids: Collection[int], assignee: str) -> None:
             )
             name = str(created[0])
         record(user, message_ids, Event.Kind.ASSIGN, text=name or "—")
-
-
-def _sees_all(user: User, message_ids: Collection[int]) -> bool:
-    return visible_messages(user).filter(pk__in=message_ids).count() == len(set(message_ids))
 
 
 def return_to_queues(user: User) -> None:

@@ -1,6 +1,7 @@
 """The messages that one user gets for some filters, in order."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from functools import cached_property
@@ -18,19 +19,20 @@ from triage.accounts.audit import audit, audit_views
 from triage.accounts.models import User
 from triage.categories import queues
 from triage.categories.access import (
+    visible_among,
     visible_message,
-    visible_messages,
     visible_rows,
     worked_categories,
     worked_category,
 )
 from triage.categories.masking import NUMBER
-from triage.categories.matrix import Mask, Matrix, Rows
+from triage.categories.matrix import Mask, Rows, has_any, row_blocks
 from triage.categories.matrix_cache import current_matrix
 from triage.categories.models import Category, State
 from triage.categories.queues import Cursor
 from triage.categories.scores import Ranker, rankers_for
 from triage.categories.search import search_rows
+from triage.core.prepared import prepared
 from triage.gazetteer.models import Place
 from triage.inbox.cases import overdue_message_ids
 from triage.inbox.filters import Filters, Lane, Status
@@ -54,12 +56,12 @@ class Found:
 class Selection:
     """`mask` is the selection over `matrix`; `page` and `ordered_ids` put it in order."""
 
-    def __init__(self, user: User, filters: Filters, cursor: str = "", matrix: Matrix | None = None) -> None:
+    def __init__(self, user: User, filters: Filters, cursor: str = "") -> None:
         self.user, self.filters = user, filters
         self.cursor = Cursor.parse(cursor) if cursor else None
         self.category = worked_category(user, filters.category) if filters.category else None
         self.status = filters.state or (Status.WAITING if self.category and not filters.lane else Status.ANY)
-        self.matrix = current_matrix() if matrix is None else matrix
+        self.matrix = current_matrix()
 
     @cached_property
     def ranker(self) -> Ranker | None:
@@ -83,7 +85,7 @@ class Selection:
     @cached_property
     def undated_mask(self) -> Mask:
         filters, matrix = self.filters, self.matrix
-        mask = self.visible & self._status_rows()
+        mask = self.visible.copy() if self.status == Status.ANY else self.visible & self._status_rows()
         if filters.lane:
             mask &= self.lane_rows(filters.lane)
         elif self.user.is_limited and not self.category and not filters.ids:
@@ -111,6 +113,13 @@ class Selection:
             mask = mask & (self.matrix.received <= start_of(self.filters.until, time.max))
         return mask
 
+    @cached_property
+    def asked_for(self) -> Mask:
+        """What a heading counts, dates aside: in a queue, what stands above the fold."""
+        if self.ranker and self.status == Status.WAITING:
+            return self.undated_mask & queues.wanted_rows(self.matrix, self.ranker)
+        return self.undated_mask
+
     def page(self, limit: int) -> tuple[list[Found], str | None]:
         """Some messages, fetched through the access rule, and the cursor for those after them."""
         rows, keys = self._ordered(limit + 1)
@@ -128,7 +137,7 @@ class Selection:
 
     def fetch(self, rows: Rows) -> list[Found]:
         message_ids = self.matrix.message_id[rows].tolist()
-        messages = with_details(visible_messages(self.user)).in_bulk(message_ids)
+        messages = {message.pk: message for message in visible_among(self.user, message_ids)}
         scores = matches = [None] * len(rows)
         if self.ranker and self.is_ranked:
             scores = self.ranker.scores(self.matrix)[rows].tolist()
@@ -158,28 +167,32 @@ class Selection:
         return queues.unsorted_rows(matrix)
 
     def _ordered(self, limit: int | None) -> tuple[Rows, queues.Keys]:
-        matrix, rows = self.matrix, np.flatnonzero(self.mask)
+        if self.ranker and self.is_ranked and limit:
+            # Keyword matches come first, so while they fill a page the rest need no keys.
+            rows, keys = self._best(self.mask & self.ranker.matches(self.matrix), limit)
+            if len(rows) == limit:
+                return rows, keys
+        return self._best(self.mask, limit)
+
+    def _best(self, mask: Mask, limit: int | None) -> tuple[Rows, queues.Keys]:
+        keys_of, leaders = self._sort_keys(), []
+        for rows in row_blocks(mask):
+            leaders.append(rows[queues.best(keys_of(rows), limit, self.cursor.key if self.cursor else None)])
+        rows = np.concatenate(leaders)
+        rows = rows[queues.best(keys_of(rows), limit)]
+        return rows, keys_of(rows)
+
+    def _sort_keys(self) -> Callable[[Rows], queues.Keys]:
+        matrix, lane, order = self.matrix, self.filters.lane, self.filters.order
         if self.ranker and self.is_ranked:
-            matches = self.ranker.matches(matrix)[rows]
-            if limit and not self.cursor and np.count_nonzero(matches) >= limit:
-                rows, matches = rows[matches], matches[matches]
-            tiers = matches.astype(np.uint8) * 2
-            if self.ranker.category.restricted:
-                # What is held can be read nowhere else, so it comes straight after the keyword matches.
-                tiers[~matches & ((matrix.held[rows] & self.ranker.category.bit) != 0)] = 1
-            keys = queues.ranked_keys(matrix.message_id[rows], self.ranker.scores(matrix)[rows], tiers)
-        elif self.filters.lane == Lane.URGENT and not self.filters.order:
-            keys = queues.ranked_keys(matrix.message_id[rows], matrix.urgency[rows])
-        else:
-            is_oldest_first = self.filters.order == "oldest" or (
-                self.filters.lane == Lane.OVERDUE and not self.filters.order
-            )
-            keys = queues.dated_keys(matrix, rows, is_oldest_first)
-        chosen = queues.best(keys, limit, self.cursor.key if self.cursor else None)
-        return rows[chosen], keys[chosen]
+            return queues.queue_keys(matrix, self.ranker)
+        if lane == Lane.URGENT and not order:
+            return lambda rows: queues.ranked_keys(matrix.message_id[rows], matrix.urgency[rows])
+        is_oldest_first = order == "oldest" or (lane == Lane.OVERDUE and not order)
+        return lambda rows: queues.dated_keys(matrix, rows, is_oldest_first)
 
     def _has(self, column: np.ndarray) -> Mask:
-        return (column & sum(category.bit for category in self.categories)) != 0
+        return has_any(column, sum(category.bit for category in self.categories))
 
     def _rows_of(self, things: QuerySet) -> Mask:
         return self.matrix.mask_of(things.values_list("message_id", flat=True))
@@ -187,18 +200,18 @@ class Selection:
     def _likely_rows(self) -> Mask:
         mask = self._has(self.matrix.accepted)
         for ranker in rankers_for(self.categories):
-            is_rejected = (self.matrix.rejected & ranker.category.bit) != 0
+            is_rejected = has_any(self.matrix.rejected, ranker.category.bit)
             mask |= queues.wanted_rows(self.matrix, ranker) & ~is_rejected
         return mask
 
-    def _status_rows(self) -> Mask | bool:
+    def _status_rows(self) -> Mask:
         matrix, status = self.matrix, Status(self.status)
-        if status == Status.ANY:
-            return True
         if status == Status.WAITING:
             if self.category:
                 return queues.waiting_rows(matrix, self.category)
-            return (matrix.state == State.OPEN.value) & ~self._has(matrix.accepted | matrix.rejected)
+            return (
+                (matrix.state == State.OPEN.value) & ~self._has(matrix.accepted) & ~self._has(matrix.rejected)
+            )
         if status == Status.LIKELY:
             return self._likely_rows() & (matrix.state != State.SPAM.value)
         if status in SET_ASIDE:
@@ -231,10 +244,6 @@ class Selection:
         return (self.matrix.sender == (sender.pk if sender else -1)) | self.matrix.mask_of(quoting)
 
 
-def with_details(messages: QuerySet[Message]) -> QuerySet[Message]:
-    return messages.select_related("entry__place", "sender").defer("entry__place__boundary", "entry__words")
-
-
 def start_of(day: date, clock: time = time.min) -> int:
     day = min(max(day, date(1900, 1, 1)), date(9000, 1, 1))
     return int(datetime.combine(day, clock, timezone.get_current_timezone()).timestamp())
@@ -244,7 +253,10 @@ def places_within(place_id: int) -> list[int]:
     found, level = [], [place_id]
     while level:
         found += level
-        level = list(
-            Place.objects.filter(parent__in=level).exclude(pk__in=found).values_list("pk", flat=True)
-        )
+        level = list(set(_places_just_inside(level)) - set(found))
     return found
+
+
+@prepared
+def _places_just_inside(place_ids: list[int]) -> QuerySet[Place, int]:
+    return Place.objects.filter(parent__in=place_ids).order_by().values_list("pk", flat=True)

@@ -15,15 +15,15 @@ from triage.accounts.models import User
 from triage.accounts.requests import PageRequest
 from triage.categories.access import visible_message, worked_categories
 from triage.categories.backlog import new_messages
-from triage.categories.matrix_cache import lagging_matrix
-from triage.categories.models import Category
+from triage.categories.matrix import row_blocks
+from triage.categories.models import Category, all_categories
 from triage.core.abilities import Can
 from triage.core.api import validated
 from triage.core.frame import first_page_for
 from triage.core.pages import page
 from triage.gazetteer.models import Place
 from triage.inbox.cards import cards_for
-from triage.inbox.counts import arrivals, asked_for, counted_shelves, shelves_for
+from triage.inbox.counts import arrivals, counted_shelves, shelves_for
 from triage.inbox.dossier import dossier
 from triage.inbox.filters import Lane, Status
 from triage.inbox.groups import similar_groups
@@ -31,6 +31,7 @@ from triage.inbox.models import Outcome
 from triage.inbox.ownership import assignees, workers
 from triage.inbox.panels import render_panels
 from triage.inbox.queries import FilterSerializer, filters_of, parse_filters
+from triage.inbox.saved_views import views_of
 from triage.inbox.selection import Selection, start_of
 
 # The page comes with two screens of rows, and its script fetches more at once.
@@ -59,15 +60,16 @@ def inbox(request: PageRequest) -> HttpResponse:
         _narrow_to_recent(selection)
     query = request.GET.copy()
     query["since"] = str(selection.filters.since or "")
-    categories = list(Category.objects.all())
+    categories = list(all_categories())
     context = {
         "title": selection.category or (Lane(filters.lane).label if filters.lane else ""),
         "filters": selection.filters,
         "query": query,
         "shelves": shelves_for(user),
+        "saved_views": views_of(user),
         "categories": categories,
         "safe_category": _safe_category(categories),
-        "newest_id": int((selection.matrix.message_id * selection.visible).max(initial=0)),
+        "newest_id": selection.matrix.newest_id(selection.visible),
         "tools": render_panels(request, "tools", selection),
         "bulk_actions": render_panels(request, "bulk", selection),
         **_totals(selection),
@@ -81,9 +83,8 @@ def inbox(request: PageRequest) -> HttpResponse:
 def _narrow_to_recent(selection: Selection) -> None:
     """A queue opens on the last days, unless all that it wants read is older."""
     since = timezone.localdate() - RECENT
-    wanted = selection.undated_mask & asked_for(selection)
     is_recent = selection.matrix.received >= start_of(since)
-    if (wanted & is_recent).any() and (selection.undated_mask & ~is_recent).any():
+    if (selection.asked_for & is_recent).any() and (selection.undated_mask & ~is_recent).any():
         selection.filters = replace(selection.filters, since=since)
 
 
@@ -99,13 +100,15 @@ def _safe_category(categories: list[Category]) -> Category | None:
 
 
 def _totals(selection: Selection) -> dict[str, Any]:
-    matrix, wanted, since = selection.matrix, asked_for(selection), selection.filters.since
+    received, wanted, since = selection.matrix.received, selection.asked_for, selection.filters.since
     totals: dict[str, Any] = {"total": int(np.count_nonzero(selection.mask & wanted))}
-    if since:
-        older = matrix.received[selection.undated_mask & wanted & (matrix.received < start_of(since))]
-        if len(older):
-            oldest = datetime.fromtimestamp(older.min(), UTC)
-            totals |= {"older": len(older), "oldest": oldest, "day_before": since - timedelta(days=1)}
+    if since and (older := wanted & (received < start_of(since))).any():
+        oldest = min(received.take(rows).min() for rows in row_blocks(older) if len(rows))
+        totals |= {
+            "older": int(np.count_nonzero(older)),
+            "oldest": datetime.fromtimestamp(oldest, UTC),
+            "day_before": since - timedelta(days=1),
+        }
     return totals
 
 
@@ -127,7 +130,7 @@ def more_rows(request: PageRequest) -> HttpResponse:
 @page(Can.READ)
 def shelves(request: PageRequest) -> HttpResponse:
     data = validated(ArrivalsSerializer, request.GET)
-    selection = Selection(request.user, filters_of(data), matrix=lagging_matrix())
+    selection = Selection(request.user, filters_of(data))
     context = {
         "shelves": counted_shelves(request.user),
         "filters": selection.filters,
@@ -165,8 +168,8 @@ def message_context(request: PageRequest, pk: int) -> HttpResponse:
     message = visible_message(user, pk)
     context = {
         "message": message,
-        "worked": list(worked_categories(user)),
-        "open_categories": Category.objects.filter(restricted=False),
+        "worked": worked_categories(user),
+        "open_categories": lambda: Category.objects.filter(restricted=False),
         "outcomes": [choice for choice in Outcome.choices if choice[0] != Outcome.REFERRED],
         "assignees": assignees(),
         "panels": render_panels(request, "message", message),

@@ -128,7 +128,7 @@ def assign(request: ApiRequest, data: dict[str, Any]) -> None:
 @endpoint(Can.DECIDE, takes=ClaimSerializer)
 def claim(request: ApiRequest, data: dict[str, Any], pk: int) -> None:
     """Tell colleagues that you have this message open. 409 names whoever has it already."""
-    ownership.claim(request.user, visible_message(request.user, pk), take_over=data["take_over"])
+    ownership.claim(request.user, pk, take_over=data["take_over"])
 
 
 @endpoint(Can.DECIDE, takes=NoteSerializer)

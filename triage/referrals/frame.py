@@ -1,13 +1,15 @@
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from ingest.models import Message
 from triage.accounts.models import Team, User
 from triage.categories.access import worked_categories
-from triage.categories.models import Answer
+from triage.categories.models import Answer, Category
 from triage.core.abilities import Can
 from triage.core.frame import add_to_menu
+from triage.core.prepared import prepared
 from triage.inbox.panels import panel
 from triage.inbox.timeline import holding_category
 from triage.referrals.models import Ground, Shared
@@ -16,9 +18,14 @@ from triage.referrals.referring import referrals_of
 add_to_menu(_("Referrals"), "referrals:received", Can.TAKE_REFERRALS, "main", 10)
 
 
+@prepared
+def _accepting(message: Message) -> QuerySet[Category]:
+    return Category.objects.filter(verdicts__message=message, verdicts__answer=Answer.YES)
+
+
 @panel("message", "referrals/panel.html", Can.DECIDE, order=20)
 def referral_box(user: User, message: Message) -> dict[str, Any] | None:
-    accepted = worked_categories(user).filter(verdicts__message=message, verdicts__answer=Answer.YES)
+    accepted = [category for category in _accepting(message) if category in worked_categories(user)]
     referrals = referrals_of(user, message)
     if not (accepted or referrals):
         return None

@@ -15,6 +15,7 @@ from triage.categories.ledger import changing
 from triage.categories.masking import mask_numbers
 from triage.categories.models import Bar, Category, Restriction, State
 from triage.core.errors import ConflictError
+from triage.core.prepared import prepared
 from triage.inbox.cases import set_outcome
 from triage.inbox.models import Case, Event, Outcome
 from triage.inbox.timeline import holding_category, record
@@ -55,12 +56,12 @@ def refer(
         )
 
 
+@prepared
 def referrals_of(user: User, message: Message) -> QuerySet[Referral]:
     """For staff who see the message. One made while it was restricted stays with cleared staff."""
-    referrals = message.referrals.filter(category__in=known_categories(user))
-    if not clearances(user).filter(restrictions__message=message).exists():
-        referrals = referrals.filter(ground="")
-    return referrals.select_related("partner", "category")
+    is_cleared = Exists(clearances(user).filter(restrictions__message=message))
+    referrals = Referral.objects.filter(Q(ground="") | is_cleared, message=message)
+    return referrals.filter(category__in=known_categories(user)).select_related("partner", "category")
 
 
 def referrals_to(user: User) -> QuerySet[Referral]:

@@ -3,15 +3,14 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from ingest.models import Message, Outgoing
 from triage.accounts.audit import audit_views
 from triage.accounts.models import User
-from triage.categories.access import visible_messages
+from triage.categories.access import LATEST_FROM_A_SENDER, visible_from
 from triage.categories.models import Restriction
-
-LATEST = 20
+from triage.core.prepared import prepared
 
 
 @dataclass(frozen=True)
@@ -26,13 +25,21 @@ def conversation(user: User, message: Message) -> list[Turn]:
     """Oldest first."""
     if message.sender_id is None:
         return []
-    theirs = list(visible_messages(user).filter(sender=message.sender_id).order_by("-pk")[:LATEST])
-    held = Restriction.objects.filter(message__in=theirs, released=False)
-    audit_views(user, set(held.values_list("message_id", flat=True)))
-    ours = Outgoing.objects.filter(
-        Q(in_reply_to__in=[message, *theirs]) | Q(in_reply_to=None), sender=message.sender_id
-    )
+    theirs = visible_from(user, message.sender_id)
+    audit_views(user, set(_held_among(theirs)))
     turns = [Turn(item.received_at, item.text, message=item) for item in theirs]
-    for item in ours.exclude(purpose=Outgoing.Purpose.ALERT).order_by("-pk")[:LATEST]:
-        turns.append(Turn(item.created_at, item.text, outgoing=item))
+    ours = _texts_to(message.sender_id, [message, *theirs])
+    turns += [Turn(item.created_at, item.text, outgoing=item) for item in ours]
     return sorted(turns, key=lambda turn: turn.at)
+
+
+@prepared
+def _held_among(messages: list[Message]) -> QuerySet[Restriction, int]:
+    holds = Restriction.objects.filter(message__in=messages, released=False)
+    return holds.values_list("message_id", flat=True)
+
+
+@prepared
+def _texts_to(sender_id: int, answered: list[Message]) -> QuerySet[Outgoing]:
+    ours = Outgoing.objects.filter(Q(in_reply_to__in=answered) | Q(in_reply_to=None), sender=sender_id)
+    return ours.exclude(purpose=Outgoing.Purpose.ALERT).order_by("-pk")[:LATEST_FROM_A_SENDER]

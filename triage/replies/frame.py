@@ -1,7 +1,6 @@
 import secrets
 from typing import Any
 
-from django.db.models import Q
 from django.utils.translation import gettext_lazy as _
 
 from ingest.models import Message
@@ -11,9 +10,8 @@ from triage.core.frame import add_to_menu
 from triage.inbox.panels import panel
 from triage.inbox.selection import Selection
 from triage.replies.conversation import conversation
-from triage.replies.models import ReplyTemplate
 from triage.replies.sending import obstacle
-from triage.replies.suggestions import MOST_SUGGESTIONS, likeliest_templates
+from triage.replies.suggestions import MOST_SUGGESTIONS, likeliest_templates, usable_templates
 
 add_to_menu(_("Reply templates"), "replies:templates", Can.EDIT_KEYWORDS, "admin", 30)
 
@@ -31,5 +29,6 @@ def conversation_and_reply_box(user: User, message: Message) -> dict[str, Any] |
 
 @panel("bulk", "replies/bulk.html", Can.DECIDE)
 def bulk_reply_box(user: User, selection: Selection) -> dict[str, Any]:
-    templates = ReplyTemplate.objects.filter(Q(category=None) | Q(category=selection.category))
+    fitting = (None, selection.category and selection.category.pk)
+    templates = [template for template in usable_templates(user) if template.category_id in fitting]
     return {"key": secrets.token_hex(8), "templates": templates[:MOST_SUGGESTIONS]}

@@ -2,28 +2,30 @@
 
 from collections import defaultdict
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, prefetch_related_objects
 
 from ingest.models import Message
 from lexicons.words import split_words
 from triage.accounts.models import User
 from triage.categories.access import known_categories, visible_messages
 from triage.categories.models import Answer
+from triage.core.prepared import prepared
 from triage.replies.models import ReplyTemplate
 
 RECENT_USES = 300
 MOST_SUGGESTIONS = 5
 
 
+@prepared
 def usable_templates(user: User) -> QuerySet[ReplyTemplate]:
     return ReplyTemplate.objects.filter(Q(category=None) | Q(category__in=known_categories(user)))
 
 
 def likeliest_templates(user: User, message: Message) -> list[ReplyTemplate]:
     """By its categories, the language that it seems to be in, and its likeness to what each has answered."""
-    templates = list(usable_templates(user).prefetch_related("category__keywords"))
-    if not templates:
+    if not (templates := list(usable_templates(user))):
         return []
+    prefetch_related_objects(templates, "category__keywords")
     words = set(split_words(message.text))
     answers = dict(message.verdicts.values_list("category_id", "answer"))
     uses = ReplyTemplate.answered.through.objects.filter(message__in=visible_messages(user)).order_by("-pk")

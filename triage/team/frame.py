@@ -19,5 +19,5 @@ def first_run_is_unfinished(user: User) -> Notice | None:
 
 @notice(Can.SIGN_IN)
 def access_has_changed(user: User) -> Notice | None:
-    latest = notices_for(user).first()
+    latest = next(iter(notices_for(user)), None)
     return Notice(latest.text, reverse("team:notices")) if latest else None

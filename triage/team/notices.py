@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from triage.accounts.models import User
 from triage.categories.access import clearances
 from triage.categories.models import Category
+from triage.core.prepared import prepared
 from triage.referrals.referring import LIVE
 from triage.team.models import AccessNotice
 
@@ -33,5 +34,6 @@ def secrets_open_to(user: User) -> QuerySet[Category]:
     ).distinct()
 
 
+@prepared
 def notices_for(user: User) -> QuerySet[AccessNotice]:
-    return user.access_notices.select_related("category", "person", "by")
+    return AccessNotice.objects.filter(recipient=user).select_related("category", "person", "by")

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ingest.models import Message
-from triage.categories import matrix_cache
+from triage.categories import matrix_changes
 from triage.categories.ledger import rebuild_matrices, touch
 from triage.categories.matrix import COLUMNS, REPLACED
 from triage.categories.matrix_cache import Store, current_matrix
@@ -32,7 +32,7 @@ def rewrite(pk, text, work):
 
 
 def test_catching_up_gives_what_a_rebuild_gives(make_category, receive, work, monkeypatch):
-    monkeypatch.setattr(matrix_cache, "CHUNK_ROWS", 2)
+    monkeypatch.setattr(matrix_changes, "CHUNK_ROWS", 2)
     water = make_category("water", "water")
     ids = receive("no water", "", "dry well", "hello there", "😀")
     current_matrix()
