@@ -34,6 +34,7 @@ class Sheet:
     layouts: list[Callable[[], Rows]]
     name: str = ""
     first_row_number: int = 1
+    line_count: int = 0  # Of separated text. The other formats check their size as they are opened.
 
 
 def open_sheets(data: bytes) -> list[Sheet]:
@@ -48,9 +49,12 @@ def open_sheets(data: bytes) -> list[Sheet]:
         if len(data) > limits.MAX_JSON_LIST_BYTES:
             raise InputError("it is too large for a JSON list; save it as JSON Lines")
         return [_json_sheet(_parse_json(open_text().read(), 1).__iter__)]
+    line_count = data.count(b"\n") or data.count(b"\r")
     if json_start:
+        limits.check_size(line_count, 1)
         return [_json_sheet(partial(_json_lines, open_text))]
-    return [Sheet([partial(_separated_rows, open_text, separator) for separator in SEPARATORS])]
+    layouts: list[Callable[[], Rows]] = [partial(_separated_rows, open_text, mark) for mark in SEPARATORS]
+    return [Sheet(layouts, line_count=line_count)]
 
 
 def encoding_of(data: bytes) -> str:
@@ -116,8 +120,6 @@ def _json_lines(open_text: Callable[[], TextIO]) -> Iterator[Any]:
     for number, line in enumerate(open_text(), 1):
         if len(line) > limits.MAX_ROW_LENGTH:
             raise _row_too_long(number)
-        if number > limits.MAX_ROWS:
-            raise InputError(f"it has more than {limits.MAX_ROWS:,} rows; split it")
         if line.strip():
             yield _parse_json(line, number)
 
@@ -143,6 +145,7 @@ def _json_sheet(records: Callable[[], Iterator[Any]]) -> Sheet:
         keys |= record
         if len(keys) > limits.MAX_COLUMNS:
             raise InputError(f"it has more than {limits.MAX_COLUMNS} different keys")
+        limits.check_size(number, len(keys))
 
     def rows() -> Rows:
         yield [_json_cell(key) for key in keys]

@@ -1,5 +1,7 @@
 """How large a table may be. docs/files.md states these."""
 
+from lexicons.errors import InputError
+
 MEGABYTE = 1024 * 1024
 
 MAX_FILE_BYTES = 500 * MEGABYTE
@@ -14,3 +16,10 @@ HEADER_SEARCH_ROWS = 30
 MAX_UNPACKED_BYTES = 250 * MEGABYTE
 SPREADSHEET_MEMORY_BYTES = 1024 * MEGABYTE
 SPREADSHEET_SECONDS = 120
+
+
+def check_size(rows: int, width: int) -> None:
+    if rows > MAX_ROWS:
+        raise InputError(f"it has more than {MAX_ROWS:,} rows; split it")
+    if rows * width > MAX_CELLS:
+        raise InputError(f"it has more than {MAX_CELLS:,} cells; split it, or remove columns")

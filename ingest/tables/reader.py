@@ -92,8 +92,9 @@ def _top(layout: Callable[[], Rows]) -> Rows:
 def load_file(path: Path) -> Upload:
     try:
         with path.open("rb") as file:
-            too_large = path.stat().st_size > limits.MAX_FILE_BYTES
-            data = b"" if too_large else file.read(limits.MAX_FILE_BYTES + 1)
+            size = path.stat().st_size  # 0 for a pipe
+            too_large = size > limits.MAX_FILE_BYTES
+            data = b"" if too_large else file.read(size or limits.MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from None
     if too_large or len(data) > limits.MAX_FILE_BYTES:
@@ -139,7 +140,7 @@ def _append_sheet(
         table.cells.setdefault(name, [""] * start).extend(compress(cells[position], keep))
     for column in table.cells.values():
         column += [""] * (len(table) - len(column))
-    _check_size(len(table), len(table.cells))
+    limits.check_size(len(table), len(table.cells))
     return (
         [index for index in range(start, len(table)) if table.numbers[index] in overfull] if overfull else []
     )
@@ -166,9 +167,13 @@ def _read_body(sheet: Sheet, header: Header, rows_so_far: int) -> tuple[list[lis
     width = len(header.cells)
     columns: list[list[str]] = [[] for _ in range(width)]
     first_number = sheet.first_row_number + header.rows_above + 1
+    # Counting is far cheaper than keeping. Lines will not do, since a quoted cell may hold several.
+    most_rows = min(limits.MAX_ROWS, limits.MAX_CELLS // width)
+    if sheet.line_count > most_rows:
+        limits.check_size(sum(1 for _ in islice(_body(header), most_rows + 1)), width)
     overfull = set()
-    for chunk in _chunks(islice(header.layout(), header.rows_above + 1, None)):
-        _check_size(rows_so_far + len(columns[0]) + len(chunk), width)
+    for chunk in _chunks(_body(header)):
+        limits.check_size(rows_so_far + len(columns[0]) + len(chunk), width)
         if set(map(len, chunk)) != {width}:
             for number, row in enumerate(chunk, first_number + len(columns[0])):
                 if "".join(row[width:]).strip():
@@ -184,11 +189,8 @@ def _chunks(rows: Iterator[list[str]]) -> Iterator[list[list[str]]]:
     return iter(lambda: list(islice(rows, CHUNK_ROWS)), [])
 
 
-def _check_size(rows: int, width: int) -> None:
-    if rows > limits.MAX_ROWS:
-        raise InputError(f"it has more than {limits.MAX_ROWS:,} rows; split it")
-    if rows * width > limits.MAX_CELLS:
-        raise InputError(f"it has more than {limits.MAX_CELLS:,} cells; split it, or remove columns")
+def _body(header: Header) -> Rows:
+    return islice(header.layout(), header.rows_above + 1, None)
 
 
 def _data_rows(headings: list[str], columns: list[list[str]], text_position: int | None) -> list[bool]:

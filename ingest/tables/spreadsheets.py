@@ -20,6 +20,7 @@ from ingest.tables import limits
 from lexicons.errors import InputError
 
 PROJECT_ROOT = Path(__file__).parents[2]
+REFUSED = 3  # The child's exit code, with the reason on standard error.
 EXACT_DIGITS = 15  # A spreadsheet keeps no more of a number.
 DAMAGED = "it is damaged, locked with a password, or not a spreadsheet"
 TOO_LARGE = "the spreadsheet is too large to unpack; save it as CSV, or split it"
@@ -39,6 +40,8 @@ def read_workbook(data: bytes) -> list[tuple[str, Callable[[], Iterator[list[str
         )
     except subprocess.TimeoutExpired:
         raise InputError(TOO_LARGE) from None
+    if child.returncode == REFUSED:
+        raise InputError(child.stderr.decode().splitlines()[-1])
     if child.returncode:
         raise InputError(TOO_LARGE if re.search(rb"(?i)memory|cell limit", child.stderr) else DAMAGED)
     sheets = [sheet.partition(b"\n") for sheet in child.stdout.split(b"\f")[1:]]
@@ -84,6 +87,7 @@ def _print_workbook() -> None:
         if details.visible != SheetVisibleEnum.Visible or details.typ != SheetTypeEnum.WorkSheet:
             continue
         sheet = workbook.get_sheet_by_name(details.name, load_merged_cells=False)
+        limits.check_size(sheet.height - 1, sheet.width)
         sys.stdout.buffer.write(f"\f{json.dumps(details.name)}\n".encode())
         for row in sheet.iter_rows() if sheet.height else ():
             line = json.dumps([cell_text(value) for value in row], ensure_ascii=False).encode()
@@ -94,4 +98,8 @@ def _print_workbook() -> None:
 
 
 if __name__ == "__main__":
-    _print_workbook()
+    try:
+        _print_workbook()
+    except InputError as refusal:
+        print(refusal, file=sys.stderr)
+        sys.exit(REFUSED)

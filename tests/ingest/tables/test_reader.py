@@ -6,8 +6,9 @@ import zipfile
 import pytest
 import xlsxwriter
 
-from ingest.tables import limits
+from ingest.tables import limits, reader
 from ingest.tables.reader import Upload, read_table
+from ingest.tables.spreadsheets import read_workbook
 from lexicons.errors import InputError
 
 CLEAN = 'id,sender,text\n1,256772123456,"école fermée, no water"\n2,256772123457,a; b\n'
@@ -202,6 +203,7 @@ def test_a_lenient_table_lists_bad_rows_and_keeps_going():
         ("MAX_ROW_LENGTH", "text\nabcdefgh\n", "line 2 starts a row of more than"),
         ("MAX_JSON_LIST_BYTES", '[{"text": "a"}]', "save it as JSON Lines"),
         ("MAX_CELLS", "text,a\n1\n2\n", "more than 3 cells"),
+        ("MAX_CELLS", '{"text": "a"}\n{"b": 1}\n', "more than 3 cells"),
         ("MAX_UNPACKED_BYTES", xlsx(A=[["text"]]), "too large to unpack"),
         ("MAX_FILE_BYTES", "text\n", "split it"),
     ],
@@ -212,6 +214,22 @@ def test_a_file_past_a_limit_is_refused(limit, content, cause, monkeypatch, tmp_
     (tmp_path / "file").write_bytes(content.encode() if isinstance(content, str) else content)
     with pytest.raises(InputError, match=cause):
         read_table(tmp_path / "file")
+
+
+def test_too_many_cells_are_refused_before_any_is_kept(monkeypatch):
+    monkeypatch.setattr(reader, "_chunks", None)
+    with pytest.raises(InputError, match="more than 20,000,000 cells"):
+        read("text" + ",x" * 499 + "\n" + "a\n" * 40_001)
+
+
+def test_the_lines_within_a_cell_do_not_count_as_rows(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_ROWS", 2)
+    assert len(read('id,text\n1,"a\nb\nc"\n2,d\n')) == 2
+
+
+def test_a_spreadsheet_of_too_many_cells_is_refused_before_it_is_unpacked():
+    with pytest.raises(InputError, match="more than 20,000,000 cells"):
+        read_workbook(xlsx(A={0: ["text"] * 500, 40_001: ["far"]}))
 
 
 def test_a_small_spreadsheet_that_spans_the_whole_grid_is_refused():
