@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.request import Request
 from rest_framework.throttling import UserRateThrottle
 
 from lexicons.errors import InputError
@@ -55,6 +56,20 @@ class BearerAuthentication(TokenAuthentication):
 
 
 class LocalRateThrottle(UserRateThrottle):
-    """Counts in this process's memory: the default cache would cost every request a write."""
+    """Counts in this process's memory: the default cache would cost every request a write.
+
+    DRF's own list of times grows with the limit, and loses requests that come side by side.
+    """
 
     cache = caches["local"]
+    num_requests: int
+    duration: int
+
+    def allow_request(self, request: Request, view: object) -> bool:
+        period, self.elapsed = divmod(self.timer(), self.duration)
+        key = f"requests-{request.user.pk}-{period}"
+        self.cache.add(key, 0, 2 * self.duration)
+        return self.cache.incr(key) <= self.num_requests
+
+    def wait(self) -> float:
+        return self.duration - self.elapsed
