@@ -1,6 +1,6 @@
 """Many rows in and out without a model instance for each, which is most of what `bulk_create` costs."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain, islice
 from typing import Any
@@ -54,18 +54,23 @@ def insert_rows(
     return inserted
 
 
-def ids_by(
-    model: type[models.Model], column: str, values: Collection[Any], where: str = "TRUE"
-) -> dict[Any, int]:
-    """The ids of the rows that hold these values in a unique column. `where` is fixed SQL."""
-    found: dict[Any, int] = {}
-    remaining = iter(values)
-    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
-        while chunk := list(islice(remaining, MAX_PARAMETERS)):
-            query = f'SELECT "{column}", id FROM "{model._meta.db_table}" WHERE {where} AND "{column}" IN '
+def pairs(
+    model: type[models.Model], key: str, value: str, keys: Iterable[Any], where: str = "TRUE"
+) -> Iterator[tuple[Any, Any]]:
+    """The columns `key` and `value` of the rows that hold any of these keys. `where` is fixed SQL."""
+    query = f'SELECT "{key}", "{value}" FROM "{model._meta.db_table}" WHERE {where} AND "{key}" IN '
+    remaining = iter(keys)
+    while chunk := list(islice(remaining, MAX_PARAMETERS)):
+        with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
             cursor.execute(f"{query}({_marks(len(chunk))})", chunk)
-            found.update(cursor.fetchall())
-    return found
+            yield from cursor.fetchall()
+
+
+def ids_by(
+    model: type[models.Model], column: str, values: Iterable[Any], where: str = "TRUE"
+) -> dict[Any, int]:
+    """The ids of the rows that hold these values in a unique column."""
+    return dict(pairs(model, column, "id", values, where))
 
 
 def _marks(count: int) -> str:
