@@ -1,20 +1,23 @@
+import contextlib
 import io
 import zipfile
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from ingest.chats import read_chats
 from ingest.tables.reader import Upload
 from lexicons.errors import InputError
 
 ANDROID = """14/03/2026, 09:29 - Messages and calls are end-to-end encrypted.
-14/03/2026, 09:29 - Amina Yusuf created group "Flood: east"
-14/03/2026, 09:30 - Amina Yusuf: Needs: fuel
+14/03/2026, 09:29 - Field Officer created group "Flood: east"
+14/03/2026, 09:30 - Field Officer: Needs: fuel
 and rope
 14/03/2026, 13:30 - +256 700 123456: <Media omitted>
 """
 IOS = """[3/14/26, 9:29:00\u202fAM] Flood: \u200eMessages and calls are end-to-end encrypted.\r
-[3/14/26, 9:30:00\u202fAM] ~\u202fAmina Yusuf: Needs: fuel\r
+[3/14/26, 9:30:00\u202fAM] ~\u202fField Officer: Needs: fuel\r
 and rope \u200e<This message was edited>\r
 \u200e[3/14/26, 1:30:00\u202fPM] \u202a+256\xa0700\xa0123456\u202c: \u200eimage omitted\r
 """
@@ -45,7 +48,7 @@ def zipped(text):
 )
 def test_every_form_of_export_gives_the_same_lines(data, name):
     first, second = read(data, name)[""]
-    assert first[:3] == ("1", "Amina Yusuf", "Needs: fuel\nand rope")
+    assert first[:3] == ("1", "Field Officer", "Needs: fuel\nand rope")
     assert second[:3] == ("2", "+256 700 123456", "")
     assert second.seconds - first.seconds == 4 * 3600
 
@@ -72,3 +75,21 @@ def test_mistakes_name_their_cause():
         read("id,speaker,text\n1,A,x\n1,B,y\n")
     with pytest.raises(InputError, match="damaged"):
         read(zipped(IOS)[:50], "export.zip")
+
+
+STAMPS = [
+    "14/03/2026, 09:30 - ",
+    "[3/14/26, 9:30:00 PM] ",
+    "99.99.9999 99.99 - ",
+    "١/١/٠ ١:٣٠ م - ",
+    "1-1-1 0:00 - ",
+]
+PIECES = [*STAMPS, "\n", "\r", "A: ", ": ", "~", "\u200e", "<Media omitted>", '"', "\0", "é", "1", ","]
+
+
+@settings(derandomize=True, deadline=None, max_examples=150, database=None)
+@given(st.sampled_from([*STAMPS, "time,speaker,text\n"]), st.lists(st.sampled_from(PIECES), max_size=15))
+def test_any_export_gives_lines_with_their_own_ids_or_a_refusal(start, pieces):
+    with contextlib.suppress(InputError):
+        for lines in read(start + "".join(pieces)).values():
+            assert len({line.id for line in lines}) == len(lines)

@@ -26,19 +26,19 @@ def code_of(secret, steps_ahead=0):
 
 
 @pytest.fixture
-def amina(make_user):
-    user = make_user(username="amina")
+def analyst(make_user):
+    user = make_user(username="analyst")
     user.set_password(PASSWORD)
     user.save()
     return user
 
 
 @pytest.fixture
-def recovery_codes(amina):
-    return enrol(amina, SECRET, code_of(SECRET))
+def recovery_codes(analyst):
+    return enrol(analyst, SECRET, code_of(SECRET))
 
 
-def log_in(password=PASSWORD, username="amina", client=None, **more):
+def log_in(password=PASSWORD, username="analyst", client=None, **more):
     client = client or Client()
     client.answer = client.post("/login/", {"username": username, "password": password, **more})
     return client
@@ -49,19 +49,19 @@ def is_in(client):
 
 
 @pytest.mark.parametrize("field", ["username", "login"])
-def test_a_plain_form_logs_in(amina, client, field):
-    answer = client.post("/login/", {field: "Amina", "password": PASSWORD, "next": "/account/"})
+def test_a_plain_form_logs_in(analyst, client, field):
+    answer = client.post("/login/", {field: "Analyst", "password": PASSWORD, "next": "/account/"})
     assert answer.url == "/account/"
     assert is_in(client)
 
 
 @pytest.mark.parametrize("target", ["https://example.org/", "//example.org/", "accounts:logout"])
-def test_login_leads_only_to_our_own_paths(amina, target):
+def test_login_leads_only_to_our_own_paths(analyst, target):
     assert log_in(next=target).answer.url == "/"
 
 
-@pytest.mark.parametrize("username", ["amina", "nobody", "a\0b", "x" * 500])
-def test_a_refusal_does_not_say_which_half_was_wrong(amina, username):
+@pytest.mark.parametrize("username", ["analyst", "nobody", "a\0b", "x" * 500])
+def test_a_refusal_does_not_say_which_half_was_wrong(analyst, username):
     assert "The username or the password is wrong" in log_in("wrong", username).answer.text
 
 
@@ -71,16 +71,16 @@ def test_an_empty_server_says_how_to_add_a_user(client, make_user):
     assert "add_user" not in client.get("/login/").text
 
 
-def test_wrong_passwords_lock_the_name_from_every_address_until_they_expire(amina):
+def test_wrong_passwords_lock_the_name_from_every_address_until_they_expire(analyst):
     for number in range(5):
         log_in("wrong", client=Client(REMOTE_ADDR=f"192.0.2.{number}"))
-    assert "Too many wrong tries" in log_in(username="AMINA").answer.text
+    assert "Too many wrong tries" in log_in(username="ANALYST").answer.text
     # The count is in the database, which every process shares.
     CacheEntry.objects.update(expires=timezone.now() - timedelta(seconds=1))
     assert is_in(log_in())
 
 
-def test_behind_a_proxy_one_guesser_does_not_lock_out_the_rest(amina, settings):
+def test_behind_a_proxy_one_guesser_does_not_lock_out_the_rest(analyst, settings):
     settings.ALLAUTH_TRUSTED_PROXY_COUNT = 1
     for number in range(30):
         guesser = Client(headers={"X-Forwarded-For": f"198.51.100.{number}, 192.0.2.1"})
@@ -89,7 +89,7 @@ def test_behind_a_proxy_one_guesser_does_not_lock_out_the_rest(amina, settings):
     assert is_in(log_in(client=Client(headers={"X-Forwarded-For": "192.0.2.2"})))
 
 
-def test_a_session_ends_after_twelve_hours_and_is_cleared_away(amina, work):
+def test_a_session_ends_after_twelve_hours_and_is_cleared_away(analyst, work):
     client = log_in()
     assert Session.objects.get().expire_date <= timezone.now() + timedelta(hours=12)
     Session.objects.update(expire_date=timezone.now())
@@ -122,10 +122,10 @@ def test_guessing_codes_is_limited_across_logins(recovery_codes):
     assert "Too many wrong tries" in log_in().post("/login/code/", {"code": recovery_codes[0]}).text
 
 
-def test_a_half_finished_login_ends_with_the_password(amina, recovery_codes):
+def test_a_half_finished_login_ends_with_the_password(analyst, recovery_codes):
     client = log_in()
-    amina.set_password("another one altogether")
-    amina.save()
+    analyst.set_password("another one altogether")
+    analyst.save()
     assert client.post("/login/code/", {"code": recovery_codes[0]}).url == "/login/"
 
 
@@ -136,14 +136,14 @@ def test_secrets_are_stored_encrypted(recovery_codes):
         bytes.fromhex(stored["recovery_codes"]["seed"])
 
 
-def test_a_wrong_code_turns_nothing_on(amina, api):
+def test_a_wrong_code_turns_nothing_on(analyst, api):
     body = {"password": PASSWORD, "secret": SECRET, "code": "1"}
-    assert api(amina).post("/api/v1/account/two-factor/", body).status_code == 400
+    assert api(analyst).post("/api/v1/account/two-factor/", body).status_code == 400
     assert not Authenticator.objects.exists()
 
 
-def test_new_recovery_codes_and_turning_off_take_both_factors(amina, recovery_codes, api):
-    client, renew, off = api(amina), "/api/v1/account/recovery-codes/", "/api/v1/account/two-factor/off/"
+def test_new_recovery_codes_and_turning_off_take_both_factors(analyst, recovery_codes, api):
+    client, renew, off = api(analyst), "/api/v1/account/recovery-codes/", "/api/v1/account/two-factor/off/"
     assert client.post(renew, {"password": "wrong", "code": recovery_codes[0]}).status_code == 400
     new = (
         client.post(renew, {"password": PASSWORD, "code": recovery_codes[0]}).json()["recovery_codes"].split()
@@ -153,11 +153,11 @@ def test_new_recovery_codes_and_turning_off_take_both_factors(amina, recovery_co
     assert is_in(log_in())
 
 
-def test_where_two_factor_is_required_a_password_opens_only_its_set_up(amina, browse):
+def test_where_two_factor_is_required_a_password_opens_only_its_set_up(analyst, browse):
     Organisation(pk=1, requires_two_factor=True).save()
     assert not is_in(log_in())
     tab = browse(None, "/inbox/")
-    tab.get_by_label("Username").fill("amina")
+    tab.get_by_label("Username").fill("analyst")
     tab.get_by_label("Password").fill(PASSWORD)
     tab.keyboard.press("Enter")
     tab.get_by_label("Code from your app").fill(code_of(tab.locator("code").inner_text()))
@@ -168,7 +168,7 @@ def test_where_two_factor_is_required_a_password_opens_only_its_set_up(amina, br
     tab.wait_for_url("**/inbox/")
 
 
-def test_changing_the_password_ends_the_other_sessions(amina):
+def test_changing_the_password_ends_the_other_sessions(analyst):
     here, elsewhere = log_in(), log_in()
 
     def change(old, new):
@@ -182,20 +182,20 @@ def test_changing_the_password_ends_the_other_sessions(amina):
 def test_a_command_lets_a_locked_out_person_back_in(recovery_codes, capsys):
     for _ in range(5):
         log_in("wrong")
-    reset_login.run(Namespace(name="amina", two_factor=True))
-    reset_login.run(Namespace(name="amina", two_factor=False))
+    reset_login.run(Namespace(name="analyst", two_factor=True))
+    reset_login.run(Namespace(name="analyst", two_factor=False))
     assert is_in(log_in(capsys.readouterr().out.split()[-1]))
 
 
 @pytest.mark.parametrize(("role", "status"), [("admin", 204), ("supervisor", 404)])
-def test_only_its_owner_and_an_admin_see_and_revoke_a_token(amina, make_user, pages, role, status):
+def test_only_its_owner_and_an_admin_see_and_revoke_a_token(analyst, make_user, pages, role, status):
     owner, other = log_in(), pages(make_user(role))
     assert owner.post("/api/v1/tokens/", {"name": "script", "password": "wrong"}).status_code == 400
     secret = owner.post("/api/v1/tokens/", {"name": "script", "password": PASSWORD}).json()["token"]
     script = Client(headers={"Authorization": f"Bearer {secret}"})
     (token,) = owner.get("/api/v1/tokens/").json()["results"]
     assert is_in(script)
-    assert secret not in str([token, amina.tokens.values().get()])
+    assert secret not in str([token, analyst.tokens.values().get()])
     assert (token in other.get("/api/v1/tokens/").json()["results"]) == (role == "admin")
     assert other.delete(f"/api/v1/tokens/{token['id']}/").status_code == status
     owner.delete(f"/api/v1/tokens/{token['id']}/")

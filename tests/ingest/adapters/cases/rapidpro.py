@@ -27,7 +27,7 @@ RECEIVES = [
     Receives("the whole input", {"input": MESSAGE}, {"text": "No water", "sender": NUMBER}),
     Receives("a URN with its channel", MESSAGE | {"urn": f"tel:{NUMBER}?channel=5"}, {"sender": NUMBER}),
     Receives("an anonymous workspace", MESSAGE | {"urn": "tel:********"}, {"sender": "contact:c1"}),
-    Receives("another channel", MESSAGE | {"urn": "telegram:4711#amina"}, {"sender": "telegram:4711"}),
+    Receives("another channel", MESSAGE | {"urn": "telegram:4711#handle"}, {"sender": "telegram:4711"}),
     Receives(
         "the default body", {"contact": {"urn": f"tel:{NUMBER}"}, "flow": {}, "results": {}}, status=400
     ),
