@@ -14,8 +14,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
+
+import psutil
 
 from benchmarks.harness import ROOT, Deployment, Redis, wait_until
 from benchmarks.misspelling import misspell
@@ -44,19 +47,20 @@ class Traffic:
         ]
 
 
-async def post_all(site, bodies, clients):
-    """Bare sockets, since an HTTP library would take more of the machine than the server does."""
+async def send_all(port, request, login, bodies, clients):
+    """The answers' statuses. Bare sockets, since an HTTP library takes more processor than the server."""
     head = (
-        f"POST /api/v1/messages/ HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: {site.login}\r\n"
+        f"{request} HTTP/1.1\r\nHost: 127.0.0.1\r\nAuthorization: {login}\r\n"
         "Content-Type: application/json\r\nContent-Length: %d\r\n\r\n"
     ).encode()
+    statuses = []
 
     async def client():
-        reader, writer = await asyncio.open_connection("127.0.0.1", site.port)
+        reader, writer = await asyncio.open_connection("127.0.0.1", port)
         for body in bodies:
             writer.write(head % len(body) + body)
             answer = await reader.readuntil(b"\r\n\r\n")
-            assert answer.startswith(b"HTTP/1.1 201"), answer
+            statuses.append(int(answer.split(maxsplit=2)[1]))
             if length := re.search(rb"(?i)content-length: (\d+)", answer):
                 await reader.readexactly(int(length[1]))
             else:
@@ -64,10 +68,17 @@ async def post_all(site, bodies, clients):
         writer.close()
 
     await asyncio.gather(*(client() for _ in range(clients)))
+    return statuses
+
+
+def post_all(site, bodies, clients=CLIENTS):
+    statuses = asyncio.run(send_all(site.port, "POST /api/v1/messages/", site.login, iter(bodies), clients))
+    assert set(statuses) == {201}, Counter(statuses)
 
 
 def cpu_seconds(site):
-    return sum(sum(process.cpu_times()[:2]) for program in site.programs for process in program.family())
+    times = [used for program in site.programs for used in program.each(psutil.Process.cpu_times).values()]
+    return sum(used.user + used.system for used in times)
 
 
 def measure(site, messages, batch_size=1, until_ranked=False):
@@ -75,7 +86,7 @@ def measure(site, messages, batch_size=1, until_ranked=False):
     batches = [messages[start : start + batch_size] for start in range(0, len(messages), batch_size)]
     bodies = [json.dumps(batch if batch_size > 1 else batch[0]).encode() for batch in batches]
     cpu, began = cpu_seconds(site), time.perf_counter()
-    asyncio.run(post_all(site, iter(bodies), CLIENTS if batch_size == 1 else 1))
+    post_all(site, bodies, CLIENTS if batch_size == 1 else 1)
     if until_ranked:
         site.settle()
     seconds, cpu = time.perf_counter() - began, cpu_seconds(site) - cpu

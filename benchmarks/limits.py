@@ -1,0 +1,236 @@
+"""Tries each stated limit, at it and one past it, under a cap on memory and time.
+
+    python -m benchmarks.limits [requests] [rates] [files]
+
+At a limit the work must be done. Past it, the answer must be a refusal of one line.
+"""
+
+import argparse
+import asyncio
+import itertools
+import json
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+import xlsxwriter
+
+from benchmarks.harness import ROOT, Deployment
+from benchmarks.intake import send_all
+
+MEMORY_BYTES = 2 * 2**30  # for each process
+SECONDS = 30
+MEGABYTE = 2**20
+BURST = 20_000
+RATE = 12_000  # requests a minute
+READ = """
+import sys
+from ingest.tables.kinds import read_messages
+try:
+    read_messages(sys.argv[1])
+except ValueError as refusal:
+    sys.exit(refusal)
+"""
+
+
+def words(count):
+    return ["".join(letters) for letters in itertools.islice(itertools.product("bdgkpz", repeat=6), count)]
+
+
+def message(**fields):
+    return {"sender": "+256772123456", "text": "no water", **fields}
+
+
+def padded(body, size):
+    return json.dumps(body).ljust(size)
+
+
+def request_limits(site, admin, gateway):
+    """For each limit: its name, its size, and a function that makes a request of a given size."""
+
+    def post(path, body, headers=admin):
+        content = body if isinstance(body, str) else json.dumps(body)
+        headers = headers | {"Content-Type": "application/json"}
+        return site.http.post(path, content=content, headers=headers, timeout=SECONDS)
+
+    def api(path, **body):
+        return post(f"/api/v1/{path}/", body)
+
+    def get(path, **query):
+        return site.http.get(f"/api/v1/{path}/", params=query, headers=admin, timeout=SECONDS)
+
+    def intake(body):
+        return post("/api/v1/messages/", body, gateway)
+
+    def upload(path, name, content):
+        return site.http.post(
+            f"/api/v1/{path}/", files={"file": (name, content)}, headers=admin, timeout=SECONDS
+        )
+
+    def one_more(path, make, held=0):
+        """Adds things one by one until there would be `count`."""
+        numbers = itertools.count(held + 1)
+
+        def add_up_to(count):
+            while (answer := make(path, number := next(numbers))).is_success and number < count:
+                pass
+            return answer
+
+        return add_up_to
+
+    def table_of(size):
+        return (b"text\n" + b"no water at the school since the flood\n" * (size // 39)).ljust(size - 200)[
+            : size - 200
+        ]
+
+    hook = api("gateways", name="hook", kind="africastalking").json()["url"].split("/hooks/")[1]
+    api("categories", name="water")
+    yield "Text", 10_000, lambda n: intake(message(text="a" * n))
+    yield "Sender", 200, lambda n: intake(message(sender="a" * n))
+    yield "Batch", 1000, lambda n: intake([message(text=word) for word in words(n)])
+    yield "Batch, bytes", 10 * MEGABYTE, lambda n: intake(padded(message(), n))
+    yield "Batch, JSON values", 500_000, lambda n: intake(message(more=[0] * (n - 3)))
+    yield "Hook, bytes", 256 * 1024, lambda n: post(f"/hooks/{hook}", padded(message(), n), {})
+    yield "Hook, fields", 200, lambda n: site.http.post(f"/hooks/{hook}", content="&".join(["text=a"] * n))
+    site.settle()
+    yield "Request, bytes", 10 * MEGABYTE, lambda n: post("/api/v1/segments/", padded({"text": "a"}, n))
+    yield "Request, list", 5000, lambda n: api("segments", text="a", more=[0] * n)
+    yield "Page size", 1000, lambda n: get("messages", limit=n)
+    yield "Search, terms", 12, lambda n: get("messages", q=" ".join(words(n)))
+    yield "Search, length", 300, lambda n: get("messages", q="a" + "!" * (n - 1))
+    yield (
+        "Decision",
+        1000,
+        lambda n: api("decisions", action="no", category="water", messages=[*range(1, n + 1)]),
+    )
+    yield "Note", 4000, lambda n: api("messages/1/notes", text="a" * n)
+    yield (
+        "Keyword, length",
+        100,
+        lambda n: api("categories/water/keywords/preview", text=("abc " * n)[: n - 1] + "d"),
+    )
+    yield "Keywords", 2000, lambda n: api("categories/water/keywords", text=",".join(words(n)))
+    yield "Categories", 63, one_more("categories", lambda path, n: api(path, name=f"c{n}"), held=1)
+    yield "Saved views", 50, one_more("views", lambda path, n: api(path, name=f"v{n}", query=""))
+    yield "Reply templates", 500, one_more("reply-templates", lambda path, n: api(path, text=f"t{n}"))
+    yield "Upload, MB", 50, lambda n: upload("imports", "a.csv", table_of(n * MEGABYTE))
+    yield "Uploads waiting", 10, one_more("imports", lambda path, n: upload(path, "a.csv", "text\na"), held=1)
+
+
+def try_requests(site, admin, gateway):
+    for name, limit, ask in request_limits(site, admin, gateway):
+        at, past = ask(limit), ask(limit + 1)
+        passed = at.is_success and past.is_client_error
+        yield name, limit, passed, at.elapsed.total_seconds(), past.elapsed.total_seconds(), past.text
+    for name, path, headers in [("Intake", "messages", gateway), ("Request", "segments", admin)]:
+        headers = headers | {"Content-Type": "application/json"}
+        at, past = (
+            site.http.post(
+                f"/api/v1/{path}/",
+                content=f'{{"sender":"1","text":"a","x":{"[" * n}{"]" * n}}}',
+                headers=headers,
+            )
+            for n in (900, 100_000)
+        )
+        passed = at.is_success and past.is_client_error
+        yield (
+            f"{name}, nesting",
+            900,
+            passed,
+            at.elapsed.total_seconds(),
+            past.elapsed.total_seconds(),
+            past.text,
+        )
+
+
+def try_rates(site, admin, gateway):
+    """One user floods the API until it is refused, and one gateway then sends a burst."""
+    time.sleep(60 - time.time() % 60)  # The count starts afresh each minute.
+    bodies, began = itertools.repeat(b'{"text": "a"}', RATE), time.monotonic()
+    flood = asyncio.run(send_all(site.port, "POST /api/v1/segments/", admin["Authorization"], bodies, 4))
+    seconds = time.monotonic() - began
+    past = site.http.post("/api/v1/segments/", json={"text": "a"}, headers=admin)
+    passed = set(flood) == {200} and past.status_code == 429
+    yield "Requests a minute", RATE, passed, seconds, past.elapsed.total_seconds(), past.text
+
+    bodies = (json.dumps(message(id=number)).encode() for number in range(BURST))
+    began = time.monotonic()
+    burst = Counter(
+        asyncio.run(send_all(site.port, "POST /api/v1/messages/", gateway["Authorization"], bodies, 64))
+    )
+    yield "Burst from 64 clients", BURST, burst == {201: BURST}, time.monotonic() - began, 0, str(dict(burst))
+
+
+def try_files(folder):
+    def header(width):
+        return ["text", *words(width - 1)]
+
+    def table(width, rows, cell="ab"):
+        return ",".join(header(width)) + "\n" + (",".join([cell] * width) + "\n") * rows
+
+    def write_sheet(path, rows):
+        with xlsxwriter.Workbook(path) as workbook:
+            sheet = workbook.add_worksheet()
+            sheet.write_row(0, 0, header(500))
+            sheet.write(rows, 0, "a")
+
+    def read(make, size):
+        path = folder / "table"
+        write_sheet(path, size) if make is write_sheet else path.write_text(make(size))
+        began = time.monotonic()
+        done = subprocess.run(
+            [sys.executable, "-c", READ, path], cwd=ROOT, capture_output=True, text=True, timeout=SECONDS
+        )
+        return time.monotonic() - began, done.stderr
+
+    record, wide_record = '{"text": "a"}\n', json.dumps(dict.fromkeys(header(500), "a")) + "\n"
+    for name, limit, make in [
+        ("CSV, rows", 2_000_000, lambda n: table(2, n)),
+        ("CSV, columns", 500, lambda n: table(n, 3)),
+        ("CSV, rows of 500 cells", 40_000, lambda n: table(500, n)),
+        ("CSV, one cell", 131_072, lambda n: table(2, 1, "a" * n)),
+        ("CSV, the header's row", 30, lambda n: "title\n" * (n - 1) + table(2, 1)),
+        ("JSON Lines, rows", 2_000_000, lambda n: record * n),
+        ("JSON Lines, rows of 500", 40_000, lambda n: wide_record + record * (n - 1)),
+        ("JSON list, MB", 20, lambda n: f"[{record}{f',{record}' * (n * MEGABYTE // 15 - 2)}]"),
+        ("XLSX, rows of 500 cells", 40_000, write_sheet),
+    ]:
+        (at, complaint), (past, refusal) = read(make, limit), read(make, limit + 1)
+        yield name, limit, not complaint and refusal.count("\n") == 1, at, past, complaint or refusal
+
+
+def trials(folder, parts):
+    if "files" in parts:
+        yield from try_files(folder)
+    if {"requests", "rates"} & parts:
+        with Deployment(folder) as site:
+            admin, flooder = site.add_user("admin", "admin"), site.add_user("flooder", "analyst")
+            gateway = site.add_gateway("line")
+            site.serve()
+            yield from try_requests(site, admin, gateway) if "requests" in parts else ()
+            yield from try_rates(site, flooder, gateway) if "rates" in parts else ()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=["requests", "rates", "files"])
+    parts = set(parser.parse_args().parts)
+    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES,) * 2)  # Every child inherits it.
+    print(f"{'':31}{'limit':>10}{'at it':>9}{'past it':>9}")
+    failures = 0
+    with tempfile.TemporaryDirectory() as folder:
+        for name, limit, passed, at, past, said in trials(Path(folder), parts):
+            failures += not passed
+            verdict = "ok" if passed else "FAILED"
+            print(
+                f"{verdict:7}{name:24}{limit:10,}{at:7.2f} s{past:7.2f} s  {said.strip()[:110]}", flush=True
+            )
+    sys.exit(failures > 0)
+
+
+if __name__ == "__main__":
+    main()
