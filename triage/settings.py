@@ -191,7 +191,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_THROTTLE_CLASSES": ["triage.accounts.tokens.LocalRateThrottle"],
-    "DEFAULT_THROTTLE_RATES": {"user": "500/second"},
+    "DEFAULT_THROTTLE_RATES": {"user": "12000/minute"},
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "triage.core.api.explain_error",
     "URL_FORMAT_OVERRIDE": None,

@@ -6,7 +6,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from ingest.models import Message, Outgoing
+from ingest.models import Gateway, Message, Outgoing
 from ranking.urgency.signs import Evidence
 from triage.accounts.models import User
 from triage.alerts.models import Alert, Delivery
@@ -25,6 +25,8 @@ add_to_menu(_("My alerts"), "alerts:mine", Can.DECIDE, "account", 30)
 
 @notice(Can.SUPERVISE)
 def rota_is_empty(user: User) -> Notice | None:
+    if not Gateway.objects.exists():
+        return None  # Imported messages alert no one anyway.
     shifts = on_duty(timezone.now())
     if not shifts:
         return Notice(

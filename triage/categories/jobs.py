@@ -19,7 +19,8 @@ _resting_until = 0.0
 _warmed: set[Path] = set()
 
 
-@job(Lane.FAST, every=0.1, shared=True)
+# A batch of ten costs little more than a batch of one, so a steady stream is left to gather.
+@job(Lane.FAST, every=0.2, shared=True, full=BATCH_SIZE)
 def triage_new_messages() -> int:
     return triage_batch()
 

@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from lexicons.corpus import BOUNDARY
+
 Mask = NDArray[np.bool_]
 Rows = NDArray[np.intp]
 
@@ -134,6 +136,12 @@ def row_blocks(mask: Mask) -> Iterator[Rows]:
     size = BLOCK_ROWS * 4 if np.count_nonzero(mask) > BLOCK_ROWS * 4 else len(mask) + 1
     for first in range(0, len(mask) + 1, size):
         yield np.flatnonzero(mask[first : first + size]) + first
+
+
+def written_words(ids: NDArray[np.int32], offsets: NDArray[np.int64]) -> Mask:
+    """Which of some rows' words are as written: those before a row's first boundary."""
+    boundaries = np.concatenate([[0], np.cumsum(ids == BOUNDARY)])
+    return boundaries[1:] == np.repeat(boundaries[offsets[:-1]], np.diff(offsets))
 
 
 def _gather(ids: NDArray[np.int32], offsets: NDArray[np.int64], rows: Rows) -> tuple[NDArray, NDArray]:

@@ -1,6 +1,7 @@
 import uuid
 
 from django.db import models
+from django.db.models.functions import Lower
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -27,7 +28,7 @@ class Category(models.Model):
     fitted_entries = models.BigIntegerField(default=0)
 
     class Meta:
-        ordering = ["name"]
+        ordering = [Lower("name")]
 
     def __str__(self) -> str:
         return self.name
@@ -147,7 +148,7 @@ class Rereading(models.Model):
     """Old messages that may read differently now: those with any of `words`, or else `message_ids`."""
 
     words = models.JSONField(default=list)
-    message_ids = models.BinaryField(null=True)  # int64; filled in from `words` by the first step
+    message_ids = models.BinaryField(null=True)  # int64; the first step finds them from `words`
     done = models.BigIntegerField(default=0)
 
 

@@ -8,8 +8,9 @@ import numpy as np
 from django.conf import settings
 
 from triage.categories.ledger import changing, mark_stale, rebuild_matrices
+from triage.categories.matrix import BLOCK_ROWS, Matrix, Rows, written_words
 from triage.categories.matrix_cache import current_matrix
-from triage.categories.models import Category, Entry, Ledger, Rereading, State, Usage, Word
+from triage.categories.models import Category, Entry, Ledger, Rereading, SpellingRule, State, Usage, Word
 from triage.categories.reading import Batch
 from triage.categories.spelling import count_usage, normaliser_at, spelling_changed
 from triage.categories.vocabulary import ids_of, stemmer
@@ -17,7 +18,9 @@ from triage.core.wakeups import wake
 
 logger = logging.getLogger(__name__)
 
-STEP = 500
+STEP = 200
+TASK_MESSAGES = 20_000
+FEWEST_FOR_REFIT = 500
 WORDS_AT_ONCE = 20_000
 # Usage is counted again each time the messages have grown by half, and the newest are re-read.
 USAGE_GROWTH = 1.5
@@ -26,8 +29,10 @@ REREAD_AFTER_USAGE = 20_000
 
 
 def reread_later(message_ids: Collection[int] | np.ndarray) -> None:
-    if len(message_ids):
-        Rereading.objects.create(message_ids=np.array(list(message_ids), "<i8").tobytes())
+    """In the order given. Each step loads a whole task, so a long list becomes several."""
+    ids = np.array(list(message_ids), "<i8")
+    for start in reversed(range(0, len(ids), TASK_MESSAGES)):
+        Rereading.objects.create(message_ids=ids[start : start + TASK_MESSAGES].tobytes())
         wake("categories.reread")
 
 
@@ -37,29 +42,60 @@ def reread_step() -> int:
     if task is None:
         return 0
     if task.message_ids is None:
-        task.message_ids = _messages_near(task.words).astype("<i8").tobytes()
-        task.save(update_fields=["message_ids"])
+        found = _messages_near(task.words)
+        with changing():
+            task.delete()
+            reread_later(found)
+        return 1
     message_ids = np.frombuffer(task.message_ids, "<i8")
     _reread(message_ids[task.done : task.done + STEP].tolist())
     with changing():
         Rereading.objects.filter(pk=task.pk).update(done=task.done + STEP)
         if task.done + STEP >= len(message_ids):
             task.delete()
-            if len(message_ids) > STEP:
+            if len(message_ids) > FEWEST_FOR_REFIT:
                 mark_stale(Category.objects.values_list("pk", flat=True))
     return 1
 
 
 def _messages_near(changed: Sequence[str]) -> np.ndarray:
+    """Newest first."""
     matrix, normaliser = current_matrix(), normaliser_at(Ledger.load())
     affected = set(changed)
     stored = Word.objects.values_list("text", flat=True).iterator(WORDS_AT_ONCE)
     while words := list(itertools.islice(stored, WORDS_AT_ONCE)):
         affected.update(normaliser.affected_words(changed, words))
-    is_affected = np.zeros(matrix.width, np.float32)
-    is_affected[[word_id for word_id in ids_of(affected).values() if word_id < matrix.width]] = 1
-    found = [matrix.message_id[rows][bag @ is_affected > 0] for rows, bag in matrix.bag_blocks()]
-    return np.concatenate([np.empty(0, np.int64), *found])[::-1]
+    # A new keyword is now left as it is written, which is news only where it was corrected.
+    abbreviations = SpellingRule.objects.exclude(reading="").values_list("word", flat=True)
+    left_alone = set(changed).difference(abbreviations)
+    rows = np.union1d(
+        _rows_with(matrix, _marked(matrix, affected - left_alone)),
+        _rows_correcting(matrix, _marked(matrix, left_alone)),
+    )
+    return matrix.message_id[rows[::-1]]
+
+
+def _marked(matrix: Matrix, words: Collection[str]) -> np.ndarray:
+    marks = np.zeros(matrix.width, np.float32)
+    marks[[word_id for word_id in ids_of(words).values() if word_id < matrix.width]] = 1
+    return marks
+
+
+def _rows_with(matrix: Matrix, marks: np.ndarray) -> Rows:
+    found = [block.start + np.flatnonzero(bag @ marks) for block, bag in matrix.bag_blocks()]
+    return np.concatenate([np.empty(0, np.intp), *found])
+
+
+def _rows_correcting(matrix: Matrix, marks: np.ndarray) -> Rows:
+    """Those where a marked word is not read as often as it is written."""
+    found, candidates = [np.empty(0, np.intp)], _rows_with(matrix, marks)
+    for start in range(0, len(candidates), BLOCK_ROWS):
+        rows = candidates[start : start + BLOCK_ROWS]
+        ids, offsets = matrix.sequences(rows)
+        is_written = written_words(ids, offsets)
+        surplus = np.add.reduceat(np.where(is_written, marks[ids], -marks[ids]), offsets[:-1])
+        found.append(rows[(surplus != 0) & ~is_written[offsets[1:] - 1]])
+    return np.concatenate(found)
 
 
 def _reread(message_ids: list[int]) -> None:

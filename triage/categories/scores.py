@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 from django.db.models import Max, QuerySet
+from django.utils.functional import cached_property
 from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 

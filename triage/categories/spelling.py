@@ -10,7 +10,7 @@ from django.db.models import F
 
 from triage.categories.access import unrestricted_rows
 from triage.categories.ledger import changing
-from triage.categories.matrix import Matrix
+from triage.categories.matrix import Matrix, written_words
 from triage.categories.models import Keyword, Ledger, Rereading, SpellingRule, Usage
 from triage.categories.vocabulary import texts_of
 from triage.core.wakeups import wake
@@ -60,10 +60,7 @@ def count_usage(matrix: Matrix) -> dict[str, int]:
     """How many different senders lately wrote each word. A message without a sender counts as its own."""
     rows = np.flatnonzero(unrestricted_rows(matrix))[-USAGE_MESSAGES:]
     ids, offsets = matrix.sequences(rows)
-    lengths = np.diff(offsets)
-    # Only the words as written, which come before a row's first boundary.
-    boundaries = np.concatenate([[0], np.cumsum(ids == 0)])
-    is_written = boundaries[1:] == np.repeat(boundaries[offsets[:-1]], lengths)
+    lengths, is_written = np.diff(offsets), written_words(ids, offsets)
     writers = np.where(matrix.sender[rows] > 0, matrix.sender[rows], -1 - rows)
     pairs = np.unique((np.repeat(writers, lengths) * matrix.width + ids)[is_written])
     counts = np.bincount(pairs % matrix.width, minlength=matrix.width)

@@ -1,23 +1,20 @@
 """Words and their ids. They live in the database, so that no process holds them all."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import cache
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 from django.conf import settings
 from django.db import connection
 
-from ingest.bulk import insert_rows
+from ingest.bulk import insert_rows, pairs
 from lexicons.corpus import BOUNDARY, Corpus
 from lexicons.keywords import Keyword, KeywordMatcher
 from lexicons.stems import Stemmer
 from triage.categories.matrix import Matrix, Rows
 from triage.categories.models import Word
-
-LONGEST_WORD = 100
-LOOKUP_SIZE = 10_000
 
 
 def stemmer() -> Stemmer:
@@ -27,26 +24,16 @@ def stemmer() -> Stemmer:
 _stemmer = cache(Stemmer)
 
 
-def _pairs(key: str, value: str, keys: Collection[Any]) -> Iterator[tuple[Any, Any]]:
-    """Plain SQL, since the ORM takes longer to build a list of thousands than the database to answer."""
-    wanted = list(keys)
-    with connection.cursor() as cursor:
-        for start in range(0, len(wanted), LOOKUP_SIZE):
-            part = wanted[start : start + LOOKUP_SIZE]
-            marks = ",".join(["%s"] * len(part))
-            cursor.execute(f"SELECT {key}, {value} FROM {Word._meta.db_table} WHERE {key} IN ({marks})", part)
-            yield from cursor.fetchall()
+_pairs = partial(pairs, Word)
 
 
 def intern(words: Collection[str]) -> dict[str, int]:
     """Each word's id, new words included. Call it inside `changing()`."""
-    texts = {word[:LONGEST_WORD] for word in words} - {""}
-    ids = {"": BOUNDARY, **dict(_pairs("text", "id", texts))}
-    if new := sorted(texts - ids.keys()):
-        stems = (stem[:LONGEST_WORD] for stem in stemmer().stems(new))
-        insert_rows(Word, ["text", "stem"], list(zip(new, stems, strict=True)))
-        ids.update(_pairs("text", "id", new))
-    return {word: ids[word[:LONGEST_WORD]] for word in words}
+    ids = {"": BOUNDARY, **ids_of(set(words) - {""})}
+    if new := sorted(set(words) - ids.keys()):
+        insert_rows(Word, ["text", "stem"], list(zip(new, stemmer().stems(new), strict=True)))
+        ids |= ids_of(new)
+    return ids
 
 
 def ids_of(words: Collection[str]) -> dict[str, int]:

@@ -29,21 +29,22 @@ class Job:
     lane: Lane
     every: float
     shared: bool
+    full: int
 
     @property
     def name(self) -> str:
         return f"{self.step.__module__.split('.')[1]}.{self.step.__name__}"
 
-    def run(self) -> int:
-        """One step in a worker. A failure is logged, and the work waits for the next sweep."""
+    def run(self) -> bool:
+        """One step in a worker, and whether more may wait. After a failure it waits for the next sweep."""
         try:
             close_old_connections()
             with self._turn() as is_ours:
-                return self.step() if is_ours else 0
+                return is_ours and self.step() >= self.full
         except Exception:
             logger.exception("Job %s failed", self.name)
             connection.close()
-            return 0
+            return False
 
     @contextmanager
     def _turn(self) -> Iterator[bool]:
@@ -63,15 +64,15 @@ class Job:
 _jobs: dict[str, Job] = {}
 
 
-def job(lane: Lane, *, every: float, shared: bool = False) -> Callable[[Step], Step]:
-    """Register a step that returns how much it did; it runs again at once unless that was nothing.
+def job(lane: Lane, *, every: float, shared: bool = False, full: int = 1) -> Callable[[Step], Step]:
+    """Register a step that returns how much it did; it runs again at once if that was a `full` load.
 
-    An idle job is tried `every` so many seconds. Only one worker runs it at a time, unless it is
+    Otherwise it is tried `every` so many seconds. Only one worker runs it at a time, unless it is
     `shared` and claims its rows itself.
     """
 
     def register(step: Step) -> Step:
-        registered = Job(step, lane, every, shared)
+        registered = Job(step, lane, every, shared, full)
         _jobs[registered.name] = registered
         return step
 

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.exceptions import BadRequest, PermissionDenied
 from django.db import InterfaceError, OperationalError
-from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.urls import Resolver404, resolve
 from django.utils.cache import add_never_cache_headers
 from django.utils.translation import gettext as _
@@ -43,9 +43,12 @@ class PageGuard:
         add_never_cache_headers(response)
         return response
 
-    def process_view(self, request: HttpRequest, view: View, *arguments: Any) -> None:
+    def process_view(self, request: HttpRequest, view: View, _: Any, arguments: dict[str, Any]) -> None:
         if not hasattr(view, "access"):
             raise PermissionDenied
+        # SQLite cannot even look for a number this large.
+        if any(isinstance(value, int) and value >= 2**63 for value in arguments.values()):
+            raise Http404
         # PostgreSQL cannot even compare text with a NUL in it.
         if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
             raise BadRequest

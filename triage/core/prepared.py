@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from copy import copy
 from datetime import datetime
-from functools import cache, cached_property, partial, wraps
+from functools import cache, partial, wraps
 from typing import Any, NamedTuple, TypeVar, cast
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import Model, QuerySet
 from django.db.models.expressions import RawSQL
+from django.utils.functional import cached_property
 
 # Lists are padded to one of these lengths, so that few statements are kept.
 LIST_LENGTHS = (1, 8, 32, 64)

@@ -4,13 +4,14 @@ from datetime import timedelta
 from typing import cast
 from zoneinfo import ZoneInfo
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from ingest.tables.dates import DateOrder
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
 from triage.alerts.scoring import import_marks
+from triage.categories.models import Entry
 from triage.core.jobs import Lane, job
 from triage.files import uploads
 from triage.files.importing import ImportOptions, MessageFile
@@ -64,7 +65,8 @@ def _run(upload: Import, while_running: QuerySet[Import]) -> None:
 
 @job(Lane.SLOW, every=2)
 def apply_urgent_labels() -> int:
-    ready = WaitingMark.objects.filter(message__entry__isnull=False)
+    # Given a join, SQLite starts from the entries and reads them all.
+    ready = WaitingMark.objects.filter(Exists(Entry.objects.filter(pk=OuterRef("message"))))
     if marks := dict(ready.values_list("message", "urgent")[:MARKS_AT_ONCE]):
         import_marks(marks)
         WaitingMark.objects.filter(message__in=list(marks)).delete()

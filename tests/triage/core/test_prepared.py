@@ -33,7 +33,7 @@ def test_it_gives_what_the_usual_query_gives(tokens):
     chance = random.Random(0)
     for size in [0, 1, 2, 8, 9, 33, 64, 65, *range(10, 30)]:
         one, ids = chance.choice(tokens), [token.pk for token in chance.sample(tokens, size)]
-        for user in (one.user, one.user_id, None, 10**30):
+        for user in (one.user, one.user_id, None):
             arguments = user, ids, one.name, one.created_at
             expected = [(token, token.user.username, token.created_at) for token in usual(*arguments)]
             assert [(token, token.user.username, token.created_at) for token in quick(*arguments)] == expected
