@@ -1,6 +1,9 @@
 """Clears what erased and redacted texts leave behind: words, their counts, old models and stale bytes."""
 
+from pathlib import Path
+
 import numpy as np
+from django.db import connection
 from django.db.models import Max
 from numpy.typing import NDArray
 
@@ -9,9 +12,10 @@ from triage.categories.matrix_cache import current_matrix
 from triage.categories.models import Category, Entry, Ledger, ModelVersion, Usage, Word
 from triage.categories.spelling import spelling_changed
 from triage.categories.vocabulary import ids_of
+from triage.core.apart import run_apart
 from triage.core.wakeups import wake
 from triage.protection.models import Purge
-from triage.protection.scrubbing import scrub
+from triage.protection.scrubbing import scrub_file
 
 WORDS_AT_ONCE = 1000
 
@@ -25,7 +29,7 @@ def purge_later() -> None:
 def purge_now() -> None:
     """All that need not wait for a refit. The worker would do it, but a person wants it done now."""
     purge_words()
-    scrub()
+    _scrub()
 
 
 def purge_words() -> int:
@@ -56,9 +60,15 @@ def purge_models() -> int:
     kept = ModelVersion.objects.filter(pk__in=newest, created_at__gt=ready[-1].at)
     ModelVersion.objects.exclude(pk__in=kept).only("pk").delete()
     _prune_usage()  # A count that was under way may have been saved since.
-    if not scrub():
+    if not _scrub():
         return 0
     return Purge.objects.filter(pk__in=[purge.pk for purge in ready]).delete()[0]
+
+
+def _scrub() -> bool:
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        return True
+    return run_apart(scrub_file, Path(connection.settings_dict["NAME"]).resolve())
 
 
 def _delete_unused_words() -> None:
