@@ -18,10 +18,10 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
+from benchmarks.offtopic_published import published_features
 from ranking.offtopic.detector import THRESHOLD, appraise
 from ranking.offtopic.encoder import Encoder, Remembering
 from ranking.offtopic.evidence import TextSpace
-from ranking.offtopic.published import published_features
 from triage.commands.offtopic import read_pairs
 
 FILES = ("answers_train", "answers_dev", "polls_dev")
@@ -90,13 +90,15 @@ def report_published(pairs, labels, appraisals, encoder):
         print_row(method, *cells)
 
 
-def report_speed(pairs, encoder):
-    print_header("One thread, nothing cached", "Replies a second", "By CPU time")
-    for name, (prompts, replies) in zip(FILES[1:], pairs[1:], strict=True):
-        wall, cpu = time.perf_counter(), time.process_time()
-        appraise(prompts, replies, encoder=encoder).scores()
-        seconds = time.perf_counter() - wall, time.process_time() - cpu
-        print_row(name, *(f"{len(replies) / spent:,.0f}" for spent in seconds))
+def report_speed(pairs, folder):
+    print_header("Replies a second, nothing cached", *FILES[1:])
+    for threads in (1, 2) if folder else (1,):
+        encoder, speeds = folder and Encoder(folder, threads), []
+        for prompts, replies in pairs[1:]:
+            started = time.perf_counter()
+            appraise(prompts, replies, encoder=encoder).scores()
+            speeds.append(f"{len(replies) / (time.perf_counter() - started):,.0f}")
+        print_row(f"Threads: {threads}", *speeds)
 
 
 def main():
@@ -120,7 +122,7 @@ def main():
             if "published" in options.report:
                 report_published(pairs, labels, appraisals, memory)
     if "speed" in options.report:
-        report_speed(pairs, encoder)
+        report_speed(pairs, options.encoder)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from lexicons.readings import Reading
+from lexicons.words import split_words
 
 BOUNDARY = 0  # The id of "", which parts a message's written words from its read words.
 
@@ -21,6 +22,11 @@ class Corpus:
         self.words = words
         self.ids = ids
         self.offsets = offsets
+
+    @classmethod
+    def from_texts(cls, texts: Iterable[str]) -> "Corpus":
+        """As written, without corrections."""
+        return cls.from_sequences(map(split_words, texts))
 
     @classmethod
     def from_readings(cls, readings: Iterable[Reading]) -> "Corpus":

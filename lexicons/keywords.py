@@ -161,14 +161,7 @@ class KeywordMatcher:
 
     def _occurrences(self, ids: np.ndarray, offsets: np.ndarray) -> Occurrences:
         found = self._finder.find(np.asarray(ids), np.asarray(offsets))
-        excluding = self._is_exclusion[found.phrase]
-        if not excluding.any():
-            return found
-        starts, stops = found.start[excluding], found.stop[excluding]
-        order = np.argsort(starts)
-        furthest_stop = np.maximum.accumulate(np.concatenate([[0], stops[order]]))
-        # Each exclusion covers itself, so this drops them as well.
-        return found.where(furthest_stop[np.searchsorted(starts[order], found.start, "right")] < found.stop)
+        return found.outside(self._is_exclusion[found.phrase])
 
 
 def match_spans(

@@ -189,7 +189,7 @@ def read_corpus(
 ) -> Corpus:
     """Learns usage from a file's messages, then reads them."""
     if not correct:
-        return Corpus.from_sequences(map(split_words, texts))
+        return Corpus.from_texts(texts)
     sample = texts[:: len(texts) // _USAGE_MESSAGES + 1]
     normaliser = Normaliser(languages, domain_words=domain_words, usage=count_usage(sample))
     batches = (normaliser.read(texts[first : first + _BATCH]) for first in range(0, len(texts), _BATCH))

@@ -24,6 +24,15 @@ class Occurrences(NamedTuple):
     def where(self, keep: np.ndarray) -> "Occurrences":
         return Occurrences(*(column[keep] for column in self))
 
+    def outside(self, is_cover: np.ndarray) -> "Occurrences":
+        """Without those that lie inside one of the covers. Each cover lies inside itself."""
+        if not is_cover.any():
+            return self
+        starts, stops = self.start[is_cover], self.stop[is_cover]
+        order = np.argsort(starts)
+        furthest_stop = np.maximum.accumulate(np.concatenate([[0], stops[order]]))
+        return self.where(furthest_stop[np.searchsorted(starts[order], self.start, "right")] < self.stop)
+
 
 class PhraseFinder:
     def __init__(self, phrases: Sequence[Phrase]) -> None:

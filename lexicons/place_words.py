@@ -6,7 +6,7 @@ from functools import cache
 from importlib.resources import files
 from itertools import chain, islice
 
-from lexicons.words import fold, split_words
+from lexicons.words import fold, word_set
 
 # Further down, the lists are rich in place names.
 CONSTANT_WORDS = 500
@@ -15,7 +15,7 @@ ENGLISH_WORDS = 30_000
 FRENCH_WORDS = 20_000
 
 _LISTS = {
-    name: frozenset(split_words(" ".join(by_language.values())))
+    name: word_set(" ".join(by_language.values()))
     for name, by_language in tomllib.loads(
         (files("lexicons") / "data/places.toml").read_text("utf-8")
     ).items()

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from lexicons.words import split_words
+from lexicons.words import split_words, word_set
 
 _FOLDER = Path(__file__).parent / "data" / "shorthand"
 
@@ -46,8 +46,8 @@ class Shorthand:
         for rule in sorted(rules, key=lambda rule: -len(rule.short)):
             by_last_word[rule.short[-1]].append(rule)
         self.rules = dict(by_last_word)
-        self.keep = frozenset(split_words(keep))
-        self.labels = frozenset(split_words(labels))
+        self.keep = word_set(keep)
+        self.labels = word_set(labels)
 
     def plain_reading(self, word: str) -> tuple[str, ...]:
         """How a word is read whatever stands beside it; empty if it is no such abbreviation."""
@@ -61,7 +61,7 @@ def plain_rules(pairs: Iterable[tuple[str, str]]) -> list[Rule]:
 
 
 def _rule(short: str, read: str, **conditions: str) -> Rule:
-    word_sets = {name: frozenset(split_words(words)) for name, words in conditions.items()}
+    word_sets = {name: word_set(words) for name, words in conditions.items()}
     return Rule(split_words(short), tuple(read.split()), split_words(read), **word_sets)
 
 

@@ -8,20 +8,8 @@ from typing import Any
 from rapidfuzz.distance import OSA, Levenshtein
 
 _VOWELS = "aeiouy"
-_KEYBOARD = (
-    "qwertyuiop",
-    "asdfghjkl",
-    "zxcvbnm",
-    "qaz",
-    "wsx",
-    "edc",
-    "rfv",
-    "tgb",
-    "yhn",
-    "ujm",
-    "ik",
-    "ol",
-)
+_KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
+_KEY_COLUMNS = ("qaz", "wsx", "edc", "rfv", "tgb", "yhn", "ujm", "ik", "ol")
 _SOUND_ALIKE = ("ck", "cs", "sz", "kq", "gj", "fv", "bv", "bp", "dt", "mn", "lr", "gk", "bd")
 _SOUND_ALIKE_ARABIC = ("ضظ", "ذز", "ذد", "ثس", "ثت", "سص", "تط", "هت", "اي", "اه")
 
@@ -32,7 +20,7 @@ _LEFT_OUT = dict.fromkeys(_VOWELS + "اوي", 1.3) | dict.fromkeys("hw", 1.7)
 _LEFT_OUT_OTHER = 2.0
 _PUT_IN = dict.fromkeys(_VOWELS, 2.6) | {"e": 2.1, "h": 2.6}
 _PUT_IN_OTHER = 3.0
-_REPLACED = {left + right: 2.7 for row in _KEYBOARD for left, right in pairwise(row)}
+_REPLACED = {left + right: 2.7 for keys in _KEY_ROWS + _KEY_COLUMNS for left, right in pairwise(keys)}
 _REPLACED |= dict.fromkeys(map("".join, product(_VOWELS, _VOWELS)), 2.0)
 _REPLACED |= dict.fromkeys(_SOUND_ALIKE + _SOUND_ALIKE_ARABIC, 2.1)
 _REPLACED |= {pair[::-1]: cost for pair, cost in _REPLACED.items()}

@@ -125,9 +125,8 @@ class CueFinder:
             for slots in _variants(half)
         ]
         patterns = sorted({pattern for _, _, slots in parts for slot in slots for pattern in slot})
-        self._numbers = {
-            pattern: number for number, pattern in enumerate(patterns, 2)
-        }  # 0 parts; 1 is unknown.
+        # 0 is the boundary between a message's readings, and 1 any word that no cue has.
+        self._numbers = {pattern: number for number, pattern in enumerate(patterns, 2)}
         # A word takes the number of its narrowest pattern, so a wider pattern must accept that number too.
         covered = {pattern: [number] for pattern, number in self._numbers.items()}
         for pattern, number in self._numbers.items():
@@ -157,12 +156,7 @@ class CueFinder:
         numbers = np.array([self._number_of(corpus.words[word]) for word in used.tolist()], dtype=np.int32)
         ids = numbers[places]
         found = self._join_halves(self._finder.find(ids, corpus.offsets), ids)
-        ignored = found.where(self._groups[found.phrase] == _GROUP_NUMBERS[_IGNORE])
-        order = np.argsort(ignored.start)
-        furthest_stop = np.maximum.accumulate(np.concatenate([[0], ignored.stop[order]]))
-        return found.where(
-            furthest_stop[np.searchsorted(ignored.start[order], found.start, "right")] < found.stop
-        )
+        return found.outside(self._groups[found.phrase] == _GROUP_NUMBERS[_IGNORE])
 
     def _join_halves(self, parts: Occurrences, ids: np.ndarray) -> Occurrences:
         """Whole cues: those without a gap, and second halves that closely follow their first."""

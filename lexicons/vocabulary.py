@@ -11,9 +11,8 @@ from lexicons.readings import folded_words
 _SEVERAL_SENDERS = 5
 _MANY_SENDERS = 50
 _MOST_LEARNT_WORDS = 5_000
-_FEWEST_WORDS = (
-    20_000  # Frequencies are taken as shares of at least this many, so that a few messages weigh little.
-)
+# Frequencies are taken as shares of at least this many, so that a few messages weigh little.
+_FEWEST_WORDS = 20_000
 _KEYWORD_ZIPF = 5.8  # A keyword is expected about as often as `need` or `help` is in ordinary English.
 
 

@@ -51,6 +51,10 @@ def split_words(text: str) -> list[str]:
     return words
 
 
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(split_words(text))
+
+
 def word_spans(text: str) -> list[Span]:
     """The same words as `split_words`, each with its place in the text."""
     return [Span(word, *found.span()) for found in _WORD.finditer(text) if (word := fold(found[0]))]

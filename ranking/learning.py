@@ -152,7 +152,7 @@ class Learner:
         excess = np.maximum(weights[0] - np.median(weights[0]), 0)
         by_stem = excess * np.log(np.maximum(lift, 1)) * np.log1p(space.uses) * (space.uses >= FEWEST_USES)
         telling = np.zeros(len(space.stem_of_word))
-        telling[space.usual_forms] = by_stem
+        telling[space.usual_forms] = by_stem * ~space.is_filler
         return telling
 
 

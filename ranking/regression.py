@@ -58,6 +58,7 @@ def word_weights(space: WordSpace, design: sparse.csr_matrix, targets: np.ndarra
     """A quick fit from nothing: how each stem bears on the targets."""
     start = np.log((targets.sum() + 1) / (len(targets) - targets.sum() + 1))
     own, intercept = OWN_SHARE * space.rarity, np.full((len(targets), 1), INTERCEPT_SPREAD)
-    return regress(design, targets, own=own, subwords=space.subwords, extra=intercept, start=start, steps=15)[
-        0
-    ]
+    weights, _ = regress(
+        design, targets, own=own, subwords=space.subwords, extra=intercept, start=start, steps=15
+    )
+    return weights

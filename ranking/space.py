@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from lexicons.corpus import Corpus
+from lexicons.fillers import FILLERS
 from lexicons.stems import Stemmer
 from ranking.model import damping
 
@@ -67,6 +68,11 @@ class WordSpace:
         """For each stem, the id of the word that stands for it most often."""
         order = np.argsort(-self.sample.bag.getnnz(axis=0), kind="stable")
         return order[np.unique(self.stem_of_word[order], return_index=True)[1]]
+
+    @cached_property
+    def is_filler(self) -> np.ndarray:
+        """For each stem, whether it usually stands for a word like `the` or `please`."""
+        return np.array([self.corpus.words[word] in FILLERS for word in self.usual_forms.tolist()])
 
     @cached_property
     def rarity(self) -> np.ndarray:

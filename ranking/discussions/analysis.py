@@ -9,9 +9,7 @@ from lexicons.corpus import Corpus
 from lexicons.cues import ChatLexicon
 from lexicons.errors import InputError
 from lexicons.keywords import Keyword, KeywordMatcher, index_words
-from lexicons.readings import Reading
 from lexicons.stems import Stemmer
-from lexicons.words import split_words
 from ranking.discussions.bands import REACH, empty_band
 from ranking.discussions.evidence import Evidence
 from ranking.discussions.graph import collaboration
@@ -89,7 +87,7 @@ def analyse(
 
 
 def _has_keyword(texts: list[str], keywords: Sequence[str | Keyword], stemmer: Stemmer) -> np.ndarray:
-    corpus = Corpus.from_readings([Reading(words, words, []) for words in map(split_words, texts)])
+    corpus = Corpus.from_texts(texts)
     topics = [Keyword(keyword) if isinstance(keyword, str) else keyword for keyword in keywords]
     matcher = KeywordMatcher(topics, stemmer, index_words(corpus.words, stemmer))
     return matcher.matches(corpus.ids, corpus.offsets)

@@ -24,7 +24,7 @@ class Mention(NamedTuple):
     start: int
     end: int
     speakers: Sequence[int]  # Several where people share a name.
-    sure: bool  # False where it may be an ordinary word, as "water" is for "Amina Water Team".
+    sure: bool  # False where it may be an ordinary word, as "water" is for "Camp Water Team".
 
 
 class Roster:

@@ -1,6 +1,7 @@
 """A pretrained sentence encoder on ONNX Runtime, which is the optional extra `encoder`."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from itertools import groupby
 from pathlib import Path
@@ -19,7 +20,9 @@ _BATCH_TOKENS = 512
 
 def require_extra() -> None:
     if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
-        raise InputError("The sentence encoder needs an extra: pip install 'sms-triage[encoder]'")
+        raise InputError(
+            "The sentence encoder needs an extra. In the source folder: pip install '.[encoder]'"
+        )
 
 
 def unit_rows(vectors: np.ndarray) -> np.ndarray:
@@ -37,9 +40,9 @@ class Encoder:
 
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
+        options.intra_op_num_threads = 1  # A batch for each thread is quicker than all threads on one.
         options.log_severity_level = 4
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        self._threads = threads
         try:
             tokenizer = Tokenizer.from_file(folder / TOKENIZER_FILE)
             tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=MAX_TOKENS)
@@ -59,11 +62,16 @@ class Encoder:
         vectors = np.zeros((len(texts), self.width), dtype=np.float32)
         # Texts of one length go together, so that no work is spent on padding.
         by_length = sorted(np.flatnonzero(lengths), key=lengths.__getitem__)
+        batches = []
         for length, group in groupby(by_length, key=lengths.__getitem__):
             rows, size = list(group), _BATCH_TOKENS // length
-            for start in range(0, len(rows), size):
-                batch = rows[start : start + size]
-                vectors[batch] = self._run([tokens[row] for row in batch])
+            batches += [rows[start : start + size] for start in range(0, len(rows), size)]
+
+        def fill(batch: list[int]) -> None:
+            vectors[batch] = self._run([tokens[row] for row in batch])
+
+        with ThreadPoolExecutor(self._threads) as pool:
+            list(pool.map(fill, batches))
         return unit_rows(vectors)
 
     def _run(self, tokens: list[list[int]]) -> np.ndarray:

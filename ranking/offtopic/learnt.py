@@ -7,10 +7,10 @@ from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 from sklearn.utils.extmath import randomized_svd
 
-from lexicons.normaliser import read_corpus
+from lexicons.corpus import Corpus
+from lexicons.fillers import FUNCTION_WORDS
 from lexicons.stems import Stemmer
 from ranking.offtopic.encoder import MAX_CHARACTERS, unit_rows
-from ranking.offtopic.phrasing import FUNCTION_WORDS
 
 TOPICS = 64
 _TOPIC_SAMPLE = 10_000
@@ -30,7 +30,7 @@ class LearntVectors:
     """
 
     def __init__(self, texts: Sequence[str], stemmer: Stemmer) -> None:
-        self.corpus = read_corpus([text[:MAX_CHARACTERS] for text in texts], (), correct=False)
+        self.corpus = Corpus.from_texts(text[:MAX_CHARACTERS] for text in texts)
 
         def pieces(word: str) -> list[str]:
             if word in FUNCTION_WORDS:

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from rapidfuzz.distance import OSA
 
+from lexicons.fillers import CLOSED_QUESTION, FUNCTION_WORDS, OPEN_QUESTION
 from lexicons.words import split_words, word_spans
 from ranking.offtopic import phrasing
 
@@ -13,7 +14,7 @@ _CLAUSE = re.compile(r"[^.!?؟:;,\n]+[?؟]?")
 _LISTED_OPTION = re.compile(r"(?<!\w)(\w)(?:[).:=]\s*\w| for | - )")
 _AMOUNT = re.compile(r"\d+(.*)")
 _YES_NO = {**dict.fromkeys(phrasing.YES, "yes"), **dict.fromkeys(phrasing.NO, "no")}
-_FILLERS = (phrasing.FUNCTION_WORDS | phrasing.COURTESIES) - _YES_NO.keys()
+_FILLERS = (FUNCTION_WORDS | phrasing.PADDING) - _YES_NO.keys()
 _NEGATIONS = {"no", "not", "t", "never", "without", "pas", "pa", "sans", "sin", "hakuna", "لا"}
 _MISSPELT_YES = {"yse", "yas", "yez", "yis", "ys", "yeh"}
 
@@ -33,8 +34,8 @@ def _asks_yes_or_no(question: str) -> bool:
     for clause in _CLAUSE.findall(question):
         if words := split_words(clause):
             # `Que` opens a question, but elsewhere it only joins clauses.
-            is_open = words[0] in ("que", "ou") or not phrasing.OPEN_QUESTION.isdisjoint(words)
-            if words[0] in phrasing.CLOSED_QUESTION - {"je"} or (clause[-1] in "?؟" and not is_open):
+            is_open = words[0] in ("que", "ou") or not OPEN_QUESTION.isdisjoint(words)
+            if words[0] in CLOSED_QUESTION - {"je"} or (clause[-1] in "?؟" and not is_open):
                 return True
     return False
 
@@ -43,7 +44,7 @@ def _spelling_distance(written: str, choice: str) -> int | None:
     """None if too far to be a misspelling. Short words and numbers get no leeway."""
     if written == choice:
         return 0
-    if not (written.isalpha() and choice.isalpha()) or written in phrasing.FUNCTION_WORDS:
+    if not (written.isalpha() and choice.isalpha()) or written in FUNCTION_WORDS:
         return None
     if _squeezed(written) == _squeezed(choice):
         return 1
@@ -106,10 +107,10 @@ class AnswerForm:
 
     @staticmethod
     def _label_of(words: list[str]) -> str:
-        return " ".join(word for word in words if word not in phrasing.COURTESIES)
+        return " ".join(word for word in words if word not in phrasing.PADDING)
 
     def _opening_yes_or_no(self, reply: str) -> str | None:
-        spans = [span for span in word_spans(reply) if span.word not in phrasing.COURTESIES]
+        spans = [span for span in word_spans(reply) if span.word not in phrasing.PADDING]
         meaning = _yes_or_no(spans[0].word) if spans else None
         if meaning is None or len(spans) == 1:
             return meaning

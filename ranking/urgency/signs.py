@@ -7,9 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lexicons.corpus import Corpus
-from lexicons.readings import Reading
 from lexicons.urgency_cues import ALWAYS_URGENT, GROUPS, cue_finder
-from lexicons.words import split_words
 
 SURFACE = {
     "people": 0.1,
@@ -58,7 +56,7 @@ class Evidence(NamedTuple):
     def of(cls, texts: Sequence[str], corpus: Corpus | None = None) -> "Evidence":
         """`corpus` holds the same messages with their corrections. Without it they are read as written."""
         if corpus is None:
-            corpus = Corpus.from_readings(Reading(words, words, []) for words in map(split_words, texts))
+            corpus = Corpus.from_texts(texts)
         cues = _STRENGTH_BY_COUNT.take(cue_finder().counts(corpus), mode="clip")
         surface = np.array([_surface(text) for text in texts]).reshape(len(texts), len(SURFACE))
         signs = np.hstack([cues, surface], dtype=np.float32)

@@ -5,11 +5,10 @@ from hypothesis import strategies as st
 from lexicons.corpus import Corpus
 from lexicons.readings import Change, Reading
 from lexicons.urgency_cues import CUE_LANGUAGES, GROUPS, CueFinder, cue_finder, read_cues
-from lexicons.words import split_words
 
 
 def corpus_of(*texts):
-    return Corpus.from_readings(Reading(words, words, []) for words in map(split_words, texts))
+    return Corpus.from_texts(texts)
 
 
 def groups_in(text, finder=None):

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from django.db.models import BigIntegerField, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
+from lexicons.fillers import FUNCTION_WORDS
 from lexicons.readings import corrected_text
 from lexicons.words import split_words
-from ranking.offtopic.phrasing import COURTESIES, FUNCTION_WORDS
+from ranking.offtopic.phrasing import PADDING
 from triage.accounts.models import User
 from triage.categories.access import visible_messages
 from triage.categories.vocabulary import stemmer
@@ -92,7 +93,7 @@ def _common_terms(answers: QuerySet[Reply]) -> list[Tally]:
         for word in split_words(corrected_text(text, json.loads(changes))):
             writers[word].add(sender_id or -pk)
     forms, stem = defaultdict(list), stemmer().stem
-    for word in sorted(writers.keys() - FUNCTION_WORDS - COURTESIES):
+    for word in sorted(writers.keys() - FUNCTION_WORDS - PADDING):
         if len(word) > 1 and not any(map(str.isdigit, word)):
             forms[stem(word)].append(word)
     terms = [

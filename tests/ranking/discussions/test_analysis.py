@@ -7,16 +7,16 @@ from ranking.discussions.analysis import MAX_LINES, analyse
 from ranking.discussions.names import anonymise
 from ranking.discussions.utterances import Utterance
 
-AMINA, JEAN, PHONE = "Amina Yusuf", "Dr Jean-Noël Pierre", "+256 700 123456"
+ALPHA, BETA, PHONE = "Alpha North", "Dr Bêta-Écho South", "+256 700 123456"
 PUMP = [
-    (AMINA, "The borehole pump has failed. Does anyone have a spare seal?"),
-    (JEAN, "Amina, which pump is it?"),
-    (AMINA, "The hand pump behind the school"),
+    (ALPHA, "The borehole pump has failed. Does anyone have a spare seal?"),
+    (BETA, "Alpha, which pump is it?"),
+    (ALPHA, "The hand pump behind the school"),
     (PHONE, "We have a seal for that pump, but no truck"),
-    (JEAN, "@256700123456 you can take our lorry"),
+    (BETA, "@256700123456 you can take our lorry"),
     (PHONE, "Good idea, thanks"),
 ]
-GREETINGS = [(AMINA, "Good morning all"), (JEAN, "Hello Amina"), (PHONE, "hi everyone")]
+GREETINGS = [(ALPHA, "Good morning all"), (BETA, "Hello Alpha"), (PHONE, "hi everyone")]
 
 
 def chat(lines, pause=60):
@@ -33,14 +33,14 @@ def test_linked_greetings_count_for_nothing():
 
 
 def test_a_monologue_is_no_collaboration():
-    assert analyse(chat([(AMINA, text) for _, text in PUMP])).regions == []
+    assert analyse(chat([(ALPHA, text) for _, text in PUMP])).regions == []
 
 
 @pytest.mark.parametrize("pause", [30, 1800])
 def test_replies_follow_first_names_and_phone_numbers_at_any_pace(pause):
     found = analyse(chat(PUMP, pause))
     parents = [link.parent for link in found.links]
-    assert parents.pop(3) in (0, 2)  # The offer of a seal answers either of Amina's lines.
+    assert parents.pop(3) in (0, 2)  # The offer of a seal answers either of Alpha's lines.
     assert parents == [0, 0, 1, 3, 4]
     assert found.threads == [[0, 1, 2, 3, 4, 5]]
 
@@ -63,7 +63,7 @@ def test_topic_keywords_favour_talk_about_them():
 
 def test_a_synonym_joins_two_lines():
     def score(word):
-        lines = chat([(AMINA, "truck ready"), (JEAN, f"{word} loaded")])
+        lines = chat([(ALPHA, "truck ready"), (BETA, f"{word} loaded")])
         return analyse([line._replace(reply_to=(line.id,)) for line in lines]).score(0, 1)
 
     assert score("lorries") == score("truck") > score("tent") == 0
@@ -73,7 +73,7 @@ def test_limits_are_refused_clearly():
     with pytest.raises(InputError, match="100,000 lines"):
         analyse(chat(PUMP[:1]) * (MAX_LINES + 1))
     with pytest.raises(InputError, match="characters"):
-        analyse(chat([(AMINA, "x" * 10_000)]) * 2000)
+        analyse(chat([(ALPHA, "x" * 10_000)]) * 2000)
     with pytest.raises(InputError, match="2 to 60"):
         analyse(chat(PUMP), max_length=61)
     with pytest.raises(InputError, match="two lines"):
@@ -94,16 +94,16 @@ def test_any_chat_gets_consistent_links_threads_and_scores(lines):
 @pytest.mark.parametrize(
     ("text", "hidden"),
     [
-        ("ask AMINA YUSUF or yusuf's driver", "ask Speaker 1 or Speaker 1's driver"),
-        ("Jean-Noël Pierre, merci jean", "Speaker 2, merci Speaker 2"),
+        ("ask ALPHA NORTH or north's driver", "ask Speaker 1 or Speaker 1's driver"),
+        ("Bêta-Écho South, merci beta", "Speaker 2, merci Speaker 2"),
         ("@256700123456 or 0700-123-456", "@Speaker 3 or Speaker 3"),
         ("call +509 3712 3456 or a.b@example.org", "call [number] or [contact]"),
-        ("@\u2068Silent Member\u2069 and @\u2068Amina Yusuf\u2069", "@[contact] and @Speaker 1"),
+        ("@\u2068Silent Member\u2069 and @\u2068Alpha North\u2069", "@[contact] and @Speaker 1"),
         ("Will says we will go", "Speaker 4 says we will go"),
         ("250 kits by 2026-03-14", "250 kits by 2026-03-14"),
     ],
 )
 def test_anonymising_reaches_inside_the_texts(text, hidden):
-    lines = anonymise(chat([(AMINA, text), (JEAN, ""), (PHONE, ""), ("Will Okello", "")]))
+    lines = anonymise(chat([(ALPHA, text), (BETA, ""), (PHONE, ""), ("Will Stores", "")]))
     assert [line.speaker for line in lines] == [f"Speaker {number}" for number in (1, 2, 3, 4)]
     assert lines[0].text == hidden

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from benchmarks.offtopic_published import GRID_SIDE, movers_distance, published_features, resized
 from lexicons.errors import InputError
 from ranking.offtopic import evidence
 from ranking.offtopic.detector import THRESHOLD, appraise
-from ranking.offtopic.published import GRID_SIDE, movers_distance, published_features, resized
 
 QUESTION = "Where does your family get drinking water?"
 ANSWERS = [

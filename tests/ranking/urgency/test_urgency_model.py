@@ -29,7 +29,7 @@ ORDINARY = [
     "Mwen ta renmen konnen kile lekòl ap louvri",
     "",
 ]
-NAMES = ["amina", "bosco", "chloe", "daudi", "esther", "farid", "grace", "hugo"]
+NAMES = ["alpha", "bravo", "charlie", "delta", "echo", "foxtrot", "golf", "hotel"]
 
 
 def examples(urgent, other, **options):

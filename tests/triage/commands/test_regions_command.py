@@ -7,9 +7,8 @@ from triage.cli import run_command
 
 @pytest.fixture
 def chats(tmp_path):
-    rows = (
-        "{0},10,Amina,Jean can you fix the pump?,10\n{0},11,Jean,Which pump?,10\n{0},12,Amina,The old pump,\n"
-    )
+    rows = "{0},10,Alpha,Bravo can you fix the pump?,10\n{0},11,Bravo,Which pump?,10\n"
+    rows += "{0},12,Alpha,The old pump,\n"
     path = tmp_path / "chats.csv"
     path.write_text("chat,id,speaker,text,reply_to\n" + rows.format("east") + rows.format("west"))
     return str(path)

@@ -16,14 +16,14 @@ from triage.inbox.timeline import record
 from triage.protection.signals import retention_due
 
 TALK = [
-    ("Amina", "Good morning"),
-    ("Joseph", "The bridge at Kasese is down. How do we get the tarps across?"),
-    ("Amina", "Joseph, we could take the tarps by boat, because the bridge will take weeks"),
+    ("Alpha", "Good morning"),
+    ("Bravo", "The bridge at Kasese is down. How do we get the tarps across?"),
+    ("Alpha", "Bravo, we could take the tarps by boat, because the bridge will take weeks"),
     ("+1 (555) 123\u20114567", "I agree, but the boat needs fuel. Call 0772 123456 <b>now</b>"),
-    ("Joseph", "Amina, I have fuel for the boat"),
-    ("Amina", "ok Joseph, bring the fuel and the tarps to the boat"),
-    ("Grace", "Who has the office printer key?"),
-    ("Peter", "Grace, the printer key is with me"),
+    ("Bravo", "Alpha, I have fuel for the boat"),
+    ("Alpha", "ok Bravo, bring the fuel and the tarps to the boat"),
+    ("Delta", "Who has the office printer key?"),
+    ("Foxtrot", "Delta, the printer key is with me"),
 ]
 EXPORT = "".join(
     f"14/03/2026, 09:{at:02} - {name}: {text}\n" for at, (name, text) in enumerate(TALK)
@@ -60,7 +60,7 @@ def test_a_small_chat_is_analysed_at_once_as_the_command_would(api, supervisor, 
     lines, regions = (listed(api(supervisor), url + part) for part in ("lines/", "regions/"))
     assert [line["parent"] - 1 for line in lines] == [link.parent for link in found.links]
     assert [(each["start"] - 1, each["end"] - 1, each["score"]) for each in regions] == found.regions != []
-    assert (lines[1]["speaker"], lines[1]["time"]) == ("Joseph", "2026-03-14 09:01")
+    assert (lines[1]["speaker"], lines[1]["time"]) == ("Bravo", "2026-03-14 09:01")
     assert listed(api(supervisor), url + "lines/", offset=2, limit=3) == lines[2:5]
 
 
@@ -100,14 +100,14 @@ def test_numbers_are_masked_and_stored_encrypted(api, pages, supervisor, url):
 
 
 def test_anonymising_hides_names_in_lines_titles_and_the_chats_name(api, pages, supervisor, url):
-    Region.objects.update(title="Joseph's plan")
-    Chat.objects.update(name="Chat with Amina")
+    Region.objects.update(title="Bravo's plan")
+    Chat.objects.update(name="Chat with Alpha")
     shown = pages(supervisor).get(f"/discussions/{Chat.objects.get().pk}/?anonymous=true").text
     shown += "".join(
         api(supervisor).get(url + part, {"anonymous": True}).text for part in ("lines/", "regions/")
     )
     assert "Speaker 2, we could" in shown
-    assert "Joseph" not in shown and "Amina" not in shown
+    assert "Bravo" not in shown and "Alpha" not in shown
 
 
 def test_staff_move_name_add_and_remove_regions(api, supervisor, url):

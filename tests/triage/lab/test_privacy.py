@@ -11,7 +11,7 @@ from triage.lab import experiments
 from triage.lab.models import Experiment, Table, TableRow
 from triage.protection.signals import forgetting, retention_due
 
-SECRETS = ["hungry since the assault by Okello", "Okello assault again, so hungry"]
+SECRETS = ["hungry since the assault by Zorvex", "Zorvex assault again, so hungry"]
 
 
 @pytest.fixture
@@ -33,8 +33,8 @@ def seen(client, url):
 def test_an_experiment_learns_only_from_what_its_author_may_see(api, expert, cleared, food, violence, run):
     food.judge(True, SECRETS)
     edit_keywords(None, violence, [Keyword("assault")])
-    assert "okello" not in seen(api(cleared), run(expert))
-    assert "okello" in seen(api(cleared), run(cleared))
+    assert "zorvex" not in seen(api(cleared), run(expert))
+    assert "zorvex" in seen(api(cleared), run(cleared))
     assert AuditEvent.objects.filter(user=cleared, action="restricted message seen").count() == 2
 
 
@@ -43,10 +43,10 @@ def test_a_message_restricted_afterwards_leaves_every_list_count_and_weight(
 ):
     food.judge(True, SECRETS)
     client, url = api(expert), run(expert)
-    (name,) = client.get(url + "features/", {"q": "okello"}).json()["results"]
+    (name,) = client.get(url + "features/", {"q": "zorvex"}).json()["results"]
     edit_keywords(None, violence, [Keyword("assault")])
 
-    assert "okello" not in seen(client, url)
+    assert "zorvex" not in seen(client, url)
     results = client.get(url + "results/").json()
     assert (results["cross_validation"]["messages"], results["curve"]) == (48, [])
     (hungry,) = client.get(url + "features/", {"q": "hungry"}).json()["results"]

@@ -109,7 +109,7 @@ def test_a_faulty_model_leaves_the_working_one_in_place(run, tmp_path):
 
 def test_a_missing_extra_is_named(run, monkeypatch):
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    with pytest.raises(InputError, match=r"sms-triage\[encoder\]"):
+    with pytest.raises(InputError, match=r"\[encoder\]"):
         run("fetch_encoder", "model")
 
 

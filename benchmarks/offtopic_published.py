@@ -1,4 +1,4 @@
-"""The features that Shahzad and Wali (2022) compare, for the benchmark. Each pair is judged alone."""
+"""The features that Shahzad and Wali (2022) compare. Each pair is judged alone."""
 
 from collections.abc import Sequence
 
