@@ -22,7 +22,7 @@ from triage.core.prepared import prepared
 
 # What people search for is not worth a file.
 _matches = RowCache(30, shared=False)
-_scores, _wanted = RowCache(32, shared=True), RowCache(26, shared=True)
+_scores, _wanted = RowCache(100, shared=True), RowCache(26, shared=True)
 
 
 class OrderChangedError(ConflictError):
@@ -86,9 +86,7 @@ class Ranker:
             return self.matches(matrix)
 
         def wanted_from(start: int) -> Mask:
-            is_at_hand = not start or _scores.holds(matrix, self._key)
-            scores = self.scores(matrix)[start:] if is_at_hand else self._scores_from(matrix, start)
-            return self.matches(matrix)[start:] | (scores > 0)
+            return self.matches(matrix)[start:] | (self.scores(matrix)[start:] > 0)
 
         return _wanted.get(matrix, ("wanted", self._key), wanted_from)
 

@@ -11,7 +11,8 @@ from triage.environment import REDIS_URL
 
 RESTART_PAUSE_SECONDS = 0.5
 STOP_PATIENCE_SECONDS = 8
-# A worker gives a finished job's memory back. The web server keeps its own, which is quicker.
+# A worker gives a finished job's memory back. The web server keeps what each page needs, which is quicker.
+READY_MALLOC = {"MALLOC_MMAP_THRESHOLD_": "2097152", "MALLOC_TRIM_THRESHOLD_": "16777216"}
 THRIFTY_MALLOC = {"MALLOC_MMAP_THRESHOLD_": "262144", "MALLOC_TRIM_THRESHOLD_": "262144"}
 
 
@@ -47,7 +48,7 @@ class Child:
 
 def main(host: str, port: str) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    children = [Child("web", host, port)]
+    children = [Child("web", host, port, **READY_MALLOC)]
     if not REDIS_URL:
         children += [Child("worker", lane, **THRIFTY_MALLOC) for lane in ("fast", "slow")]
     with contextlib.suppress(KeyboardInterrupt):

@@ -2,15 +2,18 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from html import escape
 
 import numpy as np
+from django.utils.safestring import SafeString
 
 from ingest.models import Message
 from lexicons.corpus import BOUNDARY
 from lexicons.errors import InputError
 from lexicons.keywords import Keyword, match_spans
 from lexicons.readings import corrected_text
+from lexicons.words import split_words
 from triage.categories.masking import mask_numbers, text_for
 from triage.categories.matrix import row_blocks
 from triage.categories.search import TERM
@@ -31,13 +34,28 @@ class Card:
     pieces: list[tuple[str, bool]]  # the text, cut where highlights start and end
     translation: str
     reading: str  # empty when nothing was corrected
-    keywords: list[str]
+    keywords: str
     is_held: bool
     is_below_fold: bool
-    words_for: list[str] = field(default_factory=list)
-    words_against: list[str] = field(default_factory=list)
+    words_for: str = ""
+    words_against: str = ""
     claimed_by: str = ""
     assigned_to: str = ""
+
+    @property
+    def highlighted(self) -> SafeString:
+        parts = (
+            f"<mark>{escape(piece)}</mark>" if marked else escape(piece) for piece, marked in self.pieces
+        )
+        return SafeString("".join(parts))
+
+    @property
+    def repeats(self) -> bool:
+        return len(self.ids) > 1
+
+    @property
+    def id_list(self) -> str:
+        return ",".join(map(str, self.ids))
 
 
 def cards_for(
@@ -60,7 +78,7 @@ def cards_for(
             pieces=_pieces(text_for(user, item.message.text), spans),
             translation=text_for(user, item.message.entry.translation),
             reading=_reading(text, changed),
-            keywords=list(dict.fromkeys(keyword.text for *_, keyword in spans)) if selection.category else [],
+            keywords=", ".join({keyword.text: 1 for *_, keyword in spans}) if selection.category else "",
             is_held=bool(matrix.held[item.row]),
             is_below_fold=item.keyword_match is False and not matrix.held[item.row] & own_bit,
             claimed_by=claims.get(item.message.pk, ""),
@@ -148,8 +166,6 @@ def _explain(selection: Selection, cards: Sequence[Card], found: Sequence[Found]
     all_ids = list({word_id for sides in chosen for side in sides for word_id in side})
     texts = dict(zip(all_ids, texts_of(all_ids), strict=True))
     for card, (ids_for, ids_against) in zip(cards, chosen, strict=True):
-        highlighted = " ".join(
-            [*(piece for piece, is_marked in card.pieces if is_marked), *card.keywords]
-        ).lower()
-        card.words_for = [texts[pk] for pk in ids_for if texts[pk] not in highlighted.split()][:MOST_REASONS]
-        card.words_against = [texts[pk] for pk in ids_against][: MOST_REASONS - 1]
+        shown = split_words(" ".join([card.keywords, *(piece for piece, marked in card.pieces if marked)]))
+        card.words_for = ", ".join([texts[pk] for pk in ids_for if texts[pk] not in shown][:MOST_REASONS])
+        card.words_against = ", ".join([texts[pk] for pk in ids_against][: MOST_REASONS - 1])
