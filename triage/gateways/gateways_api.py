@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.db.models import ProtectedError
+from django.db import transaction
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 from rest_framework import serializers
@@ -121,10 +121,11 @@ def change_gateway(request: ApiRequest, data: dict[str, Any], pk: int) -> dict[s
 def remove_gateway(request: ApiRequest, pk: int) -> None:
     """Only one that has carried nothing can be removed."""
     gateway = get_object_or_404(Gateway, pk=pk)
-    try:
+    with transaction.atomic():
+        # Asked first, since Django would load every one of its messages to refuse.
+        if gateway.messages.exists() or gateway.outgoing.exists():
+            raise InputError(_("This gateway has carried messages. Switch it off instead."))
         gateway.delete()
-    except ProtectedError:
-        raise InputError(_("This gateway has carried messages. Switch it off instead.")) from None
     audit(request.user, "gateway removed", gateway.name)
 
 
