@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lexicons.corpus import Corpus
+from lexicons.fillers import COURTESIES
 from lexicons.readings import Reading
 from triage.categories.masking import mask_numbers
 from triage.categories.models import Category, Cause, Entry
@@ -18,12 +19,6 @@ from triage.categories.vocabulary import intern, matcher_for
 if TYPE_CHECKING:
     from lexicons.normaliser import Normaliser
 
-# Two messages that differ only in these say the same.
-COURTESIES = frozenset(
-    "please kindly thanks thank hello hi dear sir madam svp merci bonjour bonsoir hola gracias "  # noqa: SIM905
-    "tanpri souple mesi bonjou bonswa tafadhali asante شكرا مرحبا".split()
-)
-
 
 class Batch:
     """Reads entries' messages, outside any lock. Phone numbers never become searchable words."""
@@ -32,16 +27,14 @@ class Batch:
         self.entries = entries
         self.readings = normaliser.read([mask_numbers(entry.message.text) for entry in entries])
         translations = iter(normaliser.read([mask_numbers(e.translation) for e in entries if e.translation]))
-        stored = list(self.readings)
-        for index, entry in enumerate(entries):
-            reading = self.readings[index]
+        stored = [reading.sequence() for reading in self.readings]
+        for index, (entry, reading) in enumerate(zip(entries, self.readings, strict=True)):
             entry.corrections = json.dumps(reading.changes) if reading.changes else "[]"
             entry.fold = _fold_key(reading, entry.message.place)
             entry.unreadable = False
             if entry.translation:
-                words = [*reading.sequence(), "", *next(translations).sequence()]
-                stored[index] = Reading(words, words, [])
-        self.corpus = Corpus.from_readings(stored)
+                stored[index] = [*stored[index], "", *next(translations).sequence()]
+        self.corpus = Corpus.from_sequences(stored)
 
     def number_words(self) -> None:
         """Fill in each entry's `words`. Call it inside `changing()`."""
@@ -64,6 +57,7 @@ class Batch:
 
 
 def _fold_key(reading: Reading, place: str) -> int:
+    """Two messages that differ only in courtesies say the same."""
     words = " ".join([word for word in reading.read if word not in COURTESIES] or reading.read)
     if not words:
         return 0

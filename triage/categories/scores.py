@@ -22,7 +22,7 @@ from triage.core.prepared import prepared
 
 # What people search for is not worth a file.
 _matches = RowCache(30, shared=False)
-_scores, _wanted = RowCache(100, shared=True), RowCache(26, shared=True)
+_scores, _wanted = RowCache(50, shared=True), RowCache(26, shared=True)
 
 
 class OrderChangedError(ConflictError):

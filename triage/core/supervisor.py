@@ -11,21 +11,19 @@ from triage.environment import REDIS_URL
 
 RESTART_PAUSE_SECONDS = 0.5
 STOP_PATIENCE_SECONDS = 8
-# A worker gives a finished job's memory back. The web server keeps what each page needs, which is quicker.
-READY_MALLOC = {"MALLOC_MMAP_THRESHOLD_": "2097152", "MALLOC_TRIM_THRESHOLD_": "16777216"}
-THRIFTY_MALLOC = {"MALLOC_MMAP_THRESHOLD_": "262144", "MALLOC_TRIM_THRESHOLD_": "262144"}
+# Fresh memory is slow, so blocks of the size that we work in are used again. Larger ones are given back.
+MALLOC = {"MALLOC_MMAP_THRESHOLD_": str(6 * 2**20), "MALLOC_TRIM_THRESHOLD_": str(16 * 2**20)}
 
 
 class Child:
-    def __init__(self, module: str, *arguments: str, **environment: str) -> None:
-        self.environment = environment | dict(os.environ)
+    def __init__(self, module: str, *arguments: str) -> None:
         self.command = [sys.executable, "-m", f"triage.core.{module}", *arguments]
         self.start()
 
     def start(self) -> None:
         # A child ends when its standard input closes, so none outlives us.
         self.process = subprocess.Popen(
-            self.command, env=self.environment, stdin=subprocess.PIPE, process_group=0
+            self.command, env=MALLOC | dict(os.environ), stdin=subprocess.PIPE, process_group=0
         )
 
     def ask_to_stop(self) -> None:
@@ -48,9 +46,9 @@ class Child:
 
 def main(host: str, port: str) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    children = [Child("web", host, port, **READY_MALLOC)]
+    children = [Child("web", host, port)]
     if not REDIS_URL:
-        children += [Child("worker", lane, **THRIFTY_MALLOC) for lane in ("fast", "slow")]
+        children += [Child("worker", lane) for lane in ("fast", "slow")]
     with contextlib.suppress(KeyboardInterrupt):
         while True:
             time.sleep(RESTART_PAUSE_SECONDS)

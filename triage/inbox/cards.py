@@ -11,6 +11,7 @@ from django.utils.safestring import SafeString
 from ingest.models import Message
 from lexicons.corpus import BOUNDARY
 from lexicons.errors import InputError
+from lexicons.fillers import FILLERS
 from lexicons.keywords import Keyword, match_spans
 from lexicons.readings import corrected_text
 from lexicons.words import split_words
@@ -140,7 +141,7 @@ def _pieces(text: str, spans: Sequence[tuple[int, int, Keyword]]) -> list[tuple[
 
 
 def _explain(selection: Selection, cards: Sequence[Card], found: Sequence[Found]) -> None:
-    """Names the message's own words that moved its score most."""
+    """Names the message's own words that moved its score most, but for those that tell a reader nothing."""
     model = selection.ranker.model if selection.ranker and selection.is_ranked else None
     if model is None:
         return
@@ -165,7 +166,8 @@ def _explain(selection: Selection, cards: Sequence[Card], found: Sequence[Found]
         )
     all_ids = list({word_id for sides in chosen for side in sides for word_id in side})
     texts = dict(zip(all_ids, texts_of(all_ids), strict=True))
-    for card, (ids_for, ids_against) in zip(cards, chosen, strict=True):
+    for card, sides in zip(cards, chosen, strict=True):
         shown = split_words(" ".join([card.keywords, *(piece for piece, marked in card.pieces if marked)]))
-        card.words_for = ", ".join([texts[pk] for pk in ids_for if texts[pk] not in shown][:MOST_REASONS])
-        card.words_against = ", ".join([texts[pk] for pk in ids_against][: MOST_REASONS - 1])
+        words_for, words_against = ([texts[pk] for pk in ids if texts[pk] not in FILLERS] for ids in sides)
+        card.words_for = ", ".join([word for word in words_for if word not in shown][:MOST_REASONS])
+        card.words_against = ", ".join(words_against[: MOST_REASONS - 1])

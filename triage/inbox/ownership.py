@@ -55,7 +55,6 @@ def claim(user: User, message_id: int, *, take_over: bool = False) -> None:
         )
 
 
-@prepared
 def workers() -> QuerySet[User]:
     return User.objects.filter(is_active=True, role__in=roles_that(Can.DECIDE))
 
@@ -63,12 +62,7 @@ def workers() -> QuerySet[User]:
 def assignees() -> list[tuple[str, str]]:
     """Each person's and department's key, as filters and assignments take it, and name."""
     people = [(f"user-{user.pk}", user.username) for user in workers()]
-    return people + [(f"team-{team.pk}", team.name) for team in _departments()]
-
-
-@prepared
-def _departments() -> QuerySet[Team]:
-    return Team.objects.filter(is_partner=False)
+    return people + [(f"team-{team.pk}", team.name) for team in Team.objects.filter(is_partner=False)]
 
 
 def assign(user: User, message_ids: Collection[int], assignee: str) -> None:

@@ -171,7 +171,6 @@ def message_context(request: PageRequest, pk: int) -> HttpResponse:
         "worked": worked_categories(user),
         "open_categories": lambda: Category.objects.filter(restricted=False),
         "outcomes": [choice for choice in Outcome.choices if choice[0] != Outcome.REFERRED],
-        "assignees": assignees(),
         "panels": render_panels(request, "message", message),
         **dossier(user, message),
     }
