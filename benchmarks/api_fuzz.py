@@ -1,25 +1,28 @@
 """Fuzz a throwaway server as an admin: no 500, no hang, and answers that agree with the schema.
 
-    python -m benchmarks.api_fuzz [--postgres] [--examples N]
+    python -m benchmarks.api_fuzz [--postgres] [--examples N] [--only PATTERN]
 
 First every address, pages too, is asked with awkward ids, slugs and queries. Then schemathesis generates
-requests from the OpenAPI schema. No worker runs meanwhile, so nothing is sent anywhere.
+requests from the OpenAPI schema. Nothing can be sent anywhere: only workers call out, none runs meanwhile,
+and every address that is stored is that of a fake server.
 """
 
 import argparse
 import contextlib
 import json
+import os
 import re
 import subprocess
 import sys
 import tempfile
 from collections import defaultdict
 
+from benchmarks.fake_gateway import FakeGateway
 from benchmarks.harness import ROOT, Deployment, Postgres, Program, wait_until
 
 PATIENCE_SECONDS = 20
-# Writes here store an address that the server would call, or lock the fuzzer out.
-SPARED = r"^/api/v1/(webhooks|gateways|responders|account|organisation)/"
+# Deleting takes away what other operations need, so it comes last, and these last of all.
+FOUNDATIONS = ("/api/v1/categories/{slug}/", "/api/v1/messages/{id}/sender/")
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 AWKWARD_IDS = ["0", "9" * 30]
 AWKWARD_SLUGS = ["%00", "%ED%A0%80"]
@@ -33,6 +36,7 @@ SEEDS = {
     "decisions/": {"action": "yes", "category": "water", "messages": [1, 2, 3]},
     "messages/1/notes/": {"text": "Called back"},
     "messages/1/referrals/": {"category": "water", "partner": 1, "shared": ["text"]},
+    "messages/1/replies/": {"text": "A truck is coming"},
     "groups/": {"name": "Volunteers"},
     "polls/": {"question": "Is the water safe?", "choices": ["yes", "no"], "send": False},
     "reply-templates/": {"text": "Thank you"},
@@ -69,8 +73,9 @@ def web_server_alone(site):
     return Program(command, env=site.environment, cwd=ROOT, stdin=subprocess.PIPE, stderr=site.log)
 
 
-def seed(site, headers):
-    for path, body in SEEDS.items():
+def seed(site, headers, fake):
+    gateway = {"name": "line", "kind": "json", "options": {"send_url": fake.url}}
+    for path, body in {"gateways/": gateway, "webhooks/": {"url": fake.url}, **SEEDS}.items():
         answer = site.http.post(f"/api/v1/{path}", json=body, headers=headers)
         if not answer.is_success:
             print(f"Not seeded: {path} {answer.text}", file=sys.stderr)
@@ -113,17 +118,17 @@ def sweep(site, headers, requests):
     return not faults
 
 
-def generate(site, headers, schema, examples):
-    paths = {
-        route: {
-            method: operation
-            for method, operation in operations.items()
-            # Deleting would take away what the other operations need.
-            if method == "get" or not (method == "delete" or re.match(SPARED, route))
-        }
-        for route, operations in schema["paths"].items()
-    }
-    (site.folder / "schema.json").write_text(json.dumps(schema | {"paths": paths}))
+def stages(schema):
+    """The schema in three parts, to be run in turn."""
+    parts = [defaultdict(dict) for _ in range(3)]
+    for route, operations in schema["paths"].items():
+        for method, operation in operations.items():
+            parts[(method == "delete") * (1 + (route in FOUNDATIONS))][route][method] = operation
+    return [schema | {"paths": paths} for paths in parts if paths]
+
+
+def generate(site, headers, schema, examples, hook_settings):
+    (site.folder / "schema.json").write_text(json.dumps(schema))
     (site.folder / "schemathesis.toml").write_text('[parameters]\n"path.id" = 1\n"path.slug" = "water"\n')
     options = {
         "url": site.url,
@@ -139,13 +144,24 @@ def generate(site, headers, schema, examples):
     }
     command = [sys.executable, "-m", "schemathesis.cli", "run", "schema.json", "--no-shrink"]
     command += [f"--{name}={value}" for name, value in options.items()]
-    return subprocess.run(command, cwd=site.folder).returncode == 0
+    hooks = {"SCHEMATHESIS_HOOKS": "benchmarks.api_fuzz_hooks", "PYTHONPATH": str(ROOT), **hook_settings}
+    return subprocess.run(command, cwd=site.folder, env=os.environ | hooks).returncode == 0
+
+
+def report_reach(answers):
+    """An operation that refused every request has had only its checks tried."""
+    asked = [line.rsplit(" ", 1) for line in answers.read_text().splitlines()]
+    operations = {operation for operation, _ in asked}
+    refusing = operations - {operation for operation, status in asked if status < "300"}
+    print(f"{len(asked)} generated requests to {len(operations)} operations. {len(refusing)} refused all:")
+    print(*sorted(refusing), sep="\n")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--postgres", action="store_true", help="in place of SQLite")
     parser.add_argument("--examples", type=int, default=15, help="for each operation (default: 15)")
+    parser.add_argument("--only", default="", metavar="PATTERN", help="a regular expression for the routes")
     options = parser.parse_args()
     with contextlib.ExitStack() as stack:
         database = {"DATABASE_URL": stack.enter_context(Postgres()).url} if options.postgres else {}
@@ -154,15 +170,24 @@ def main():
         site = stack.enter_context(Deployment(folder, TRIAGE_TIME_ZONE="Africa/Kampala", **database))
         site.environment["DJANGO_SETTINGS_MODULE"] = "triage.settings"
         pages = load_sample(site)
-        headers = site.add_user("fuzzer", "admin")
+        site.add_user("spare", "analyst")  # Owns the first token, which is to be revoked.
+        login = json.loads(site.run("add_user", "fuzzer", "--role", "admin", "--json").stdout)
+        headers, fake = {"Authorization": f"Bearer {login['token']}"}, stack.enter_context(FakeGateway())
         site.serve().settle()
         site.server.kill()
         stack.enter_context(web_server_alone(site))
         wait_until(lambda: site.http.get("/healthz").is_success)
-        seed(site, headers)
+        seed(site, headers, fake)
         schema = site.http.get("/api/schema/", headers=headers | {"Accept": "application/json"}).json()
-        passed = sweep(site, headers, awkward_requests(schema, pages))
-        passed &= generate(site, headers, schema, options.examples)
+        is_chosen = re.compile(options.only).search
+        schema["paths"] = {route: item for route, item in schema["paths"].items() if is_chosen(route)}
+        passed = sweep(site, headers, awkward_requests(schema, filter(is_chosen, pages)))
+        hook_settings = {"FUZZ_FAKE_URL": fake.url, "FUZZ_PASSWORD": login["password"]}
+        for stage in stages(schema):
+            passed &= generate(site, headers, stage, options.examples, hook_settings)
+        if schema["paths"]:
+            report_reach(site.folder / "answers")
+        passed &= not fake.seen and site.http.get("/api/v1/tokens/", headers=headers).is_success
         if not passed:
             print((site.folder / "log").read_text(), file=sys.stderr)
     sys.exit(not passed)
