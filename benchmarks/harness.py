@@ -29,6 +29,13 @@ def find_program(name):
     raise MissingProgramError(f"{name} is not installed.")
 
 
+def find_browser():
+    for name in ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"):
+        if path := shutil.which(name):
+            return path
+    raise MissingProgramError("Chromium is not installed.")
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]

@@ -1,13 +1,12 @@
 import itertools
 import os
-import shutil
 
 import pytest
 from django.test import Client
 from rest_framework.test import APIClient
 
 from benchmarks.fake_gateway import FakeGateway
-from benchmarks.harness import Deployment, MissingProgramError
+from benchmarks.harness import Deployment, MissingProgramError, find_browser
 from ingest.gateways import add_gateway
 from ingest.intake import Incoming, store
 from ingest.models import Message
@@ -130,9 +129,7 @@ def deployment(tmp_path):
 def chromium():
     from playwright.sync_api import sync_playwright
 
-    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not path:
-        raise MissingProgramError("Chromium is not installed.")
+    path = find_browser()
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
 

@@ -2,7 +2,10 @@ import gc
 import sys
 
 from django.apps import AppConfig
+from django.db.backends.signals import connection_created
 from django.utils.module_loading import autodiscover_modules
+
+from triage.core.write_lock import watch_transactions
 
 
 class CoreConfig(AppConfig):
@@ -14,4 +17,5 @@ class CoreConfig(AppConfig):
         sys.setswitchinterval(0.0005)
         # Batches make many short-lived objects and few cycles; collecting after every 700 is wasted work.
         gc.set_threshold(3000)
+        connection_created.connect(watch_transactions)
         autodiscover_modules("receivers")

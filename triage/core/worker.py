@@ -8,7 +8,6 @@ import time
 import django
 
 from triage.core.jobs import Job, Lane, all_jobs
-from triage.core.threads import share_time_fairly
 
 # SQLite has one writer and no queue for it, so a busy job must leave gaps for the others.
 PAUSE_SECONDS = 0.005
@@ -23,9 +22,7 @@ def main(lane: Lane) -> None:
     if lane is Lane.SLOW:
         os.nice(5)
     django.setup()
-    jobs = all_jobs().values()
-    share_time_fairly()
-    for job in jobs:
+    for job in all_jobs().values():
         if job.lane is lane:
             threading.Thread(target=repeat, args=[job], daemon=True).start()
     sys.stdin.read()  # Ends when the supervisor does, however that happens.

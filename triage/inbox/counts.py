@@ -1,6 +1,7 @@
 """How much waits in each of a user's queues and lanes."""
 
 import hashlib
+import threading
 from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple, cast
@@ -21,6 +22,8 @@ from triage.inbox.selection import Selection
 
 SMALLEST_SHARING_ROWS = 100_000
 SHARED_SECONDS = 8
+
+_counting = threading.Lock()
 
 
 @dataclass
@@ -67,9 +70,11 @@ def _queue_counts(matrix: Matrix, sight: Sight) -> _QueueCounts:
     if len(matrix) < SMALLEST_SHARING_ROWS:
         return _count_queues(matrix, sight)
     key = f"counts-{matrix.folder.name}-{hashlib.sha256(repr(sight).encode()).hexdigest()}"
-    return cast(
-        _QueueCounts, caches["local"].get_or_set(key, lambda: _count_queues(matrix, sight), SHARED_SECONDS)
-    )
+    with _counting:
+        return cast(
+            _QueueCounts,
+            caches["local"].get_or_set(key, lambda: _count_queues(matrix, sight), SHARED_SECONDS),
+        )
 
 
 def _count_queues(matrix: Matrix, sight: Sight) -> _QueueCounts:
