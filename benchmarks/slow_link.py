@@ -12,7 +12,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.harness import Deployment, find_program
+from benchmarks.harness import Deployment, find_browser
 
 DECISIONS = 150
 TIME_EACH_KEY = """() => {
@@ -40,7 +40,7 @@ def main():
         deployment.run("import_messages", haiti / "en_dev.csv", "--column", "categories=")
         login = json.loads(deployment.run("add_user", "reader", "--role", "analyst", "--json").stdout)
         deployment.serve().settle()
-        tab = playwright.chromium.launch(executable_path=find_program("chromium")).new_page()
+        tab = playwright.chromium.launch(executable_path=find_browser()).new_page()
         tab.goto(deployment.url)
         tab.get_by_label("Username").fill("reader")
         tab.get_by_label("Password").fill(login["password"])

@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import F
 
-from ingest.bulk import insert_rows
+from ingest.bulk import insert_rows, pairs
 from ingest.intake import claim_new, mark_done
 from ingest.models import Message
 from triage.categories.ledger import changing
@@ -71,7 +71,7 @@ def _set_aside(message: Message) -> None:
 
 
 def _was_triaged(messages: list[Message]) -> bool:
-    return Entry.objects.filter(pk__in=[message.pk for message in messages]).exists()
+    return any(pairs(Entry, "message_id", "revision", [message.pk for message in messages]))
 
 
 def _save(entries: list[Entry], revision: int) -> None:

@@ -1,6 +1,7 @@
 """Labels: one for a message in a category. Having none means unknown, not "no"."""
 
 from collections.abc import Collection, Mapping
+from itertools import product
 
 from django.utils import timezone
 
@@ -39,13 +40,10 @@ def import_labels(labels: Mapping[int, Collection[Category]], categories: Collec
     """
     with changing():
         known = set(Verdict.objects.filter(message__in=list(labels)).values_list("message_id", "category_id"))
-        now = timezone.now()
-        rows = [
-            (pk, category.pk, Answer.YES.value if category in accepted else Answer.NO.value, now)
-            for pk, accepted in labels.items()
-            for category in categories
-            if (pk, category.pk) not in known
-        ]
+        now, yes, no = timezone.now(), Answer.YES.value, Answer.NO.value
+        accepted = {(pk, category.pk) for pk, own in labels.items() for category in own}
+        pairs = product(labels, [category.pk for category in categories])
+        rows = [(*pair, yes if pair in accepted else no, now) for pair in pairs if pair not in known]
         if not rows:
             return
         insert_rows(Verdict, ["message_id", "category_id", "answer", "at"], rows)

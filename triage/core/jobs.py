@@ -22,6 +22,11 @@ class Lane(StrEnum):
     FAST = auto()  # new messages, alerts, the outbox
     SLOW = auto()  # refits, imports, experiments
 
+    @property
+    def niceness(self) -> int:
+        """People wait for pages, so those get the processor first."""
+        return 3 if self is Lane.FAST else 10
+
 
 @dataclass(frozen=True)
 class Job:

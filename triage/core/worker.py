@@ -19,8 +19,7 @@ def repeat(job: Job) -> None:
 
 
 def main(lane: Lane) -> None:
-    if lane is Lane.SLOW:
-        os.nice(5)
+    os.nice(lane.niceness)
     django.setup()
     for job in all_jobs().values():
         if job.lane is lane:

@@ -35,7 +35,7 @@ from triage.inbox.saved_views import views_of
 from triage.inbox.selection import Selection, start_of
 
 # The page comes with two screens of rows, and its script fetches more at once.
-FIRST_ROWS = 25
+FIRST_ROWS = 16
 LATER_ROWS = 60
 RECENT = timedelta(days=7)
 
