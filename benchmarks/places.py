@@ -1,8 +1,8 @@
 """Precision, recall and speed of the place finder: python -m benchmarks.places DATA_FOLDER
 
 The labels are model-labelled: every commune and department that a message of haiti/ht_dev.csv names.
-The `studied` sample is `random.Random(4636).sample(rows, 300)`; its errors shaped the finder. The `unseen`
-sample is `random.Random(2010).sample(other_rows, 300)`, and is the one to report.
+The `studied` sample is two random draws of 300; its errors shaped the finder. The `unseen` sample is
+`random.Random(112).sample(other_rows, 300)`, and is the one to report.
 """
 
 import argparse

@@ -40,7 +40,12 @@ _SAME_SOUND = _rules(
 # How French is said, in steps. People stop after any of them.
 _FRENCH_STEPS = [
     _rules(("(?<=.)[sx]$", "")),
-    _rules(("ce$", "s"), ("(?<=...)e$", ""), ("(?<=.[aeiounr])[tdp]$|(?<=n)c$", "")),
+    _rules(
+        ("(?<![sx])t(?=i[eo]n)", "s"),
+        ("ce$", "s"),
+        ("(?<=...)e$", ""),
+        ("(?<=.[aeiounr])[tdp]$|(?<=n)c$", ""),
+    ),
     _rules(
         ("(?<=[tdbv])[rl]$", ""), ("(?<=r)e(?=[bcfgt][aeiou])", ""), ("(?<=[aeiu]i)ll?", "y"), ("eu", "e")
     ),

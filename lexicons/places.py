@@ -7,6 +7,7 @@ from enum import IntEnum
 from functools import lru_cache
 from itertools import compress
 from typing import NamedTuple
+from unicodedata import normalize
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -32,6 +33,7 @@ SHORTEST_SOUND_ALIKE = 3
 SHORTEST_NEAR_MISS = 6
 SURE_SOUND_ALIKE = 4
 SURE_NEAR_MISS = 8
+SHORTEST_REMNANT = 4  # Letters left of a name that lost its accented ones.
 
 
 class Spelling(NamedTuple):
@@ -80,9 +82,13 @@ class PlaceFinder:
         self._by_sound: dict[str, set[int]] = defaultdict(set)
         self._always: set[str] = set()
         self._word_counts: dict[str, int] = {}
+        remnants: dict[str, set[int]] = defaultdict(set)
         for spelling in spellings:
             if words := split_words(spelling.name):
                 self._add(spelling, words)
+                if remnant := self._remnant(spelling, words):
+                    remnants[remnant].add(spelling.place)
+        self._by_spelling = {**remnants, **self._by_spelling}
         self._keys = sorted(self._word_counts)
         self._by_shape: dict[tuple[str, int], list[str]] = defaultdict(list)
         for key in (key for key in self._by_sound if len(key) >= SHORTEST_NEAR_MISS):
@@ -105,6 +111,14 @@ class PlaceFinder:
             if spelling.use == "always" or self._commonness(words) < Needs.DIVISION:
                 for key in keys:
                     self._by_sound[key].add(spelling.place)
+
+    def _remnant(self, spelling: Spelling, words: list[str]) -> str:
+        """What is left by a gateway that drops accented letters, if that is safe: `ndws` for `Nòdwès`."""
+        if spelling.name.isascii() or spelling.use == "never":
+            return ""
+        rest = split_words(normalize("NFC", spelling.name).encode("ascii", "ignore").decode())
+        is_plain_to_see = len(rest) == len(words) and len("".join(rest)) >= SHORTEST_REMNANT
+        return "".join(rest) if is_plain_to_see and not self._commonness(rest) else ""
 
     def find(self, text: str) -> int | None:
         """The one place that a text is about, or None if it names none or leaves a doubt."""

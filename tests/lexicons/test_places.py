@@ -11,6 +11,7 @@ PLACES = [
     ("Jacmel", None), ("Cayes-Jacmel", None), ("Saint-Marc", None), ("Thomassique", 1), ("Kotido", 2),
     ("Kotido", 14), ("Moroto", 2), ("Bukooli", 14), ("Bukooli", 16), ("Kabale", None), ("Kibaale", None),
     ("Jinja", None), ("Acul du Nord", None), ("غزة", None), ("เชียงใหม่", None), ("Moyo", None),
+    ("Nòdwès", None), ("Cap-Haïtien", None), ("Limbé", None),
 ]  # fmt: skip
 
 
@@ -41,6 +42,8 @@ def found(text):
         ("moun tigwav", "Petit-Goâve"),
         ("petit gaove", "Petit-Goâve"),
         ("delma33", "Delmas"),
+        ("depatman ndws la", "Nòdwès"),
+        ("vil kap ayisyen", "Cap-Haïtien"),
         ("st marc", "Saint-Marc"),
         ("nan kafou nou swaf", "Carrefour"),
         ("no water in Kotdo", "Kotido"),
@@ -58,6 +61,7 @@ def test_a_place_is_found_however_it_is_spelt(text, name):
     ("text", "name"),
     [
         ("the health centre is closed", None),
+        ("he lost a limb", None),
         ("we are in Centre", None),
         ("Centre department has no water", "Centre"),
         ("storm coming from the north", None),
