@@ -1,9 +1,11 @@
-"""Times a refit, scoring, and `rank --top 100` beside a stock build.
+"""Times a refit, scoring, `rank --top 100` beside a stock build, and each file command at several sizes.
 
 python -m benchmarks.ranking_speed DATA_FOLDER [refit] [score] [rank] [--messages 200000] [--language en]
+python -m benchmarks.ranking_speed DATA_FOLDER sizes [--rows 1000 100000 1000000] [--commands rank urgency]
 """
 
 import argparse
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -22,6 +24,7 @@ from lexicons.stems import Stemmer
 from ranking.fitting import CategoryFitter, read_for_ranking
 
 MISSPELT = 0.02
+COMMANDS = ["rank", "normalise", "urgency", "offtopic", "evaluate", "regions", "experiment"]
 
 
 def varied(messages, count):
@@ -79,12 +82,53 @@ def rank(options):
     print(f"rank --top 100 on {options.messages:,} messages: {wall:.1f}× as fast ({cpu:.1f}× by CPU time)")
 
 
-def run_whole(name, arguments):
+def sizes(options):
+    """One table serves every command. A size past a command's limit should be refused at once."""
+    dev = read_messages(options.dev, labelled=True)
+    with tempfile.TemporaryDirectory() as folder:
+        table, lines = Path(folder) / "table.csv", Path(folder) / "lines.txt"
+        ranking = [table, "--keywords", options.keywords, "--train", options.train]
+        arguments = {
+            "rank": [*ranking, "--top", "100"],
+            "evaluate": ranking,
+            "experiment": [table, "--look-for", "water"],
+            "offtopic": [Path(folder) / "pairs.csv", "--no-encoder"],
+            "normalise": [],
+        }
+        for count in options.rows:
+            # A process of its own, since a command's peak memory starts from its parent's.
+            writer = multiprocessing.Process(target=write_inputs, args=(dev, count, Path(folder)))
+            writer.start()
+            writer.join()
+            for name in options.commands:
+                with lines.open("rb") as given:
+                    command = ["manage.py", name, *arguments.get(name, [table])]
+                    run_whole(f"{name}, {count:,} rows", command, given, may_refuse=True)
+
+
+def write_inputs(dev, count, folder):
+    texts = varied(dev, count)
+    labels = (";".join(dev.categories[row % len(dev)]) for row in range(count))
+    tables = {
+        "table.csv": {"text": texts, "categories": labels, "speaker": (f"u{at % 23}" for at in range(count))},
+        "pairs.csv": {
+            "reply": texts,
+            "prompt": (f"Is there water in zone {at % 10}?" for at in range(count)),
+        },
+    }
+    for name, columns in tables.items():
+        with (folder / name).open("w", encoding="utf-8") as file:
+            write_csv(file, list(columns), zip(*columns.values(), strict=True))
+    (folder / "lines.txt").write_text("\n".join(texts), encoding="utf-8")
+
+
+def run_whole(name, arguments, stdin=None, may_refuse=False):
     started = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *arguments], cwd=ROOT, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen([sys.executable, *arguments], cwd=ROOT, stdin=stdin, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     wall, cpu = time.perf_counter() - started, usage.ru_utime + usage.ru_stime
-    assert status == 0, f"{name} failed"
+    assert status == 0 or may_refuse, f"{name} failed"
+    name += ", refused" if status else ""
     print(f"  {name}: {wall:.1f} s ({cpu:.1f} s of CPU), {usage.ru_maxrss / 1e3:.0f} MB", flush=True)
     return wall, cpu
 
@@ -97,10 +141,12 @@ def main():
     parser.add_argument("parts", nargs="*", default=["refit", "score", "rank"])
     parser.add_argument("--messages", type=int, default=200_000)
     parser.add_argument("--language", default="en", choices=["en", "ht"])
+    parser.add_argument("--rows", type=int, nargs="+", default=[1_000, 100_000, 1_000_000])
+    parser.add_argument("--commands", nargs="+", choices=COMMANDS, default=COMMANDS)
     options = parser.parse_args()
     for name in ("train", "dev", "keywords"):
         setattr(options, name, options.folder / f"haiti/{options.language}_{name}.csv")
-    for part in (refit, score, rank):
+    for part in (refit, score, rank, sizes):
         if part.__name__ in options.parts:
             part(options)
 

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import combinations, product
 from typing import Any
 
@@ -74,11 +74,24 @@ class Neighbourhood:
         self._targets = Targets(dict.fromkeys(filter(str.isalpha, words), 0.0))
         self._words = tuple(self._targets.zipfs)
         self._sounds = set(map(skeleton, self._words))
+        self._openings = {word[:2] for word in self._words}
+        self._may_start = cache(self._is_like_a_start)
 
     def __contains__(self, typed: str) -> bool:
+        return typed.endswith(self._words) or (self._may_start(typed[:3]) and self._is_near(typed))
+
+    def _is_like_a_start(self, start: str) -> bool:
+        """Rules out most words by their first letters, which many share."""
+        letters, sound = set(start[:2]), skeleton(start)[:1]
+        return (
+            not start.isalpha()
+            or not all(map(letters.isdisjoint, self._openings))
+            or any(other.startswith(sound) for other in self._sounds)
+        )
+
+    def _is_near(self, typed: str) -> bool:
         return bool(
             typed.startswith(self._words)
-            or typed.endswith(self._words)
             or any(self._targets.near(deletion_keys(typed)))
             or skeleton(typed) in self._sounds
             or self._targets.zipfs.keys()

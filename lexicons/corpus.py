@@ -44,7 +44,7 @@ class Corpus:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    def take(self, rows: Sequence[int] | np.ndarray) -> "Corpus":
+    def take(self, rows: Sequence[int] | np.ndarray | slice) -> "Corpus":
         """Some of the messages, over the same words."""
         starts = self.offsets[:-1][rows]
         lengths = self.offsets[1:][rows] - starts

@@ -57,6 +57,10 @@ def word_set(text: str) -> frozenset[str]:
 
 def word_spans(text: str) -> list[Span]:
     """The same words as `split_words`, each with its place in the text."""
+    if text.isascii():
+        return [
+            Span(found[0][:MAX_WORD_LENGTH], *found.span()) for found in _ASCII_WORD.finditer(text.lower())
+        ]
     return [Span(word, *found.span()) for found in _WORD.finditer(text) if (word := fold(found[0]))]
 
 

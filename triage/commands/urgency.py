@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING
 from lexicons.errors import InputError
 
 if TYPE_CHECKING:
+    from lexicons.corpus import Corpus
     from ranking.urgency.fitting import Examples, Scorer
-    from ranking.urgency.signs import Evidence
+
+BLOCK = 20_000  # Messages scored at once, which bounds the working arrays.
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,10 +38,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    import numpy as np
+
     from ingest.tables.kinds import read_messages
     from ingest.tables.writer import write_csv
     from lexicons.languages import language_codes
     from ranking.urgency.model import DEFAULT_THRESHOLD, UrgencyModel
+    from ranking.urgency.signs import Evidence
 
     if not options.train and (options.policy or options.method == "paper"):
         raise InputError("--policy and --method paper learn from labels, so they need --train.")
@@ -49,21 +54,23 @@ def run(options: argparse.Namespace) -> None:
     languages = language_codes(options.language)
     messages = read_messages(options.messages)
     model, threshold = _train(options, languages) if options.train else (UrgencyModel(), DEFAULT_THRESHOLD)
-    evidence = _read(messages.texts, languages)
-    scores = model.score(evidence)
-    urgent = (
-        scores >= (threshold if options.threshold is None else options.threshold)
-    ) | evidence.always_urgent()
+    threshold = threshold if options.threshold is None else options.threshold
+    corpus = _read(messages.texts, languages)
+    scores, urgent = np.zeros(len(corpus)), np.zeros(len(corpus), dtype=bool)
+    for first in range(0, len(corpus), BLOCK):
+        block = slice(first, first + BLOCK)
+        evidence = Evidence.of(messages.texts[block], corpus.take(block))
+        scores[block] = model.score(evidence)
+        urgent[block] = (scores[block] >= threshold) | evidence.always_urgent()
     rows = zip(messages.ids, map("{:.6f}".format, scores.tolist()), urgent.astype(int).tolist(), strict=True)
     write_csv(sys.stdout, ["id", "score", "urgent"], rows)
 
 
-def _read(texts: list[str], languages: tuple[str, ...]) -> "Evidence":
+def _read(texts: list[str], languages: tuple[str, ...]) -> "Corpus":
     from lexicons.normaliser import read_corpus
     from lexicons.urgency_cues import cue_words
-    from ranking.urgency.signs import Evidence
 
-    return Evidence.of(texts, read_corpus(texts, languages, cue_words(languages)))
+    return read_corpus(texts, languages, cue_words(languages))
 
 
 def _train(options: argparse.Namespace, languages: tuple[str, ...]) -> tuple["Scorer", float]:
@@ -72,6 +79,7 @@ def _train(options: argparse.Namespace, languages: tuple[str, ...]) -> tuple["Sc
     from ranking.urgency.model import DEFAULT_THRESHOLD
     from ranking.urgency.paper import LikelihoodRatio
     from ranking.urgency.roc import FEWEST_OF_EACH, Roc, enough_examples
+    from ranking.urgency.signs import Evidence
 
     def fit(examples: "Examples") -> "Scorer":
         return LikelihoodRatio(examples) if options.method == "paper" else fit_urgency(examples, languages)
@@ -81,7 +89,8 @@ def _train(options: argparse.Namespace, languages: tuple[str, ...]) -> tuple["Sc
     if all(urgent) or not any(urgent):
         raise InputError(f"{table.name}: it needs both urgent messages and others to learn from.")
     events = table.column("event") if "event" in table.columns else ()
-    examples = Examples.of(_read(table.column("text"), languages), urgent, events=events)
+    texts = table.column("text")
+    examples = Examples.of(Evidence.of(texts, _read(texts, languages)), urgent, events=events)
     threshold = 0.0 if options.method == "paper" else DEFAULT_THRESHOLD
     if options.threshold is None and enough_examples(examples.urgent):
         threshold = (
