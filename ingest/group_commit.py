@@ -5,6 +5,7 @@ Each still returns only once its own messages are committed.
 """
 
 import threading
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -13,6 +14,8 @@ from django.db import InterfaceError, OperationalError
 
 from ingest.intake import Draft, Incoming, Stored, draft, save_drafts
 from ingest.models import Gateway
+
+GATHER_SECONDS = 0.0005
 
 
 @dataclass
@@ -35,11 +38,21 @@ def store_together(gateway: Gateway, incoming: Sequence[Incoming]) -> list[Store
     if not is_first:
         post.called.wait()
     if post.outcome is None:
+        if not is_first:
+            _let_others_join()
         _write_for_all()
     if isinstance(post.outcome, Exception):
         raise post.outcome
     assert post.outcome is not None
     return post.outcome
+
+
+def _let_others_join() -> None:
+    """In a burst, one commit for many is quicker than several for a few. Each holds a thread, so it ends."""
+    seen = 0
+    while len(_posts) > seen:
+        seen = len(_posts)
+        time.sleep(GATHER_SECONDS)
 
 
 def _write_for_all() -> None:

@@ -46,9 +46,10 @@ def _read_address(written: str, country: str) -> Address:
         number = _parse(f"+{digits}", "")
     else:
         number = _parse(digits, country)
-        if not (number and phonenumbers.is_valid_number(number)):
-            # Many gateways drop the plus sign, from foreign numbers too.
-            foreign = _parse("+" + digits.removeprefix("00"), "")
+        # Many gateways drop the plus sign, from foreign numbers too. No country's code starts with 0.
+        abroad = digits.removeprefix("00")
+        if not abroad.startswith("0") and not (number and phonenumbers.is_valid_number(number)):
+            foreign = _parse(f"+{abroad}", "")
             if foreign and (phonenumbers.is_valid_number(foreign) or (not number and len(digits) > 10)):
                 number = foreign
     if number:
