@@ -231,7 +231,7 @@ def main():
         if options.routes:
             deployment.settle(3600)
             time_routes(admin)
-        print((folder / "log").read_text()[-3000:], end="")
+        print(*re.findall(r".*(?:ERROR|Traceback).*", (folder / "log").read_text())[-20:], sep="\n")
 
 
 if __name__ == "__main__":

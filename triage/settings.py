@@ -109,7 +109,8 @@ else:
                 # secure_delete overwrites what erasure and redaction remove.
                 "init_command": (
                     "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON; "
-                    "PRAGMA journal_size_limit=67108864; PRAGMA cache_size=-1000; PRAGMA wal_autocheckpoint=4000"
+                    "PRAGMA journal_size_limit=67108864; PRAGMA cache_size=-1000; "
+                    "PRAGMA wal_autocheckpoint=4000"
                 ),
             },
             # A file, since tests share the database between threads.

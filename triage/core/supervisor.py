@@ -11,19 +11,24 @@ from triage.environment import REDIS_URL
 
 RESTART_PAUSE_SECONDS = 0.5
 STOP_PATIENCE_SECONDS = 8
-# Fresh memory is slow, so blocks of the size that we work in are used again. Larger ones are given back.
-MALLOC = {"MALLOC_MMAP_THRESHOLD_": str(6 * 2**20), "MALLOC_TRIM_THRESHOLD_": str(16 * 2**20)}
+
+
+def reusing_blocks(megabytes: int) -> dict[str, str]:
+    """Fresh memory is slow, so glibc is told to use blocks up to this size again. Larger ones go back."""
+    size = megabytes * 2**20
+    return {"MALLOC_MMAP_THRESHOLD_": str(size), "MALLOC_TRIM_THRESHOLD_": str(3 * size)}
 
 
 class Child:
-    def __init__(self, module: str, *arguments: str) -> None:
+    def __init__(self, module: str, *arguments: str, **environment: str) -> None:
+        self.environment = environment | dict(os.environ)
         self.command = [sys.executable, "-m", f"triage.core.{module}", *arguments]
         self.start()
 
     def start(self) -> None:
         # A child ends when its standard input closes, so none outlives us.
         self.process = subprocess.Popen(
-            self.command, env=MALLOC | dict(os.environ), stdin=subprocess.PIPE, process_group=0
+            self.command, env=self.environment, stdin=subprocess.PIPE, process_group=0
         )
 
     def ask_to_stop(self) -> None:
@@ -46,9 +51,9 @@ class Child:
 
 def main(host: str, port: str) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    children = [Child("web", host, port)]
+    children = [Child("web", host, port, **reusing_blocks(6))]
     if not REDIS_URL:
-        children += [Child("worker", lane) for lane in ("fast", "slow")]
+        children += [Child("worker", lane, **reusing_blocks(1)) for lane in ("fast", "slow")]
     with contextlib.suppress(KeyboardInterrupt):
         while True:
             time.sleep(RESTART_PAUSE_SECONDS)

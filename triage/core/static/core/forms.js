@@ -24,7 +24,10 @@ function fill(form, attribute, answer) {
 function showAnswer(form, answer) {
   if ("reset" in form.dataset) form.reset();
   fill(form, "field", answer);
-  for (const part of form.querySelectorAll("[data-done]")) part.hidden = false;
+  for (const part of form.querySelectorAll("[data-done]")) {
+    part.hidden = false;
+    part.scrollIntoView({ block: "nearest" });
+  }
 }
 
 document.addEventListener("submit", async (event) => {
