@@ -3,16 +3,6 @@
   const all = (selector, root = document) => [...root.querySelectorAll(selector)];
   const isShown = (element) => element.checkVisibility({ visibilityProperty: true });
   const sketch = (element) => element.outerHTML.replace(/\s+/g, " ").slice(0, 140);
-  const pause = () => new Promise((resume) => setTimeout(resume, 15));
-
-  async function settle() {
-    const isAwaitingContext = () => document.querySelector("#rows [aria-current]") && !document.querySelector("#context > *");
-    const deadline = Date.now() + 30000;
-    do {
-      await pause();
-      if (Date.now() > deadline) throw new Error(`${location.pathname} never finished loading`);
-    } while (document.querySelector(".htmx-request") || isAwaitingContext());
-  }
 
   const focused = new Map();
   document.addEventListener("focusin", ({ target }) => {
@@ -20,19 +10,31 @@
   });
 
   window.checks = {
-    settle,
-
     async unfold() {
       await settle();
-      for (const panel of all("details:not(.menu)")) panel.open = true;
-      await settle();
+      await unfold(all("details:not(.menu, [open])"));
     },
 
-    async axe(options, selector) {
-      const { violations } = await axe.run(selector ?? document, { ...options, resultTypes: ["violations"], preload: false });
-      return violations
-        .filter(({ impact }) => impact === "serious" || impact === "critical")
-        .map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 140)}`);
+    // The same page in the language now chosen, for a third of the cost of loading it and axe again.
+    // False if it has a script of its own, which only loading runs.
+    async redraw() {
+      if (document.querySelector("script:not([src*='htmx'], [src$='core/forms.js'])")) return false;
+      const { documentElement, body } = new DOMParser().parseFromString(await (await fetch(location)).text(), "text/html");
+      Object.assign(document.documentElement, { lang: documentElement.lang, dir: documentElement.dir });
+      document.body.replaceWith(body);
+      window.htmx?.process(body);
+      await checks.unfold();
+      return true;
+    },
+
+    // Each rule has a fixed impact, so those whose findings would be dropped are not run.
+    async axe(only, selector) {
+      if (!window.axe) loadAxe();
+      const isGrave = ({ enabled, impact, tags }) =>
+        enabled && ["serious", "critical"].includes(impact) && !tags.some((tag) => axe._audit.tagExclude.includes(tag));
+      const runOnly = only ?? axe._audit.rules.filter(isGrave).map(({ id }) => id);
+      const { violations } = await axe.run(selector ?? document, { runOnly, resultTypes: ["violations"], preload: false });
+      return violations.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 140)}`);
     },
 
     width() {
@@ -48,14 +50,13 @@
     },
 
     // What a mouse can use. Rows and radio buttons have their own keys, and a table repeats the map's links.
-    controls: () =>
-      all("a[href], button, input, select, textarea, summary, [hx-trigger*=click], [data-command]").filter(
+    controls: (within) =>
+      all("a[href], button, input, select, textarea, summary, [hx-trigger*=click], [data-command]", document.querySelector(within)).filter(
         (each) => isShown(each) && !each.matches(":disabled, #rows input, svg a, [type=radio]:not(:checked)"),
       ),
-    unreached: () => checks.controls().filter((each) => !focused.has(each)).length,
-    stops: () => focused.size,
-    keyboard: () =>
-      checks.controls().filter((each) => !focused.get(each))
+    tabbing: (within) => [checks.controls(within).filter((each) => !focused.has(each)).length, focused.size],
+    keyboard: (within) =>
+      checks.controls(within).filter((each) => !focused.get(each))
         .map((each) => `${focused.has(each) ? "no focus ring" : "Tab never reaches"}: ${sketch(each)}`),
 
     markup: () => all("script:not([src]), [onerror]").map((each) => `text became markup: ${sketch(each)}`),

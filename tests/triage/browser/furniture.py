@@ -16,8 +16,6 @@ from triage.digests.models import Digest
 from triage.digests.sending import send_due
 
 PASSWORD = "a few words together"
-# The jobs that send are never run, so nothing is posted here.
-NOWHERE = "http://127.0.0.1:9/"
 REPORTS = [
     "The borehole is broken and we have no watr since Monday",
     "Please help, my child is trapped under the house and bleeding",
@@ -45,8 +43,8 @@ def printable(text):
 class Furniture:
     """`typed(words)` gives what goes into a free-text field. `paths` are pages that no link leads to."""
 
-    def __init__(self, api, work, typed=str):
-        self.api, self.work, self.typed = api, work, typed
+    def __init__(self, api, work, outside, typed=str, inbox_only=False):
+        self.api, self.work, self.outside, self.typed = api, work, outside, typed
         self.admin = User.objects.create(username="admin", role="admin", may_see_numbers=True)
         self.admin.set_password(PASSWORD)
         self.admin.save()
@@ -57,10 +55,11 @@ class Furniture:
         self.add_people()
         self.add_messages()
         self.work_on_messages()
-        self.add_outreach()
-        self.add_files()
-        self.add_experiments()
-        self.add_chat()
+        if not inbox_only:
+            self.add_outreach()
+            self.add_files()
+            self.add_experiments()
+            self.add_chat()
 
     def send(self, path, method="post", client=None, **fields):
         kind = "multipart" if "file" in fields else "json"
@@ -102,7 +101,7 @@ class Furniture:
         self.send(f"users/{self.admin.pk}", "put", **access)
         self.send("users", username="counsellor", role="supervisor", categories=[self.abuse])
         self.send("tokens", name=typed("Dashboard"), password=PASSWORD)
-        options = {"send_url": NOWHERE}
+        options = {"send_url": self.outside.url}
         self.gateway = self.send(
             "gateways", name=printable(typed("Short code")), kind="json", options=options
         )["id"]
@@ -127,7 +126,7 @@ class Furniture:
         self.ids.append(self.send("reports", text=typed("Dirty water"), place=typed("Upper village"))["id"])
         self.work("alerts", "places")
         self.paths += [f"/a/{Notification.objects.earliest('pk').pk}/"]
-        self.send("webhooks", url=NOWHERE + "alerts", category=self.water)
+        self.send("webhooks", url=f"{self.outside.url}/alerts", category=self.water)
 
     def work_on_messages(self):
         typed, (broken, _trapped, beaten, *_others) = self.typed, self.ids

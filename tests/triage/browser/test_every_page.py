@@ -1,7 +1,5 @@
 import pytest
-from axe_playwright_python.base import AXE_SCRIPT
 
-from tests.triage.browser.furniture import Furniture
 from tests.triage.browser.tour import (
     DESK,
     PHONE,
@@ -22,42 +20,44 @@ COLOUR_RULES = ["color-contrast", "link-in-text-block"]
 WIDTH_RULES = ["scrollable-region-focusable", "link-name", "button-name"]
 
 
-def axe(tab, options=None, within=None):
-    if not tab.evaluate("'axe' in window"):
-        tab.evaluate(AXE_SCRIPT)
-    return tab.evaluate("given => checks.axe(...given)", [options or {}, within])
+def axe_and_width(tab, rules=None, within=None):
+    return tab.evaluate("async given => [...await checks.axe(...given), ...checks.width()]", [rules, within])
 
 
-def complaints_about_looks(tab, within=None):
-    """All rules once; then those that a colour scheme or a width can change."""
-    found = axe(tab, within=within) + tab.evaluate("checks.width()")
+def complaints_on_a_dark_phone(tab, within=None):
+    """The rules that a colour scheme or a width can change. It leaves the tab narrow."""
     tab.emulate_media(color_scheme="dark")
     tab.set_viewport_size(PHONE)
-    rules = {"runOnly": COLOUR_RULES + WIDTH_RULES}
-    found += [f"dark, 360 px: {each}" for each in axe(tab, rules, within) + tab.evaluate("checks.width()")]
+    found = axe_and_width(tab, COLOUR_RULES + WIDTH_RULES, within)
     tab.emulate_media(color_scheme="light")
-    tab.set_viewport_size(DESK)
-    return found
+    return [f"dark, 360 px: {each}" for each in found]
 
 
-def complaints_about_keys(tab):
-    # A date field takes several presses, so go on for as long as a round reaches something new.
-    before = None
-    while (left := tab.evaluate("checks.unreached()")) and tab.evaluate("checks.stops()") != before:
-        before = tab.evaluate("checks.stops()")
-        for _ in range(left + 8):
-            tab.keyboard.press("Tab")
-    return tab.evaluate("checks.keyboard()")
+def complaints_about_keys(tab, within):
+    if within == "main":
+        tab.evaluate("location.replace('#main')")  # As the skip link does.
+    left, reached = tab.evaluate("checks.tabbing", within)
+    idle_rounds = 0
+    while left and idle_rounds < 2:
+        # A date field takes several presses, so a round that reaches nothing gets a longer one.
+        tab.keyboard.press("+".join(["Tab"] * (left + 12 * idle_rounds)))
+        before, (left, reached) = reached, tab.evaluate("checks.tabbing", within)
+        idle_rounds = idle_rounds + 1 if reached == before else 0
+    return tab.evaluate("checks.keyboard", within)
 
 
-def complaints_in_translation(tab, path):
-    tab.set_viewport_size(PHONE)
-    speak(tab, "fr")
-    visit(tab, path)
+def translate(tab, language):
+    speak(tab, language)
+    if not tab.evaluate("checks.redraw()"):
+        tab.reload()
+        tab.evaluate("checks.unfold()")
+
+
+def complaints_in_translation(tab):
+    translate(tab, "fr")
     found = [f"French: {each}" for each in tab.evaluate("checks.width()")]
-    speak(tab, "ar")
-    visit(tab, path)
-    arabic = axe(tab) + tab.evaluate("checks.width()")
+    translate(tab, "ar")
+    arabic = axe_and_width(tab)
     tab.set_viewport_size(DESK)
     arabic += tab.evaluate("checks.width()")
     speak(tab, "en")
@@ -78,9 +78,9 @@ def halfway_logged_in(client, user):
 
 
 def test_every_page_is_accessible_at_both_widths_in_both_schemes_and_all_languages(
-    api, work, pages, client, browse
+    furnish, pages, client, browse
 ):
-    furniture = Furniture(api, work)
+    furniture = furnish()
     complaints, reached, translated = {}, set(), set()
     for user in (furniture.admin, furniture.analyst, furniture.partner, None):
         visitor = pages(user) if user else halfway_logged_in(client, furniture.admin)
@@ -88,32 +88,45 @@ def test_every_page_is_accessible_at_both_widths_in_both_schemes_and_all_languag
         reached |= routes
         tab = prepare(browse(None, "/healthz", viewport=DESK))
         set_cookie(tab, "sessionid", visitor.session.session_key)
+        within = "body"  # A user's frame is the same on every page.
         for path in [*paths, *([] if user else ["/no-such-page/"])]:
             visit(tab, path)
-            complaints[f"{user} {path}"] = found = complaints_about_looks(tab)
-            if path not in translated:
+            complaints[f"{user} {path}"] = found = axe_and_width(tab)
+            if path in translated:
+                found += complaints_on_a_dark_phone(tab)
+                tab.set_viewport_size(DESK)
+            else:
                 translated.add(path)
-                found += complaints_about_keys(tab) + complaints_in_translation(tab, path)
+                found += complaints_about_keys(tab, within) + complaints_on_a_dark_phone(tab)
+                found += complaints_in_translation(tab)
+                within = "main"
     assert not report(complaints), report(complaints)
     assert set(page_routes()) - reached == NO_PAGES, "Link to each new page, or add it to Furniture.paths."
 
 
-@pytest.mark.parametrize("language", ["en", "ar"])
-def test_the_inboxs_menus_and_dialogs_open_by_keyboard_and_are_accessible(api, work, browse, language):
-    furniture = Furniture(api, work)
-    tab = prepare(browse(furniture.admin, "/healthz", viewport=DESK), language)
-    visit(tab, f"/inbox/?category={furniture.water}")
-    complaints = {}
-    for key in "m?":
-        tab.keyboard.press(key)
-        complaints[key] = complaints_about_looks(tab, "dialog[open]")
-        tab.keyboard.press("Escape")
-    tab.keyboard.press("x")
-    complaints["ticked"] = complaints_about_looks(tab, "#bulk")
-    for summary in tab.locator("details.menu > summary:visible").all():
-        summary.press("Enter")
-        tab.evaluate("checks.settle()")
-        complaints[summary.inner_text()] = complaints_about_looks(tab, "details.menu[open]")
-        tab.keyboard.press("Escape")
-    assert len(complaints) > 9
-    assert not report(complaints), report(complaints)
+def complaints_about_part(tab, selector):
+    tab.evaluate("settle()")
+    found = axe_and_width(tab, within=selector) + complaints_on_a_dark_phone(tab, selector)
+    tab.set_viewport_size(DESK)
+    return found
+
+
+def test_the_inboxs_menus_and_dialogs_open_by_keyboard_and_are_accessible(furnish, browse):
+    furniture = furnish(inbox_only=True)
+    tab = prepare(browse(furniture.admin, "/healthz", viewport=DESK))
+    for language in "en", "ar":
+        speak(tab, language)
+        visit(tab, f"/inbox/?category={furniture.water}")
+        complaints = {}
+        for key in "m?":
+            tab.keyboard.press(key)
+            complaints[key] = complaints_about_part(tab, "dialog[open]")
+            tab.keyboard.press("Escape")
+        tab.keyboard.press("x")
+        complaints["ticked"] = complaints_about_part(tab, "#bulk")
+        for summary in tab.locator("details.menu > summary:visible").all():
+            summary.press("Enter")
+            complaints[summary.inner_text()] = complaints_about_part(tab, "details.menu[open]")
+            tab.keyboard.press("Escape")
+        assert len(complaints) > 9
+        assert not report(complaints), report(complaints)

@@ -4,7 +4,6 @@ from urllib.parse import urlencode
 
 import pytest
 
-from tests.triage.browser.furniture import Furniture
 from tests.triage.browser.tour import crawl, prepare, report, visit
 
 pytestmark = pytest.mark.standalone
@@ -19,9 +18,9 @@ def hostile(words):
     return f"=1{MARKUP}{CONTROLS} {words}"
 
 
-def test_markup_and_direction_controls_in_every_field_stay_text_on_every_page(api, work, pages, browse):
+def test_markup_and_direction_controls_in_every_field_stay_text_on_every_page(furnish, pages, browse):
     planted = set()
-    furniture = Furniture(api, work, typed=lambda words: planted.add(words) or hostile(words))
+    furniture = furnish(typed=lambda words: planted.add(words) or hostile(words))
     searches = [f"{path}?{urlencode({'q': hostile('water')})}" for path in ("/inbox/", "/places/")]
     messages = [f"/messages/{pk}/" for pk in furniture.ids[-2:]]
     complaints, shown = {}, ""
@@ -50,9 +49,11 @@ def test_a_refusal_that_quotes_a_name_stays_text_in_order(make_user, api, browse
     assert tab.evaluate("[...checks.markup(), ...checks.order()]") == []
 
 
-@pytest.mark.parametrize("path", ["export/", "keyword-file/"])
-def test_no_cell_of_an_export_starts_a_formula(api, work, path):
-    answer = Furniture(api, work, typed=hostile).client.get(f"/api/v1/{path}")
-    cells = [cell for row in csv.reader(io.StringIO(answer.getvalue().decode())) for cell in row]
-    assert any(MARKUP in cell for cell in cells)
-    assert not [cell for cell in cells if cell.startswith("=")]
+def test_no_cell_of_an_export_starts_a_formula(furnish):
+    furniture = furnish(typed=hostile, inbox_only=True)
+    furniture.add_files()
+    for path in "export/", "keyword-file/":
+        answer = furniture.client.get(f"/api/v1/{path}")
+        cells = [cell for row in csv.reader(io.StringIO(answer.getvalue().decode())) for cell in row]
+        assert any(MARKUP in cell for cell in cells)
+        assert not [cell for cell in cells if cell.startswith("=")]

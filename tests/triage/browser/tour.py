@@ -5,10 +5,11 @@ import re
 from pathlib import Path
 from urllib.parse import urljoin, urlsplit
 
+from axe_playwright_python.base import AXE_SCRIPT
 from django.urls import get_resolver, resolve, reverse
 
 LINK = re.compile(r'(?:href|hx-get)="([/?][^"#]*)')
-CHECKS = Path(__file__).with_name("checks.js")
+SCRIPTS = [Path(__file__).with_name(name) for name in ("settling.js", "checks.js")]
 PHONE, DESK = {"width": 360, "height": 740}, {"width": 1280, "height": 800}
 
 
@@ -49,7 +50,9 @@ def crawl(client, paths=()):
 
 
 def prepare(tab, language="en"):
-    tab.context.add_init_script(path=CHECKS)
+    for script in SCRIPTS:
+        tab.context.add_init_script(path=script)
+    tab.context.add_init_script(f"window.loadAxe = () => {{ {AXE_SCRIPT} }}")
     speak(tab, language)
     return tab
 

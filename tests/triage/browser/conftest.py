@@ -1,0 +1,10 @@
+from functools import partial
+
+import pytest
+
+from tests.triage.browser.furniture import Furniture
+
+
+@pytest.fixture
+def furnish(api, work, outside):
+    return partial(Furniture, api, work, outside)
