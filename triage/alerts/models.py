@@ -3,7 +3,7 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.dates import WEEKDAYS_ABBR
@@ -13,8 +13,10 @@ from ingest.crypto import decrypt
 from ingest.models import Message, Outgoing, Sender
 from ranking.urgency.model import DEFAULT_THRESHOLD
 from triage.accounts.models import User
-from triage.categories.models import Category
+from triage.categories.models import Answer, Category, State, Verdict
 from triage.core.models import Singleton
+
+ALERT_LIFETIME = timedelta(hours=24)
 
 
 class ThresholdPolicy(models.TextChoices):
@@ -67,9 +69,8 @@ class Shift(models.Model):
     """Weekly hours on duty, in the deployment's time zone."""
 
     user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="shifts")
-    category = models.ForeignKey(
-        Category, null=True, on_delete=models.CASCADE, related_name="shifts"
-    )  # or all
+    # None stands for all categories.
+    category = models.ForeignKey(Category, null=True, on_delete=models.CASCADE, related_name="shifts")
     level = models.PositiveSmallIntegerField(choices=Level, default=Level.FIRST.value)
     days = models.JSONField()  # those on which it starts; Monday is 0
     starts = models.TimeField(default=time())
@@ -109,6 +110,21 @@ class Webhook(models.Model):
         return decrypt(self.secret_encrypted)
 
 
+class Alerts(models.Manager["Alert"]):
+    def open(self) -> models.QuerySet["Alert"]:
+        """Those that nobody has answered, and whose message nobody has dealt with."""
+        accepted = Verdict.objects.filter(
+            message=OuterRef("pk"), answer=Answer.YES, at__gte=OuterRef("raised_at")
+        )
+        return self.filter(
+            ~Exists(accepted),
+            acknowledged_at=None,
+            raised_at__gt=timezone.now() - ALERT_LIFETIME,
+            message__entry__urgent=True,
+            message__entry__state=State.OPEN,
+        )
+
+
 class Alert(models.Model):
     """An urgent message's claim on someone's attention."""
 
@@ -121,8 +137,13 @@ class Alert(models.Model):
     )
     acknowledged_at = models.DateTimeField(null=True)
 
+    objects = Alerts()
+
     class Meta:
         indexes = [models.Index(fields=["due_at"], condition=Q(due_at__isnull=False), name="alerts_due")]
+
+    def is_open(self) -> bool:
+        return Alert.objects.open().filter(pk=self.pk).exists()
 
 
 class Notification(models.Model):

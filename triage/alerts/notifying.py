@@ -13,7 +13,6 @@ from ingest.outbox import queue_text
 from lexicons.errors import InputError
 from triage.accounts.models import User
 from triage.alerts.models import Alert, Call, Channel, Delivery, Notification, Webhook
-from triage.alerts.raising import open_alerts
 from triage.alerts.rota import contact_of, obstacles_for, responders
 from triage.alerts.routing import may_hear
 from triage.core.wakeups import wake
@@ -55,16 +54,16 @@ def _notify(recipient: User | Webhook) -> None:
     can_answer = isinstance(recipient, Webhook) or responders().filter(pk=recipient.pk).exists()
     wanted: set[int] = set()
     for part in _parts(alert_ids) if can_answer else ():
-        wanted |= may_hear(recipient, list(open_alerts().filter(pk__in=part).values_list("pk", flat=True)))
+        still_open = Alert.objects.open().filter(pk__in=part).values_list("pk", flat=True)
+        wanted |= may_hear(recipient, list(still_open))
     with transaction.atomic():
         for part in _parts(sorted(set(alert_ids) - wanted)):
             waiting.filter(alert__in=part).delete()
             Alert.objects.filter(pk__in=part).update(due_at=timezone.now())
         if wanted:
             notification = Notification.objects.create(count=len(wanted), created_at=timezone.now(), **whose)
-            waiting.update(
-                notification=notification
-            )  # Only this job adds calls, so these are the wanted ones.
+            # Only this job adds calls, so those that are left are the wanted ones.
+            waiting.update(notification=notification)
             if not deliver(notification):
                 Alert.objects.filter(calls__notification=notification).update(due_at=timezone.now())
 

@@ -1,19 +1,15 @@
-"""An alert's life: raised once for a message, and open until someone answers it or deals with the message."""
+"""Raises an alert once for each urgent message, and again when there is someone new to call."""
 
 from collections.abc import Collection
-from datetime import timedelta
 
-from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from ingest.bulk import insert_rows
 from ingest.models import Message
 from triage.accounts.models import User
 from triage.alerts.models import Alert
-from triage.categories.models import Answer, Entry, State, Verdict
+from triage.categories.models import Entry, State
 from triage.core.wakeups import wake
-
-LIFETIME = timedelta(hours=24)
 
 
 def raise_alerts(entries: Collection[Entry], by: User | None = None) -> None:
@@ -29,22 +25,9 @@ def raise_alerts(entries: Collection[Entry], by: User | None = None) -> None:
         wake("alerts.call_people")
 
 
-def open_alerts() -> QuerySet[Alert]:
-    accepted = Verdict.objects.filter(
-        message=OuterRef("pk"), answer=Answer.YES, at__gte=OuterRef("raised_at")
-    )
-    return Alert.objects.filter(
-        ~Exists(accepted),
-        acknowledged_at=None,
-        raised_at__gt=timezone.now() - LIFETIME,
-        message__entry__urgent=True,
-        message__entry__state=State.OPEN,
-    )
-
-
 def look_again(message_ids: Collection[int] | None = None) -> None:
     """Open alerts that had nobody left to call get another turn, since who can be called has changed."""
-    parked = open_alerts().filter(due_at=None)
+    parked = Alert.objects.open().filter(due_at=None)
     if message_ids is not None:
         parked = parked.filter(pk__in=list(message_ids))
     if parked.update(due_at=timezone.now()):

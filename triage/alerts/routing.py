@@ -11,7 +11,7 @@ from django.utils import timezone
 from ingest.bulk import insert_rows
 from triage.accounts.models import User
 from triage.alerts.models import Alert, Call, Level, Shift, UrgencySettings, Webhook
-from triage.alerts.raising import look_again, open_alerts
+from triage.alerts.raising import look_again
 from triage.alerts.rota import on_duty
 from triage.categories.access import visible_messages
 from triage.categories.models import Answer, Category, Entry, Restriction, Verdict
@@ -30,7 +30,9 @@ def route_due_alerts() -> int:
         return 0
     shifts, webhooks = on_duty(now), list(Webhook.objects.all())
     raisers = (
-        dict(open_alerts().filter(pk__in=due).values_list("pk", "raised_by")) if shifts or webhooks else {}
+        dict(Alert.objects.open().filter(pk__in=due).values_list("pk", "raised_by"))
+        if shifts or webhooks
+        else {}
     )
     calls = _calls(raisers, shifts, webhooks) if raisers else []
     escalating = {alert_id for alert_id, user_id, _webhook_id in calls if user_id}

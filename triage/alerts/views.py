@@ -12,7 +12,7 @@ from ranking.urgency.roc import FEWEST_OF_EACH
 from triage.accounts.models import User
 from triage.accounts.requests import PageRequest
 from triage.alerts import acknowledging, policy, rota
-from triage.alerts.models import Channel, Level, ThresholdPolicy, UrgencySettings, Webhook
+from triage.alerts.models import Channel, Level, Notification, ThresholdPolicy, UrgencySettings, Webhook
 from triage.categories.models import Category
 from triage.core.abilities import Can
 from triage.core.pages import page
@@ -61,10 +61,12 @@ def rota_page(request: PageRequest) -> HttpResponse:
     now = timezone.now()
     gap, shifts = rota.next_gap(now), list(rota.rota())
     people = _people(rota.responders())
+    tested = set(Notification.objects.filter(count=0).values_list("user", flat=True))
     context = {
         "shifts": shifts,
         "running": [shift for shift in shifts if shift.covers(now)],
         "unreachable": [person["user"] for person in people if person["no_sms"] and person["no_email"]],
+        "untested": {shift.user_id for shift in shifts} - tested,
         "gap": gap if gap != now else None,
         "people": people,
         "categories": Category.objects.all(),

@@ -2,34 +2,20 @@ import base64
 import hashlib
 import hmac
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from benchmarks.fake_gateway import Answer, FakeGateway
 from triage.alerts.models import Delivery
 
 PLEA = "we are trapped in Kotido, call 0772555123"
 
 
-class Receiver(BaseHTTPRequestHandler):
-    def do_POST(self):
-        self.server.posts.append((self.headers, self.rfile.read(int(self.headers["content-length"]))))
-        self.send_response(self.server.status)
-        self.send_header("location", "/elsewhere")
-        self.end_headers()
-
-    def log_message(self, *arguments):
-        pass
-
-
 @pytest.fixture
 def receiver():
-    with HTTPServer(("127.0.0.1", 0), Receiver) as server:
-        server.posts, server.status, server.url = [], 204, f"http://127.0.0.1:{server.server_port}/private"
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    with FakeGateway() as server:
+        server.url += "/private"
         yield server
-        server.shutdown()
 
 
 @pytest.fixture
@@ -41,7 +27,7 @@ def test_a_webhook_is_signed_and_carries_nothing_of_the_message(receiver, admin,
     secret = admin.post("/api/v1/webhooks/", {"url": receiver.url}).json()["secret"]
     (message,) = receive(PLEA)
     wait(60)
-    ((headers, body),) = receiver.posts
+    ((headers, body),) = ((post.headers, post.body) for post in receiver.seen)
     signed = f"{headers['webhook-id']}.{headers['webhook-timestamp']}.".encode() + body
     digest = hmac.new(base64.b64decode(secret.removeprefix("whsec_")), signed, hashlib.sha256).digest()
     assert headers["webhook-signature"] == "v1," + base64.b64encode(digest).decode()
@@ -54,13 +40,12 @@ def test_a_webhook_is_signed_and_carries_nothing_of_the_message(receiver, admin,
 @pytest.mark.parametrize("status", [500, 307])
 def test_a_failed_post_is_tried_again_under_the_same_id(status, receiver, admin, receive, wait, work):
     admin.post("/api/v1/webhooks/", {"url": receiver.url})
-    receiver.status = status
+    receiver.answers.append(Answer(status, headers={"location": "/elsewhere"}))
     receive(PLEA)
     work("alerts")
-    receiver.status = 200
     wait(1)
     wait(60)
-    first, second = (headers["webhook-id"] for headers, _body in receiver.posts)
+    first, second = (post.headers["webhook-id"] for post in receiver.seen)
     assert (first, Delivery.objects.get().state) == (second, "sent")
 
 
@@ -68,11 +53,11 @@ def test_a_webhook_that_keeps_failing_is_given_up_and_the_admin_is_told(
     receiver, admin, receive, wait, pages, make_user
 ):
     admin.post("/api/v1/webhooks/", {"url": receiver.url})
-    receiver.status = 500
+    receiver.answers.extend([Answer(500)] * 10)
     receive(PLEA)
     for minutes in (1, 2, 6, 16, 31, 31):
         wait(minutes)
-    assert (len(receiver.posts), Delivery.objects.get().state) == (6, "failed")
+    assert (len(receiver.seen), Delivery.objects.get().state) == (6, "failed")
     page = pages(make_user("admin")).get("/rota/").text
     assert "not getting through" in page and "answered 500" in page
 
@@ -86,7 +71,7 @@ def test_only_its_own_webhook_hears_of_a_restricted_message(
     admin.post("/api/v1/webhooks/", {"url": receiver.url, "category": category})
     receive("she was raped near the clinic")
     work("alerts")
-    assert len(receiver.posts) == posts
+    assert len(receiver.seen) == posts
 
 
 def test_a_webhook_must_be_a_web_address(admin):
