@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
+from ingest.tables.reader import Upload, read_table
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
 from triage.accounts.requests import ApiRequest
@@ -15,6 +16,8 @@ from triage.announcements.models import Announcement, AnnouncementSettings, Grou
 from triage.core.abilities import Can
 from triage.core.api import IdField, endpoint
 from triage.gazetteer.models import MAX_NAME_LENGTH
+from triage.places.api import PlaceField
+from triage.places.atlas import current_atlas
 
 Data = dict[str, Any]
 
@@ -23,9 +26,7 @@ MAX_TEXT_LENGTH = 2000
 
 class NewGroupSerializer(serializers.Serializer):
     name = serializers.CharField(max_length=MAX_NAME_LENGTH, required=False)
-    place = serializers.CharField(
-        max_length=MAX_NAME_LENGTH, required=False, help_text="Instead of a name: a place's p-code or name."
-    )
+    place = PlaceField(required=False, help_text="Instead of a name: a place's p-code or name.")
 
 
 class AudienceSerializer(serializers.Serializer):
@@ -114,7 +115,7 @@ def add_group(request: ApiRequest, data: Data) -> Group:
     if "name" in data:
         group = groups.add_group(request.user, data["name"])
     else:
-        group = groups.subscribers_of(groups.find_place(data["place"]))
+        group = groups.subscribers_of(current_atlas().resolve(data["place"]))
     return groups.groups_with_sizes().get(pk=group.pk)
 
 
@@ -132,8 +133,6 @@ def list_members(request: ApiRequest, pk: int) -> QuerySet[Membership]:
 
 
 def _numbers(data: Data) -> list[str]:
-    from ingest.tables.reader import Upload, read_table
-
     numbers = [number for number in re.split(r"[\r\n,;،]+", data.get("numbers", "")) if number.strip()]
     if file := data.get("file"):
         numbers += filter(

@@ -17,6 +17,7 @@ from triage.accounts.models import User
 from triage.announcements.models import Announcement, Group, Membership
 from triage.gazetteer.models import Place
 from triage.inbox.selection import places_within
+from triage.places.atlas import Site, current_atlas
 
 MAX_NUMBERS_AT_ONCE = 5000
 
@@ -37,18 +38,8 @@ def groups_with_sizes() -> QuerySet[Group]:
     return groups.annotate(size=Coalesce(Subquery(sizes.values("size")), 0))
 
 
-def find_place(written: str) -> Place:
-    found = list(Place.objects.filter(Q(pcode=written) | Q(name__iexact=written))[:5])
-    if not found:
-        raise InputError(_("No place has this name or p-code."))
-    if len(found) > 1:
-        pcodes = ", ".join(f"{place.pcode} ({place.parent or place.name})" for place in found)
-        raise InputError(_("Several places have this name. Give one of their p-codes: %s.") % pcodes)
-    return found[0]
-
-
-def subscribers_of(place: Place) -> Group:
-    return Group.objects.get_or_create(place=place, defaults={"name": place.name})[0]
+def subscribers_of(place: Place | Site) -> Group:
+    return Group.objects.get_or_create(place_id=place.id, defaults={"name": place.name})[0]
 
 
 def members_of(group: Group, after: int = 0) -> QuerySet[Sender]:
@@ -103,14 +94,6 @@ def waiting_announcements(
     if sender:
         audiences |= Q(group__in=sender.groups.all())
         place_ids += sender.groups.exclude(place=None).values_list("place", flat=True)
-    audiences |= Q(group__place__in=_with_ancestors(place_ids))
+    audiences |= Q(group__place__in=current_atlas().around(place_ids))
     waiting = Announcement.objects.filter(by_sms=False, created_at__gte=since, created_at__lt=until)
     return waiting.filter(audiences).order_by("pk")
-
-
-def _with_ancestors(place_ids: Sequence[int]) -> set[int]:
-    found, level = set(), set(place_ids)
-    while level:
-        found |= level
-        level = set(Place.objects.filter(children__in=level).values_list("pk", flat=True)) - found
-    return found

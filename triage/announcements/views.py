@@ -8,10 +8,9 @@ from triage.announcements.groups import groups_with_sizes, members_of
 from triage.announcements.models import Announcement, AnnouncementSettings, Group, Policy
 from triage.core.abilities import Can
 from triage.core.pages import page
-from triage.gazetteer.models import Place
+from triage.places.atlas import current_atlas
 
 PAGE_SIZE = 30
-PLACES_SUGGESTED = 1000
 
 
 @page(Can.SUPERVISE)
@@ -30,8 +29,8 @@ def announcements(request: PageRequest) -> HttpResponse:
 
 @page(Can.SUPERVISE)
 def groups(request: PageRequest) -> HttpResponse:
-    places = Place.objects.order_by("level", "name").values("pcode", "name")[:PLACES_SUGGESTED]
-    return render(request, "announcements/groups.html", {"groups": groups_with_sizes(), "places": places})
+    context = {"groups": groups_with_sizes(), "has_places": bool(current_atlas().sites)}
+    return render(request, "announcements/groups.html", context)
 
 
 @page(Can.SUPERVISE)

@@ -47,6 +47,14 @@ class Atlas:
             found += self.children.get(inner.id, ())
         return found
 
+    def around(self, place_ids: Iterable[int]) -> set[int]:
+        """These places and all that they lie in."""
+        found = list(place_ids)
+        for place_id in found:
+            if (site := self.sites.get(place_id)) and site.parent_id:
+                found.append(site.parent_id)
+        return set(found)
+
     def districts(self, site: Site | None = None) -> list[Site]:
         """The parts by which to count inside a place: the place itself if it has none."""
         inner = [other for other in self.within(site) if other != site]

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from ingest.models import Message, Outgoing, Sender
 from ingest.senders import sender_for
 from lexicons.errors import InputError
+from tests.triage.gazetteers import load
 from triage.announcements import groups
 from triage.announcements.models import Announcement
 from triage.announcements.proposing import take_tag
@@ -148,13 +149,14 @@ def test_tags_mean_nothing_in_a_citizens_message(group, receive, work):
 
 
 def test_a_place_reaches_the_subscribers_of_places_inside_it_once(boss, api):
-    district = Place.objects.create(name="Kotido", pcode="UG1", level=1)
-    village = Place.objects.create(name="Kotido", pcode="UG11", level=2, parent=district)
+    load("pcode,name,parent_pcode\nUG1,Kotido,\nUG11,Kotido,UG1\nUG2,Léogâne,\n")
+    district, village = (Place.objects.get(pcode=pcode) for pcode in ("UG1", "UG11"))
     groups.add_members(boss, groups.subscribers_of(district), NUMBERS[:2])
     groups.add_members(boss, groups.subscribers_of(village), NUMBERS[1:4])
     assert [groups.members_of(place.subscribers).count() for place in (district, village)] == [4, 3]
     assert "UG11" in api(boss).post("/api/v1/groups/", {"place": "kotido"}).json()["detail"]
-    assert api(boss).post("/api/v1/groups/", {"place": "UG11"}).json()["size"] == 3
+    assert api(boss).post("/api/v1/groups/", {"place": "ug11"}).json()["size"] == 3
+    assert api(boss).post("/api/v1/groups/", {"place": "leogane"}).json()["place"] == "UG2"
 
 
 def test_members_come_from_text_or_a_file_and_are_never_linked_to_a_pseudonym(boss, group, api):
