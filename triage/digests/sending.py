@@ -2,7 +2,7 @@
 
 import logging
 from contextlib import closing, suppress
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from smtplib import SMTPRecipientsRefused, SMTPResponseException
 
 from django.conf import settings
@@ -55,10 +55,8 @@ def _take_turn(digest: Digest, now: datetime, state: str, reason: str = "") -> D
     return Delivery.objects.create(digest=digest, at=now, state=state, reason=reason)
 
 
-def _mark_told(digest: Digest, letter: Letter) -> None:
-    Digest.objects.filter(pk=digest.pk).update(
-        covered_until=letter.until, announced_until=letter.announced_until
-    )
+def _mark_told(digest: Digest, covered_until: date | None, announced_until: datetime) -> None:
+    Digest.objects.filter(pk=digest.pk).update(covered_until=covered_until, announced_until=announced_until)
 
 
 @transaction.atomic
@@ -71,7 +69,7 @@ def _text(digest: Digest, letter: Letter, now: datetime) -> None:
     if delivery := _take_turn(digest, now, State.SENT):
         try:
             delivery.outgoing = queue_text(digest.sender, letter.text, Outgoing.Purpose.BULK)
-            _mark_told(digest, letter)
+            _mark_told(digest, letter.until, letter.announced_until)
         except InputError as error:
             delivery.state, delivery.reason = State.FAILED, str(error)[:300]
         delivery.save()
@@ -93,7 +91,7 @@ def _mail(digest: Digest, letter: Letter, now: datetime) -> bool:
         with transaction.atomic():
             if not (delivery := _take_turn(digest, now, State.UNKNOWN)):
                 return True
-            _mark_told(digest, letter)
+            _mark_told(digest, letter.until, letter.announced_until)
         headers = {
             "List-Unsubscribe": f"<{unsubscribe_url(digest)}>",
             "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",  # RFC 8058
@@ -105,6 +103,7 @@ def _mail(digest: Digest, letter: Letter, now: datetime) -> bool:
             delivery.state = State.SENT
         except (SMTPRecipientsRefused, SMTPResponseException):
             delivery.state, delivery.reason = State.FAILED, _("The mail server refused it.")
+            _mark_told(digest, digest.covered_until, digest.announced_until)  # The next one covers it.
         except OSError:
             delivery.reason = _("The mail server did not answer. It may have been sent.")
         delivery.save()

@@ -1,4 +1,5 @@
 from datetime import UTC, date, datetime, timedelta
+from smtplib import SMTPDataError
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -123,6 +124,21 @@ def test_an_email_waits_while_the_mail_server_is_down(subscribe, mailoutbox, mon
         assert [send_due(digest.due_at), send_due(digest.due_at)] == [1, 0]
     send_due(digest.due_at + timedelta(hours=1))
     assert ["- Water: 1" in mail.body for mail in mailoutbox] == [True]
+
+
+def test_what_a_refused_email_held_goes_with_the_next(subscribe, make_user, mailoutbox, monkeypatch):
+    digest = subscribe(EMAIL)
+    group = subscribers_of(digest.place)
+    group.announcements.create(author=make_user(), text="Meeting on Friday", score=0, by_sms=False)
+
+    def refuse(*arguments):
+        raise SMTPDataError(451, "Try again later")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(EmailBackend, "send_messages", refuse)
+        send_due(digest.due_at)
+    send_due(digest.due_at + DAY)
+    assert ["Meeting on Friday" in mail.body for mail in mailoutbox] == [True]
 
 
 def test_the_link_in_an_email_opts_out_but_only_when_confirmed(subscribe, mailoutbox, receive):
