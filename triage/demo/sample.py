@@ -9,6 +9,7 @@ from django.utils import timezone
 from ingest.intake import Incoming, store
 from ingest.models import Message
 from ingest.tables.reader import Upload
+from lexicons.errors import InputError
 from lexicons.starters import starter_lists
 from triage.accounts.models import Organisation, User
 from triage.accounts.passwords import generate_password
@@ -20,6 +21,7 @@ from triage.gazetteer.models import Place
 from triage.places.importing import import_places
 
 USERNAME = "demo"
+ORGANISATION = "Demo"
 SUBJECTS = {
     "Health",
     "Water",
@@ -42,9 +44,9 @@ def load_sample() -> None:
     lines = Path(__file__).with_name("messages.txt").read_text(encoding="utf-8").splitlines()
     texts = [line for line in lines if not line.startswith("#")]
     random.Random(0).shuffle(texts)
-    # This range of numbers is reserved for fiction.
     names = list(Place.objects.values_list("name", flat=True))
     towns = [random.Random(text[:8].lower()).choice(names) for text in texts]  # Repeats come from one town.
+    # This range of numbers is reserved for fiction.
     incoming = [
         Incoming(text=text, sender=f"+447700900{index:03}", place=town)
         for index, (text, town) in enumerate(zip(texts, towns, strict=True))
@@ -53,15 +55,17 @@ def load_sample() -> None:
         Message.objects.filter(pk=stored.id).update(
             received_at=timezone.now() - timedelta(minutes=3 + 23 * age)
         )
-    Organisation(pk=1, name="Demo", is_set_up=True).save()
+    Organisation(pk=1, name=ORGANISATION, is_set_up=True).save()
     user, _password = add_user(None, USERNAME, "admin")
     set_access(None, user, list(Category.objects.filter(restricted=True)), is_limited=False)
 
 
 def new_login() -> tuple[str, str]:
     """Loads the sample on first use. The password is new each time, since it is stored only as a hash."""
-    if not User.objects.filter(username=USERNAME).exists():
+    if not User.objects.exists() and not Message.objects.exists():
         load_sample()
+    elif Organisation.load().name != ORGANISATION or not User.objects.filter(username=USERNAME).exists():
+        raise InputError("This folder holds an installation that is not the demo. Choose another --folder.")
     user = User.objects.get(username=USERNAME)
     password = generate_password(user)
     user.save()
