@@ -12,9 +12,20 @@ from triage.insights.volumes import PlaceCount
 from triage.places.atlas import Atlas, Site
 from triage.places.geojson import without_repeats
 
-SIZE, MARGIN, DOT = 1000, 14, 10
+SIZE, MARGIN, DOT = 1000, 20, 14
 SHADES = 5
 MOST_SHAPES = 2000
+MOST_LABELS = 25
+
+
+@dataclass(frozen=True)
+class Label:
+    """It stands on the side of its dot that faces the middle, so that it is never cut off."""
+
+    name: str
+    x: int
+    y: int
+    anchor: str
 
 
 @dataclass(frozen=True)
@@ -22,6 +33,7 @@ class Outlines:
     width: int
     height: int
     paths: dict[int, str]  # by place, the dots last
+    labels: list[Label]
 
 
 @dataclass(frozen=True)
@@ -37,6 +49,7 @@ class Map:
     height: int
     shapes: list[Shape]
     legend: list[tuple[int, int, int]]  # shade, lowest count, highest count
+    labels: list[Label]
 
 
 def draw_map(atlas: Atlas, around: Site | None, parts: list[PlaceCount]) -> Map | None:
@@ -55,7 +68,8 @@ def draw_map(atlas: Atlas, around: Site | None, parts: list[PlaceCount]) -> Map 
 
     shapes = [Shape(path, shade(by_id.get(pk)), by_id.get(pk)) for pk, path in outlines.paths.items()]
     legend = [(each, low + 1, high) for each, low, high in zip(shades, [0, *tops], tops, strict=False)]
-    return Map(outlines.width, outlines.height, sorted(shapes, key=lambda shape: bool(shape.part)), legend)
+    shapes.sort(key=lambda shape: bool(shape.part))
+    return Map(outlines.width, outlines.height, shapes, legend, outlines.labels)
 
 
 def _class_tops(highest: int) -> list[int]:
@@ -67,7 +81,7 @@ def _class_tops(highest: int) -> list[int]:
 
 
 @lru_cache(maxsize=16)
-def _outlines(edition: Atlas, place_ids: frozenset[int]) -> Outlines | None:
+def _outlines(atlas: Atlas, place_ids: frozenset[int]) -> Outlines | None:
     areas: dict[int, list[NDArray]] = {}
     dots: dict[int, NDArray] = {}
     places = Place.objects.filter(pk__in=place_ids).order_by("level", "pk")
@@ -94,11 +108,15 @@ def _outlines(edition: Atlas, place_ids: frozenset[int]) -> Outlines | None:
         return without_repeats(np.rint((flat(degrees) - corner) * scale).astype(int) + MARGIN)
 
     paths = {pk: "".join(_ring_path(pixels(ring)) for ring in rings) for pk, rings in areas.items()}
-    for pk, dot in dots.items():
-        x, y = pixels(dot)[0]
-        paths[pk] = f"M{x - DOT} {y}a{DOT} {DOT} 0 1 0 {2 * DOT} 0a{DOT} {DOT} 0 1 0 {-2 * DOT} 0z"
     width, height = (np.ceil(extent * scale).astype(int) + 2 * MARGIN).tolist()
-    return Outlines(width, height, paths)
+    labels = []
+    for pk, dot in dots.items():
+        x, y = pixels(dot)[0].tolist()
+        paths[pk] = f"M{x - DOT} {y}a{DOT} {DOT} 0 1 0 {2 * DOT} 0a{DOT} {DOT} 0 1 0 {-2 * DOT} 0z"
+        beside, anchor = (x + 2 * DOT, "start") if x <= width / 2 else (x - 2 * DOT, "end")
+        labels.append(Label(atlas.sites[pk].name, beside, y, anchor))
+    # Without boundaries, only their names tell dots apart.
+    return Outlines(width, height, paths, labels if not areas and len(labels) <= MOST_LABELS else [])
 
 
 def _ring_path(points: NDArray) -> str:

@@ -66,7 +66,13 @@ def recent_spikes(census: Census, until: date, days: int = SPIKES_LOOK_BACK) -> 
             scope = Scope(starts[end - found.days], starts[end - 1], place, category, census.basis)
             if count := shown((in_window[found.place] if place else in_window).sum(), category):
                 spike = Spike(
-                    category, place, scope.since, scope.until, count, found.expected, scope.inbox_url()
+                    category,
+                    place,
+                    scope.since,
+                    scope.until,
+                    count,
+                    round(found.expected, 1),
+                    scope.inbox_url(),
                 )
                 spikes.setdefault((found.place, found.category), spike)
     return list(spikes.values())

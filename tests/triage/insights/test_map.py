@@ -31,9 +31,11 @@ def test_a_country_across_the_date_line_stays_in_one_piece(db):
     assert drawn(1, 1).height > 400
 
 
-def test_places_without_boundaries_are_dots(db):
+def test_places_without_boundaries_are_named_dots(db):
     load("pcode,name,lon,lat\nA,Gulu,32.3,2.8\nB,Lira,32.9,2.2\nC,Apac,,\n")
-    assert len(drawn(1, 2, 3).shapes) == 2
+    picture = drawn(1, 2, 3)
+    assert len(picture.shapes) == 2
+    assert [(label.name, label.anchor) for label in picture.labels] == [("Gulu", "start"), ("Lira", "end")]
 
 
 def test_the_map_leads_to_a_message_whose_place_can_be_corrected(browse, receive, make_user):
