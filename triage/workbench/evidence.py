@@ -27,6 +27,8 @@ SHORTEST_SUGGESTION = 3
 FEWEST_MESSAGES = 3
 # A suggestion is this many times as common in the category as outside it, which `and` never is.
 DISTINCTNESS = 3
+# With one yes and one no added, this share of the verdicts on what it would lift must be yes.
+LEAST_PROMISE = 0.25
 
 
 @dataclass(frozen=True)
@@ -138,9 +140,14 @@ def suggestions(user: User, category: Category) -> list[Suggestion]:
     useful = [
         record
         for record, is_distinct in zip(found, here >= DISTINCTNESS * elsewhere, strict=True)
-        if is_distinct and record.matches >= FEWEST_MESSAGES and not record.noisy
+        if is_distinct and record.matches >= FEWEST_MESSAGES and _promise(record) >= LEAST_PROMISE
     ]
+    useful.sort(key=lambda record: -_promise(record))
     return [Suggestion(r.keyword.text, r.matches, r.accepted, r.judged) for r in useful[:MOST_SUGGESTIONS]]
+
+
+def _promise(record: KeywordRecord) -> float:
+    return (record.accepted + 1) / (record.judged + 2)
 
 
 def _is_known(user: User, category: Category) -> bool:

@@ -1,5 +1,6 @@
 from django.conf import settings
 from django.db.models import Count
+from django.db.models.functions import Lower
 from django.http import HttpResponse
 from django.shortcuts import render
 
@@ -23,7 +24,7 @@ def categories(request: PageRequest) -> HttpResponse:
     context = {
         "categories": editable_categories(request.user)
         .annotate(size=Count("keywords", distinct=True))
-        .order_by("name"),
+        .order_by(Lower("name")),
         "starters": [starter for starter in starter_lists(["en"]) if is_admin or not starter.restricted],
         "starter_languages": STARTER_LANGUAGES,
         "message_languages": settings.MESSAGE_LANGUAGES,
