@@ -13,8 +13,9 @@ import statistics
 import tempfile
 import threading
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from socketserver import StreamRequestHandler, ThreadingTCPServer
 
+from benchmarks.fake_gateway import FakeGateway
 from benchmarks.harness import Deployment
 from lexicons.starters import starter_lists
 
@@ -24,17 +25,29 @@ FLOOD_BATCH = 50
 FILLER = "we the in our at since people village school please today have no need is are very".split()  # noqa: SIM905
 
 
-class Receiver(BaseHTTPRequestHandler):
-    """Plays both the SMS gateway and the webhook's server."""
+class Receiver(FakeGateway):
+    """Plays both the SMS gateway and the webhook's server, and notes when each alert arrives."""
 
-    def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        self.server.arrivals[self.path].put((time.monotonic(), body))
-        self.send_response(204)
-        self.end_headers()
+    def __init__(self, arrivals):
+        super().__init__()
+        self.arrivals = arrivals
 
-    def log_message(self, *arguments):
-        pass
+    def answer(self, seen):
+        self.arrivals[seen.path[1:]].put(time.monotonic())
+        return super().answer(seen)
+
+
+class MailSession(StreamRequestHandler):
+    """Just enough SMTP to take a letter."""
+
+    def handle(self):
+        self.wfile.write(b"220 ready\r\n")
+        for command in self.rfile:
+            if command.upper().startswith(b"DATA"):
+                self.wfile.write(b"354 go on\r\n")
+                next(line for line in self.rfile if line == b".\r\n")
+                self.server.arrivals.put(time.monotonic())
+            self.wfile.write(b"221 bye\r\n" if command.upper().startswith(b"QUIT") else b"250 ok\r\n")
 
 
 class Line:
@@ -42,14 +55,14 @@ class Line:
 
     def __init__(self, deployment, receiver):
         self.deployment, self.arrivals, self.numbers = deployment, receiver.arrivals, itertools.count(100_000)
-        address = f"http://127.0.0.1:{receiver.server_port}"
-        self.admin = deployment.add_user("duty", "admin")
+        address = receiver.url
+        self.admin = deployment.add_user("admin", "admin")
         added = deployment.run(
             "add_gateway", "line", "--kind", "json", "--option", f"send_url={address}/sms", "--json"
         )
         self.gateway = {"Authorization": f"Bearer {json.loads(added.stdout)['secret']}"}
         deployment.serve()
-        (person,) = self.call("GET", "responders/").json()["results"]
+        person = self.call("POST", "users/", username="duty", role="analyst", email="duty@example.org").json()
         self.call("PATCH", f"responders/{person['id']}/", phone=PHONE)
         self.call("POST", "shifts/", user="duty", days=list(range(7)))
         self.call("POST", "webhooks/", url=f"{address}/webhook")
@@ -68,7 +81,7 @@ class Line:
         """One urgent message, timed on each channel and then acknowledged by SMS."""
         start = time.monotonic()
         self.post("we are trapped under the house, please help")
-        seconds = {path: arrivals.get(timeout=120)[0] - start for path, arrivals in self.arrivals.items()}
+        seconds = {channel: times.get(timeout=120) - start for channel, times in self.arrivals.items()}
         self.post("OK", sender=PHONE)
         time.sleep(1 + random.random())  # The gateway's default rate is one text a second.
         return seconds
@@ -78,10 +91,10 @@ class Line:
 
 
 def report(title, trials):
-    for path in trials[0]:
-        seconds = [trial[path] for trial in trials]
+    for channel in trials[0]:
+        seconds = [trial[channel] for trial in trials]
         figures = f"median {statistics.median(seconds):.2f} s, worst {max(seconds):.2f} s of {len(seconds)}"
-        print(f"{title:26} {path[1:]:8} {figures}")
+        print(f"{title:26} {channel:8} {figures}")
 
 
 def write_history(folder, count):
@@ -106,8 +119,8 @@ def flood(line, seconds):
         time.sleep(max(0, start + seconds * (batch + 1) / batches - time.monotonic()))
     line.deployment.settle()
     time.sleep(5)
-    for path, arrivals in line.arrivals.items():
-        print(f"{FLOOD:,} urgent messages in {seconds} s: {arrivals.qsize()} alerts by {path[1:]} so far")
+    for channel, arrivals in line.arrivals.items():
+        print(f"{FLOOD:,} urgent messages in {seconds} s: {arrivals.qsize()} alerts by {channel} so far")
 
 
 def main():
@@ -117,13 +130,17 @@ def main():
     parser.add_argument("--flood-seconds", type=int, default=60)
     options = parser.parse_args()
     random.seed(0)
+    arrivals = {channel: queue.Queue() for channel in ("sms", "email", "webhook")}
     with (
         tempfile.TemporaryDirectory() as folder,
-        ThreadingHTTPServer(("127.0.0.1", 0), Receiver) as receiver,
-        Deployment(folder, scaled=options.scaled) as deployment,
+        Receiver(arrivals) as receiver,
+        ThreadingTCPServer(("127.0.0.1", 0), MailSession) as mail,
+        Deployment(
+            folder, options.scaled, TRIAGE_EMAIL_URL=f"smtp://127.0.0.1:{mail.server_address[1]}"
+        ) as deployment,
     ):
-        receiver.arrivals = {"/sms": queue.Queue(), "/webhook": queue.Queue()}
-        threading.Thread(target=receiver.serve_forever, daemon=True).start()
+        mail.arrivals = arrivals["email"]
+        threading.Thread(target=mail.serve_forever, daemon=True).start()
         write_history(deployment.folder, options.history)
         line = Line(deployment, receiver)
         report("while workers start", [line.delays()])
