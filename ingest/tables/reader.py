@@ -46,13 +46,15 @@ def read_table(
     chosen: Mapping[str, str] | None = None,
     lenient: bool = False,
     top_only: bool = False,
+    max_rows: int | None = None,
 ) -> Table:
     """Read a file whole.
 
     Required and optional columns are found under their usual synonyms, or the headings in `chosen`, and
     take our names. Among them, ids and phone numbers are restored, and yes/no labels become "1" or "0".
     Other columns keep the file's headings. Every sheet that has the required columns is read;
-    with `top_only`, for a preview, just its first rows.
+    with `top_only`, for a preview, just its first rows. A sheet of more than `max_rows` filled rows is
+    refused before it is kept.
     """
     name, data = source if isinstance(source, Upload) else load_file(Path(source))
     table = Table(name, lenient)
@@ -63,6 +65,8 @@ def read_table(
         for sheet in sheets:
             if header := find_header(sheet, required, chosen):
                 header = replace(header, layout=partial(_top, header.layout)) if top_only else header
+                if max_rows and _has_more(filter(any, _body(header)), max_rows):
+                    raise InputError(f"it has more than {max_rows:,} rows; split it")
                 overfull += _append_sheet(table, sheet, header, wanted, chosen)
         if not table.sheet_starts:
             raise InputError(_what_is_missing(sheets, required, chosen))
@@ -169,8 +173,8 @@ def _read_body(sheet: Sheet, header: Header, rows_so_far: int) -> tuple[list[lis
     first_number = sheet.first_row_number + header.rows_above + 1
     # Counting is far cheaper than keeping. Lines will not do, since a quoted cell may hold several.
     most_rows = min(limits.MAX_ROWS, limits.MAX_CELLS // width)
-    if sheet.line_count > most_rows:
-        limits.check_size(sum(1 for _ in islice(_body(header), most_rows + 1)), width)
+    if sheet.line_count > most_rows and _has_more(_body(header), most_rows):
+        limits.check_size(most_rows + 1, width)
     overfull = set()
     for chunk in _chunks(_body(header)):
         limits.check_size(rows_so_far + len(columns[0]) + len(chunk), width)
@@ -191,6 +195,10 @@ def _chunks(rows: Iterator[list[str]]) -> Iterator[list[list[str]]]:
 
 def _body(header: Header) -> Rows:
     return islice(header.layout(), header.rows_above + 1, None)
+
+
+def _has_more(rows: Rows, count: int) -> bool:
+    return next(islice(rows, count, None), None) is not None
 
 
 def _data_rows(headings: list[str], columns: list[list[str]], text_position: int | None) -> list[bool]:

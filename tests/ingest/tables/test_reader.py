@@ -227,6 +227,12 @@ def test_the_lines_within_a_cell_do_not_count_as_rows(monkeypatch):
     assert len(read('id,text\n1,"a\nb\nc"\n2,d\n')) == 2
 
 
+def test_a_callers_own_limit_counts_filled_rows():
+    assert len(read("id,text\n1,a\n,\n2,b\n,\n", max_rows=2)) == 2
+    with pytest.raises(InputError, match="more than 2 rows"):
+        read("text\na\nb\nc\n", max_rows=2)
+
+
 def test_a_spreadsheet_of_too_many_cells_is_refused_before_it_is_unpacked():
     with pytest.raises(InputError, match="more than 20,000,000 cells"):
         read_workbook(xlsx(A={0: ["text"] * 500, 40_001: ["far"]}))
