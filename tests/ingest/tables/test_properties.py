@@ -7,7 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ingest.tables.dates import parse_date
+from ingest.tables.kinds import read_keywords
 from ingest.tables.reader import Upload, read_table
+from ingest.tables.values import identifier
 from ingest.tables.writer import stream_csv
 from lexicons.errors import InputError
 
@@ -73,6 +75,21 @@ def test_any_bytes_give_a_whole_table_or_one_clear_line(start, rest, required):
         assert len(str(error).splitlines()) == 1
     else:
         assert all(len(cells) == len(table) for cells in table.cells.values())
+
+
+@quick
+@given(joined([*',;\n"* .!é\0', "water", "Water", "hint", "exclude", "a" * 101]))
+def test_any_keyword_file_gives_named_lists_or_a_refusal(rows):
+    with contextlib.suppress(InputError):
+        lists = read_keywords(Upload("file", f"category,keyword,strength\nwater,{rows}".encode()))
+        assert len({name.casefold() for name in lists}) == len(lists)
+
+
+@quick
+@given(joined([*"0159.,+-Ee='\" ", "00", "E+11", "E+99"]))
+def test_any_identifier_keeps_its_leading_digit_or_is_refused(cell):
+    with contextlib.suppress(InputError):
+        assert identifier(cell)[:1] == cell[:1] or not cell[0].isdigit() or cell[0] == "0"
 
 
 @quick
