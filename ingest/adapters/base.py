@@ -146,7 +146,9 @@ class Adapter:
 
     @property
     def can_send(self) -> bool:
-        return all(self.options[option.name] for option in self.asks_for if option.needed)
+        """One that asks for nothing in order to send only receives."""
+        needed = [self.options[option.name] for option in self.asks_for if option.needed]
+        return bool(needed) and all(needed)
 
     @property
     def pulls(self) -> bool:

@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from benchmarks.fake_gateway import FakeGateway
 from ingest import refusals
+from ingest.adapters.registry import ADAPTERS
 from ingest.gateways import add_gateway
 from ingest.intake import Incoming, store
 from ingest.models import Message
@@ -23,7 +24,9 @@ def connect(db, fake, settings, monkeypatch):
     monkeypatch.setattr(refusals, "WRITE_EVERY_SECONDS", 0)
 
     def add(kind="json", options=None, name="", **fields):
-        address = {"send_url" if kind == "json" else "api_url": fake.url}
+        address = {
+            option.name: fake.url for option in ADAPTERS[kind].asks_for if option.name.endswith("_url")
+        }
         fields = {"country": "UG", "per_minute": 100_000, **fields}
         return add_gateway(name or kind, kind, options={**(options or {}), **address}, **fields)
 

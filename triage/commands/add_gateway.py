@@ -4,6 +4,7 @@ import argparse
 import json
 import sys
 
+from ingest.adapter_kinds import KINDS
 from lexicons.errors import InputError
 
 USES_DATABASE = True
@@ -12,9 +13,7 @@ SHORTEST_GOOD_SECRET = 16
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name")
-    parser.add_argument(
-        "--kind", required=True, help="json, twilio, africastalking, rapidpro, kannel, vonage or android"
-    )
+    parser.add_argument("--kind", required=True, help=", ".join(KINDS))
     parser.add_argument("--secret", default="", help="the gateway's signing secret (default: a new one)")
     parser.add_argument("--country", default="", help="of national numbers (default: TRIAGE_COUNTRY)")
     parser.add_argument(

@@ -7,6 +7,8 @@ ACKNOWLEDGEMENT               the one answer that the gateway does not text to t
 SENDS                         its answers to a send; the first is a success
 check_call(seen, secret)      asserts on our call that sends REPLY to NUMBER
 REPORTS, and report(seen, url, secret, status), which makes a delivery report on that call
+
+A gateway that only receives leaves SENDS and REPORTS empty.
 """
 
 from importlib import import_module
@@ -115,13 +117,19 @@ def test_the_old_secret_lasts_a_day_unless_it_is_revoked(client, gateway, plain_
     assert plain_request(third).send(client).status_code in (401, 403)
 
 
-@each_kind
+@pytest.mark.parametrize("kind", [kind for kind, adapter in ADAPTERS.items() if adapter.asks_for])
 def test_a_reply_is_sent_as_the_gateway_asks(gateway, table, fake, reply, caplog):
     caplog.set_level("INFO")
     reply(table.SENDS[0].answer)
     (seen,) = fake.seen
     table.check_call(seen, gateway.secret)
     assert not caplog.text
+
+
+def test_a_gateway_that_only_receives_is_given_nothing_to_send(connect, monkeypatch):
+    gateway = connect("kannel")
+    monkeypatch.setattr(ADAPTERS["kannel"], "asks_for", ())
+    assert not adapter_for(gateway).can_send
 
 
 @each("SENDS")
