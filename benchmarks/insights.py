@@ -2,10 +2,12 @@
 
 The Haiti messages are triaged once, and their entries copied with new dates, senders and places, so that
 a million take a minute to make. There are 20 categories, and one message in twenty has a verdict.
+Pages are timed in new processes: before a worker has done what it does on starting, and after.
 """
 
 import argparse
 import itertools
+import multiprocessing
 import os
 import random
 import statistics
@@ -13,6 +15,8 @@ import tempfile
 import time
 from datetime import timedelta
 from pathlib import Path
+
+import django
 
 EXTRA_CATEGORIES = ["school", "job", "family", "children", "road", "card", "information", "beaten"]
 CHUNK = 50_000
@@ -72,14 +76,24 @@ def copy_entries(count, days, user):
             insert_rows(Event, ["message_id", "category_id", "kind", "user_id"], judged)
 
 
-def time_pages(user, days):
+def start_worker():
+    django.setup()
+    from triage.categories.jobs import warm_matrix
+
+    warm_matrix()
+
+
+def time_pages(days, only_first=False):
+    django.setup()
     from django.test import Client
     from django.utils import timezone
 
+    from triage.accounts.models import User
     from triage.categories.matrix_cache import current_matrix
     from triage.digests.schedule import add_digest
     from triage.gazetteer.models import Place
 
+    user = User.objects.get()
     client, west = Client(headers={"host": "127.0.0.1"}), Place.objects.get(pcode="HT01")
     client.force_login(user)
     current_matrix()
@@ -103,6 +117,15 @@ def time_pages(user, days):
             cpus.append(1000 * (time.process_time() - cpu))
         figures = [walls[0], cpus[0], statistics.median(walls[1:]), statistics.median(cpus[1:])]
         print(f"| {name} |", *(f"{figure:.0f} |" for figure in figures))
+        if only_first:
+            break
+
+
+def in_new_process(function, *arguments):
+    process = multiprocessing.get_context("spawn").Process(target=function, args=arguments)
+    process.start()
+    process.join()
+    assert process.exitcode == 0
 
 
 def main():
@@ -120,11 +143,17 @@ def main():
 
         open_database()
         from triage.accounts.models import User
+        from triage.categories.matrix_cache import current_matrix
 
         user = User.objects.create(username="admin", role="admin")
         triage_originals(options.data)
         copy_entries(options.messages, options.days, user)
-        time_pages(user, options.days)
+        current_matrix()  # Its files last for as long as some process has them open.
+        print("Before a worker has started:", flush=True)
+        in_new_process(time_pages, options.days, True)
+        in_new_process(start_worker)
+        print("After:", flush=True)
+        in_new_process(time_pages, options.days)
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ SHORTEST_SUGGESTION = 3
 FEWEST_MESSAGES = 3
 # A suggestion is this many times as common in the category as outside it, which `and` never is.
 DISTINCTNESS = 3
-# With one yes and one no added, this share of the verdicts on what it would lift must be yes.
+# With one yes and one no added, over this share of the verdicts on what it would lift must be yes.
 LEAST_PROMISE = 0.25
 
 
@@ -140,7 +140,7 @@ def suggestions(user: User, category: Category) -> list[Suggestion]:
     useful = [
         record
         for record, is_distinct in zip(found, here >= DISTINCTNESS * elsewhere, strict=True)
-        if is_distinct and record.matches >= FEWEST_MESSAGES and _promise(record) >= LEAST_PROMISE
+        if is_distinct and record.matches >= FEWEST_MESSAGES and _promise(record) > LEAST_PROMISE
     ]
     useful.sort(key=lambda record: -_promise(record))
     return [Suggestion(r.keyword.text, r.matches, r.accepted, r.judged) for r in useful[:MOST_SUGGESTIONS]]
