@@ -1,9 +1,11 @@
 """Scaled mode: Celery wakes the same jobs that embedded workers poll. The database holds the work."""
 
 import os
+from typing import Any
 
 import django
 from celery import Celery
+from celery.signals import celeryd_after_setup
 from kombu import Queue
 from kombu.transport.redis import Channel
 
@@ -20,7 +22,8 @@ SHORTEST_SWEEP_SECONDS = 1.0
 # a connection that has just broken ends the worker (Celery 5.7, Kombu 5.7).
 Channel.ack_emulation = Channel.do_restore = False
 
-app = Celery("triage", broker=settings.REDIS_URL)
+# Celery's own Django support would open a new database connection for every task. Jobs look after theirs.
+app = Celery("triage", broker=settings.REDIS_URL, fixups=[])
 app.conf.update(
     task_queues=[Queue(lane, routing_key=lane) for lane in jobs.Lane],
     task_default_queue=jobs.Lane.FAST,
@@ -41,6 +44,11 @@ app.conf.update(
         for job in jobs.all_jobs().values()
     },
 )
+
+
+@celeryd_after_setup.connect
+def let_pages_go_first(**_: Any) -> None:
+    os.nice(min(lane.niceness for lane in jobs.Lane if lane in app.amqp.queues.consume_from))
 
 
 @app.task(name=jobs.TASK_NAME)
