@@ -34,6 +34,7 @@ def text_graphs(chat):
         "3. + rarity": by_distance(shared_terms(words)),
         "4. + stems": stems,
         "5. + speech acts and argument cues": with_cues(stems, chat),
+        "Ours: 5, each line's edges totalling one": with_cues(stems / (stems.sum(axis=0) + 1e-3), chat),
         "Ours: + synonyms, names, inferred links": connections(chat, chances),
         "Ours as shipped (different speakers only)": collaboration(chat, chances),
     }

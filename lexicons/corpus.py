@@ -46,8 +46,17 @@ class Corpus:
 
     def take(self, rows: Sequence[int] | np.ndarray | slice) -> "Corpus":
         """Some of the messages, over the same words."""
-        starts = self.offsets[:-1][rows]
-        lengths = self.offsets[1:][rows] - starts
+        return self._slices(self.offsets[:-1][rows], self.offsets[1:][rows])
+
+    def as_written(self) -> "Corpus":
+        """Each message up to its first boundary: once, and without corrections."""
+        boundaries = np.append(np.flatnonzero(self.ids == BOUNDARY), len(self.ids))
+        starts = self.offsets[:-1]
+        stops = np.minimum(boundaries[np.searchsorted(boundaries, starts)], self.offsets[1:])
+        return self._slices(starts, stops)
+
+    def _slices(self, starts: np.ndarray, stops: np.ndarray) -> "Corpus":
+        lengths = stops - starts
         offsets = np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)
         return Corpus(self.words, self.ids[ranges(starts, lengths)], offsets)
 

@@ -18,10 +18,11 @@ class LikelihoodRatio:
     """The product over a message's words of P(word | urgent) / P(word | not urgent), with equal priors.
 
     The paper writes the ratio the other way up; here higher is more urgent, as in our own model.
+    Words count as written, or a message with a correction would count twice.
     """
 
     def __init__(self, examples: Examples) -> None:
-        corpus = examples.evidence.corpus
+        corpus = examples.evidence.corpus.as_written()
         in_urgent = np.repeat(examples.urgent, np.diff(corpus.offsets))
         counts = np.array(
             [np.bincount(corpus.ids[side], minlength=len(corpus.words)) for side in (in_urgent, ~in_urgent)]
@@ -35,7 +36,7 @@ class LikelihoodRatio:
 
     def score(self, evidence: Evidence) -> np.ndarray:
         """The logarithm of the ratio: above 0, the words speak for urgency."""
-        corpus = evidence.corpus
+        corpus = evidence.corpus.as_written()
         by_word = np.array([self.log_ratios.get(word, 0.0) for word in corpus.words])
         rows = np.repeat(np.arange(len(corpus)), np.diff(corpus.offsets))
         return np.bincount(rows, by_word[corpus.ids], len(corpus))
@@ -43,7 +44,7 @@ class LikelihoodRatio:
 
 def indicative_words(examples: Examples, limit: int, fewest_messages: int = 3) -> list[IndicativeWord]:
     """The paper's most indicative words, up to `limit` for each side. Rare words and figures are left out."""
-    corpus = examples.evidence.corpus
+    corpus = examples.evidence.corpus.as_written()
     common = {
         corpus.words[word] for word in np.flatnonzero(corpus.bag.getnnz(axis=0) >= fewest_messages).tolist()
     }

@@ -115,13 +115,13 @@ def _read(options: argparse.Namespace) -> tuple[list[str], "Examples"]:
     from ingest.tables.labels import read_labels
     from ingest.tables.reader import read_table
     from ranking.lab.examples import Examples
+    from ranking.lab.settings import MAX_MESSAGES
 
     label = options.label or "categories"
     if label in options.feature_column:
         raise InputError("The column of labels cannot be a feature too.")
-    table = read_table(
-        options.table, ("text", label, *options.feature_column), ("id", "sender"), chosen=dict(options.column)
-    )
+    required, chosen = ("text", label, *options.feature_column), dict(options.column)
+    table = read_table(options.table, required, ("id", "sender"), chosen=chosen, max_rows=MAX_MESSAGES)
     labels = read_labels(table.column(label), table.headings[label], options.look_for)
 
     def labelled(cells: list[str]) -> list[str]:

@@ -39,7 +39,7 @@ def deletable_tables(user: User) -> QuerySet[Table]:
 def add_table(user: User, file: Upload, chosen: dict[str, str], shared: bool) -> Table:
     if Table.objects.filter(user=user).count() >= MAX_TABLES:
         raise InputError(_("You have %d tables. Delete one first.") % MAX_TABLES)
-    read = read_table(file, OWN_COLUMNS[:1], OWN_COLUMNS[1:], chosen=chosen)
+    read = read_table(file, OWN_COLUMNS[:1], OWN_COLUMNS[1:], chosen=chosen, max_rows=MAX_MESSAGES)
     columns = [name for name in read.columns if name not in OWN_COLUMNS]
     if not (columns and len(read)):
         raise InputError(_("The table needs rows with a text and a label."))

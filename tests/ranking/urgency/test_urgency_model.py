@@ -3,6 +3,7 @@ import pytest
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.naive_bayes import MultinomialNB
 
+from lexicons.normaliser import read_corpus
 from ranking.urgency.fitting import Examples, fit_urgency, held_out_scores
 from ranking.urgency.model import DEFAULT_THRESHOLD, UrgencyModel
 from ranking.urgency.paper import LikelihoodRatio, indicative_words
@@ -137,6 +138,13 @@ def test_the_papers_ratio_is_naive_bayes_with_equal_priors():
     bayes = MultinomialNB(fit_prior=False).fit(words.fit_transform(urgent + other), [1, 1, 0, 0, 0])
     expected = np.diff(bayes.predict_log_proba(words.transform(tests))).ravel()
     assert score(LikelihoodRatio(examples(urgent, other)), *tests) == pytest.approx(expected)
+
+
+def test_the_likelihood_ratio_counts_a_corrected_message_once():
+    model, texts = LikelihoodRatio(examples(["trapped here"], ["thanks"])), ["trapped pls", "", "trapped"]
+    corrected = Evidence.of(texts, read_corpus(texts, ["en"]))
+    assert len(corrected.corpus.ids) > 3
+    assert model.score(corrected).tolist() == score(model, *texts).tolist()
 
 
 def test_indicative_words_leave_out_rare_words_and_figures():

@@ -39,6 +39,11 @@ def test_it_learns_from_a_labelled_file(urgency, method):
     assert answer == {"1": "1", "2": "0"}
 
 
+def test_a_long_file_is_scored_in_blocks(urgency, monkeypatch):
+    monkeypatch.setattr("triage.commands.urgency.BLOCK", 3)
+    assert urgency() == {"a": "1", "b": "0", "c": "0", "d": "1"}
+
+
 def test_the_gravest_cues_pass_any_threshold(urgency):
     assert urgency("--threshold", "1") == {"a": "0", "b": "0", "c": "0", "d": "1"}
 
