@@ -1,11 +1,15 @@
 """Finds many phrases at once in an array of word ids, without a Python loop over messages or phrases."""
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import ior
 from typing import NamedTuple
 
 import numpy as np
 
 from lexicons.corpus import ranges
+
+_FEW_WORDS = 4  # Comparing every id with so few is quicker than looking each up.
 
 
 class Phrase(NamedTuple):
@@ -51,9 +55,10 @@ class PhraseFinder:
         self._counts = np.bincount(words, minlength=words.max(initial=0) + 2)
         self._firsts = np.cumsum(self._counts) - self._counts
         self._is_anchor = self._counts > 0
+        self._anchor_words = np.unique(words).tolist()
 
     def find(self, ids: np.ndarray, offsets: np.ndarray) -> Occurrences:
-        positions = np.flatnonzero(self._is_anchor.take(ids[offsets[0] : offsets[-1]], mode="clip"))
+        positions = np.flatnonzero(self._are_anchors(ids[offsets[0] : offsets[-1]]))
         positions += offsets[0]
         words = ids[positions]
         counts = self._counts[words]
@@ -69,3 +74,8 @@ class PhraseFinder:
             found[unsettled[~fits]] = False
             unsettled = unsettled[fits & (self._lengths[phrase[unsettled]] > step + 1)]
         return Occurrences(phrase, row, start, stop).where(found)
+
+    def _are_anchors(self, ids: np.ndarray) -> np.ndarray:
+        if 0 < len(self._anchor_words) <= _FEW_WORDS:
+            return reduce(ior, (ids == word for word in self._anchor_words))
+        return self._is_anchor.take(ids, mode="clip")
