@@ -58,8 +58,9 @@ def route(sender: Sender, in_reply_to: Message | None = None, purpose: str = Pur
     """The gateway that the message came by, or else that the sender last used, or else the default."""
     gateway = in_reply_to.gateway if in_reply_to else None
     if gateway is None and purpose != Purpose.ALERT:
-        last = sender.messages.exclude(gateway=None).select_related("gateway").order_by("pk").last()
-        gateway = last.gateway if last else None
+        # Not ordered in SQL, where PostgreSQL would then walk back through everyone's messages.
+        used = dict(sender.messages.exclude(gateway=None).values_list("pk", "gateway"))
+        gateway = Gateway.objects.get(pk=used[max(used)]) if used else None
     if gateway is None:
         gateway = next(filter(can_send, Gateway.objects.order_by("-is_default", "pk")), None)
     if gateway is None:
