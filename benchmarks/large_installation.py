@@ -1,15 +1,19 @@
 """Fills an installation with many varied messages, 20 categories and verdicts, as a user would."""
 
+import contextlib
 import csv
 import itertools
 import json
 import random
 import re
+import tempfile
 import time
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 import httpx
 
+from benchmarks.harness import Deployment
 from benchmarks.misspelling import misspell
 from ingest.tables.kinds import read_messages
 from lexicons.starters import starter_lists
@@ -42,6 +46,27 @@ def log_in(deployment, name, password):
     ).raise_for_status()
     client.headers["X-CSRFToken"] = client.cookies["csrftoken"]
     return client
+
+
+@contextlib.contextmanager
+def installation(folder, data, count, scaled):
+    """A settled server and its admin's client. A folder that was filled before is used as it is."""
+    folder.mkdir(exist_ok=True)
+    kept = folder / "login.json"
+    with Deployment(folder, scaled, keep=True) as deployment:
+        if kept.exists():
+            deployment.serve().settle(3600)
+        else:
+            kept.write_text(json.dumps(fill(deployment, data.absolute(), count, count // 20)))
+        yield deployment, log_in(deployment, "admin", json.loads(kept.read_text())["password"])
+        print(*re.findall(r".*(?:ERROR|Traceback).*\n", (folder / "log").read_text())[-20:], sep="", end="")
+
+
+@contextlib.contextmanager
+def scratch_folder():
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder).chmod(0o711)  # PostgreSQL may run as another user.
+        yield Path(folder)
 
 
 def fill(deployment, data, count, verdicts):

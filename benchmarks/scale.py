@@ -1,30 +1,25 @@
 """A busy day on a large installation: python -m benchmarks.scale DATA [--messages N] [--scaled]
 
 Twenty analysts each open a queue, search or filter, then read and decide ten messages at four seconds
-each. An expert previews and saves keywords, and a gateway posts 50 messages a second. With --routes,
-every page and list is then timed on the idle server.
+each. An expert previews and saves keywords, and a gateway posts 50 messages a second.
 """
 
 import argparse
-import contextlib
 import itertools
-import json
 import random
 import re
-import tempfile
 import threading
 import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from html import unescape
 from pathlib import Path
-from urllib.parse import parse_qsl, urljoin, urlsplit
 
 import httpx
 import numpy as np
 
-from benchmarks.harness import Deployment, wait_until
-from benchmarks.large_installation import fill, log_in, message_ids, varied_messages
+from benchmarks.harness import wait_until
+from benchmarks.large_installation import installation, log_in, message_ids, scratch_folder, varied_messages
 
 ANALYSTS = 20
 READING_SECONDS = 4
@@ -166,72 +161,22 @@ class Day:
                 print(f"{size.rss / 1e6:7.0f} MB{size.pss / 1e6:5.0f} MB{seconds:5.0f} s of CPU  {name}")
 
 
-def time_routes(admin):
-    """Every list in the API's schema, and every kind of page that links lead to. The best of three."""
-    pk = message_ids(admin.get("/inbox/?category=water").text)[0]
-    schema = admin.get("/api/schema/", headers={"Accept": "application/json"}).json()
-    readable = [
-        path for path, methods in schema["paths"].items() if "get" in methods and "export" not in path
-    ]
-    waiting = [path.replace("{slug}", "water").replace("{id}", str(pk)) for path in readable]
-    waiting += ["/inbox/?category=water", f"/messages/{pk}/context/", "/healthz"]
-    seen, timings = set(), []
-    for url in waiting:
-        parts = urlsplit(url)
-        query = sorted(
-            f"{name}={value}" if name in ("lane", "state") else name for name, value in parse_qsl(parts.query)
-        )
-        kind = re.sub(r"\d+", "N", re.sub(r"^/(keywords|quality)/[^/]+", r"/\1/S", parts.path)), *query
-        if (
-            kind in seen
-            or len(query) > 2
-            or parts.netloc
-            or parts.path.startswith(("/static", "/api/v1/export"))
-        ):
-            continue
-        seen.add(kind)
-        answers = [admin.get(url) for _ in range(3)]
-        assert answers[0].status_code < 500, url
-        if answers[0].is_success:
-            seconds = [answer.elapsed.total_seconds() for answer in answers]
-            timings.append((min(seconds), seconds[0], url))
-            waiting += [
-                urljoin(url, unescape(link))
-                for link in re.findall(r'(?:href|hx-get)="([^"#]+)', answers[0].text)
-            ]
-    print(f"{len(timings)} routes, median {np.median([row[0] for row in timings]) * 1000:.0f} ms; slowest:")
-    for best, first, url in sorted(timings, reverse=True)[:15]:
-        print(f"{best * 1000:7.0f} ms (first {first * 1000:5.0f})  {url[:80]}")
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--messages", type=int, default=1_000_000)
-    parser.add_argument("--seconds", type=int, default=120)
+    parser.add_argument("--seconds", type=int, default=180)
     parser.add_argument("--scaled", action="store_true", help="PostgreSQL, Redis and Celery")
-    parser.add_argument("--routes", action="store_true")
     parser.add_argument("--keep", type=Path, help="a folder that keeps the installation between runs")
     options = parser.parse_args()
-    with contextlib.ExitStack() as stack:
-        folder = options.keep or Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        folder.mkdir(exist_ok=True)
-        deployment, kept = (
-            stack.enter_context(Deployment(folder, options.scaled, bool(options.keep))),
-            folder / "login.json",
-        )
-        if kept.exists():
-            deployment.serve().settle(3600)
-        else:
-            login = fill(deployment, options.data.absolute(), options.messages, options.messages // 20)
-            kept.write_text(json.dumps(login))
-        admin = log_in(deployment, "admin", json.loads(kept.read_text())["password"])
-        if options.seconds:
-            Day(deployment, options.data, options.seconds).run(admin)
-        if options.routes:
-            deployment.settle(3600)
-            time_routes(admin)
-        print(*re.findall(r".*(?:ERROR|Traceback).*", (folder / "log").read_text())[-20:], sep="\n")
+    with (
+        scratch_folder() as scratch,
+        installation(options.keep or scratch, options.data, options.messages, options.scaled) as (
+            deployment,
+            admin,
+        ),
+    ):
+        Day(deployment, options.data, options.seconds).run(admin)
 
 
 if __name__ == "__main__":

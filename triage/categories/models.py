@@ -1,4 +1,5 @@
 import uuid
+from functools import lru_cache
 
 from django.db import models
 from django.db.models.functions import Lower
@@ -37,6 +38,9 @@ class Category(models.Model):
     def bit(self) -> int:
         return 1 << self.slot
 
+    def patterns(self) -> list[lexicon.Keyword]:
+        return [_pattern(*fields) for fields in _keywords_of(self)]
+
 
 @prepared
 def all_categories() -> models.QuerySet[Category]:
@@ -61,7 +65,15 @@ class Keyword(models.Model):
         constraints = [models.UniqueConstraint(fields=["category", "folded"], name="keyword_once")]
 
     def pattern(self) -> lexicon.Keyword:
-        return lexicon.Keyword(self.text, self.strength, self.language)
+        return _pattern(self.text, self.strength, self.language)
+
+
+_pattern = lru_cache(maxsize=10_000)(lexicon.Keyword)
+
+
+@prepared
+def _keywords_of(category: Category) -> models.QuerySet[Keyword, tuple[str, str, str]]:
+    return Keyword.objects.filter(category=category).values_list("text", "strength", "language")
 
 
 class KeywordEdit(models.Model):
@@ -215,4 +227,4 @@ class ModelVersion(models.Model):
     weights = models.BinaryField()
 
     def patterns(self) -> list[lexicon.Keyword]:
-        return [lexicon.Keyword(*fields) for fields in self.keywords]
+        return [_pattern(*fields) for fields in self.keywords]

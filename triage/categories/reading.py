@@ -2,19 +2,22 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
-from lexicons.corpus import Corpus
+from lexicons.corpus import BOUNDARY, Corpus
 from lexicons.fillers import COURTESIES
+from lexicons.keywords import KeywordMatcher, index_words
 from lexicons.readings import Reading
 from triage.categories.masking import mask_numbers
-from triage.categories.models import Category, Cause, Entry
+from triage.categories.models import Cause, Entry, all_categories
 from triage.categories.restrictions import restrict
 from triage.categories.scores import rankers_for
-from triage.categories.vocabulary import intern, matcher_for
+from triage.categories.vocabulary import ids_of, intern, stemmer
 
 if TYPE_CHECKING:
     from lexicons.normaliser import Normaliser
@@ -38,22 +41,33 @@ class Batch:
 
     def number_words(self) -> None:
         """Fill in each entry's `words`. Call it inside `changing()`."""
-        stored_ids = intern(self.corpus.words)
-        self.ids = np.array([stored_ids[word] for word in self.corpus.words], "<i4")[self.corpus.ids]
-        blob, ends = self.ids.tobytes(), (self.corpus.offsets * self.ids.itemsize).tolist()
-        for entry, start, end in zip(self.entries, ends, ends[1:], strict=False):
-            entry.words = blob[start:end]
+        self.ids = self._numbered(intern(self.corpus.words))
+        for entry, words in zip(self.entries, self._by_entry(self.ids), strict=True):
+            entry.words = words
+
+    def words_so_far(self) -> list[bytes]:
+        """What each entry's `words` would be, with -1 for any that is not stored yet. It needs no lock."""
+        return self._by_entry(self._numbered({"": BOUNDARY, **ids_of(self.corpus.words)}))
 
     def restrict(self) -> None:
         """Hold what restricted categories ask for. Inside `changing()`, so no keyword can slip in between."""
         message_ids, offsets = np.array([entry.pk for entry in self.entries]), self.corpus.offsets
-        for ranker in rankers_for(Category.objects.filter(restricted=True).prefetch_related("keywords")):
-            keywords = [keyword.pattern() for keyword in ranker.category.keywords.all()]
-            matches = matcher_for(keywords).matches(self.ids, offsets)
-            restrict(ranker.category, message_ids[matches].tolist(), Cause.KEYWORD)
-            restrict(
-                ranker.category, message_ids[ranker.guesses(self.ids, offsets, matches)].tolist(), Cause.MODEL
+        rankers = rankers_for(category for category in all_categories() if category.restricted)
+        index = index_words(self.corpus.words if rankers else [], stemmer())
+        for ranker in rankers:
+            matches = KeywordMatcher(ranker.category.patterns(), stemmer(), index).matches(
+                self.corpus.ids, offsets
             )
+            guesses = ranker.guesses(self.ids, offsets, matches)
+            restrict(ranker.category, message_ids[matches].tolist(), Cause.KEYWORD)
+            restrict(ranker.category, message_ids[guesses].tolist(), Cause.MODEL)
+
+    def _numbered(self, stored_ids: Mapping[str, int]) -> NDArray[np.int32]:
+        return np.array([stored_ids.get(word, -1) for word in self.corpus.words], "<i4")[self.corpus.ids]
+
+    def _by_entry(self, ids: NDArray[np.int32]) -> list[bytes]:
+        blob = ids.tobytes()
+        return [blob[start:end] for start, end in pairwise((self.corpus.offsets * ids.itemsize).tolist())]
 
 
 def _fold_key(reading: Reading, place: str) -> int:

@@ -16,7 +16,7 @@ from triage.categories.access import unrestricted_rows
 from triage.categories.backlog import awaited_categories
 from triage.categories.matrix import Matrix, Rows
 from triage.categories.matrix_cache import current_matrix
-from triage.categories.models import Category, Cause, Ledger, ModelVersion
+from triage.categories.models import Category, Cause, Ledger, ModelVersion, all_categories
 from triage.categories.queues import waiting_rows
 from triage.categories.restrictions import restrict_keyword_matches, restrict_rows
 from triage.categories.scores import Ranker
@@ -68,13 +68,11 @@ class Fitting:
     def __init__(self, matrix: Matrix, categories: Sequence[Category]) -> None:
         cleared = sum(category.bit for category in categories if category.restricted)
         usable = unrestricted_rows(matrix, cleared)
-        everyone = list(Category.objects.prefetch_related("keywords"))
-        self.keywords = {
-            each.slug: [keyword.pattern() for keyword in each.keywords.all()] for each in everyone
-        }
+        everyone = list(all_categories())
+        self.keywords = {each.slug: each.patterns() for each in everyone}
         # Open categories also learn from what the others accept.
         peers = [] if cleared else [each for each in everyone if not each.restricted]
-        judged = np.flatnonzero(usable & ((matrix.accepted | matrix.rejected) != 0))
+        judged = np.flatnonzero(usable & (matrix.answered != 0))
         labelled = {each.slug: _labels(matrix, judged, each, MOST_PEER_LABELS) for each in peers}
         labelled |= {each.slug: _labels(matrix, judged, each, MOST_LABELS) for each in categories}
         self.matrix = matrix

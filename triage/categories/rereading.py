@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 from django.conf import settings
+from django.db import InterfaceError, OperationalError
 
 from triage.categories.ledger import changing, mark_stale, rebuild_matrices
 from triage.categories.matrix import BLOCK_ROWS, Matrix, Rows, written_words
@@ -100,30 +101,37 @@ def _rows_correcting(matrix: Matrix, marks: np.ndarray) -> Rows:
 
 def _reread(message_ids: list[int]) -> None:
     entries = Entry.objects.filter(state__lt=State.ERASED).select_related("message")
-    before = {entry.pk: entry for entry in entries.filter(pk__in=message_ids)}
-    stored = {pk: (bytes(entry.words), entry.corrections, entry.unreadable) for pk, entry in before.items()}
     try:
-        batch = Batch(list(before.values()), normaliser_at(Ledger.load()))
+        batch = _reading_differently(list(entries.filter(pk__in=message_ids)))
+    except (OperationalError, InterfaceError):
+        raise
     except Exception:
-        if len(before) == 1:
-            logger.exception("Message %d could not be read again", *before)
+        if len(message_ids) == 1:
+            logger.exception("Message %d could not be read again", *message_ids)
             return
-        for message_id in before:
+        for message_id in message_ids:
             _reread([message_id])
         return
+    if not (read := {(entry.pk, entry.message.text, entry.translation) for entry in batch.entries}):
+        return
+    changed_ids = [entry.pk for entry in batch.entries]
     with changing() as revision:
-        now = entries.filter(pk__in=message_ids).values_list("pk", "message__text", "translation")
-        if set(now) != {(pk, entry.message.text, entry.translation) for pk, entry in before.items()}:
-            reread_later(message_ids)  # One was redacted, erased or translated meanwhile.
+        if set(entries.filter(pk__in=changed_ids).values_list("pk", "message__text", "translation")) != read:
+            reread_later(changed_ids)  # One was redacted, erased or translated meanwhile.
             return
         batch.number_words()
-        for pk, entry in before.items():
-            if (entry.words, entry.corrections, False) != stored[pk]:
-                fields = {
-                    name: getattr(entry, name) for name in ("words", "corrections", "fold", "unreadable")
-                }
-                Entry.objects.filter(pk=pk).update(revision=revision, **fields)
+        for entry in batch.entries:
+            fields = {name: getattr(entry, name) for name in ("words", "corrections", "fold", "unreadable")}
+            Entry.objects.filter(pk=entry.pk).update(revision=revision, **fields)
         batch.restrict()
+
+
+def _reading_differently(entries: list[Entry]) -> Batch:
+    """Most read as before, and this finds that out without the lock."""
+    stored = [(bytes(entry.words), entry.corrections, entry.unreadable) for entry in entries]
+    normaliser = normaliser_at(Ledger.load())
+    now = zip(entries, Batch(entries, normaliser).words_so_far(), stored, strict=True)
+    return Batch([entry for entry, words, was in now if (words, entry.corrections, False) != was], normaliser)
 
 
 def usage_is_due(ledger: Ledger) -> bool:

@@ -15,6 +15,7 @@ from triage.categories.matrix_cache import current_matrix
 from triage.categories.models import Category, Cause, Entry, Restriction, State
 from triage.categories.scores import keyword_matches
 from triage.categories.signals import messages_restricted
+from triage.core.prepared import prepared
 
 STEP = 1000
 
@@ -70,10 +71,18 @@ def _follow_ups(cases: QuerySet[Restriction], among: QuerySet[Message]) -> list[
 
 def restrict_follow_ups(messages: Sequence[Message]) -> None:
     """Hold new messages whose senders had an open case when they wrote."""
-    cases = open_cases().filter(message__sender__in={message.sender_id or 0 for message in messages})
-    for category in Category.objects.filter(pk__in=cases.values("category")):
+    senders = list({message.sender_id or 0 for message in messages})
+    for category in _with_cases_of(senders):
+        cases = open_cases().filter(category=category, message__sender__in=senders)
         new = Message.objects.filter(pk__in=[message.pk for message in messages])
-        restrict(category, _follow_ups(cases.filter(category=category), new), Cause.SENDER)
+        restrict(category, _follow_ups(cases, new), Cause.SENDER)
+
+
+@prepared
+def _with_cases_of(sender_ids: list[int]) -> QuerySet[Category]:
+    return Category.objects.filter(
+        pk__in=open_cases().filter(message__sender__in=sender_ids).values("category")
+    )
 
 
 def restrict_rows(category: Category, matrix: Matrix, mask: Mask, cause: Cause) -> int:
@@ -86,7 +95,7 @@ def restrict_rows(category: Category, matrix: Matrix, mask: Mask, cause: Cause) 
 
 def restrict_keyword_matches(category: Category) -> int:
     matrix = current_matrix()
-    matches = keyword_matches(matrix, [keyword.pattern() for keyword in category.keywords.all()])
+    matches = keyword_matches(matrix, category.patterns())
     return restrict_rows(category, matrix, matches & ((matrix.rejected & category.bit) == 0), Cause.KEYWORD)
 
 

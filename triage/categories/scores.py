@@ -60,7 +60,7 @@ class Ranker:
     def keywords(self) -> list[Keyword]:
         if self.version:
             return self.version.patterns()
-        return [keyword.pattern() for keyword in self.category.keywords.all()]
+        return self.category.patterns()
 
     @cached_property
     def model(self) -> WordModel | None:

@@ -195,16 +195,3 @@ def test_a_saved_view_is_its_owners_alone(make_user, api, pages):
     assert b'href="?q=kotido"' in pages(owner).get("/inbox/").content
     assert api(other).get("/api/v1/views/").json()["results"] == []
     assert api(other).delete(f"/api/v1/views/{view['id']}/").status_code == 404
-
-
-def test_the_busy_pages_ask_the_database_a_fixed_number_of_times(
-    water, make_user, receive, pages, django_assert_max_num_queries
-):
-    ids = receive(*(f"water in block {number}" for number in range(70)))
-    client = pages(make_user())
-    client.get("/inbox/?category=water")
-    with django_assert_max_num_queries(22):
-        client.get("/inbox/?category=water")
-    with django_assert_max_num_queries(22):
-        body = {"action": "yes", "messages": ids[:1], "category": "water"}
-        assert client.post("/api/v1/decisions/", body, "application/json").status_code == 200

@@ -1,0 +1,91 @@
+"""What only a large installation does, on a small one whose thresholds are lowered."""
+
+import numpy as np
+import pytest
+from django.core.cache import caches
+
+from lexicons.keywords import Keyword
+from triage.categories import matrix, rereading, row_cache, scores
+from triage.categories.keywords import edit_keywords
+from triage.categories.matrix_cache import current_matrix
+from triage.categories.models import Rereading
+from triage.categories.row_cache import RowCache
+from triage.inbox import counts
+
+
+@pytest.fixture
+def as_if_large(monkeypatch):
+    def shrink():
+        monkeypatch.setattr(matrix, "BLOCK_ROWS", 1)
+        monkeypatch.setattr(row_cache, "SPARE_ROWS", 2)
+        monkeypatch.setattr(row_cache, "SMALLEST_SHARED_ROWS", 1)
+        monkeypatch.setattr(scores, "SMALLEST_SHARED_ROWS", 1)
+        monkeypatch.setattr(counts, "SMALLEST_SHARING_ROWS", 1)
+        monkeypatch.setattr(counts, "SHARED_SECONDS", 3600)
+
+    yield shrink
+    caches["local"].clear()
+
+
+@pytest.mark.parametrize("filters", [{}, {"order": "oldest"}, {"category": "water"}, {"lane": "unsorted"}])
+def test_blocks_give_the_order_of_one_pass(
+    filters, as_if_large, make_category, make_user, receive, listed, api
+):
+    make_category("water", "water")
+    receive(*(f"{'no water' if number % 3 else 'dry pump'} {'here ' * (number % 5)}" for number in range(23)))
+    user = make_user()
+    expected = listed(user, **filters)
+    as_if_large()
+    page = api(user).get("/api/v1/messages/", {"limit": 4, **filters}).json()
+    walked = page["results"]
+    while page["next"]:
+        page = api(user).get(page["next"]).json()
+        walked += page["results"]
+    assert [message["id"] for message in walked] == expected
+
+
+def test_another_process_works_out_only_the_rows_after_a_shared_file(as_if_large, receive):
+    as_if_large()
+    starts = []
+
+    def doubled_ids(cache):
+        now = current_matrix()
+        values = cache.get(now, "doubled", lambda start: starts.append(start) or now.message_id[start:] * 2)
+        assert np.array_equal(values, now.message_id * 2)
+
+    receive("one", "two", "three")
+    doubled_ids(RowCache(1, shared=True))
+    other = RowCache(1, shared=True)
+    for texts in (["four"], ["five", "six", "seven"]):
+        receive(*texts)
+        doubled_ids(other)
+    doubled_ids(RowCache(1, shared=True))
+    assert starts == [0, 3, 4, 3]
+
+
+def test_counts_are_shared_only_by_those_who_see_the_same(
+    as_if_large, make_category, make_user, receive, api
+):
+    as_if_large()
+    make_category("water", "water")
+    abuse = make_category("abuse", "beaten", restricted=True)
+    receive("no water", "beaten at the water tap")
+
+    def water_count(user):
+        shelves = api(user).get("/api/v1/shelves/").json()["results"]
+        return next(shelf["to_read"] for shelf in shelves if shelf["category"] == "water")
+
+    assert water_count(make_user(categories=[abuse], is_limited=False)) == 2
+    assert water_count(make_user()) == 1
+    receive("water please")
+    assert water_count(make_user()) == 1
+
+
+def test_a_new_keyword_has_only_what_it_can_change_read_again(make_category, receive, work):
+    water = make_category("water", "water")
+    _, _, corrected, near = receive("the school", "school for chidlren", "the watter is bad", "our scohol")
+    edit_keywords(None, water, [Keyword("school"), Keyword("watter")])
+    rereading.reread_step()
+    assert np.frombuffer(Rereading.objects.get().message_ids, "<i8").tolist() == [near, corrected]
+    work()
+    assert not Rereading.objects.exists()

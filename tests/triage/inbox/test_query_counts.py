@@ -1,0 +1,42 @@
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+BUSY_REQUESTS = {
+    "/inbox/?category=water": 20,
+    "/inbox/?q=water": 19,
+    "/inbox/?lane=unsorted": 19,
+    "/inbox/rows/?category=water": 12,
+    "/inbox/shelves/?category=water": 22,
+    "/messages/{pk}/context/": 20,
+    "/keywords/water/preview/?text=block": 12,
+    "/api/v1/categories/water/queue/": 9,
+}
+
+
+def count_queries(request, *arguments):
+    with CaptureQueriesContext(connection) as queries:
+        assert request(*arguments).status_code in (200, 204)
+    return sum("SAVEPOINT" not in query["sql"] for query in queries)
+
+
+@pytest.fixture
+def pk(make_category, receive):
+    """The first of more messages than a page holds, in more categories than one."""
+    for name in ("water", "food", "shelter"):
+        make_category(name, name)
+    return receive(*(f"{word} in block {number}" for number in range(70) for word in ("water", "mud")))[0]
+
+
+def test_the_busy_pages_ask_the_database_a_fixed_number_of_times(pk, make_user, pages):
+    client, counts = pages(make_user("expert")), {}
+    for url in BUSY_REQUESTS:
+        client.get(url.format(pk=pk))
+        counts[url] = count_queries(client.get, url.format(pk=pk))
+    assert counts == BUSY_REQUESTS
+
+
+def test_so_do_a_claim_and_a_verdict(pk, make_user, pages):
+    client, verdict = pages(make_user()), {"action": "yes", "messages": [pk], "category": "water"}
+    assert count_queries(client.post, f"/api/v1/messages/{pk}/claim/") == 7
+    assert count_queries(client.post, "/api/v1/decisions/", verdict, "application/json") == 16
