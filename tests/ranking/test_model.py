@@ -34,6 +34,16 @@ def test_a_renumbered_and_reloaded_model_scores_the_same():
     assert model.telling_words(9)[0].tolist() == [2, 70]
 
 
+@pytest.mark.parametrize("small_bag", [0, 100])
+def test_scores_hold_as_the_vocabulary_grows_and_for_any_size_of_batch(monkeypatch, small_bag):
+    expected, model = MODEL.score(BAG, MATCHES).tolist(), WordModel.from_bytes(MODEL.to_bytes())
+    monkeypatch.setattr("ranking.model._SMALL_BAG", small_bag)
+    model.score(BAG[:, :1], MATCHES)
+    for more in (0, 1, 500, 0):
+        wider = sparse.hstack([BAG, sparse.csr_matrix((3, more), dtype=BAG.dtype)], "csr")
+        assert model.score(wider, MATCHES).tolist() == expected
+
+
 @settings(derandomize=True, deadline=None)
 @given(st.lists(st.tuples(st.booleans(), st.integers(-3, 3))), st.none() | st.integers(0, 12))
 def test_matches_come_first_then_scores_then_arrival(rows, top):
