@@ -37,6 +37,7 @@ SEEDS = {
     "messages/1/notes/": {"text": "Called back"},
     "messages/1/referrals/": {"category": "water", "partner": 1, "shared": ["text"]},
     "messages/1/replies/": {"text": "A truck is coming"},
+    "digests/": {"address": "+256772123456"},
     "groups/": {"name": "Volunteers"},
     "polls/": {"question": "Is the water safe?", "choices": ["yes", "no"], "send": False},
     "reply-templates/": {"text": "Thank you"},
@@ -73,14 +74,26 @@ def web_server_alone(site):
     return Program(command, env=site.environment, cwd=ROOT, stdin=subprocess.PIPE, stderr=site.log)
 
 
+def seed_slow_work(site, headers):
+    """What only a worker can finish. No address is stored yet."""
+    rows = "".join(
+        f"{n},{'ab'[n % 2]},{'no water' if n % 2 else 'some food'} in camp {n}?\n" for n in range(60)
+    )
+    for path in ("imports/", "chats/", "lab/tables/"):
+        upload = {"file": ("lines.csv", f"id,speaker,text\n{rows}")}
+        site.http.post(f"/api/v1/{path}", files=upload, headers=headers).raise_for_status()
+    experiment = {"table": 1, "label_column": "speaker"}
+    site.http.post("/api/v1/lab/experiments/", json=experiment, headers=headers).raise_for_status()
+    for path in ("chats/1/", "lab/experiments/1/"):
+        wait_until(lambda: site.http.get(f"/api/v1/{path}", headers=headers).json()["progress"] == "done")  # noqa: B023
+
+
 def seed(site, headers, fake):
     gateway = {"name": "line", "kind": "json", "options": {"send_url": fake.url}}
     for path, body in {"gateways/": gateway, "webhooks/": {"url": fake.url}, **SEEDS}.items():
         answer = site.http.post(f"/api/v1/{path}", json=body, headers=headers)
         if not answer.is_success:
             print(f"Not seeded: {path} {answer.text}", file=sys.stderr)
-    upload = {"file": ("messages.csv", b"text\nno water here\n")}
-    site.http.post("/api/v1/imports/", files=upload, headers=headers).raise_for_status()
 
 
 def awkward_addresses(route, parameters):
@@ -174,6 +187,7 @@ def main():
         login = json.loads(site.run("add_user", "fuzzer", "--role", "admin", "--json").stdout)
         headers, fake = {"Authorization": f"Bearer {login['token']}"}, stack.enter_context(FakeGateway())
         site.serve().settle()
+        seed_slow_work(site, headers)
         site.server.kill()
         stack.enter_context(web_server_alone(site))
         wait_until(lambda: site.http.get("/healthz").is_success)

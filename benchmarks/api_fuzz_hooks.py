@@ -1,17 +1,31 @@
 """What schemathesis does to each request that `benchmarks.api_fuzz` has it generate."""
 
+import itertools
 import os
 
 import schemathesis
 
 FAKE_URL = os.environ["FUZZ_FAKE_URL"]
+# Every other request names things that exist, and so gets past the first check.
+KNOWN = {"category": "water", "messages": [4, 5], "partner": 1, "table": 1, "numbers": "+256772123456"}
+UNGUESSABLE = ("cursor", "place", "gateway", "sender_of", "assignee")
+turns = itertools.cycle([True, False])
 login = {"password": os.environ["FUZZ_PASSWORD"]}
+
+
+def _likelier(fields, without=()):
+    if not isinstance(fields, dict):
+        return fields
+    return {name: KNOWN.get(name, value) for name, value in fields.items() if name not in without}
 
 
 @schemathesis.hook
 def before_call(context, case, kwargs):
     """Any address that the server would store is the fake server's, and the password is right."""
     body = case.body
+    if next(turns):
+        case.query = _likelier(case.query, without=UNGUESSABLE)
+        body = case.body = _likelier(body)
     if not isinstance(body, dict):
         return
     if "password" in body:
