@@ -52,7 +52,7 @@ class AnnouncementSettings(Singleton):
     # and "clearly urgent" shows about three.
     weights = models.BinaryField(null=True)
     clearly_low = models.FloatField(default=0.13)
-    clearly_urgent = models.FloatField(default=0.35)
+    clearly_urgent = models.FloatField(default=0.3)
 
 
 class Announcement(models.Model):

@@ -15,7 +15,7 @@ from triage.announcements.models import Announcement
 from triage.announcements.proposing import take_tag
 from triage.gazetteer.models import Place
 
-URGENT = "Flood warning: evacuate to higher ground now"
+URGENT = "Flood warning: evacuate now"
 MIDDLING = "The clinic is closed tonight"
 LOW = "Thank you all for a good year"
 NUMBERS = [f"+2567001110{n:02}" for n in range(45)]
