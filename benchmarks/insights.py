@@ -6,6 +6,7 @@ Pages are timed in new processes: before a worker has done what it does on start
 """
 
 import argparse
+import importlib
 import itertools
 import multiprocessing
 import os
@@ -84,7 +85,7 @@ def start_worker():
 
 
 def time_pages(days, only_first=False):
-    django.setup()
+    importlib.import_module("triage.wsgi")  # As the server starts.
     from django.test import Client
     from django.utils import timezone
 
