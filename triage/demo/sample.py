@@ -45,7 +45,7 @@ def load_sample() -> None:
     texts = [line for line in lines if not line.startswith("#")]
     random.Random(0).shuffle(texts)
     names = list(Place.objects.values_list("name", flat=True))
-    towns = [random.Random(text[:8].lower()).choice(names) for text in texts]  # Repeats come from one town.
+    towns = [_town_of(text, names) for text in texts]
     # This range of numbers is reserved for fiction.
     incoming = [
         Incoming(text=text, sender=f"+447700900{index:03}", place=town)
@@ -58,6 +58,11 @@ def load_sample() -> None:
     Organisation(pk=1, name=ORGANISATION, is_set_up=True).save()
     user, _password = add_user(None, USERNAME, "admin")
     set_access(None, user, list(Category.objects.filter(restricted=True)), is_limited=False)
+
+
+def _town_of(text: str, names: list[str]) -> str:
+    """The one that it names, or else one at random, but the same for repeats."""
+    return next((name for name in names if name in text), random.Random(text[:8].lower()).choice(names))
 
 
 def new_login() -> tuple[str, str]:

@@ -53,7 +53,7 @@ def preview(user: User, category: Category, keywords: Sequence[Keyword]) -> Prev
     """What saving these would do. A hint moves no message into the top group, so it is shown as if strong."""
     selection = Selection(user, Filters())
     matrix, typed = selection.matrix, {folded(keyword.text) for keyword in keywords}
-    listed = [keyword.pattern() for keyword in category.keywords.all()]
+    listed = category.patterns()
     others = [keyword for keyword in listed if folded(keyword.text) not in typed]
     tried = [Keyword(k.text, "strong" if k.strength == "hint" else k.strength) for k in keywords]
     # Only messages with the typed words can change, so the whole list is tried on those alone.
@@ -96,7 +96,7 @@ def cost_of_restricting(user: User, category: Category) -> tuple[int, list[tuple
     """What making an open category restricted would hide: in all, and from each other queue."""
     selection = Selection(user, Filters())
     matrix = selection.matrix
-    matches = keyword_matches(matrix, [keyword.pattern() for keyword in category.keywords.all()])
+    matches = keyword_matches(matrix, category.patterns())
     hidden = (matches & ((matrix.rejected & category.bit) == 0)) | ((matrix.accepted & category.bit) != 0)
     rows = np.flatnonzero(selection.visible & hidden)
     return len(rows), taken_from(user, category, matrix, rows)
@@ -104,7 +104,7 @@ def cost_of_restricting(user: User, category: Category) -> tuple[int, list[tuple
 
 def records(user: User, category: Category) -> list[KeywordRecord]:
     selection = Selection(user, Filters())
-    matrix, keywords = selection.matrix, [keyword.pattern() for keyword in category.keywords.all()]
+    matrix, keywords = selection.matrix, category.patterns()
     rows = np.flatnonzero(selection.visible)
     hits = matcher_for(keywords).hits(matrix.ids, matrix.offsets)[rows]
     return keyword_records(keywords, hits, *_verdicts(user, category, matrix, rows))
@@ -116,7 +116,7 @@ def suggestions(user: User, category: Category) -> list[Suggestion]:
     if ranker.model is None or not _is_known(user, category):
         return []
     selection = Selection(user, Filters())
-    matrix, listed = selection.matrix, [keyword.pattern() for keyword in category.keywords.all()]
+    matrix, listed = selection.matrix, category.patterns()
     taken = {*stemmer().stems([k.words[0] for k in listed if len(k.words) == 1])}
     taken |= set(category.dismissed_suggestions.values_list("stem", flat=True))
     candidates = []
