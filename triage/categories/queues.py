@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 import numpy as np
+from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -127,4 +128,5 @@ def keep_for_paging(ranker: Ranker) -> None:
     long_ago = timezone.now() - PAGED_AT_PRECISION
     if ranker.version and not (ranker.version.paged_at and ranker.version.paged_at > long_ago):
         is_due = Q(paged_at=None) | Q(paged_at__lte=long_ago)
-        ModelVersion.objects.filter(is_due, pk=ranker.version_id).update(paged_at=timezone.now())
+        with transaction.atomic():  # Gets the write lock sooner than a bare statement does.
+            ModelVersion.objects.filter(is_due, pk=ranker.version_id).update(paged_at=timezone.now())

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from django.db.models import QuerySet
+
 from ingest.models import Message
 from triage.accounts.audit import audit_views
 from triage.accounts.models import User
@@ -29,9 +31,9 @@ class Standing:
 
 
 def dossier(user: User, message: Message) -> dict[str, Any]:
-    verdicts, cases, holds = (
-        {row.category_id: row for row in rows_on(message)} for rows_on in (_verdicts, _cases, _holds)
-    )
+    verdicts = {verdict.category_id: verdict for verdict in _verdicts(message)}
+    cases = {case.category_id: case for case in _cases(message)}
+    holds = {hold.category_id: hold for hold in _holds(message)}
     if holds:
         audit_views(user, [message.pk])
     return {
@@ -46,6 +48,16 @@ def dossier(user: User, message: Message) -> dict[str, Any]:
     }
 
 
-_verdicts = prepared(lambda message: Verdict.objects.filter(message=message))
-_cases = prepared(lambda message: Case.objects.filter(message=message))
-_holds = prepared(lambda message: Restriction.objects.filter(message=message, released=False))
+@prepared
+def _verdicts(message: Message) -> QuerySet[Verdict]:
+    return Verdict.objects.filter(message=message)
+
+
+@prepared
+def _cases(message: Message) -> QuerySet[Case]:
+    return Case.objects.filter(message=message)
+
+
+@prepared
+def _holds(message: Message) -> QuerySet[Restriction]:
+    return Restriction.objects.filter(message=message, released=False)

@@ -31,6 +31,8 @@ def similar_groups(selection: Selection) -> list[Group]:
     if len(rows) < SMALLEST_GROUP:
         return []
     bag = matrix.bag(rows)
+    word_ids = np.unique(bag.indices)
+    bag = bag[:, word_ids]
     frequency = bag.getnnz(axis=0)
     # A word that one message has alone cannot make it like another, and would only hide what it shares.
     weighted = bag @ sparse.diags(
@@ -40,9 +42,9 @@ def similar_groups(selection: Selection) -> list[Group]:
         sparse.diags(1 / np.maximum(np.sqrt(weighted.power(2).sum(axis=1).A1), 1e-9), dtype=np.float32)
         @ weighted
     )
-    neighbours = sparse.vstack(
-        [unit[at : at + 250] @ unit.T >= LIKENESS for at in range(0, len(rows), 250)], "csr"
-    )
+    # Common words leave hardly a product zero, so each block is worked out as a dense one.
+    blocks = (unit @ unit[at : at + 250].T.toarray() >= LIKENESS for at in range(0, len(rows), 250))
+    neighbours = sparse.vstack([sparse.csr_matrix(block.T) for block in blocks], "csr")
     is_free = np.ones(len(rows), np.int32)
     groups: list[Group] = []
     while len(groups) < MOST_GROUPS:
@@ -55,7 +57,7 @@ def similar_groups(selection: Selection) -> list[Group]:
         centre = np.asarray(unit[members].sum(axis=0)).ravel()
         typical = members[np.argsort(-(unit[members] @ centre).round(5), kind="stable")[:EXAMPLES]]
         shared = np.flatnonzero(2 * bag[members].getnnz(axis=0) > len(members))
-        words = texts_of(shared[np.argsort(-centre[shared].round(5), kind="stable")[:LABEL_WORDS]])
+        words = texts_of(word_ids[shared[np.argsort(-centre[shared].round(5), kind="stable")[:LABEL_WORDS]]])
         examples = [found.message for found in selection.fetch(rows[typical])]
         groups.append(Group(words, matrix.message_id[rows[members]].tolist(), examples))
     return groups

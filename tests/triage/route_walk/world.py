@@ -19,9 +19,9 @@ PROBE = "kumquat"  # Stands beside the marker. Queries use it, since pages repea
 NUMBERS = [f"+25677255500{digit}" for digit in range(6)]
 QUICK_EXPERIMENT = {"folds": 2, "development": 0, "test": 0}
 CHAT = b"""id,time,speaker,text
-1,10:00,Amina,who has the key to the pump?
-2,10:01,Joseph,Amina: I have the pump key
-3,10:02,Amina,Joseph: please bring the key
+1,10:00,nurse,who has the key to the pump?
+2,10:01,warden,nurse: I have the pump key
+3,10:02,nurse,warden: please bring the key
 """
 
 
