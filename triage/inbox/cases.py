@@ -66,9 +66,12 @@ def _unread_holds(category: Category, before: datetime) -> QuerySet[Restriction,
 
 
 def overdue_message_ids(categories: list[Category]) -> list[int]:
-    return [*_late_cases(categories, timezone.now()), *overdue_holds(categories)]
+    theirs = {category.pk for category in categories}
+    late = [message_id for message_id, category_id in _late_cases(timezone.now()) if category_id in theirs]
+    return late + overdue_holds(categories)
 
 
 @prepared
-def _late_cases(categories: list[Category], now: datetime) -> QuerySet[Case, int]:
-    return Case.objects.filter(category__in=categories, due_at__lt=now).values_list("message_id", flat=True)
+def _late_cases(now: datetime) -> QuerySet[Case, tuple[int, int]]:
+    """Of all categories: asked for some, SQLite would go through their resolved cases too."""
+    return Case.objects.filter(due_at__lt=now).values_list("message_id", "category_id")

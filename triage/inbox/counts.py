@@ -11,7 +11,7 @@ from django.core.cache import caches
 from django.utils.functional import Promise
 
 from triage.accounts.models import User
-from triage.categories.access import Sight, worked_categories
+from triage.categories.access import Sight
 from triage.categories.matrix import Matrix, has_any
 from triage.categories.models import Category, State, all_categories
 from triage.categories.queues import unsorted_rows, wanted_rows
@@ -37,10 +37,10 @@ class Shelf:
     to_do: int | None = None
 
 
-def shelves_for(user: User) -> list[Shelf]:
+def shelves_for(selection: Selection) -> list[Shelf]:
     first = [Shelf(lane.label, lane=lane.value) for lane in Lane if lane != Lane.UNSORTED]
-    last = [] if user.is_limited else [Shelf(Lane.UNSORTED.label, lane=Lane.UNSORTED.value)]
-    return [*first, *(Shelf(category.name, category) for category in worked_categories(user)), *last]
+    last = [] if selection.user.is_limited else [Shelf(Lane.UNSORTED.label, lane=Lane.UNSORTED.value)]
+    return [*first, *(Shelf(category.name, category) for category in selection.worked), *last]
 
 
 class _QueueCounts(NamedTuple):
@@ -52,8 +52,8 @@ class _QueueCounts(NamedTuple):
 
 
 def counted_shelves(user: User) -> list[Shelf]:
-    shelves, everything = shelves_for(user), Selection(user, Filters())
-    counts = _queue_counts(everything.matrix, Sight.of(user))
+    everything = Selection(user, Filters())
+    shelves, counts = shelves_for(everything), _queue_counts(everything.matrix, everything.sight)
     for shelf in shelves:
         if shelf.category:
             shelf.to_read = counts.to_read.get(shelf.category.pk, 0)

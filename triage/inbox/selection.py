@@ -8,6 +8,7 @@ from datetime import date, datetime, time
 import numpy as np
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
+from django.http import Http404
 from django.utils import timezone
 from django.utils.functional import cached_property
 from django.utils.translation import gettext as _
@@ -18,13 +19,7 @@ from lexicons.errors import InputError
 from triage.accounts.audit import audit, audit_views
 from triage.accounts.models import User
 from triage.categories import queues
-from triage.categories.access import (
-    visible_among,
-    visible_message,
-    visible_rows,
-    worked_categories,
-    worked_category,
-)
+from triage.categories.access import Sight, visible_among, visible_message, worked_categories
 from triage.categories.masking import NUMBER
 from triage.categories.matrix import Mask, Rows, has_any, row_blocks
 from triage.categories.matrix_cache import current_matrix
@@ -59,7 +54,10 @@ class Selection:
     def __init__(self, user: User, filters: Filters, cursor: str = "") -> None:
         self.user, self.filters = user, filters
         self.cursor = Cursor.parse(cursor) if cursor else None
-        self.category = worked_category(user, filters.category) if filters.category else None
+        self.worked = list(worked_categories(user))
+        self.category = next((each for each in self.worked if each.slug == filters.category), None)
+        if filters.category and not self.category:
+            raise Http404
         self.status = filters.state or (Status.WAITING if self.category and not filters.lane else Status.ANY)
         self.matrix = current_matrix()
 
@@ -71,16 +69,18 @@ class Selection:
     def is_ranked(self) -> bool:
         return bool(self.category) and self.status == Status.WAITING and not self.filters.order
 
-    @cached_property
+    @property
     def categories(self) -> list[Category]:
         """Those whose verdicts and outcomes count here."""
-        if self.category:
-            return [self.category]
-        return list(worked_categories(self.user))
+        return [self.category] if self.category else self.worked
+
+    @cached_property
+    def sight(self) -> Sight:
+        return Sight.of(self.user)
 
     @cached_property
     def visible(self) -> Mask:
-        return visible_rows(self.user, self.matrix)
+        return self.sight.rows(self.matrix)
 
     @cached_property
     def undated_mask(self) -> Mask:

@@ -65,7 +65,7 @@ def inbox(request: PageRequest) -> HttpResponse:
         "title": selection.category or (Lane(filters.lane).label if filters.lane else ""),
         "filters": selection.filters,
         "query": query,
-        "shelves": shelves_for(user),
+        "shelves": shelves_for(selection),
         "saved_views": views_of(user),
         "categories": categories,
         "safe_category": _safe_category(categories),

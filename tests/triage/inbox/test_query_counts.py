@@ -3,13 +3,13 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 BUSY_REQUESTS = {
-    "/inbox/?category=water": 20,
+    "/inbox/?category=water": 19,
     "/inbox/?q=water": 19,
     "/inbox/?lane=unsorted": 19,
     "/inbox/rows/?category=water": 12,
-    "/inbox/shelves/?category=water": 22,
+    "/inbox/shelves/?category=water": 19,
     "/messages/{pk}/context/": 20,
-    "/keywords/water/preview/?text=block": 12,
+    "/keywords/water/preview/?text=block": 13,
     "/api/v1/categories/water/queue/": 9,
 }
 
