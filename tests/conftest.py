@@ -131,7 +131,9 @@ def chromium():
 
     path = find_browser()
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        # Pages here live too briefly to repay the optimising compilers.
+        flags = "--js-flags=--no-turbofan --no-maglev --min-semi-space-size=32 --single-threaded-gc"
+        yield playwright.chromium.launch(executable_path=path, args=[flags])
 
 
 @pytest.fixture
