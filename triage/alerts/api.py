@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from typing import Any
 
 from django.conf import settings
@@ -93,10 +94,9 @@ class ContactChangeSerializer(serializers.Serializer):
 class ResponderSerializer(serializers.Serializer):
     id = serializers.IntegerField()
     username = serializers.CharField()
-    obstacles = serializers.SerializerMethodField(help_text="By channel, why it fails; empty if it works.")
-
-    def get_obstacles(self, user: User) -> dict[str, str]:
-        return {channel.value: why for channel, why in rota.obstacles_for([user])[user].items()}
+    obstacles = serializers.DictField(
+        child=serializers.CharField(), help_text="By channel, why it fails; empty if it works."
+    )
 
 
 class WebhookSerializer(serializers.Serializer):
@@ -178,9 +178,16 @@ def remove_shift(request: ApiRequest, pk: int) -> None:
 
 
 @endpoint(Can.SUPERVISE, gives=ResponderSerializer, many=True)
-def list_responders(request: ApiRequest) -> QuerySet[User]:
+def list_responders(request: ApiRequest) -> list[Data]:
     """Staff who can be put on duty, and whether alerts reach them."""
-    return rota.responders()
+    return _with_obstacles(rota.responders())
+
+
+def _with_obstacles(users: Iterable[User]) -> list[Data]:
+    return [
+        {"id": user.pk, "username": user.username, "obstacles": obstacles}
+        for user, obstacles in rota.obstacles_for(users).items()
+    ]
 
 
 def _responder(request: ApiRequest, pk: int) -> User:
@@ -190,13 +197,13 @@ def _responder(request: ApiRequest, pk: int) -> User:
 
 
 @endpoint(Can.DECIDE, takes=ContactChangeSerializer, gives=ResponderSerializer)
-def set_contact(request: ApiRequest, data: Data, pk: int) -> User:
+def set_contact(request: ApiRequest, data: Data, pk: int) -> Data:
     """How alerts reach someone. Staff choose their own language and e-mail; a supervisor sets numbers."""
     if "phone" in data and not request.user.can(Can.SUPERVISE):
         raise exceptions.PermissionDenied
     user = _responder(request, pk)
     rota.set_contact(request.user, user, **data)
-    return user
+    return _with_obstacles([user])[0]
 
 
 @endpoint(Can.DECIDE, gives=NotificationSerializer)

@@ -93,3 +93,10 @@ def test_from_an_empty_rota_to_an_acknowledged_alert_in_a_browser(browse, make_u
     tab.get_by_role("button", name="Acknowledge and read").click()
     tab.get_by_text(f"Acknowledged by {user}").wait_for()
     assert "someone trapped" in tab.content()
+
+
+def test_listing_responders_takes_no_query_for_each(duty, make_user, api, django_assert_max_num_queries):
+    client, on_duty = api(make_user("supervisor")), [duty() for _ in range(12)]
+    with django_assert_max_num_queries(10):
+        listed = client.get("/api/v1/responders/").json()["results"]
+    assert {each["id"] for each in listed if not each["obstacles"]["sms"]} == {user.pk for user in on_duty}
