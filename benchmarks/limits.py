@@ -28,7 +28,8 @@ MEGABYTE = 2**20
 BURST = 20_000
 RATE = 12_000  # requests a minute
 READ = """
-import sys
+import resource, sys
+resource.setrlimit(resource.RLIMIT_CPU, (int(sys.argv[2]),) * 2)
 from ingest.tables.kinds import read_messages
 try:
     read_messages(sys.argv[1])
@@ -101,7 +102,7 @@ def request_limits(site, admin, gateway):
     yield "Request, list", 5000, lambda n: api("segments", text="a", more=[0] * n)
     yield "Page size", 1000, lambda n: get("messages", limit=n)
     yield "Search, terms", 12, lambda n: get("messages", q=" ".join(words(n)))
-    yield "Search, length", 300, lambda n: get("messages", q="a" + "!" * (n - 1))
+    yield "Search, length", 300, lambda n: get("messages", q=(("a" * 50 + " ") * 6)[:n])
     yield (
         "Decision",
         1000,
@@ -182,10 +183,9 @@ def try_files(folder):
         path = folder / "table"
         write_sheet(path, size) if make is write_sheet else path.write_text(make(size))
         began = time.monotonic()
-        done = subprocess.run(
-            [sys.executable, "-c", READ, path], cwd=ROOT, capture_output=True, text=True, timeout=SECONDS
-        )
-        return time.monotonic() - began, done.stderr
+        command = [sys.executable, "-c", READ, path, str(SECONDS)]
+        done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+        return time.monotonic() - began, "Killed" if done.returncode < 0 else done.stderr
 
     record, wide_record = '{"text": "a"}\n', json.dumps(dict.fromkeys(header(500), "a")) + "\n"
     for name, limit, make in [
