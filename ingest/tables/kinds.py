@@ -12,6 +12,7 @@ from lexicons.errors import InputError
 if TYPE_CHECKING:
     from lexicons.keywords import Keyword
 
+LONGEST_LANGUAGE = 8
 STRENGTHS = {
     **{"": "strong", "strong": "strong", "hint": "hint", "weak": "hint"},
     **{"exclusion": "exclusion", "exclude": "exclusion"},
@@ -50,13 +51,15 @@ def read_keywords(
         strength = STRENGTHS.get(row["strength"].casefold())
         if strength is None:
             raise table.error(index, f"strength {quoted(row['strength'])} is not strong, hint or exclusion")
-        category = _category_name(row["category"])
+        category, language = _tidy_name(row["category"]), _tidy_name(row["language"]).lower()
+        if len(language) > LONGEST_LANGUAGE:
+            raise table.error(index, f"language {quoted(language)} is not a code such as en")
         found = keywords.setdefault(spellings.setdefault(category.casefold(), category), {})
         # A cell may list several. An exclusion is a phrase, so its commas are its own.
         listed = row["keyword"] if strength == "exclusion" else row["keyword"].replace(",", ";")
         try:
             for text in split_list(listed):
-                found[Keyword(text, strength, row["language"].lower())] = None
+                found[Keyword(text, strength, language)] = None
         except InputError as error:
             raise table.error(index, str(error).rstrip(".")) from None
     if not any(keywords.values()) and not allow_empty:
@@ -66,7 +69,7 @@ def read_keywords(
 
 def category_lists(cells: list[str]) -> list[list[str]]:
     """Each cell's names. A comma parts them too, if the file also uses each part as a name on its own."""
-    lists = {cell: split_list(";".join(map(_category_name, cell.split(";")))) for cell in set(cells)}
+    lists = {cell: split_list(";".join(map(_tidy_name, cell.split(";")))) for cell in set(cells)}
     known = {name.casefold() for names in lists.values() for name in names}
 
     def parts(name: str) -> list[str]:
@@ -77,5 +80,5 @@ def category_lists(cells: list[str]) -> list[list[str]]:
     return [lists[cell] for cell in cells]
 
 
-def _category_name(typed: str) -> str:
+def _tidy_name(typed: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", typed).split()).removesuffix(".")

@@ -41,3 +41,10 @@ def test_keywords_are_grouped_however_their_category_is_typed():
 def test_a_bad_keyword_file_is_refused_with_its_row(rows, cause):
     with pytest.raises(InputError, match=cause):
         read_keywords(file(f"category,keyword,strength\n{rows}"))
+
+
+def test_a_keywords_language_is_tidied_and_must_be_a_code():
+    file = "category,keyword,language\nwater,well,{}\n"
+    assert read_keywords(Upload("file", file.format("EN.").encode()))["water"][0].language == "en"
+    with pytest.raises(InputError, match="not a code"):
+        read_keywords(Upload("file", file.format("Portuguese").encode()))
