@@ -1,6 +1,6 @@
 """Who may be texted, and the queue. A text is committed here; `sending` hands it to the gateway later."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from datetime import datetime, timedelta
 
 from django.db import transaction
@@ -58,9 +58,8 @@ def route(sender: Sender, in_reply_to: Message | None = None, purpose: str = Pur
     """The gateway that the message came by, or else that the sender last used, or else the default."""
     gateway = in_reply_to.gateway if in_reply_to else None
     if gateway is None and purpose != Purpose.ALERT:
-        # Not ordered in SQL, where PostgreSQL would then walk back through everyone's messages.
-        used = dict(sender.messages.exclude(gateway=None).values_list("pk", "gateway"))
-        gateway = Gateway.objects.get(pk=used[max(used)]) if used else None
+        last = _last_gateways([sender.pk]).get(sender.pk)
+        gateway = Gateway.objects.get(pk=last) if last else None
     if gateway is None:
         gateway = next(filter(can_send, Gateway.objects.order_by("-is_default", "pk")), None)
     if gateway is None:
@@ -68,6 +67,23 @@ def route(sender: Sender, in_reply_to: Message | None = None, purpose: str = Pur
     if not can_send(gateway):
         raise InputError(_("The gateway %s is not set up to send.") % gateway.name)
     return gateway
+
+
+def routable(messages: Sequence[Message]) -> list[Message]:
+    """Those to which `route` would find a way to reply, in two queries."""
+    sending = {gateway.pk: can_send(gateway) for gateway in Gateway.objects.all()}
+    last = _last_gateways({message.sender_id for message in messages if not message.gateway_id})
+    return [
+        message
+        for message in messages
+        if sending.get(message.gateway_id or last.get(message.sender_id, 0), any(sending.values()))
+    ]
+
+
+def _last_gateways(sender_ids: Collection[int | None]) -> dict[int | None, int]:
+    # Only the sender is named in SQL, or a database may walk through everyone's messages by another index.
+    written = Message.objects.filter(sender__in=sender_ids).values_list("pk", "sender", "gateway")
+    return {sender_id: gateway_id for _pk, sender_id, gateway_id in sorted(written) if gateway_id}
 
 
 def can_send(gateway: Gateway) -> bool:

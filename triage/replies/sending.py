@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext as _
 
 from ingest.models import Message, Outgoing
-from ingest.outbox import queue_text, route, why_not
+from ingest.outbox import queue_text, routable, route, why_not
 from ingest.segments import count_segments
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
@@ -55,17 +55,23 @@ class BulkPlan:
 def plan_bulk_reply(user: User, message_ids: Collection[int], text: str) -> BulkPlan:
     """A sender whose restricted case is hidden from this user counts as a recipient, yet gets nothing."""
     holds = Restriction.objects.filter(message=OuterRef("pk"), released=False)
-    chosen = visible_messages(user).filter(pk__in=message_ids).annotate(is_held=Exists(holds))
+    visible = visible_messages(user)
+    found = visible.filter(pk__in=message_ids).annotate(is_held=Exists(holds))
+    chosen = list(found.select_related("sender", "gateway").order_by("-pk"))
+    with_route = {message.pk for message in routable(chosen) if not why_not(message.sender)}
     cases = open_cases().filter(
-        message__sender__in=chosen.values("sender"), message__in=visible_messages(user)
+        Exists(visible.filter(pk=OuterRef("message"))),
+        message__sender__in={message.sender_id for message in chosen},
     )
     known_cases = set(cases.values_list("message__sender", flat=True))
     by_sender: dict[int | None, Message] = {}
     answered_ids, restricted = [], 0
-    for message in chosen.select_related("sender", "gateway").order_by("-pk"):
+    for message in chosen:
         if message.is_held:
             restricted += 1
-        elif message.sender_id in by_sender or not (obstacle(message) or message.sender_id in known_cases):
+        elif message.sender_id in by_sender or (
+            message.pk in with_route and message.sender_id not in known_cases
+        ):
             by_sender.setdefault(message.sender_id, message)
             answered_ids.append(message.pk)
     unreachable = len(set(message_ids)) - len(answered_ids) - restricted

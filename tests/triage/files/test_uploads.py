@@ -117,9 +117,9 @@ def test_a_supervisor_imports_a_file_in_the_browser(browse, make_user, work):
 
 
 def test_an_erasure_clears_the_rows_that_reports_quote(client, work):
-    url = uploaded(client, "text,date\nyes,Amina of Kotido\n")
+    url = uploaded(client, "text,date\nyes,Caller of Kotido\n")
     client.post(url + "start/", {})
     work("files")
-    assert "Amina" in client.get(url).content.decode()
+    assert "Caller" in client.get(url).content.decode()
     forgetting.send(Message, message_ids=[], person=sender_for("+256772123456"))
-    assert "Amina" not in client.get(url).content.decode()
+    assert "Caller" not in client.get(url).content.decode()

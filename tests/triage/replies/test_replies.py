@@ -70,6 +70,14 @@ def test_a_bulk_reply_leaves_out_who_it_must_and_needs_its_cost_confirmed(abuse,
     assert set(Outgoing.objects.values_list("in_reply_to", flat=True)) == {ids[1], ids[2]}
 
 
+def test_a_bulk_preview_takes_no_query_for_each_recipient(
+    make_user, receive, api, django_assert_max_num_queries
+):
+    body, client = {"messages": receive(*["water"] * 30), "text": "Hello"}, api(make_user())
+    with django_assert_max_num_queries(12):
+        assert client.post("/api/v1/bulk-replies/preview/", body).json()["recipients"] == 30
+
+
 def test_a_bulk_reply_does_not_give_away_a_hidden_case_nor_text_its_sender(abuse, make_user, receive, api):
     plain, _secret = receive("water", "I was raped", sender=PHONE)
     sent = api(make_user()).post(

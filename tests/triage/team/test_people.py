@@ -160,13 +160,16 @@ def test_the_first_run_leads_from_nothing_to_a_ranked_message(admin, browse, wor
     tab.get_by_role("link", name="First in Water").wait_for()
 
     tab.get_by_role("link", name="Add a person").click()
-    tab.get_by_label("Username").fill("amina")
+    tab.get_by_label("Username").fill("officer")
     tab.get_by_label("Abuse", exact=True).check()
     tab.get_by_role("button", name="Add", exact=True).click()
     expect(tab.locator("[data-field=password]")).not_to_be_empty()
-    amina = User.objects.get(username="amina")
-    assert amina.check_password(tab.locator("[data-field=password]").inner_text())
-    assert ([category.name for category in amina.categories.all()], amina.is_limited) == (["Abuse"], False)
+    officer = User.objects.get(username="officer")
+    assert officer.check_password(tab.locator("[data-field=password]").inner_text())
+    assert ([category.name for category in officer.categories.all()], officer.is_limited) == (
+        ["Abuse"],
+        False,
+    )
 
     tab.goto("/start/")
     with tab.expect_navigation():
