@@ -1,7 +1,7 @@
 """A busy day on a large installation: python -m benchmarks.scale DATA [--messages N] [--scaled]
 
 Twenty analysts each open a queue, search or filter, then read and decide ten messages at four seconds
-each. An expert previews and saves keywords, and a gateway posts 50 messages a second.
+each. An expert previews and saves keywords without a pause, and a gateway posts 50 messages a second.
 """
 
 import argparse
@@ -127,7 +127,7 @@ class Day:
                 time.sleep(0.2)
             self.timings["intake to queue"].append(time.perf_counter() - started)
 
-    def run(self, admin):
+    def run(self, admin, with_expert):
         deployment, stamp = self.deployment, int(time.time())
         slugs = [
             shelf["category"]
@@ -142,7 +142,9 @@ class Day:
         with ThreadPoolExecutor(40) as pool:
             actors = [pool.submit(self.analyst, c, slugs[n % len(slugs)], n) for n, c in enumerate(clients)]
             actors += [pool.submit(self.gateway, gateway, seed) for seed in range(POSTERS)]
-            actors += [pool.submit(self.expert, admin), pool.submit(self.prober, admin, gateway)]
+            actors.append(pool.submit(self.prober, admin, gateway))
+            if with_expert:
+                actors.append(pool.submit(self.expert, admin))
             for _ in range(self.seconds // 10):
                 time.sleep(10)
                 memory.append(deployment.memory_megabytes())
@@ -167,6 +169,7 @@ def main():
     parser.add_argument("--messages", type=int, default=1_000_000)
     parser.add_argument("--seconds", type=int, default=180)
     parser.add_argument("--scaled", action="store_true", help="PostgreSQL, Redis and Celery")
+    parser.add_argument("--no-expert", action="store_true", help="nobody edits keywords meanwhile")
     parser.add_argument("--keep", type=Path, help="a folder that keeps the installation between runs")
     options = parser.parse_args()
     with (
@@ -176,7 +179,7 @@ def main():
             admin,
         ),
     ):
-        Day(deployment, options.data, options.seconds).run(admin)
+        Day(deployment, options.data, options.seconds).run(admin, not options.no_expert)
 
 
 if __name__ == "__main__":

@@ -5,8 +5,6 @@ that touches messages is made once. Prints the first time that each took, slowes
 """
 
 import argparse
-import csv
-import itertools
 import re
 import subprocess
 import time
@@ -18,7 +16,7 @@ from urllib.parse import parse_qsl, urljoin, urlsplit
 
 import numpy as np
 
-from benchmarks.large_installation import installation, message_ids, scratch_folder, varied_messages
+from benchmarks.large_installation import installation, message_ids, scratch_folder
 
 
 def kind_of(url):
@@ -112,12 +110,9 @@ def time_writes(deployment, admin):
     return timings
 
 
-def time_commands(deployment, data, count):
-    table, archive = deployment.folder / "sizes.csv", deployment.folder / "backup.zip"
-    texts = [text for text, _names in itertools.islice(varied_messages(data, "sizes"), count)]
-    with table.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file).writerows([["text"], *zip(texts)])
-    keywords, timings = data / "haiti/en_keywords.csv", {}
+def time_commands(deployment, data):
+    """Those that use the database. `ranking_speed` times the others."""
+    archive, timings = deployment.folder / "backup.zip", {}
     commands = [
         ["add_user", "newcomer", "--role", "analyst"],
         ["reset_login", "newcomer"],
@@ -128,15 +123,12 @@ def time_commands(deployment, data, count):
         ["erase_sender", "+50930000007"],
         ["backup", archive],
         ["restore", archive, "--replace"],
-        ["rank", table, "--keywords", keywords, "--top", 100],
-        ["urgency", table],
-        ["normalise"],
     ]
     for program in deployment.programs:
         program.kill()
     for command in commands:
         started = time.perf_counter()
-        deployment.run(*command, input="\n".join(texts) if command == ["normalise"] else "")
+        deployment.run(*command)
         timings[command[0]] = (time.perf_counter() - started,) * 2
     return timings
 
@@ -162,7 +154,7 @@ def main():
                     flush=True,
                 )
                 timings |= time_writes(deployment, admin)
-                timings |= time_commands(deployment, options.data.absolute(), size)
+                timings |= time_commands(deployment, options.data.absolute())
         for name, seconds in timings.items():
             table[name][size] = seconds
     for name in sorted(table, key=lambda name: -max(table[name].values())[0])[: options.slowest]:

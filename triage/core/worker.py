@@ -1,5 +1,6 @@
 """An embedded worker: `python -m triage.core.worker LANE`. Each job of the lane has a thread."""
 
+import ctypes
 import os
 import sys
 import threading
@@ -11,11 +12,20 @@ from triage.core.jobs import Job, Lane, all_jobs
 
 # SQLite has one writer and no queue for it, so a busy job must leave gaps for the others.
 PAUSE_SECONDS = 0.005
+TRIM_SECONDS = 1
 
 
 def repeat(job: Job) -> None:
     while True:
         time.sleep(PAUSE_SECONDS if job.run() else job.every)
+
+
+def give_memory_back() -> None:
+    """glibc keeps the holes that a large job leaves in its heap, unless it is asked."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        while True:
+            time.sleep(TRIM_SECONDS)
+            trim(0)
 
 
 def main(lane: Lane) -> None:
@@ -24,6 +34,7 @@ def main(lane: Lane) -> None:
     for job in all_jobs().values():
         if job.lane is lane:
             threading.Thread(target=repeat, args=[job], daemon=True).start()
+    threading.Thread(target=give_memory_back, daemon=True).start()
     sys.stdin.read()  # Ends when the supervisor does, however that happens.
 
 

@@ -86,3 +86,14 @@ def test_arrivals_are_counted_and_do_not_move_the_list(water, make_user, receive
     tab.keyboard.press("e")
     expect(tab.locator("#arrivals")).to_contain_text("2 new", timeout=20_000)
     expect(tab.locator("#rows li[data-ids]")).to_have_count(1)
+
+
+def test_the_open_message_is_assigned_from_its_panel(water, make_user, receive, browse, listed):
+    ids, colleague = receive("no water"), make_user()
+    panel = browse(make_user(), QUEUE).locator("#context details", has_text="Assign")
+    panel.locator("summary").click()
+    panel.get_by_label("Assign to").select_option(label=colleague.username)
+    panel.get_by_role("button", name="Assign").click()
+    expect(panel.locator("summary")).to_contain_text(colleague.username)
+    expect(panel.locator("option")).to_have_count(3)
+    assert listed(colleague, lane="mine") == ids
