@@ -12,7 +12,7 @@ from triage.core.jobs import Job, Lane, all_jobs
 
 # SQLite has one writer and no queue for it, so a busy job must leave gaps for the others.
 PAUSE_SECONDS = 0.005
-TRIM_SECONDS = 1
+TRIM_SECONDS = 5
 
 
 def repeat(job: Job) -> None:

@@ -21,7 +21,7 @@ from triage.inbox.models import Case
 from triage.inbox.selection import Selection
 
 SMALLEST_SHARING_ROWS = 100_000
-SHARED_SECONDS = 8
+SHARED_SECONDS = 15
 
 _counting = threading.Lock()
 
