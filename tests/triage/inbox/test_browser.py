@@ -90,7 +90,7 @@ def test_arrivals_are_counted_and_do_not_move_the_list(water, make_user, receive
 
 def test_the_open_message_is_assigned_from_its_panel(water, make_user, receive, browse, listed):
     ids, colleague = receive("no water"), make_user()
-    panel = browse(make_user(), QUEUE).locator("#context details", has_text="Assign")
+    panel = browse(make_user(), QUEUE).locator("#context details:has([name=assignee])")
     panel.locator("summary").click()
     panel.get_by_label("Assign to").select_option(label=colleague.username)
     panel.get_by_role("button", name="Assign").click()
