@@ -30,7 +30,8 @@ const labelOf = (row) => [row, row.querySelector(".decided").textContent, Boolea
 export function decide(fields, text, { stay = false } = {}) {
   const chosen = tickedRows().length ? tickedRows() : [currentRow()].filter(Boolean);
   // A key meant for a next message that is not there must not overturn the last decision.
-  if (!chosen.length || (isAtEnd() && !stay && !tickedRows().length)) return;
+  if (isAtEnd() && !stay && !tickedRows().length) return openNextUndecided();
+  if (!chosen.length) return;
   const ids = chosen.flatMap(idsOf);
   const keys = [];
   for (let start = 0; start < ids.length; start += MOST_AT_ONCE) {

@@ -1,4 +1,5 @@
 // Keys and buttons. A key presses the button that names it, so the two never disagree.
+import { replyBox } from "./context.js";
 import { decide, outbox, undo } from "./decisions.js";
 import { currentRow, list, loadMore, rows, step, tick } from "./list.js";
 
@@ -7,6 +8,7 @@ const pickerSearch = picker.querySelector("input");
 const choices = [...picker.querySelectorAll(".choices button")];
 const help = document.getElementById("help");
 let onPick;
+let typedAhead = null; // the start of a reply whose box has yet to arrive
 
 function pickCategory(then) {
   onPick = then;
@@ -49,13 +51,33 @@ document.addEventListener("click", (event) => {
   else decide({ action, target, category: target ? "" : list.dataset.category }, done, { stay: "stay" in button.dataset });
 });
 
+async function startReply() {
+  typedAhead = "";
+  const box = await replyBox();
+  if (box && typedAhead !== null) {
+    box.closest("details").open = true;
+    box.value += typedAhead;
+    box.focus();
+    box.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+  typedAhead = null;
+}
+
+function typeAhead(event) {
+  if (event.key === "Escape") typedAhead = null;
+  else if (event.key === "Backspace") typedAhead = typedAhead.slice(0, -1);
+  else if (event.key.length === 1) typedAhead += event.key;
+  else return;
+  event.preventDefault();
+}
+
 const keys = {
   j: () => step(1),
   k: () => step(-1),
   arrowdown: () => step(1),
   arrowup: () => step(-1),
   x: () => currentRow() && tick([currentRow()], !currentRow().querySelector("input").checked),
-  c: () => document.querySelector("#context textarea[data-reply]")?.focus(),
+  c: startReply,
   "/": () => document.getElementById("search").focus(),
   "?": commands.help,
   "؟": commands.help,
@@ -67,6 +89,7 @@ document.addEventListener("keydown", (event) => {
     if (event.key === "Escape") event.target.blur();
     return;
   }
+  if (typedAhead !== null) return typeAhead(event); // its letters must not decide messages
   // On an Arabic or other non-Latin layout, a key counts by its place on the keyboard.
   const isOtherScript = /^\p{L}/u.test(event.key) && !/^[a-z]/i.test(event.key);
   const key = (isOtherScript ? event.code.replace("Key", "") : event.key).toLowerCase();
@@ -75,6 +98,11 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   if (!button) keys[key]();
   else if (!event.repeat) button.click(); // a key held down must not decide unread messages
+});
+
+// Only the inbox sends what waits, so leaving for another queue is safe and leaving it altogether is not.
+addEventListener("beforeunload", (event) => {
+  if (!outbox.isEmpty && !document.activeElement.matches("main a[href^='?']")) event.preventDefault();
 });
 
 help.querySelector("ul").prepend(

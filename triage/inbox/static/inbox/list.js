@@ -1,16 +1,15 @@
 // The list of messages and the one that is open. Rows are only ever added at the end.
-import { callApi } from "../core/api.js";
+import { fetchFragment } from "../core/api.js";
+import { showContext } from "./context.js";
 
 const LOOK_AHEAD_ROWS = 40;
-const DWELL_MS = 300;
 
 export const list = document.getElementById("rows");
 const summary = document.getElementById("summary");
-const context = document.getElementById("context");
 const bulk = document.getElementById("bulk");
 const endNote = document.getElementById("end");
 const shownIds = new Set();
-let current, dwell, isLoading;
+let current, isLoading;
 
 export const rows = () => [...list.querySelectorAll("li[data-ids]")];
 export const currentRow = () => current;
@@ -28,10 +27,7 @@ export function open(row) {
   row.scrollIntoView({ block: "nearest" });
   summary.replaceChildren(row.querySelector(".sms").cloneNode(true), row.querySelector("template").content.cloneNode(true));
   summary.parentElement.scrollTop = 0;
-  context.replaceChildren();
-  // Only a message that someone stops to read is worth a request and a claim.
-  clearTimeout(dwell);
-  dwell = setTimeout(() => loadContext(row), DWELL_MS);
+  showContext(idsOf(row)[0]);
   if (rows().length - rows().indexOf(row) < LOOK_AHEAD_ROWS) loadMore();
 }
 
@@ -47,28 +43,6 @@ export function openNextUndecided() {
   loadMore();
 }
 
-async function fetchFragment(url) {
-  const response = await fetch(url, { headers: { "HX-Request": "true" }, redirect: "error" });
-  if (!response.ok) throw Object.assign(new Error((await response.json()).detail), { status: response.status });
-  const holder = document.createElement("template");
-  holder.innerHTML = await response.text();
-  return holder.content;
-}
-
-async function loadContext(row) {
-  const [id] = idsOf(row);
-  if (bulk) callApi("POST", `/api/v1/messages/${id}/claim/`).catch(() => {}); // the context names any holder
-  const wasOpen = [...context.querySelectorAll("details")].map((panel) => panel.open);
-  const fragment = await fetchFragment(`/messages/${id}/context/`).catch((error) => {
-    const text = error.status ? error.message : document.body.dataset.offline;
-    return Object.assign(document.createElement("p"), { className: "muted", textContent: text });
-  });
-  if (row !== current) return;
-  context.replaceChildren(fragment);
-  context.querySelectorAll("details").forEach((panel, index) => (panel.open ||= wasOpen[index]));
-  htmx.process(context);
-}
-
 export async function loadMore() {
   const marker = list.querySelector("li[data-cursor]");
   if (!marker || isLoading) return;
@@ -77,13 +51,15 @@ export async function loadMore() {
     const fragment = await fetchFragment(`${list.dataset.more}&cursor=${marker.dataset.cursor}`);
     marker.replaceWith(...admit([...fragment.children]));
     markFold();
-    if (isAtEnd()) openNextUndecided();
   } catch (error) {
+    endNote.textContent = error.message;
+    if (error.status !== 409 || !marker.dataset.cursor) return;
     // The order changed while we were away: read again from the top, skipping what is shown.
-    if (error.status === 409) marker.dataset.cursor = "";
+    marker.dataset.cursor = "";
   } finally {
     isLoading = false;
   }
+  if (isAtEnd()) openNextUndecided();
 }
 
 function admit(candidates) {
@@ -109,17 +85,13 @@ export function tick(chosen, isTicked) {
   for (const form of bulk.querySelectorAll("form")) {
     form.querySelectorAll("input[name=messages]").forEach((field) => field.remove());
     form.append(...ids.map((value) => Object.assign(document.createElement("input"), { type: "hidden", name: "messages", value })));
+    form.dispatchEvent(new Event("input", { bubbles: true })); // a cost shown for other messages must go
   }
 }
 
 list.addEventListener("click", ({ target }) => {
   if (target.matches("input")) tick([], false);
   else if (target.closest("li[data-ids]") !== current || isAtEnd()) open(target.closest("li[data-ids]"));
-});
-
-context.addEventListener("api:done", ({ target }) => {
-  if (!target.querySelector("[data-field]")) loadContext(current);
-  document.body.dispatchEvent(new Event("recount"));
 });
 
 admit(rows());

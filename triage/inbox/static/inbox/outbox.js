@@ -13,7 +13,11 @@ export class Outbox {
   constructor(name, { onChange, onRefusal }) {
     Object.assign(this, { name, onChange, onRefusal });
     addEventListener("online", () => this.send());
-    this.send();
+    if (!this.isEmpty) this.send();
+  }
+
+  get isEmpty() {
+    return !this.#waiting.length;
   }
 
   get #waiting() {
@@ -30,7 +34,7 @@ export class Outbox {
   }
 
   async send() {
-    if (this.#isSending || !this.#waiting.length) return;
+    if (this.#isSending) return;
     this.#isSending = true;
     clearTimeout(this.#timer);
     let failure = null;
