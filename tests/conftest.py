@@ -1,12 +1,13 @@
 import itertools
 import os
 
+import httpx
 import pytest
 from django.test import Client
 from rest_framework.test import APIClient
 
 from benchmarks.fake_gateway import FakeGateway
-from benchmarks.harness import Deployment, MissingProgramError, find_browser
+from benchmarks.harness import Deployment, MissingProgramError, find_browser, wait_until
 from ingest.gateways import add_gateway
 from ingest.intake import Incoming, store
 from ingest.models import Message
@@ -16,6 +17,8 @@ from triage.accounts.tokens import issue_token
 from triage.categories.catalogue import ensure_category
 from triage.categories.keywords import edit_keywords
 from triage.core.jobs import all_jobs
+
+BROWSER_PATIENCE_MS = 60_000
 
 
 @pytest.hookimpl(wrapper=True)
@@ -127,9 +130,10 @@ def deployment(tmp_path):
 
 @pytest.fixture(scope="session")
 def chromium():
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
     path = find_browser()
+    expect.set_options(timeout=BROWSER_PATIENCE_MS)
     with sync_playwright() as playwright:
         # Pages here live too briefly to repay the optimising compilers.
         flags = "--js-flags=--no-turbofan --no-maglev --min-semi-space-size=32 --single-threaded-gc"
@@ -137,16 +141,30 @@ def chromium():
 
 
 @pytest.fixture
-def browse(chromium, live_server, transactional_db, pages):
+def site(live_server, transactional_db, monkeypatch):
+    """The live server's address. Its requests end before the database is emptied under them."""
+    sockets = []
+    monkeypatch.setattr(
+        live_server.thread.httpd, "verify_request", lambda new, _: sockets.append(new) or True
+    )
+    yield live_server.url
+    # Connections are accepted in order, so none is still to come after this one.
+    httpx.get(f"{live_server.url}/static/core/icon.svg", verify=False, trust_env=False, timeout=None)
+    wait_until(lambda: all(each.fileno() == -1 for each in sockets))
+
+
+@pytest.fixture
+def browse(chromium, site, pages):
     """`browse(user, path)` is a browser tab, logged in. A script error or a blocked script fails the test."""
     contexts, errors = [], []
 
     def open_tab(user, path="/", **options):
-        context = chromium.new_context(base_url=live_server.url, **options)
+        context = chromium.new_context(base_url=site, **options)
+        context.set_default_timeout(BROWSER_PATIENCE_MS)
         contexts.append(context)
         if user:
             session = pages(user).cookies["sessionid"].value
-            context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
+            context.add_cookies([{"name": "sessionid", "value": session, "url": site}])
         tab = context.new_page()
         tab.on("pageerror", lambda error: errors.append(str(error)))
         tab.on("console", lambda line: "Content Security Policy" in line.text and errors.append(line.text))

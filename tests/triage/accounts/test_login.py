@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 import time
@@ -163,7 +164,7 @@ def test_where_two_factor_is_required_a_password_opens_only_its_set_up(analyst, 
     tab.get_by_label("Code from your app").fill(code_of(tab.locator("code").inner_text()))
     tab.get_by_label("Your password").fill(PASSWORD)
     tab.keyboard.press("Enter")
-    expect(tab.locator("[data-field=recovery_codes]")).to_contain_text("\n")
+    expect(tab.locator("[data-field=recovery_codes]")).to_have_text(re.compile(r"^\w+(\s\w+){9}$"))
     tab.get_by_role("link", name="I have kept them").click()
     tab.wait_for_url("**/inbox/")
 

@@ -8,6 +8,7 @@ from ingest.chats import read_chats
 from ingest.tables.reader import Upload
 from ranking.discussions.analysis import analyse
 from ranking.discussions.utterances import Utterance
+from tests.triage.browser.actions import follow
 from triage.categories.models import Cause
 from triage.categories.restrictions import release, restrict
 from triage.discussions import blocks, chats
@@ -176,7 +177,7 @@ def test_a_long_chat_is_shown_a_page_at_a_time(pages, supervisor, upload):
 def test_a_supervisor_follows_a_thread_and_draws_a_region_in_the_browser(browse, supervisor):
     tab = browse(supervisor, "/discussions/")
     tab.locator("[name=file]").set_input_files({"name": "chat.csv", "mimeType": "text/csv", "buffer": TABLE})
-    tab.get_by_role("button", name="Upload and analyse").click()
+    follow(tab.get_by_role("button", name="Upload and analyse"))
     tab.locator("circle[data-line='3']").click()
     assert tab.locator(".log li:not(.dimmed) .sms").all_inner_texts() == ["where?", "at the pump"]
 

@@ -7,6 +7,7 @@ from ingest.adapters.registry import ADAPTERS
 from ingest.gateways import add_gateway, url_to_paste
 from ingest.intake import Incoming, store
 from ingest.models import Gateway
+from tests.triage.browser.actions import follow
 from triage.accounts.models import AuditEvent
 
 
@@ -93,17 +94,15 @@ def test_an_admin_adds_a_gateway_sees_a_refusal_and_rotates_the_secret(browse, a
     tab = browse(admin, "/gateways/?kind=africastalking")
     tab.on("dialog", lambda question: question.accept())
     tab.get_by_label("Name").fill("Relief line")
-    tab.get_by_role("button", name="Add").click()
+    follow(tab.get_by_role("button", name="Add"))
     url = tab.locator("pre").inner_text()
     assert client.post(url, "from=%2B256772123456&text=flood", "text/plain").status_code == 200
     tab.get_by_label("It has leaked").check()
-    with tab.expect_navigation():
-        tab.get_by_role("button", name="Replace the secret").click()
+    follow(tab.get_by_role("button", name="Replace the secret"))
     assert tab.locator("pre").inner_text() != url
     assert client.post(url).status_code == 403
     tab.get_by_label("Switched on").uncheck()
-    with tab.expect_navigation():
-        tab.locator("form", has_text="General").get_by_role("button", name="Save").click()
+    follow(tab.locator("form", has_text="General").get_by_role("button", name="Save"))
     shown = tab.locator("main").inner_text()
     assert all(
         words in shown for words in ("Last message", "The secret in the address is wrong", "Switched off")

@@ -1,4 +1,5 @@
 import re
+import time
 
 import pytest
 from playwright.sync_api import expect
@@ -28,7 +29,7 @@ def test_fifty_quick_key_presses_decide_fifty_messages(water, make_user, receive
     expect(tab.locator("#rows li[data-ids]")).to_have_count(70)
     order = [int(row.get_attribute("data-ids")) for row in tab.locator("#rows li[data-ids]").all()[:50]]
     tab.keyboard.type("ynnyy" * 10)
-    wait_until(lambda: Verdict.objects.count() == 50, 60)
+    wait_until(lambda: Verdict.objects.count() == 50)
     assert answers() == {
         pk: {"y": "yes", "n": "no"}[key] for pk, key in zip(order, "ynnyy" * 10, strict=True)
     }
@@ -43,7 +44,7 @@ def test_a_move_by_keyboard_and_one_key_to_restrict(water, make_category, make_u
     tab = browse(analyst, QUEUE)
     moved = open_ids(tab)
     tab.keyboard.type("mfo\nr")
-    wait_until(lambda: listed(analyst) == [moved], 20)
+    wait_until(lambda: listed(analyst) == [moved])
     assert listed(analyst, category="food", state="accepted") == [moved]
 
 
@@ -52,17 +53,17 @@ def test_two_analysts_collide(water, make_user, receive, browse):
     first_user = make_user()
     first = browse(first_user, QUEUE)
     expect(first.locator("#context")).to_contain_text(f"#{pk}")
-    wait_until(first_user.claims.exists, 20)
+    wait_until(first_user.claims.exists)
     second = browse(make_user(), QUEUE)
     expect(second.locator("#context")).to_contain_text(f"{first_user.username} has this message open")
 
     first.keyboard.press("y")
-    wait_until(answers, 20)
+    wait_until(answers)
     second.keyboard.press("n")
     expect(second.locator("#refusals")).to_contain_text(f"{first_user.username} already answered")
     assert answers() == {pk: "yes"}
     second.get_by_role("button", name="Use mine").click()
-    wait_until(lambda: answers() == {pk: "no"}, 20)
+    wait_until(lambda: answers() == {pk: "no"})
 
 
 def test_a_decision_on_a_dead_link_is_shown_and_survives_a_reload(water, make_user, receive, browse):
@@ -71,9 +72,10 @@ def test_a_decision_on_a_dead_link_is_shown_and_survives_a_reload(water, make_us
     tab.route("**/decisions/", lambda route: route.abort())
     tab.keyboard.press("y")
     expect(tab.locator("#unsaved")).to_contain_text(re.compile("not yet saved: 1"))
+    tab.clock.pause_at(time.time() + 3600)  # Else a timer might try again before the button does.
     tab.reload()
     expect(tab.locator("#unsaved")).to_be_visible()
-    tab.unroute("**/decisions/")
+    tab.route("**/decisions/", lambda route: route.continue_())
     tab.get_by_role("button", name="Try again").click()
     expect(tab.locator("#unsaved")).to_be_hidden()
     assert answers() == {pk: "yes"}
@@ -84,7 +86,7 @@ def test_arrivals_are_counted_and_do_not_move_the_list(water, make_user, receive
     tab = browse(make_user(), QUEUE)
     receive("water water", "dirty water")
     tab.keyboard.press("e")
-    expect(tab.locator("#arrivals")).to_contain_text("2 new", timeout=20_000)
+    expect(tab.locator("#arrivals")).to_contain_text("2 new")
     expect(tab.locator("#rows li[data-ids]")).to_have_count(1)
 
 

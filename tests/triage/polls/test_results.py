@@ -1,6 +1,8 @@
 import pytest
+from playwright.sync_api import expect
 
 from ingest.models import Message
+from tests.triage.browser.actions import follow
 from triage.accounts.models import AuditEvent
 from triage.categories.ledger import touch
 from triage.categories.models import State
@@ -124,8 +126,6 @@ def test_the_polls_page_needs_few_queries_however_many_reply(
 
 
 def test_a_supervisor_sends_a_poll_and_overrules_a_flag(browse, supervisor, group, numbers, receive, work):
-    from playwright.sync_api import expect
-
     tab = browse(supervisor, "/polls/new/")
     tab.get_by_label("Question", exact=True).fill("Is the pump working?")
     tab.get_by_label("Choices").fill("Yes\nNo")
@@ -133,7 +133,7 @@ def test_a_supervisor_sends_a_poll_and_overrules_a_flag(browse, supervisor, grou
     tab.get_by_role("button", name="Preview").click()
     expect(tab.locator("[data-field=text]")).to_contain_text("2. No")
     tab.on("dialog", lambda dialog: dialog.accept())
-    tab.get_by_role("button", name="Send").click()
+    follow(tab.get_by_role("button", name="Send"))
     expect(tab.get_by_role("heading", level=1)).to_have_text("Is the pump working?")
     receive("<b>handle snapped</b>", sender=numbers[0])
     work("polls")

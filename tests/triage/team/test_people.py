@@ -2,6 +2,7 @@ import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
+from tests.triage.browser.actions import follow
 from triage.accounts.models import Team, User
 from triage.alerts.models import Shift
 from triage.alerts.rota import on_duty
@@ -145,21 +146,20 @@ def test_staff_belong_to_departments_and_partners_to_agencies(admin, make_user, 
 
 def test_the_first_run_leads_from_nothing_to_a_ranked_message(admin, browse, work):
     tab = browse(admin)
-    tab.get_by_role("link", name="Finish setting up").click()
+    follow(tab.get_by_role("link", name="Finish setting up"))
     tab.get_by_label("Name of the organisation").fill("Relief line")
     with tab.expect_navigation():
         tab.keyboard.press("Enter")
     expect(tab.get_by_text("model-written")).to_be_visible()
     tab.get_by_label("Abuse", exact=True).check()
-    with tab.expect_navigation():
-        tab.get_by_role("button", name="Add the lists").click()
+    follow(tab.get_by_role("button", name="Add the lists"))
     tab.get_by_label("Or type one").fill("the borehole is broken")
     tab.keyboard.press("Enter")
     expect(tab.get_by_text("Stored.")).to_be_visible()
     work()
     tab.get_by_role("link", name="First in Water").wait_for()
 
-    tab.get_by_role("link", name="Add a person").click()
+    follow(tab.get_by_role("link", name="Add a person"))
     tab.get_by_label("Username").fill("officer")
     tab.get_by_label("Abuse", exact=True).check()
     tab.get_by_role("button", name="Add", exact=True).click()
@@ -172,6 +172,5 @@ def test_the_first_run_leads_from_nothing_to_a_ranked_message(admin, browse, wor
     )
 
     tab.goto("/start/")
-    with tab.expect_navigation():
-        tab.get_by_role("button", name="Finish").click()
+    follow(tab.get_by_role("button", name="Finish"))
     assert "Finish setting up" not in tab.content()

@@ -3,6 +3,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from playwright.sync_api import expect
 
 from benchmarks.harness import wait_until
+from tests.triage.browser.actions import follow
 from triage.categories.models import Category, Keyword, Verdict
 from triage.categories.verdicts import set_verdicts
 
@@ -166,9 +167,9 @@ def test_log_in_decide_undo_add_a_keyword_and_see_an_old_message_rise(
     expect(tab.locator("#summary mark")).to_have_text("water")
 
     tab.keyboard.press("y")
-    wait_until(Verdict.objects.exists, 20)
+    wait_until(Verdict.objects.exists)
     tab.keyboard.press("u")
-    wait_until(lambda: not Verdict.objects.exists(), 20)
+    wait_until(lambda: not Verdict.objects.exists())
     expect(tab.locator("#summary mark")).to_have_text("water")
 
     tab.goto("/keywords/water/")
@@ -177,5 +178,5 @@ def test_log_in_decide_undo_add_a_keyword_and_see_an_old_message_rise(
     tab.get_by_role("button", name="Save").first.click()
     expect(tab.get_by_role("heading", name="3 keywords")).to_be_visible()
     work()
-    tab.get_by_role("link", name="Open its queue").click()
+    follow(tab.get_by_role("link", name="Open its queue"))
     assert sorted(tab.locator("#rows li:not([data-below]) mark").all_text_contents()) == ["cistern", "water"]
