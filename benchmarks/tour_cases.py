@@ -1,0 +1,281 @@
+"""A request that succeeds for every route that plain reading does not reach.
+
+Each chapter gives its cases: a request, then its body and its client if it needs them. It makes things up to
+its bare `yield`, and takes them away after it. Every page is read in between. Bulk work has 1,000 items.
+"""
+
+import json
+import time
+from base64 import b32decode
+from datetime import UTC, datetime, timedelta
+from urllib.parse import urlsplit
+
+import httpx
+from cryptography.hazmat.primitives.hashes import SHA1
+from cryptography.hazmat.primitives.twofactor.totp import TOTP
+
+from benchmarks.harness import wait_until
+from benchmarks.large_installation import log_in
+from benchmarks.tour import METRICS_TOKEN, ask_django
+
+NUMBERS = [f"+5093{number:07}" for number in range(1000)]
+TEXTS = ["no water in camp {}?", "some food for tent {}", "the road to school {} is shut"]
+TABLE = "id,speaker,text\n" + "".join(f"{n},{'abc'[n % 3]},{TEXTS[n % 3].format(n)}\n" for n in range(1000))
+STOP_TOKEN = "from triage.digests.models import Digest\nprint(Digest.objects.get(sender=None).token)"
+
+
+def client(tour, token=None):
+    return httpx.Client(base_url=tour.site.url, headers=token and {"Authorization": f"Bearer {token}"})
+
+
+def intake(tour):
+    """What the other chapters stand on."""
+    known, options = tour.known, {"send_url": tour.outside_url}
+    yield "POST gateways/", {"name": "Tour", "kind": "json", "options": options}
+    yield "PATCH gateways/*/", {"is_default": True}
+    yield "POST gateways/*/secret/", {}
+    tour.intake = client(tour, tour.answer["secret"])
+    yield "POST gateways/", {"name": "Hook", "kind": "africastalking"}
+    hook = urlsplit(tour.answer["url"]).path
+    yield f"POST {hook}", {"from": NUMBERS[1], "text": "The well is dry.", "id": "1"}
+    yield "POST gateways/", {"name": "Spare", "kind": "json", "options": options}
+    yield "POST categories/", {"name": "Fraud", "restricted": True, "keywords": "extortion"}
+    yield "POST messages/", {"sender": "+50938888881", "text": "Extortion at the well."}, tour.intake
+    known["secret"] = known["messages"]
+    yield "POST messages/", {"sender": "+50938888882", "text": "No water at the hospitl."}, tour.intake
+    yield "POST places/", {"name": "Canaan"}
+    yield "POST users/", {"username": "colleague", "role": "supervisor", "categories": ["fraud"]}
+    tour.password = tour.answer["password"]
+    tour.colleague = log_in(tour.site, "colleague", tour.password)
+    people = tour.admin.get("/api/v1/users/?limit=1000").json()["results"]
+    known["responders"] = next(person["id"] for person in people if person["username"] == tour.name)
+    access = {"role": "admin", "categories": ["fraud"], "may_see_numbers": True}
+    yield f"PUT users/{known['responders']}/", access
+    tour.site.settle(3600)
+    yield "POST decisions/", {"action": "yes", "category": "water", "messages": [known["messages"]]}
+    yield "GET /metrics", None, client(tour, METRICS_TOKEN)
+    yield
+    yield "DELETE gateways/*/credentials/"
+    yield "DELETE gateways/*/"
+
+
+def accounts(tour):
+    they, password = tour.colleague, {"password": tour.password}
+    tour.known["access-notices"] = tour.ids("access-notices/", they)[0]
+    yield "DELETE access-notices/*/", None, they
+    yield "POST tokens/", {"name": "Script", **password}, they
+    tour.known["tokens"] = tour.ids("tokens/", they)[0]
+    yield "GET account/two-factor/", None, they
+    secret = tour.answer["secret"]
+    code = TOTP(b32decode(secret), 6, SHA1(), 30).generate(time.time()).decode()
+    yield "POST account/two-factor/", {"secret": secret, "code": code, **password}, they
+    codes = tour.answer["recovery_codes"].split()
+    yield "POST /logout/", None, they
+    yield "POST /login/", {"username": "colleague", **password}, they
+    yield "GET /login/code/", None, they
+    yield "POST /login/code/", {"code": codes[0]}, they
+    yield "POST account/recovery-codes/", {"code": codes[1], **password}, they
+    yield "POST account/two-factor/off/", {"code": tour.answer["recovery_codes"].split()[0], **password}, they
+    yield "POST account/password/", {"new_password": tour.password[::-1], **password}, they
+    yield "POST /language/", {"language": "en"}, they
+    yield "POST teams/", {"name": "Field"}
+    yield "PUT teams/*/", {"name": "Field office"}
+    yield "PATCH organisation/", {"name": "Relief line"}
+    yield
+    yield "DELETE tokens/*/"
+    yield "DELETE teams/*/"
+    yield "POST users/*/password/"
+    yield "DELETE users/*/two-factor/"
+    yield "POST users/*/closure/"
+    yield "DELETE users/*/closure/"
+
+
+def cases(tour):
+    many, case = tour.ids("categories/food/queue/?limit=1000"), {"category": "food"}
+    yield "POST messages/*/claim/", {}
+    yield "POST messages/*/notes/", {"text": "Who can call back?"}
+    yield "POST messages/*/sender/number/", {"reason": "To call back."}
+    yield "POST messages/*/wrong-corrections/", {"text": "hospitl"}
+    yield "PUT messages/*/translation/", {"text": "Pa gen dlo."}
+    yield "PUT messages/*/place/", {"place": "Canaan"}
+    yield "PUT messages/*/sender/contact-rule/", {"contact_rule": "text"}
+    yield "POST messages/*/sender/block/"
+    yield "DELETE messages/*/sender/block/"
+    yield "POST messages/*/bars/", {"user": tour.known["users"]}
+    yield f"POST messages/{tour.known['secret']}/needs/", {"text": "A well needs mending.", **case}
+    yield "POST reports/", {"text": "The well is dry."}
+    yield "POST views/", {"name": "Water", "query": "category=water"}
+    yield "POST decisions/", {"action": "yes", "messages": many, "key": "undone", **case}
+    yield "DELETE decisions/undone/"
+    yield "POST decisions/", {"action": "yes", "messages": many, "key": "kept", **case}
+    yield "POST assignments/", {"assignee": f"user-{tour.known['users']}", "messages": many}
+    yield "POST outcomes/", {"outcome": "needs_reply", "messages": many, **case}
+    yield "POST sample/"
+    tour.known["sample"] = tour.ids("sample/")[0]
+    yield "POST sample/*/", {"categories": ["water"]}
+    yield
+    yield "DELETE sample/*/"
+    yield "DELETE bars/*/"
+    yield "DELETE views/*/"
+
+
+def referrals(tour):
+    login = json.loads(tour.site.run("add_user", "agency", "--role", "partner", "--json").stdout)
+    partner = log_in(tour.site, "agency", login["password"])
+    referral = {"category": "water", "partner": tour.ids("partners/")[0], "shared": ["text"]}
+    yield "POST messages/*/referrals/", referral
+    yield "GET referrals/", None, partner
+    yield "GET /referrals/", None, partner
+    yield "POST referrals/*/answer/", {"accept": True}, partner
+    yield
+    yield "DELETE referrals/*/"
+
+
+def replies(tour):
+    bulk = {"messages": tour.ids("categories/water/queue/?limit=1000"), "text": "A truck comes on Monday."}
+    yield "POST segments/", {"text": "A truck is coming."}
+    yield "POST reply-templates/", {"text": "A truck is coming."}
+    yield "POST messages/*/replies/", {"text": "A truck is coming."}
+    yield "PUT acknowledgement/", {"text": "Thank you.", "enabled": False}
+    yield "POST bulk-replies/preview/", bulk
+    yield "POST bulk-replies/", {"segments": tour.answer["segments"], **bulk}
+    yield "POST outbox/cancellations/", {"all": True}
+    tour.known["outbox"] = tour.ids("outbox/?state=failed")[0]
+    yield
+    yield "POST outbox/*/resend/"
+    yield "POST outbox/dismissals/", {"all": True}
+    yield "DELETE reply-templates/*/"
+
+
+def alerts(tour):
+    tour.known["alerts"] = tour.known["messages"]
+    yield "PUT escalation/", {"escalate_minutes": 30}
+    yield "PATCH responders/*/", {"phone": "+50937777777"}
+    yield "POST shifts/", {"user": tour.name, "days": [*range(7)]}
+    yield "POST webhooks/", {"url": tour.outside_url}
+    yield "POST webhooks/*/test/"
+    yield "POST responders/*/test/"
+    yield "POST decisions/", {"action": "urgent", "messages": [tour.known["alerts"]]}
+    yield "PUT urgency/", {"threshold": 0.9}
+    tour.known["notifications"] = tour.ids("notifications/")[0]
+    yield
+    yield "POST notifications/*/acknowledgement/"
+    yield "POST alerts/*/acknowledgement/"
+    yield "DELETE shifts/*/"
+    yield "DELETE webhooks/*/"
+
+
+def broadcasts(tour):
+    yield "POST groups/", {"name": "Volunteers"}
+    yield "POST groups/*/members/", {"numbers": ",".join(NUMBERS)}
+    tour.known["memberships"] = tour.ids("groups/*/members/")[-1]
+    news = {"group": tour.known["groups"], "text": "[nosms] The clinic has moved."}
+    yield "PUT announcements/policy/", {"policy": "tags-only"}
+    yield "POST announcements/preview/", news
+    yield "POST announcements/", news
+    officers = "place,phone\n" + "".join(f"Canaan,{number}\n" for number in NUMBERS[:200])
+    yield "POST digest-imports/", {"file": officers}
+    yield "POST digests/", {"address": "officer@example.org"}
+    yield "PATCH digests/*/", {"hour": 9}
+    tour.known["stop"] = ask_django(tour.site, STOP_TOKEN).strip()
+    yield "POST /digests/stop/*/"
+    yield
+    yield "DELETE digests/*/"
+    yield "DELETE memberships/*/"
+    yield "POST groups/*/removals/", {"numbers": ",".join(NUMBERS[:500])}
+    yield "DELETE groups/*/"
+
+
+def polls(tour):
+    poll = {"question": "Do you have water?", "choices": ["yes", "no"]}
+    yield "POST polls/preview/", poll
+    yield "POST polls/", poll
+    batch = [{"sender": number, "text": TEXTS[n % 3].format(n)} for n, number in enumerate(NUMBERS)]
+    yield "POST messages/", batch, tour.intake
+    reply = tour.answer["results"][-1]["id"]
+    wait_until(lambda: reply in tour.ids("polls/*/replies/?limit=1000"))
+    tour.wait_for("polls/*/results/", unscored=0)
+    yield f"PUT messages/{reply}/poll-ruling/", {"off_topic": False, "choice": "no"}
+    yield
+    yield f"DELETE messages/{reply}/poll-ruling/"
+    yield "POST polls/*/close/"
+    yield "DELETE polls/*/"
+
+
+def uploads(tour):
+    known = tour.known
+    yield "POST imports/", {"file": TABLE}
+    yield "POST imports/*/start/", {}
+    tour.wait_for("imports/*/", state="done")
+    yield "POST chats/", {"file": TABLE}
+    yield "PUT chats/*/", {"shared": True}
+    yield "GET chats/*/regions/"
+    found = tour.answer["results"][0]
+    yield f"DELETE regions/{found['id']}/"
+    yield "POST chats/*/regions/", {"start": found["start"], "end": found["end"]}
+    yield "PATCH regions/*/", {"title": "Water"}
+    queue = tour.ids("categories/water/queue/")
+    for action, messages in [("yes", queue[::2]), ("no", queue[1::2])]:
+        yield "POST decisions/", {"action": action, "category": "water", "messages": messages}
+    yield "POST lab/tables/", {"file": TABLE}
+    yield "POST lab/experiments/", {"table": known["tables"], "label_column": "speaker", "folds": 2}
+    yield "POST lab/experiments/", {"category": "water", "folds": 2}
+    other = known["experiments"]
+    yield "POST lab/experiments/", {"category": "water", "folds": 2, "stem": True}
+    tour.wait_for("lab/experiments/*/", progress="done")
+    yield f"GET lab/experiments/*/comparison/?other={other}"
+    yield f"GET /lab/*/compare/?other={other}"
+    yield "POST lab/experiments/*/final-test/"
+    feature = tour.ids("lab/experiments/*/features/")[0]
+    yield
+    yield "POST lab/experiments/*/keywords/", {"feature": feature}
+    yield "DELETE lab/experiments/*/"
+    yield "DELETE lab/tables/*/"
+    yield "DELETE chats/*/"
+    yield "DELETE imports/*/"
+
+
+def words(tour):
+    keyword = {"text": "bucket"}
+    yield "PATCH categories/*/", {"due_hours": 12}
+    yield "GET /keywords/*/preview/?text=bucket"
+    yield "POST categories/*/keywords/preview/", keyword
+    yield "POST categories/*/keywords/", keyword
+    yield "POST categories/*/keywords/remove/", keyword
+    tour.known["edits"] = tour.ids("categories/*/edits/")[0]
+    yield "POST categories/*/suggestions/dismiss/", {"text": "please"}
+    yield "POST keyword-file/", {"file": "category,keyword\nwater,cistern\nLivestock,goat\n"}
+    yield "POST starter-lists/", {"names": ["Energy", "Thanks"], "languages": ["en", "fr"]}
+    yield "POST spelling-rules/", {"word": "pap", "reading": "port au prince"}
+    yield "POST place-imports/", {"file": "name,pcode\nCorail,HT9999\n"}
+    yield "POST places/*/spellings/", {"name": "Kanaran"}
+    tour.known["place-spellings"] = tour.known["spellings"]
+    yield
+    yield "POST categories/*/edits/*/revert/"
+    yield "DELETE spelling-rules/*/"
+    yield "DELETE place-spellings/*/"
+    yield "DELETE places/*/"
+
+
+def sweeps(tour):
+    """What works through a large part of the messages."""
+    yield "POST retention/preview/", {"message_days": 365}
+    yield "PUT retention/", {"message_days": 36_500}
+    yield
+    yield "GET export/"
+    yield "GET export/?format=xlsx&category=water&state=accepted"
+    yield "POST categories/energy/restriction/"
+    yesterday = datetime.now(UTC).date() - timedelta(days=1)
+    yield "POST backlog-closures/", {"category": "food", "until": str(yesterday)}
+    yield "DELETE categories/thanks/"
+
+
+def erasure(tour):
+    yield
+    yield "POST messages/*/redactions/", {"passage": "hospitl"}
+    yield "POST erasures/", {"number": NUMBERS[2]}
+    yield "DELETE messages/*/sender/"
+
+
+CHAPTERS = [intake, accounts, cases, referrals, replies, alerts, broadcasts, polls, uploads, words]
+CHAPTERS += [sweeps, erasure]
