@@ -99,7 +99,9 @@ document.addEventListener("htmx:beforeSwap", (event) => {
   location.reload();
 });
 
-document.addEventListener("htmx:responseError", ({ detail: { target, xhr } }) => {
+document.addEventListener("htmx:responseError", ({ detail: { target, xhr, requestConfig } }) => {
+  // What is polled stays as it is through a fault of the server, until the next round.
+  if (xhr.status >= 500 && requestConfig.elt.matches("[hx-trigger*=every]")) return;
   target.replaceChildren();
   const isOurs = xhr.getResponseHeader("Content-Type") === "application/json";
   showError(target, isOurs ? JSON.parse(xhr.responseText).detail : document.body.dataset.offline);

@@ -112,4 +112,8 @@ help.querySelector("ul").prepend(
     return line;
   }),
 );
-document.querySelector(".shelves [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+
+// On a phone only the strip of queues says where one is, and the counts widen it when they arrive.
+const showQueue = () => document.querySelector(".shelves [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+showQueue();
+document.getElementById("shelves").addEventListener("htmx:afterSettle", showQueue, { once: true });
