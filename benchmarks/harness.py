@@ -1,5 +1,6 @@
 """Throwaway servers on loopback, for benchmarks and tests."""
 
+import atexit
 import contextlib
 import json
 import os
@@ -16,6 +17,7 @@ import psutil
 
 ROOT = Path(__file__).parents[1]
 PATIENCE_SECONDS = 180
+PORTS = range(20_000, 30_000)
 
 
 class MissingProgramError(Exception):
@@ -37,8 +39,20 @@ def find_browser():
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """A port that stays free until its server binds it, and while that restarts.
+
+    It is below those that the system hands out, and our other processes see that it is taken.
+    """
+    for port in PORTS:
+        with contextlib.suppress(OSError), contextlib.ExitStack() as undo:
+            # A UDP socket of the same number marks it as ours, and is not in the server's way.
+            marker = undo.enter_context(socket.socket(type=socket.SOCK_DGRAM))
+            marker.bind(("127.0.0.1", port))
+            with socket.socket() as probe:
+                probe.bind(("127.0.0.1", port))
+            atexit.register(undo.pop_all().close)
+            return port
+    raise OSError("No port is free.")
 
 
 def wait_until(condition, seconds=PATIENCE_SECONDS):
