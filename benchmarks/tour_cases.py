@@ -51,7 +51,7 @@ def intake(tour):
     known["responders"] = next(person["id"] for person in people if person["username"] == tour.name)
     access = {"role": "admin", "categories": ["fraud"], "may_see_numbers": True}
     yield f"PUT users/{known['responders']}/", access
-    tour.site.settle(3600)
+    tour.wait_for("messages/*/", id=known["messages"])
     yield "POST decisions/", {"action": "yes", "category": "water", "messages": [known["messages"]]}
     yield "GET /metrics", None, client(tour, METRICS_TOKEN)
     yield

@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 import zlib
+from collections import Counter
 from datetime import UTC
 from itertools import pairwise
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import NamedTuple
 
 from ingest.tables.dates import DateOrder, orders_shown, parse_date
 from ingest.tables.formats import SPREADSHEET_SIGNATURES, encoding_of
-from ingest.tables.limits import MEGABYTE
+from ingest.tables.limits import MAX_ROWS, MEGABYTE
 from ingest.tables.reader import Source, Upload, load_file, read_table
 from ingest.tables.table import Table
 from ingest.tables.values import quoted
@@ -20,6 +21,7 @@ from lexicons.errors import InputError
 MAX_EXPORT_BYTES = 50 * MEGABYTE
 MAX_CHATS = 5000
 SECONDS_A_DAY = 86_400
+TOO_LONG = "a chat may have {:,} lines at most; split it"
 # Android writes `14/03/2026, 09:30 - Name: text`, and iOS `[14/03/2026, 09:30:05] Name: text`.
 STAMP = re.compile(
     r"\[?(?P<day>\d{1,4}[/.-] ?\d{1,2}[/.-] ?\d{1,4})\.?[,،]? (?:à |às )?"
@@ -44,16 +46,19 @@ class ChatLine(NamedTuple):
     reply_to: tuple[str, ...]
 
 
-def read_chats(source: Source) -> dict[str, list[ChatLine]]:
+def read_chats(source: Source, max_lines: int = MAX_ROWS) -> dict[str, list[ChatLine]]:
     """Each chat's lines, oldest first, by the chat's name. A file without names has one chat, ""."""
     upload = source if isinstance(source, Upload) else load_file(Path(source))
     try:
         export = _whatsapp_text(upload)
         if export is not None:
-            return {"": _read_whatsapp(export)}
+            return {"": _read_whatsapp(export, max_lines)}
     except InputError as error:
         raise InputError(f"{upload.name}: {error}.") from None
-    return _table_chats(read_table(upload, ("speaker", "text"), ("id", "time", "reply_to", "chat")))
+    table = read_table(upload, ("speaker", "text"), ("id", "time", "reply_to", "chat"))
+    if max(Counter(table.column("chat")).values(), default=0) > max_lines:
+        raise InputError(f"{upload.name}: {TOO_LONG.format(max_lines)}.")
+    return _table_chats(table)
 
 
 def _table_chats(table: Table) -> dict[str, list[ChatLine]]:
@@ -109,7 +114,7 @@ def _plain(text: str) -> str:
     return DIRECTION_MARKS.sub("", text).replace("\u202f", " ").replace("\xa0", " ").replace("\u2011", "-")
 
 
-def _read_whatsapp(text: str) -> list[ChatLine]:
+def _read_whatsapp(text: str, max_lines: int) -> list[ChatLine]:
     """Ids count the messages from 1. An export does not say which message a reply quoted."""
     messages: list[tuple[str, str, list[str]]] = []
     body: list[str] = []
@@ -130,6 +135,8 @@ def _read_whatsapp(text: str) -> list[ChatLine]:
             said = ""
         body.append(said)
         messages.append((_moment(stamp), speaker[1], body))
+        if len(messages) > max_lines:
+            raise InputError(TOO_LONG.format(max_lines))
     times = _seconds([moment for moment, _, _ in messages])
     return [
         ChatLine(str(number), name, NO_WORDS.sub("", "\n".join(parts).strip()).strip(), seconds, ())

@@ -13,7 +13,7 @@ from lexicons.errors import InputError
 Cells = Sequence[object]
 
 FORMULA_STARTS = frozenset("=+-@\t\r\n ＝＋－＠")
-FORMULA = re.compile(r"[\t\r]|\s*[=+\-@＝＋－＠]")
+FORMULA = re.compile(r"[\t\r]\s*\S|\s*[=+\-@＝＋－＠]")
 NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?(e-?\d+)?", re.ASCII)
 STREAM_ROWS = 1000
 STREAM_BYTES = 64 * 1024

@@ -18,5 +18,7 @@ def run(options: argparse.Namespace) -> None:
     is_known = find_sender(options.number) is not None
     count = erase_number(None, options.number)
     if not is_known:
-        raise InputError("Nobody here has this number. Try it with its country code.")
+        raise InputError(
+            "Nobody here texted from this number, so only uploads were searched. Try its country code."
+        )
     print(f"Erased. Messages: {count}. The models forget them at their next refit, which `serve` runs.")

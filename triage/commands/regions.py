@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from ingest.chats import read_chats
     from ingest.tables.writer import write_csv
-    from ranking.discussions.analysis import DEFAULT_LENGTH, analyse
+    from ranking.discussions.analysis import DEFAULT_LENGTH, MAX_LINES, analyse
     from ranking.discussions.names import anonymise
     from ranking.discussions.utterances import Utterance
 
@@ -29,7 +29,7 @@ def run(options: argparse.Namespace) -> None:
     max_length = DEFAULT_LENGTH if options.max_length is None else options.max_length
     result: dict[str, list[dict[str, object]]] = {"regions": [], "links": [], "threads": []}
     rows = []
-    for name, chat in read_chats(options.chat).items():
+    for name, chat in read_chats(options.chat, MAX_LINES).items():
         lines = [Utterance(*line) for line in chat]
         found = analyse(lines, topics, languages=languages, max_length=max_length, top=options.top)
         if options.anonymise:

@@ -2,9 +2,10 @@
 
 import json
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
+from django.db import transaction
 
 from ingest.crypto import decrypt, encrypt
 from ranking.discussions.bands import REACH
@@ -22,7 +23,27 @@ def save_lines(chat: Chat, lines: Sequence[Utterance]) -> None:
 def save_findings(chat: Chat, anonymised: Sequence[Utterance], graph: np.ndarray) -> None:
     for number, part in _parts(len(anonymised)):
         packed = zlib.compress(graph[:, part].astype("<f4").tobytes(), 1)
-        chat.blocks.filter(number=number).update(anonymised=_seal(anonymised[part]), graph=packed)
+        with transaction.atomic():
+            for block in chat.blocks.filter(number=number).select_for_update():
+                # Someone may have been erased during the analysis.
+                block.anonymised, block.graph = _seal(_emptied(anonymised[part], _open(block.lines))), packed
+                block.save(update_fields=["anonymised", "graph"])
+
+
+def rewrite_lines(change: Callable[[Utterance], Utterance]) -> None:
+    """In every chat. Only a block that changes takes the write lock."""
+    for pk in list(Block.objects.values_list("pk", flat=True)):
+        found = Block.objects.filter(pk=pk)
+        if all(
+            change(line) == line for sealed in found.values_list("lines", flat=True) for line in _open(sealed)
+        ):
+            continue
+        with transaction.atomic():
+            for block in found.select_for_update():
+                lines = list(map(change, _open(block.lines)))
+                block.lines = _seal(lines)
+                block.anonymised = block.anonymised and _seal(_emptied(_open(block.anonymised), lines))
+                block.save(update_fields=["lines", "anonymised"])
 
 
 def load_lines(chat: Chat, numbers: Iterable[int], anonymised: bool = False) -> list[Utterance]:
@@ -34,8 +55,8 @@ def load_lines(chat: Chat, numbers: Iterable[int], anonymised: bool = False) -> 
     blocks = chat.blocks.filter(number__in=wanted).order_by("number")
     lines = []
     for block, sealed in blocks.values_list("number", "anonymised" if anonymised else "lines"):
-        stored = json.loads(decrypt(sealed))
-        lines += [Utterance(*stored[at]) for at in wanted[block]]
+        stored = _open(sealed)
+        lines += [stored[at] for at in wanted[block]]
     return lines
 
 
@@ -52,6 +73,17 @@ def load_graph(chat: Chat, start: int, end: int) -> np.ndarray:
 
 def _parts(size: int) -> Iterator[tuple[int, slice]]:
     return enumerate(slice(at, at + BLOCK_LINES) for at in range(0, size, BLOCK_LINES))
+
+
+def _emptied(anonymised: Sequence[Utterance], lines: Sequence[Utterance]) -> list[Utterance]:
+    """Without the texts that the lines themselves have lost."""
+    return [
+        copy if line.text else copy._replace(text="") for copy, line in zip(anonymised, lines, strict=True)
+    ]
+
+
+def _open(sealed: str) -> list[Utterance]:
+    return [Utterance(*line) for line in json.loads(decrypt(sealed))]
 
 
 def _seal(lines: Sequence[Utterance]) -> str:

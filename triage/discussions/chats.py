@@ -19,6 +19,7 @@ from triage.core.wakeups import wake
 from triage.discussions import blocks
 from triage.discussions.models import Chat, Region
 from triage.discussions.study import Study, study
+from triage.protection.mentions import without_number
 
 MAX_CHATS = 200
 MAX_TOPICS = 100
@@ -41,11 +42,12 @@ def add_chats(
     user: User, file: Upload, topics: Sequence[str], languages: Sequence[str], shared: bool
 ) -> list[Chat]:
     """One for each chat in the file."""
-    from ranking.discussions.analysis import check_size
+    from ranking.discussions.analysis import MAX_LINES, check_size
 
     if len(topics) > MAX_TOPICS:
         raise InputError(_("Give at most %d topics.") % MAX_TOPICS)
-    logs = {name: [Utterance(*line) for line in lines] for name, lines in read_chats(file).items() if lines}
+    read = read_chats(file, MAX_LINES)
+    logs = {name: [Utterance(*line) for line in lines] for name, lines in read.items() if lines}
     if not logs:
         raise InputError(_("This file holds no lines of chat."))
     if Chat.objects.filter(user=user).count() + len(logs) > MAX_CHATS:
@@ -80,6 +82,21 @@ def delete_chat(user: User | None, chat: Chat) -> None:
     delete_gradually(chat.blocks.all(), 5)
     audit(user, "chat deleted", f"#{chat.pk}")
     chat.delete()
+
+
+def forget_number(number: str) -> None:
+    """Empties the lines that it wrote, and blacks it out of all else. An export may be named after it."""
+    for model, field in [(Chat, "name"), (Region, "title")]:
+        for pk, text in model.objects.exclude(**{field: ""}).values_list("pk", field):
+            if (kept := without_number(text, number)) != text:
+                model.objects.filter(pk=pk).update(**{field: kept})
+
+    def cleared(line: Utterance) -> Utterance:
+        if line.speaker == number or without_number(line.speaker, number) != line.speaker:
+            return line._replace(speaker="", text="")
+        return line._replace(text=without_number(line.text, number))
+
+    blocks.rewrite_lines(cleared)
 
 
 def _keep(chat: Chat, found: Study) -> None:

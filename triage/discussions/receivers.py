@@ -3,9 +3,14 @@ from typing import Any
 
 from django.dispatch import receiver
 
-from triage.discussions.chats import delete_chat
+from triage.discussions.chats import delete_chat, forget_number
 from triage.discussions.models import Chat
-from triage.protection.signals import retention_due
+from triage.protection.signals import erasing_number, retention_due
+
+
+@receiver(erasing_number)
+def forget_speaker(number: str, **_: Any) -> None:
+    forget_number(number)
 
 
 @receiver(retention_due)

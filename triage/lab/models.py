@@ -25,7 +25,7 @@ class Table(models.Model):
 class TableRow(models.Model):
     table = models.ForeignKey(Table, on_delete=models.CASCADE, related_name="rows")
     number = models.PositiveIntegerField()  # as a spreadsheet shows it
-    text = models.TextField()
+    text = models.TextField()  # with phone numbers masked
     cells = models.JSONField()  # one for each of the table's columns, with phone numbers masked
     # Keyed hashes, by which an erasure finds the row. The number itself is not kept.
     sender_hash = models.CharField(max_length=32, blank=True, db_index=True)

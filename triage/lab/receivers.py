@@ -5,30 +5,33 @@ from datetime import datetime
 from typing import Any
 
 import numpy as np
+from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.dispatch import receiver
 
-from ingest.models import Message, Sender
+from ingest.crypto import keyed_hash
+from ingest.models import Message
 from triage.core.tasks import delete_gradually
 from triage.lab.models import Experiment, Table, TableRow
 from triage.lab.tables import delete_table, text_hash
-from triage.protection.signals import forgetting, retention_due
+from triage.protection.signals import erasing_number, forgetting, retention_due
 
 SHORTEST_OWN_TEXT = 20  # Anyone may have written a shorter one.
 
 
 @receiver(forgetting)
-def forget_copies(message_ids: Collection[int], person: Sender | None = None, **_: Any) -> None:
+def forget_copies(message_ids: Collection[int], **_: Any) -> None:
     _forget_words(Experiment.objects.filter(table=None), message_ids)
     if not Table.objects.exists():
         return
     texts = Message.objects.filter(pk__in=message_ids).values_list("text", flat=True)
-    copies = Q(text_hash__in=[text_hash(text) for text in texts if len(text) >= SHORTEST_OWN_TEXT])
-    if person and person.number_hash:
-        copies |= Q(sender_hash=person.number_hash)
-    if row_ids := list(TableRow.objects.filter(copies).values_list("pk", flat=True)):
-        _forget_words(Experiment.objects.filter(category=None), row_ids)
-        TableRow.objects.filter(copies).delete()
+    _delete_rows(text_hash__in=[text_hash(text) for text in texts if len(text) >= SHORTEST_OWN_TEXT])
+
+
+@receiver(erasing_number)
+@transaction.atomic
+def forget_their_rows(number: str, **_: Any) -> None:
+    _delete_rows(sender_hash=keyed_hash(number))
 
 
 @receiver(retention_due)
@@ -36,6 +39,13 @@ def delete_old(cutoff: datetime, **_: Any) -> None:
     for table in Table.objects.filter(created_at__lt=cutoff):
         delete_table(None, table)
     delete_gradually(Experiment.objects.filter(created_at__lt=cutoff), 1)
+
+
+def _delete_rows(**lookup: Any) -> None:
+    rows = TableRow.objects.filter(**lookup)
+    if row_ids := list(rows.values_list("pk", flat=True)):
+        _forget_words(Experiment.objects.filter(category=None), row_ids)
+        rows.delete()
 
 
 def _forget_words(experiments: QuerySet[Experiment], ids: Collection[int]) -> None:

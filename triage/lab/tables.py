@@ -53,7 +53,7 @@ def add_table(user: User, file: Upload, chosen: dict[str, str], shared: bool) ->
         TableRow(
             table=table,
             number=row.number,
-            text=_storable(row["text"], MAX_TEXT_LENGTH),
+            text=_storable(mask_numbers(row["text"]), MAX_TEXT_LENGTH),
             cells=[_storable(mask_numbers(row[name]), MAX_CELL_LENGTH) for name in columns],
             sender_hash=hash_of(row["sender"]),
             text_hash=text_hash(row["text"]),

@@ -21,7 +21,7 @@ from triage.categories.access import visible_messages
 from triage.categories.ledger import changing, touch
 from triage.categories.models import Bar, Category, Entry, State
 from triage.protection.purging import purge_later, purge_now
-from triage.protection.signals import forgetting
+from triage.protection.signals import erasing_number, forgetting
 from triage.team.audit_log import keep_secret
 from triage.team.models import AccessNotice
 from triage.team.notices import announce
@@ -40,7 +40,7 @@ def erase_number(by: User | None, number: str) -> int:
     address = read_address(number)
     if not address.number:
         raise InputError(_("A phone number is needed."))
-    _drop_fragments(address.number)
+    _forget_number(address.number)
     sender = find_sender(number)
     return _erase(by, sender.messages.all() if sender else Message.objects.none(), sender)
 
@@ -49,7 +49,7 @@ def erase_sender_of(by: User, message: Message) -> int:
     """A message without a sender goes alone."""
     if message.sender is None:
         return _erase(by, Message.objects.filter(pk=message.pk), None)
-    _drop_fragments(message.sender.number)
+    _forget_number(message.sender.number)
     return _erase(by, message.sender.messages.all(), message.sender)
 
 
@@ -124,8 +124,12 @@ def keys_to(model: type[models.Model], besides: Collection[type[models.Model]]) 
     ]
 
 
-def _drop_fragments(number: str) -> None:
+def _forget_number(number: str) -> None:
+    """Wherever it stands without a `Sender`: in uploads, and in the parts of an unfinished message."""
+    if not number:
+        return
+    erasing_number.send(Sender, number=number)
     for fragment in Fragment.objects.filter(joined=False).select_related("gateway"):
         _text, written, *_rest = json.loads(decrypt(fragment.content_encrypted))
-        if number and read_address(written, fragment.gateway.region).number == number:
+        if read_address(written, fragment.gateway.region).number == number:
             Fragment.objects.filter(pk=fragment.pk).update(joined=True, content_encrypted="")

@@ -19,11 +19,11 @@ from triage.categories.rereading import reread_later
 from triage.categories.vocabulary import intern
 from triage.inbox.models import Event
 from triage.inbox.timeline import holding_category, record, timeline
+from triage.protection.mentions import BLACK
 from triage.protection.purging import purge_later, purge_now
 from triage.protection.senders import REVEALED
 from triage.protection.signals import forgetting
 
-BLACK = "███"  # No word, and the same whatever the passage's length.
 # Not within a word or a number: redacting Ann must spare "planned". Other scripts join their words.
 EDGE = r"(?!(?<=\p{Latin})\p{Latin}|(?<=\d)\d)"
 WRITTEN_EVENTS = [Event.Kind.NOTE, Event.Kind.PASS_ON]

@@ -10,6 +10,9 @@ from django.dispatch import Signal
 # erased or redacted, and `person`: the `Sender` at an erasure, and otherwise None. Receivers must be quick.
 forgetting = Signal()
 
+# Outside any transaction, with the `number` that is being erased. It may never have sent a message.
+erasing_number = Signal()
+
 # Outside any transaction, about once an hour while a retention period is set. Receivers delete what
 # they have kept since before `cutoff`, in short transactions.
 retention_due = Signal()

@@ -3,7 +3,7 @@ import csv
 import io
 from datetime import UTC
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from ingest.tables.dates import parse_date
@@ -55,6 +55,7 @@ def test_any_texts_survive_any_separator_and_encoding(texts, separator, encoding
 
 @quick
 @given(texts)
+@example(["\t"])
 def test_no_exported_cell_starts_a_formula_and_each_reads_back(texts):
     data = b"".join(stream_csv(["id", "text"], enumerate(texts)))
     cells = [row[1] for row in csv.reader(io.StringIO(data.decode(), newline=""))]

@@ -198,3 +198,14 @@ def test_an_sms_digest_never_takes_over_two_segments(place, categories, announce
         [Announcement(text=text * 9) for text in announcements],
     )
     assert count_segments(sms_text(news)[0]) <= 2
+
+
+def test_a_long_file_of_officers_holds_the_write_lock_for_a_few_queries(
+    subscribe, api, make_user, django_assert_max_num_queries
+):
+    rows = "".join(f"Jacmel,+256772555{at:03}\n" for at in range(40))
+    admin, file = api(make_user("admin")), SimpleUploadedFile("a.csv", f"place,phone\n{rows}".encode())
+    with django_assert_max_num_queries(25):
+        assert admin.post("/api/v1/digest-imports/", {"file": file}, format="multipart").json() == {
+            "count": 40
+        }

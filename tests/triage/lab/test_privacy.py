@@ -3,13 +3,12 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from ingest.senders import sender_for
 from lexicons.keywords import Keyword
 from triage.accounts.models import AuditEvent
 from triage.categories.keywords import edit_keywords
 from triage.lab import experiments
 from triage.lab.models import Experiment, Table, TableRow
-from triage.protection.signals import forgetting, retention_due
+from triage.protection.signals import erasing_number, forgetting, retention_due
 
 SECRETS = ["hungry since the assault by Zorvex", "Zorvex assault again, so hungry"]
 
@@ -99,7 +98,8 @@ def test_an_erasure_during_a_run_starts_it_again(expert, food, run, monkeypatch)
 
 def test_an_erasure_finds_its_sender_and_its_text_in_uploaded_tables(api, expert, food, run, upload):
     url = run(expert, table=upload(expert)["id"], label_column="mood")
-    forgetting.send(None, message_ids=food.no[:1], person=sender_for("+256 772 555000"))
+    forgetting.send(None, message_ids=food.no[:1], person=None)
+    erasing_number.send(None, number="+256772555000")
     assert (
         TableRow.objects.count()
         == api(expert).get(url + "results/").json()["cross_validation"]["messages"]
