@@ -20,6 +20,8 @@ from triage.core.jobs import all_jobs
 
 BROWSER_PATIENCE_MS = 60_000
 
+pytest_plugins = ["tests.repeatable"]
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(call):

@@ -1,7 +1,4 @@
-from datetime import timedelta
-
 import pytest
-from django.utils import timezone
 
 from benchmarks.fake_gateway import FakeGateway
 from ingest import refusals
@@ -46,14 +43,3 @@ def hear(gateway):
         return Message.objects.get(pk=store(through, [Incoming(text, sender, **fields)])[0].id)
 
     return take
-
-
-@pytest.fixture
-def wait(monkeypatch):
-    """`wait(hours=2)` moves our clock on."""
-
-    def move(**span):
-        before = timezone.now
-        monkeypatch.setattr(timezone, "now", lambda: before() + timedelta(**span))
-
-    return move

@@ -87,7 +87,7 @@ STAMPS = [
 PIECES = [*STAMPS, "\n", "\r", "A: ", ": ", "~", "\u200e", "<Media omitted>", '"', "\0", "é", "1", ","]
 
 
-@settings(derandomize=True, deadline=None, max_examples=150, database=None)
+@settings(max_examples=150)
 @given(st.sampled_from([*STAMPS, "time,speaker,text\n"]), st.lists(st.sampled_from(PIECES), max_size=15))
 def test_any_export_gives_lines_with_their_own_ids_or_a_refusal(start, pieces):
     with contextlib.suppress(InputError):

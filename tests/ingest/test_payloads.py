@@ -39,14 +39,12 @@ FORMS = st.dictionaries(st.sampled_from(NAMES.split()), TEXTS, min_size=15)
 ODD_VALUES = st.sampled_from(
     ["\ud800", None, True, 1.5, 10**30, [], {"uuid": "\0"}, {"messageId": "\udc00", "message": 1}]
 )
-quick = settings(derandomize=True, deadline=None, max_examples=100, database=None)
 
 
 def joined(*pieces):
     return st.lists(st.sampled_from(pieces), max_size=12).map("".join)
 
 
-@quick
 @given(joined(*'{}[]":,\\\0é1e-', "\\ud800", "null", "9" * 5000).map(str.encode) | st.binary(max_size=20))
 def test_any_body_is_json_or_gets_one_line(body):
     try:
@@ -55,14 +53,12 @@ def test_any_body_is_json_or_gets_one_line(body):
         assert len(str(error).splitlines()) == 1
 
 
-@quick
 @given(joined(*"-:TZ+. ٣²", "2026-03-14", "0001-01-01", "2999-12-31T23:59", "23:59", "0", "9" * 10))
 def test_any_time_is_missing_or_can_be_stored(written):
     moment = read_time(written)
     assert moment is None or 1969 <= moment.astimezone(UTC).year <= 3000
 
 
-@quick
 @given(st.binary(max_size=9), st.sampled_from([b"", b"\5\0\3", b"\6\x08\4"]), st.binary(max_size=9))
 def test_any_bytes_from_kannel_give_one_message_or_part(text, element, rest):
     query = urlencode({"b": text, "u": element + rest, "c": len(text) % 3})
@@ -76,7 +72,7 @@ def test_any_fields_get_a_clear_answer(client, connect, kind, monkeypatch):
     gateway = connect(kind)
     url, bearer = hook_url(gateway), {"Authorization": f"Bearer {gateway.secret}"}
 
-    @settings(derandomize=True, max_examples=15, deadline=None, suppress_health_check=list(HealthCheck))
+    @settings(max_examples=15, suppress_health_check=list(HealthCheck))
     @given(FORMS, st.dictionaries(st.sampled_from(NAMES.split()), ODD_VALUES, max_size=6))
     def check(form, odd):
         requests = [

@@ -1,6 +1,6 @@
 import pytest
 import smsutil
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from ingest.segments import count_segments, is_gsm
@@ -30,7 +30,6 @@ def test_the_alphabet_is_smsutils():
     assert list(filter(is_gsm, letters)) == list(filter(smsutil.is_valid_gsm, letters))
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.lists(st.tuples(st.sampled_from("aé€[ç😀م"), st.integers(1, 160)), min_size=1, max_size=4))
 def test_counts_agree_with_smsutil(runs):
     text = "".join(letter * times for letter, times in runs)

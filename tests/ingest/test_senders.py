@@ -35,7 +35,7 @@ def test_numbers_are_normalised(written, country, number, can_reply):
     assert read_address(written, country) == (number, can_reply)
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(max_examples=150)
 @given(
     st.text("+0123456789 ()-", max_size=18) | st.text(max_size=20), st.sampled_from(["", "UG", "HT", "US"])
 )

@@ -2,7 +2,7 @@ import json
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from lexicons.corpus import Corpus
@@ -123,7 +123,6 @@ def runs_of(phrase, words):
 DIGITS = st.sampled_from("123")
 
 
-@settings(derandomize=True, max_examples=100, deadline=None)
 @given(
     st.lists(st.lists(DIGITS, max_size=7)),
     st.lists(st.lists(DIGITS, min_size=1, max_size=3), min_size=2, max_size=4),

@@ -141,7 +141,7 @@ PIECES = split_words("u r 2 late b4 watr hos pital some times w o น้ำ sooo
 PIECES += ["http://", *"Üé@'/.\0\ud800\u200d"]
 
 
-@settings(derandomize=True, max_examples=300, deadline=None)
+@settings(max_examples=300)
 @given(st.lists(st.sampled_from(PIECES) | st.just(" ") | st.characters()).map("".join))
 def test_any_text_is_read_and_its_corrected_text_holds_the_read_words(text):
     [reading] = Normaliser(["en"]).read([text])

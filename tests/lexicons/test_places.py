@@ -115,7 +115,7 @@ def test_a_place_field_needs_no_evidence():
     assert FINDER.find_name("Bukooli") is None
 
 
-@settings(derandomize=True, max_examples=50, deadline=None)
+@settings(max_examples=50)
 @given(st.lists(st.text(max_size=12), max_size=4), st.text(max_size=40))
 def test_any_names_and_text_give_a_known_place_or_none(names, text):
     finder = PlaceFinder([Spelling(place, name) for place, name in enumerate(names)])

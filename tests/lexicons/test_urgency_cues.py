@@ -80,7 +80,7 @@ WORDS = st.sampled_from(
 )
 
 
-@settings(derandomize=True, max_examples=40, deadline=None)
+@settings(max_examples=40)
 @given(st.lists(st.lists(WORDS, max_size=8).map(" ".join), min_size=1, max_size=5))
 def test_a_message_has_the_same_cues_in_any_batch(texts):
     alone = [cue_finder().counts(corpus_of(text))[0].tolist() for text in texts]

@@ -35,7 +35,7 @@ def test_an_endless_word_is_cut_short(letter, length):
     assert [len(word) for word in split_words(letter * length)] == [MAX_WORD_LENGTH]
 
 
-@settings(derandomize=True, max_examples=300, deadline=None)
+@settings(max_examples=300)
 @given(
     st.text(st.sampled_from(AWKWARD)) | st.text(st.characters()) | st.text(st.characters(max_codepoint=127))
 )

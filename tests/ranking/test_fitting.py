@@ -116,7 +116,7 @@ def test_the_same_input_gives_the_same_scores():
     assert first.tolist() == second.tolist()
 
 
-@settings(derandomize=True, deadline=None, max_examples=80)
+@settings(max_examples=80)
 @given(
     st.lists(
         st.lists(st.sampled_from(["water", "waters", "no", "clinic", "น้ำ", "7", "?"]), max_size=3), max_size=6

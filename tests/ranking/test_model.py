@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
@@ -44,7 +44,6 @@ def test_scores_hold_as_the_vocabulary_grows_and_for_any_size_of_batch(monkeypat
         assert model.score(wider, MATCHES).tolist() == expected
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.lists(st.tuples(st.booleans(), st.integers(-3, 3))), st.none() | st.integers(0, 12))
 def test_matches_come_first_then_scores_then_arrival(rows, top):
     matches, scores = np.array(rows, dtype=float).reshape(-1, 2).T

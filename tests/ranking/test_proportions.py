@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from ranking.proportions import estimate_missed, share_interval
@@ -15,7 +15,6 @@ def test_the_interval_covers_the_truth_about_nine_times_in_ten(tail, reviewed):
     assert 0.87 < np.mean((low <= belonging - found) & (belonging - found <= high)) < 0.95
 
 
-@settings(derandomize=True, deadline=None)
 @given(st.integers(0, 10**7), st.integers(0, 500), st.integers(1, 500))
 def test_an_estimate_lies_in_its_interval_and_within_the_unread(unread, found, others):
     estimate, low, high = estimate_missed(unread + found + others, found + others, found)

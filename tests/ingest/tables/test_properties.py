@@ -3,7 +3,7 @@ import csv
 import io
 from datetime import UTC
 
-from hypothesis import example, given, settings
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from ingest.tables.dates import parse_date
@@ -13,7 +13,6 @@ from ingest.tables.values import identifier
 from ingest.tables.writer import stream_csv
 from lexicons.errors import InputError
 
-quick = settings(derandomize=True, deadline=None, max_examples=100, database=None)
 letters = st.one_of(
     st.sampled_from('",;\t|\r\n =+@ab1'), st.characters(codec="utf-8", exclude_characters="'")
 )
@@ -44,7 +43,6 @@ def joined(pieces):
     return st.lists(st.sampled_from(pieces), max_size=20).map("".join)
 
 
-@quick
 @given(texts, st.sampled_from(",;\t|"), st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]))
 def test_any_texts_survive_any_separator_and_encoding(texts, separator, encoding):
     content = io.StringIO()
@@ -53,7 +51,6 @@ def test_any_texts_survive_any_separator_and_encoding(texts, separator, encoding
     assert table.column("text") == [text.strip() for text in texts]
 
 
-@quick
 @given(texts)
 @example(["\t"])
 def test_no_exported_cell_starts_a_formula_and_each_reads_back(texts):
@@ -63,7 +60,6 @@ def test_no_exported_cell_starts_a_formula_and_each_reads_back(texts):
     assert read_table(Upload("file", data)).column("text") == [text.strip() for text in texts]
 
 
-@quick
 @given(
     st.sampled_from([b"", b"text\n", b"id,text\n", b'{"text":', b'[{"text":"a"},', b"\xff\xfe"]),
     st.one_of(joined(PIECES).map(str.encode), st.binary(max_size=30)),
@@ -78,7 +74,6 @@ def test_any_bytes_give_a_whole_table_or_one_clear_line(start, rest, required):
         assert all(len(cells) == len(table) for cells in table.cells.values())
 
 
-@quick
 @given(joined([*',;\n"* .!é\0', "water", "Water", "hint", "exclude", "a" * 101]))
 def test_any_keyword_file_gives_named_lists_or_a_refusal(rows):
     with contextlib.suppress(InputError):
@@ -86,14 +81,12 @@ def test_any_keyword_file_gives_named_lists_or_a_refusal(rows):
         assert len({name.casefold() for name in lists}) == len(lists)
 
 
-@quick
 @given(joined([*"0159.,+-Ee='\" ", "00", "E+11", "E+99"]))
 def test_any_identifier_keeps_its_leading_digit_or_is_refused(cell):
     with contextlib.suppress(InputError):
         assert identifier(cell)[:1] == cell[:1] or not cell[0].isdigit() or cell[0] == "0"
 
 
-@quick
 @given(joined(DATE_PIECES))
 def test_any_cell_gives_a_date_in_utc_or_a_refusal(cell):
     with contextlib.suppress(InputError):

@@ -80,7 +80,7 @@ def test_limits_are_refused_clearly():
         analyse(chat(PUMP)).score(2, 2)
 
 
-@settings(derandomize=True, max_examples=30, deadline=None)
+@settings(max_examples=30)
 @given(st.lists(st.sampled_from(PUMP) | st.tuples(st.text(max_size=5), st.text(max_size=20)), max_size=15))
 def test_any_chat_gets_consistent_links_threads_and_scores(lines):
     found = analyse(chat(lines))

@@ -7,7 +7,7 @@ from ranking.discussions.bands import REACH, empty_band, shared_terms
 from ranking.discussions.graph import chained
 from ranking.discussions.regions import choose_regions, region_scores
 
-quick = settings(derandomize=True, max_examples=25, deadline=None)
+quick = settings(max_examples=25)
 
 
 def random_band(seed, lines):

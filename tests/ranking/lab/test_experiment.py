@@ -126,7 +126,7 @@ def deal(examples):
     return parts_of(groups, lots, QUICK), folds_of(groups, actual, lots, 3)
 
 
-@settings(derandomize=True, max_examples=40, deadline=None)
+@settings(max_examples=40)
 @given(
     strategies.lists(strategies.tuples(strategies.integers(0, 30), strategies.integers(0, 30)), max_size=40)
 )

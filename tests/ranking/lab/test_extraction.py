@@ -102,7 +102,7 @@ def test_a_stem_is_traced_back_to_its_commonest_spelling():
     assert words_in("bigrams:help !") == words_in("characters:wat") == []
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(max_examples=150)
 @given(strategies.text(max_size=40), strategies.booleans())
 def test_any_text_has_one_tag_for_each_token_and_features_of_its_own(text, punctuation):
     assert len(tags_of(text, punctuation)) == len(tokens_of(text, punctuation))

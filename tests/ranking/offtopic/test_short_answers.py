@@ -101,7 +101,7 @@ def test_a_choice_with_a_plea_is_no_bare_answer():
     assert not SOURCES.is_bare_answer("river took my child")
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(st.text(max_size=40), st.lists(st.text(max_size=10), max_size=4), st.text(max_size=40))
 def test_any_text_gives_one_of_the_choices_or_none(question, choices, reply):
     form = AnswerForm(question, choices)

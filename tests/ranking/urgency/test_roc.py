@@ -9,7 +9,7 @@ from ranking.urgency.roc import POLICIES, Roc
 SCORES = st.lists(st.integers(0, 20), min_size=1, max_size=60)
 
 
-@settings(derandomize=True, max_examples=40, deadline=None)
+@settings(max_examples=40)
 @given(SCORES, SCORES)
 def test_each_policy_keeps_its_promise_even_with_ties(urgent, other):
     urgent, other = np.array(urgent, float), np.array(other, float)

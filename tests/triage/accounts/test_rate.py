@@ -13,7 +13,6 @@ def clock(monkeypatch):
     clock = SimpleNamespace(now=615.0)
     monkeypatch.setattr(LocalRateThrottle, "timer", lambda self: clock.now)
     monkeypatch.setattr(LocalRateThrottle, "rate", "3/minute", raising=False)
-    LocalRateThrottle.cache.clear()
     return clock
 
 

@@ -1,8 +1,6 @@
 import itertools
-from datetime import timedelta
 
 import pytest
-from django.utils import timezone
 
 from ingest.models import Outgoing
 from triage.alerts import rota
@@ -37,13 +35,12 @@ def texts(work):
 
 
 @pytest.fixture
-def wait(monkeypatch, work):
+def wait(wait, work):
     """`wait(minutes)` runs the alert jobs, moves the clock on, and runs them again."""
 
     def move_on(minutes):
         work("alerts")
-        now = timezone.now
-        monkeypatch.setattr(timezone, "now", lambda: now() + timedelta(minutes=minutes))
+        wait(minutes=minutes)
         work("alerts")
 
     return move_on

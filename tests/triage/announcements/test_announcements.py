@@ -62,7 +62,7 @@ def test_opposite_tags_are_refused():
         take_tag("[sms] hello [nosms]")
 
 
-@settings(derandomize=True, max_examples=60)
+@settings(max_examples=60)
 @given(st.lists(st.sampled_from(["[", "]", "sms", "[sms]", " ", "a"])).map("".join))
 def test_no_tag_is_left_in_the_text(written):
     text, _tag = take_tag(written)

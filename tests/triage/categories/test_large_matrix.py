@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from django.core.cache import caches
 
 from lexicons.keywords import Keyword
 from triage.categories import matrix, rereading, row_cache, scores
@@ -23,8 +22,7 @@ def as_if_large(monkeypatch):
         monkeypatch.setattr(counts, "SMALLEST_SHARING_ROWS", 1)
         monkeypatch.setattr(counts, "SHARED_SECONDS", 3600)
 
-    yield shrink
-    caches["local"].clear()
+    return shrink
 
 
 @pytest.mark.parametrize("filters", [{}, {"order": "oldest"}, {"category": "water"}, {"lane": "unsorted"}])

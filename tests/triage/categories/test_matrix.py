@@ -64,7 +64,7 @@ def test_an_append_that_was_cut_short_is_done_again(receive, monkeypatch):
     assert current_matrix().message_id.tolist() == [ids[0], Message.objects.latest("pk").pk]
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(
     st.lists(st.tuples(st.booleans(), st.floats(-50, 50, width=32) | st.just(1.0)), max_size=40),
     st.integers(1, 7),

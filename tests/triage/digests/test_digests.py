@@ -186,7 +186,7 @@ def test_summer_time_does_not_move_the_hour(settings):
     assert [first, second] == [datetime(2026, 3, 23, 6, tzinfo=UTC), datetime(2026, 3, 30, 5, tzinfo=UTC)]
 
 
-@settings(derandomize=True, max_examples=40, deadline=None)
+@settings(max_examples=40)
 @given(st.text(max_size=100), st.lists(st.text(max_size=80), max_size=30), st.lists(st.text(), max_size=3))
 def test_an_sms_digest_never_takes_over_two_segments(place, categories, announcements):
     scope = Scope(date(2026, 9, 1), date(2026, 9, 30), Site(1, place, "A", 1, None, False))

@@ -10,7 +10,7 @@ def test_any_search_or_cursor_gets_a_list_or_a_refusal(make_category, receive, a
     receive("no water", "call 0772123456")
     client = api(make_user(may_see_numbers=True))
 
-    @settings(derandomize=True, deadline=None, max_examples=60, database=None)
+    @settings(max_examples=60)
     @given(st.sampled_from(["q", "q", "cursor"]), texts)
     def check(name, text):
         query = {name: f"0-{text}" if name == "cursor" else text}

@@ -67,7 +67,7 @@ def test_a_faulty_file_names_its_fault_and_changes_nothing(text, cause):
 VALUES = st.recursive(st.none() | st.floats() | st.integers() | st.text(max_size=3), st.lists, max_leaves=8)
 
 
-@settings(derandomize=True, max_examples=60, deadline=None)
+@settings(max_examples=60)
 @given(st.sampled_from(["Polygon", "MultiPolygon", "Point", "GeometryCollection"]), VALUES, VALUES)
 def test_any_geometry_is_read_or_refused(kind, coordinates, level):
     text = geojson(

@@ -1,4 +1,3 @@
-import time
 from datetime import UTC, datetime
 
 from vonage_http_client.auth import Auth
@@ -14,6 +13,7 @@ from tests.ingest.adapters.case_table import (
     Sends,
     without,
 )
+from tests.repeatable import START
 
 OPTIONS = {"api_key": "key", "api_secret": "password", "from": "Relief"}
 ACKNOWLEDGEMENT = ("text/plain", b"")
@@ -54,9 +54,11 @@ RECEIVES = [
     Receives("a foreign number", MESSAGE | {"msisdn": "254712345678"}, {"sender": "+254712345678"}),
     Receives("the signature's own separators", MESSAGE | {"text": "a&b=ماء"}, {"text": "a&b=ماء"}),
     Receives(
-        "posted again after hours", MESSAGE | {"timestamp": int(time.time()) - 80_000}, {"text": "No water"}
+        "posted again after hours",
+        MESSAGE | {"timestamp": int(START.timestamp()) - 80_000},
+        {"text": "No water"},
     ),
-    Receives("signed days ago", MESSAGE | {"timestamp": int(time.time()) - 200_000}, status=403),
+    Receives("signed days ago", MESSAGE | {"timestamp": int(START.timestamp()) - 200_000}, status=403),
     Receives("no text", without(MESSAGE, "text"), status=400),
 ]
 SENDS = [

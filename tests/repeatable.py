@@ -1,0 +1,54 @@
+"""What makes a test do the same on any day, on any machine, and after any other test."""
+
+import time
+from datetime import UTC, datetime, timedelta
+
+import hypothesis
+import pytest
+from django.core.cache import caches
+from django.utils import translation
+
+from ingest import gateways, refusals
+from triage.alerts import scoring
+from triage.categories import scores, search
+
+START = datetime(2026, 6, 10, 10, tzinfo=UTC)
+
+hypothesis.settings.register_profile(
+    "repeatable",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[hypothesis.HealthCheck.too_slow],
+)
+hypothesis.settings.load_profile("repeatable")
+# Hypothesis also draws on the literals in whichever of our modules earlier tests happened to import.
+pytest.MonkeyPatch().setattr("hypothesis.internal.conjecture.providers.is_local_module_file", lambda _: False)
+
+
+@pytest.fixture(autouse=True)
+def clock_far_from_midnight(time_machine):
+    """It runs on from START. Programs that a test starts keep the real time."""
+    time_machine.move_to(START.timestamp())
+
+
+@pytest.fixture
+def stopped_clock(time_machine):
+    """For what depends on seconds, which a busy machine can lose at any point."""
+    time_machine.move_to(time.time(), tick=False)
+
+
+@pytest.fixture
+def wait(stopped_clock, time_machine):
+    """`wait(hours=2)` moves the clock on, and nothing else does."""
+    return lambda **span: time_machine.shift(timedelta(**span))
+
+
+@pytest.fixture(autouse=True)
+def fresh_process():
+    """Ids and times repeat from test to test, so nothing may be remembered by them."""
+    translation.deactivate()  # A request leaves its language active.
+    for memory in (caches["local"], gateways._remembered, refusals._written_at, refusals._unwritten):
+        memory.clear()
+    for cached in (scoring._model, scores._stored_model, search._usage):
+        cached.cache_clear()
