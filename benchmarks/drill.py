@@ -205,7 +205,8 @@ def disk_full(deployment):
     _, ceiling = usual = resource.getrlimit(resource.RLIMIT_FSIZE)
     deployment.server.each(lambda process: process.rlimit(resource.RLIMIT_FSIZE, (0, ceiling)))
     yield
-    deployment.server.each(lambda process: process.rlimit(resource.RLIMIT_FSIZE, usual))
+    for _ in range(2):  # A child started during the first round inherits the limit.
+        deployment.server.each(lambda process: process.rlimit(resource.RLIMIT_FSIZE, usual))
 
 
 def run_drill(folder, scaled, messages, rounds=1, more_blows=()):

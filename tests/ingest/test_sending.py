@@ -18,6 +18,8 @@ from lexicons.errors import InputError
 from tests.ingest.adapters.case_table import Request
 from tests.ingest.adapters.cases import africastalking, android, twilio, vonage
 
+pytestmark = pytest.mark.usefixtures("stopped_clock")
+
 
 @pytest.fixture
 def queue(gateway):

@@ -28,8 +28,8 @@ PUBLIC = {"/login/", "/login/code/", "/logout/", "/language/", "/healthz"}
 SELF_GUARDED = {"/metrics", "/hooks/<gateway_id>/", "/digests/stop/<slug:token>/"}
 SCHEMA = "/api/schema/"
 REFERRAL_ROUTES = {"/referrals/", "/api/v1/referrals/"}
-# What differs between two answers with the same meaning: tokens, keys, clocks and images of secrets.
-NOISE = re.compile(r"[A-Za-z0-9+/=_-]{32,}|\b[0-9a-f]{16}\b|\d\d:\d\d[:.\d]*|\d+\smin(utes?)?")
+# What differs between two answers with the same meaning: tokens, keys and images of secrets.
+NOISE = re.compile(r"[A-Za-z0-9+/=_-]{32,}|\b[0-9a-f]{16}\b")
 
 
 class Visitor:
@@ -155,7 +155,7 @@ def fault_in(route, method, name, user, status, text):
     return ", ".join(fault for fault, is_there in faults.items() if is_there)
 
 
-def test_no_page_or_count_changes_for_the_uncleared_when_a_secret_comes(world, pages):
+def test_no_page_or_count_changes_for_the_uncleared_when_a_secret_comes(world, pages, stopped_clock):
     """A marker cannot show a leak through a count, a rank or an empty list. A comparison can."""
     admin = Visitor(world.outsiders["admin"], pages)
     asked = []

@@ -50,7 +50,7 @@ def test_the_demo_serves_ranked_messages_to_its_login_and_stops_whole(deployment
     family = demo.family()
     demo.process.kill()
     demo.process.wait()
-    wait_until(lambda: all(map(has_ended, family)), 20)
+    wait_until(lambda: all(map(has_ended, family)))
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ def duty(make_user, line):
 
 
 @pytest.fixture
-def texts(work):
+def texts(work, stopped_clock):
     """`texts(user)` runs the alert jobs, and gives the texts queued for that person so far."""
 
     def queued_for(user):

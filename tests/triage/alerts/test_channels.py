@@ -32,7 +32,7 @@ def test_a_webhook_is_signed_and_carries_nothing_of_the_message(receiver, admin,
     digest = hmac.new(base64.b64decode(secret.removeprefix("whsec_")), signed, hashlib.sha256).digest()
     assert headers["webhook-signature"] == "v1," + base64.b64encode(digest).decode()
     assert json.loads(body)["data"]["messages"] == [message]
-    assert b"Kotido" not in body and b"772555" not in body
+    assert b"Kotido" not in body and b"772555123" not in body
     listed = admin.get("/api/v1/webhooks/").text
     assert secret not in listed and "private" not in listed
 

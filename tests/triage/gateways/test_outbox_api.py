@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from benchmarks.fake_gateway import FakeGateway
 from ingest.gateways import add_gateway, change_gateway
-from ingest.models import Message, Outgoing
+from ingest.models import Message, Outgoing, Sender
 from ingest.outbox import queue_text
 from ingest.senders import sender_for
 
@@ -37,10 +37,11 @@ def test_staff_see_their_own_texts_and_supervisors_all_with_numbers_masked(api, 
 def test_a_reply_to_a_restricted_message_leaves_no_trace(api, pages, make_user, make_category, reply):
     cleared = make_user(categories=[make_category("Violence", "beaten", restricted=True)])
     outgoing, admin = reply(cleared, to="I was beaten"), make_user("admin")
+    Sender.objects.update(pseudonym="FACADE0B")  # A random one may be on the page by chance, as a year is.
     assert texts(api(cleared)) == ["We are coming"]
     assert texts(api(admin)) == []
     assert not any(api(admin).get("/api/v1/outbox/counts/").json()["counts"].values())
-    assert outgoing.sender.pseudonym not in pages(admin).get("/outbox/").text
+    assert "FACADE0B" not in pages(admin).get("/outbox/").text
     assert api(admin).post(f"/api/v1/outbox/{outgoing.pk}/resend/").status_code == 404
     assert api(admin).post("/api/v1/outbox/cancellations/", {"all": True}).json() == {"changed": 0}
 

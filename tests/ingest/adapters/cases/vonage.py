@@ -15,6 +15,7 @@ from tests.ingest.adapters.case_table import (
 )
 from tests.repeatable import START
 
+NOW = int(START.timestamp())
 OPTIONS = {"api_key": "key", "api_secret": "password", "from": "Relief"}
 ACKNOWLEDGEMENT = ("text/plain", b"")
 MESSAGE = {
@@ -55,10 +56,10 @@ RECEIVES = [
     Receives("the signature's own separators", MESSAGE | {"text": "a&b=ماء"}, {"text": "a&b=ماء"}),
     Receives(
         "posted again after hours",
-        MESSAGE | {"timestamp": int(START.timestamp()) - 80_000},
+        MESSAGE | {"timestamp": NOW - 80_000},
         {"text": "No water"},
     ),
-    Receives("signed days ago", MESSAGE | {"timestamp": int(START.timestamp()) - 200_000}, status=403),
+    Receives("signed days ago", MESSAGE | {"timestamp": NOW - 200_000}, status=403),
     Receives("no text", without(MESSAGE, "text"), status=400),
 ]
 SENDS = [
