@@ -23,6 +23,14 @@ BROWSER_PATIENCE_MS = 60_000
 pytest_plugins = ["tests.repeatable"]
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A test that has no database need not run again on the other one."""
+    for item in items:
+        if not ({"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker("django_db")):
+            item.add_marker(pytest.mark.standalone)
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(call):
     """A test whose server or browser is absent is skipped, but never in CI."""
@@ -110,17 +118,17 @@ def receive(work):
     return take
 
 
-@pytest.fixture(scope="session")
-def outside():
+@pytest.fixture
+def fake():
     """A server of our own that stands for whatever the product would call."""
-    with FakeGateway() as fake:
-        yield fake
+    with FakeGateway() as server:
+        yield server
 
 
 @pytest.fixture
-def line(db, outside):
+def line(db, fake):
     """A gateway that can send. Texts stay in the outbox unless a test runs its jobs."""
-    return add_gateway("line", options={"send_url": outside.url})
+    return add_gateway("line", options={"send_url": fake.url})
 
 
 @pytest.fixture

@@ -1,17 +1,10 @@
 import pytest
 
-from benchmarks.fake_gateway import FakeGateway
 from ingest import refusals
 from ingest.adapters.registry import ADAPTERS
 from ingest.gateways import add_gateway
 from ingest.intake import Incoming, store
 from ingest.models import Message
-
-
-@pytest.fixture
-def fake():
-    with FakeGateway() as server:
-        yield server
 
 
 @pytest.fixture

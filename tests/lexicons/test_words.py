@@ -1,4 +1,5 @@
 import pytest
+import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -44,7 +45,7 @@ def test_every_way_to_cut_a_text_agrees(text):
     assert [span.word for span in spans] == split_words(text)
     assert [text[span.start : span.end] for span in spans] == pieces[1::2]
     assert "".join(pieces) == text
-    assert all(span.word.isprintable() and " " not in span.word for span in spans)
+    assert not any(regex.search(r"[\p{C}\p{Z}]", span.word) for span in spans)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,45 @@
 import pytest
 
+from tests.triage.gazetteers import load_districts
+from triage.cli import run_command
+
+
+@pytest.fixture
+def admin(make_user):
+    return make_user("admin")
+
+
+@pytest.fixture
+def supervisor(make_user):
+    return make_user("supervisor")
+
+
+@pytest.fixture
+def water(make_category):
+    return make_category("water", "water")
+
+
+@pytest.fixture
+def abuse(make_category):
+    return make_category("abuse", "raped", restricted=True)
+
+
+@pytest.fixture
+def districts(db):
+    return load_districts()
+
+
+@pytest.fixture
+def command(monkeypatch, capsys):
+    """`command(name, …)` runs it in this process, on the test's database, and gives what it printed."""
+    monkeypatch.setattr("triage.core.startup.open_database", lambda: None)
+
+    def run(name, *arguments):
+        run_command(name, list(map(str, arguments)))
+        return capsys.readouterr().out
+
+    return run
+
 
 @pytest.fixture
 def listed(api):

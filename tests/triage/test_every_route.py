@@ -15,7 +15,6 @@ import pytest
 from django.db import transaction
 from rest_framework.test import APIClient
 
-from benchmarks.fake_gateway import FakeGateway
 from tests.triage.route_walk.routes import CannotFillError, all_routes
 from tests.triage.route_walk.world import MARKER, NUMBERS, World
 from triage.categories.ledger import rebuild_matrices
@@ -67,11 +66,10 @@ class Visitor:
 
 
 @pytest.fixture
-def world(make_user, make_category, receive, work, api, monkeypatch):
+def world(make_user, make_category, receive, work, api, fake, monkeypatch):
     for module in ("lab.experiments", "discussions.chats"):  # Spares each task a child process's start-up.
         monkeypatch.setattr(f"triage.{module}.run_apart", lambda function, *arguments: function(*arguments))
-    with FakeGateway() as outside:
-        yield World(make_user, make_category, receive, work, api, outside.url)
+    return World(make_user, make_category, receive, work, api, fake.url)
 
 
 def queries_for(route, world):

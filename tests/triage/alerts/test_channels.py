@@ -5,17 +5,16 @@ import json
 
 import pytest
 
-from benchmarks.fake_gateway import Answer, FakeGateway
+from benchmarks.fake_gateway import Answer
 from triage.alerts.models import Delivery
 
 PLEA = "we are trapped in Kotido, call 0772555123"
 
 
 @pytest.fixture
-def receiver():
-    with FakeGateway() as server:
-        server.url += "/private"
-        yield server
+def receiver(fake):
+    fake.url += "/private"
+    return fake
 
 
 @pytest.fixture

@@ -17,11 +17,6 @@ NAMES = [
 
 
 @pytest.fixture
-def supervisor(make_user):
-    return make_user("supervisor")
-
-
-@pytest.fixture
 def taught(supervisor, receive, decide, work):
     """Staff have marked twenty messages about locusts urgent, and twenty about a meeting not."""
     locusts = receive(*(f"locusts reached {name}" for name in NAMES))

@@ -6,5 +6,5 @@ from tests.triage.browser.furniture import Furniture
 
 
 @pytest.fixture
-def furnish(api, work, outside):
-    return partial(Furniture, api, work, outside)
+def furnish(api, work, fake):
+    return partial(Furniture, api, work, fake)

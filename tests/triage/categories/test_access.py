@@ -17,11 +17,6 @@ from triage.categories.verdicts import import_labels, set_verdicts
 from triage.core.abilities import Role
 
 
-@pytest.fixture
-def abuse(make_category):
-    return make_category("abuse", "raped", restricted=True)
-
-
 def test_the_rule_gives_the_same_messages_in_the_database_and_the_matrix(make_category, make_user, receive):
     chance = random.Random(0)
     categories = [make_category(f"c{number}", restricted=number < 3) for number in range(5)]

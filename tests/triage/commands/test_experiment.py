@@ -1,24 +1,20 @@
 import json
+from functools import partial
 
 import pytest
 
 from lexicons.errors import InputError
-from triage.cli import run_command
 
 
 @pytest.fixture
-def experiment(tmp_path, capsys):
+def experiment(tmp_path, command):
     rows = [
         f"m{at},{'no water' if at % 2 else 'good news'} {at},{'water' * (at % 2)},north" for at in range(90)
     ]
     path = tmp_path / "labelled.csv"
     path.write_text("\n".join(["id,Message,Labels,Camp", *rows, "odd,no water at all,,south"]))
 
-    def run(*arguments):
-        run_command("experiment", [str(path), "--folds", "3", *arguments])
-        return capsys.readouterr().out
-
-    return run
+    return partial(command, "experiment", path, "--folds", 3)
 
 
 def test_it_reports_scores_features_and_likely_wrong_labels_but_keeps_the_test_closed(experiment):

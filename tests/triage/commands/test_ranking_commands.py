@@ -7,7 +7,6 @@ from xml.etree import ElementTree
 import pytest
 
 from lexicons.errors import InputError
-from triage.cli import run_command
 
 FILES = {
     "keywords.csv": "category,keyword\nWater,water\nHealth,clinic\n",
@@ -21,17 +20,12 @@ FILES = {
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
+def run(tmp_path, monkeypatch, command):
     monkeypatch.chdir(tmp_path)
     for name, text in FILES.items():
         Path(name).write_text(text)
 
-    def output_of(line):
-        name, *arguments = line.split()
-        run_command(name, [*arguments, "--language", "ht"])
-        return capsys.readouterr().out
-
-    return output_of
+    return lambda line: command(*line.split(), "--language", "ht")
 
 
 def queues(output):

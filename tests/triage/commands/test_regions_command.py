@@ -2,8 +2,6 @@ import json
 
 import pytest
 
-from triage.cli import run_command
-
 
 @pytest.fixture
 def chats(tmp_path):
@@ -11,12 +9,11 @@ def chats(tmp_path):
     rows += "{0},12,Alpha,The old pump,\n"
     path = tmp_path / "chats.csv"
     path.write_text("chat,id,speaker,text,reply_to\n" + rows.format("east") + rows.format("west"))
-    return str(path)
+    return path
 
 
-def test_json_uses_the_ids_of_each_chat(chats, capsys):
-    run_command("regions", [chats, "--json"])
-    result = json.loads(capsys.readouterr().out)
+def test_json_uses_the_ids_of_each_chat(chats, command):
+    result = json.loads(command("regions", chats, "--json"))
     assert [(each["chat"], each["start"], each["end"]) for each in result["regions"]] == [
         ("east", "10", "12"),
         ("west", "10", "12"),
@@ -24,6 +21,6 @@ def test_json_uses_the_ids_of_each_chat(chats, capsys):
     assert [link["parent"] for link in result["links"]] == ["10", "10", "11"] * 2
 
 
-def test_the_anonymised_table_names_nobody(chats, capsys):
-    run_command("regions", [chats, "--anonymise"])
-    assert "Speaker 1; Speaker 2,Speaker 2 can you fix the pump?" in capsys.readouterr().out
+def test_the_anonymised_table_names_nobody(chats, command):
+    printed = command("regions", chats, "--anonymise")
+    assert "Speaker 1; Speaker 2,Speaker 2 can you fix the pump?" in printed

@@ -4,7 +4,6 @@ import io
 import pytest
 
 from lexicons.errors import InputError
-from triage.cli import run_command
 
 MESSAGES = (
     "id,text,urgent\na,we are trapped help us,no idea\nb,thank you,\nc,locusts here,\nd,she was raped,\n"
@@ -15,14 +14,14 @@ LABELLED = "text,urgent\n" + "".join(
 
 
 @pytest.fixture
-def urgency(tmp_path, capsys):
+def urgency(tmp_path, command):
     def run(*options, messages=MESSAGES, train=None):
         (tmp_path / "messages.csv").write_text(messages)
         if train:
             (tmp_path / "train.csv").write_text(train)
-            options += ("--train", str(tmp_path / "train.csv"))
-        run_command("urgency", [str(tmp_path / "messages.csv"), *options])
-        header, *rows = csv.reader(io.StringIO(capsys.readouterr().out))
+            options += ("--train", tmp_path / "train.csv")
+        printed = command("urgency", tmp_path / "messages.csv", *options)
+        header, *rows = csv.reader(io.StringIO(printed))
         assert header == ["id", "score", "urgent"]
         return {name: urgent for name, _score, urgent in rows}
 

@@ -1,6 +1,4 @@
 import io
-import subprocess
-import sys
 
 import pytest
 from django.core.management import call_command
@@ -9,7 +7,6 @@ from drf_spectacular.drainage import GENERATOR_STATS
 from drf_spectacular.generators import SchemaGenerator
 from drf_spectacular.validation import validate_schema
 
-from benchmarks.harness import ROOT
 from triage.categories import views
 
 
@@ -60,29 +57,3 @@ def test_a_database_that_is_down_is_a_503(client, monkeypatch):
 
     monkeypatch.setattr(views, "pending_count", fail)
     assert client.get("/healthz").status_code == 503
-
-
-@pytest.mark.standalone
-@pytest.mark.parametrize(
-    ("start", "unwanted"),
-    [
-        ("import triage.wsgi", {"sklearn", "symspellpy", "wordfreq", "onnxruntime", "nltk", "celery"}),
-        ("from triage import cli; cli.print_overview()", {"django", "numpy", "rich"}),
-    ],
-    ids=["web", "help"],
-)
-def test_start_up_loads_nothing_heavy(start, unwanted, monkeypatch):
-    monkeypatch.setenv("DJANGO_SETTINGS_MODULE", "triage.settings")
-    script = f"{start}; import sys; print(*sys.modules)"
-    loaded = subprocess.run(
-        [sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, check=True
-    )
-    assert not unwanted & set(loaded.stdout.splitlines()[-1].split())
-
-
-@pytest.mark.standalone
-def test_a_bad_setting_is_named(deployment):
-    deployment.environment["TRIAGE_TIME_ZONE"] = "Kampala"
-    done = deployment.run("add_category", "water", check=False)
-    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
-    assert "TRIAGE_TIME_ZONE" in done.stderr

@@ -29,12 +29,12 @@ TALK = [
 EXPORT = "".join(
     f"14/03/2026, 09:{at:02} - {name}: {text}\n" for at, (name, text) in enumerate(TALK)
 ).encode()
-TABLE = b"id,speaker,text,reply_to\na,Ann,where?,a\nb,Bob,lunch,b\nc,Cy,at the pump,a\nd,Di,yes please,b\n"
-
-
-@pytest.fixture
-def supervisor(make_user):
-    return make_user("supervisor")
+TABLE = b"""id,speaker,text,reply_to
+a,Nurse,where?,a
+b,Driver,lunch,b
+c,Warden,at the pump,a
+d,Clerk,yes please,b
+"""
 
 
 @pytest.fixture
@@ -76,7 +76,7 @@ def test_a_large_chat_waits_for_the_slow_lane(api, pages, supervisor, upload, wo
 
 
 def test_a_table_of_several_chats_gives_each_its_own(upload):
-    added = upload(b"chat,speaker,text\nwash,Ann,hi\nfood,Bob,hello\n", "all.csv")["chats"]
+    added = upload(b"chat,speaker,text\nwash,Nurse,hi\nfood,Driver,hello\n", "all.csv")["chats"]
     assert [chat["name"] for chat in added] == ["all.csv · wash", "all.csv · food"]
 
 
@@ -165,9 +165,9 @@ def test_a_cases_notes_are_analysed_through_the_access_rule(
 
 
 def test_a_long_chat_is_shown_a_page_at_a_time(pages, supervisor, upload):
-    pk = upload(b"speaker,text\n" + b"Ann,is the pump dry?\nBob,Ann: the pump is dry\n" * 150, "long.csv")[
-        "id"
-    ]
+    pk = upload(
+        b"speaker,text\n" + b"Nurse,is the pump dry?\nDriver,Nurse: the pump is dry\n" * 150, "long.csv"
+    )["id"]
     for query, first, last in [("", 1, 80), ("start=81", 81, 160), ("line=9999", 297, 300)]:
         shown = pages(supervisor).get(f"/discussions/{pk}/?{query}")
         assert (shown.context["first"], shown.context["last"]) == (first, last)

@@ -11,11 +11,6 @@ from tests.triage.browser.actions import follow
 from triage.accounts.models import AuditEvent
 
 
-@pytest.fixture
-def admin(make_user):
-    return make_user("admin")
-
-
 @pytest.mark.parametrize("kind", ADAPTERS)
 def test_the_page_gives_the_address_and_never_a_credential(api, pages, admin, kind):
     credentials = {option.name: "hush-hush" for option in ADAPTERS[kind].asks_for if option.secret}

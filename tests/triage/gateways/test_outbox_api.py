@@ -3,22 +3,19 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from benchmarks.fake_gateway import FakeGateway
-from ingest.gateways import add_gateway, change_gateway
+from ingest.gateways import change_gateway
 from ingest.models import Message, Outgoing, Sender
 from ingest.outbox import queue_text
 from ingest.senders import sender_for
 
 
 @pytest.fixture
-def reply(receive):
+def reply(receive, line):
     def queue(author, to="No water", text="We are coming", **options):
         message = Message.objects.get(pk=receive(to)[0])
         return queue_text(message.sender, text, in_reply_to=message, author_id=author.pk, **options)
 
-    with FakeGateway() as fake:
-        add_gateway("Line", options={"send_url": fake.url})
-        yield queue
+    return queue
 
 
 def texts(client, **query):

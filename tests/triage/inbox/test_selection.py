@@ -10,11 +10,6 @@ from triage.categories.keywords import edit_keywords
 from triage.categories.models import ModelVersion, Verdict
 
 
-@pytest.fixture
-def water(make_category):
-    return make_category("water", "water")
-
-
 def test_paging_gives_each_message_once_while_the_queue_changes(water, make_user, receive, api, work):
     ids = receive(*(f"{'water' if number % 3 else 'pump'} at block {number}" for number in range(20)))
     client, seen, url = api(make_user()), [], "/api/v1/categories/water/queue/?limit=6"

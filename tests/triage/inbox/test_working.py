@@ -13,16 +13,6 @@ from triage.inbox.models import Assignment, Case, Claim
 
 
 @pytest.fixture
-def water(make_category):
-    return make_category("water", "water")
-
-
-@pytest.fixture
-def abuse(make_category):
-    return make_category("abuse", "raped", restricted=True)
-
-
-@pytest.fixture
 def pk(water, receive):
     return receive("no water or food")[0]
 

@@ -5,14 +5,8 @@ import pytest
 from django.utils import timezone
 
 from ingest.intake import Incoming, store
-from tests.triage.gazetteers import load_districts
 
 START = datetime(2026, 3, 1, 12, tzinfo=UTC)
-
-
-@pytest.fixture
-def districts(db):
-    return load_districts()
 
 
 @pytest.fixture
@@ -111,7 +105,7 @@ def test_many_senders_make_a_spike_and_one_does_not(districts, make_category, hi
 
 def test_rising_words_need_several_senders_and_hold_no_secret(make_category, history, make_user, insights):
     abuse = make_category("Abuse", "beaten", restricted=True)
-    lately = [("cholera 0772123456", ""), ("beaten by Okello", ""), ("lottery", "+256772999999")]
+    lately = [("cholera 0772123456", ""), ("beaten by the warden", ""), ("lottery", "+256772999999")]
     history(*usual_fortnight() * 4, *[(20, text, sender) for text, sender in lately] * 10)
     found = insights(make_user(categories=[abuse], is_limited=False))
     assert [(word["word"], word["count"]) for word in found["rising_words"]] == [("cholera", 10)]

@@ -1,16 +1,9 @@
-import pytest
-
 from tests.triage.gazetteers import load, load_districts
 from triage.categories.models import Entry
 from triage.gazetteer.models import PlaceName
 from triage.places import placing
 
 ONE_SENDER = "+256772000001"
-
-
-@pytest.fixture
-def districts(db):
-    return load_districts()
 
 
 def places_of(ids):

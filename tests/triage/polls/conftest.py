@@ -17,11 +17,6 @@ def group(db, numbers, line):
 
 
 @pytest.fixture
-def supervisor(make_user):
-    return make_user("supervisor")
-
-
-@pytest.fixture
 def start(api, supervisor, work):
     """`start(...)` records a poll for anyone, unless told otherwise, and gives its address."""
 

@@ -52,7 +52,7 @@ def test_a_person_counts_once_with_their_latest_choice(start, read, receive, num
 
 def test_terms_are_shared_words_and_never_numbers(start, read, receive):
     poll = start("Where do you get water?", [])
-    receive("we get water at the pumps 0772123456", "water from a pump, call 0772123456", "water from Akello")
+    receive("we get water at the pumps 0772123456", "water from a pump, call 0772123456", "water from Kotido")
     terms = read(f"{poll}results/")["terms"]
     assert [(term["name"], term["people"]) for term in terms] == [("water", 3), ("pump", 2)]
     assert "0772123456" not in str(read(f"{poll}replies/"))

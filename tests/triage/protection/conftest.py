@@ -5,11 +5,6 @@ from django.db import connection
 
 
 @pytest.fixture
-def abuse(make_category):
-    return make_category("abuse", "raped", restricted=True)
-
-
-@pytest.fixture
 def traces(transactional_db, settings):
     """`traces(word)` is where it can be found: in any table and, as raw bytes, in the data folder."""
 

@@ -1,6 +1,5 @@
 import random
 import string
-from argparse import Namespace
 from datetime import timedelta
 
 import numpy as np
@@ -9,7 +8,6 @@ from django.utils import timezone
 
 from ingest.adapters.base import Part
 from ingest.fragments import store_part
-from ingest.gateways import add_gateway
 from ingest.intake import Incoming, store
 from ingest.models import Fragment, Message, Outgoing, Sender
 from ingest.outbox import why_not
@@ -19,7 +17,6 @@ from triage.accounts.models import AuditEvent, Team
 from triage.announcements.models import Group
 from triage.categories.matrix_cache import current_matrix
 from triage.categories.models import ModelVersion, Usage, Word
-from triage.commands import erase_sender
 from triage.digests.models import Digest
 from triage.polls.models import Reply
 from triage.protection import erasure, purging
@@ -40,13 +37,7 @@ def admin(make_user, api):
 
 
 @pytest.fixture
-def gateway(db):
-    """No job that sends is run."""
-    return add_gateway("line", options={"send_url": "http://127.0.0.1/unused"}, is_default=True)
-
-
-@pytest.fixture
-def worked(traces, gateway, admin, make_category, receive, work):
+def worked(traces, line, admin, make_category, receive, work):
     """A message with the marker in all that hangs on it, among enough others to fill many pages."""
     make_category("water", "water")
     admin.post("/api/v1/polls/", {"question": "Is there water?", "send": False})
@@ -79,12 +70,12 @@ def in_matrix(word_id):
     return bool(np.isin(word_id, matrix.ids) or np.isin(word_id, matrix.bag_ids))
 
 
-def test_an_erased_sender_leaves_no_trace(worked, traces, gateway, admin, work):
+def test_an_erased_sender_leaves_no_trace(worked, traces, line, admin, work):
     sender, word_id = find_sender(PHONE), Word.objects.get(text=MARKER).pk
     group = Group.objects.create(name="Teachers")
     group.members.add(sender)
-    store(gateway, [Incoming(f"not yet triaged {MARKER}", PHONE, external_id=MARKER)])
-    store_part(gateway, Part(content=Incoming(f"half {MARKER}", PHONE), reference="7", position=1, total=2))
+    store(line, [Incoming(f"not yet triaged {MARKER}", PHONE, external_id=MARKER)])
+    store_part(line, Part(content=Incoming(f"half {MARKER}", PHONE), reference="7", position=1, total=2))
     versions = list(ModelVersion.objects.values_list("pk", flat=True))
     assert Reply.objects.filter(pk=worked).exists()
     assert in_matrix(word_id)
@@ -145,20 +136,19 @@ def test_a_word_that_someone_writes_during_the_sweep_stays(receive, monkeypatch,
     assert listed(make_user(), q=MARKER) == arrived
 
 
-def test_a_stop_outlives_erasure_and_a_start_ends_it(receive, capsys):
+def test_a_stop_outlives_erasure_and_a_start_ends_it(receive, command):
     receive("hello", "STOP", sender=PHONE)
     before = find_sender(PHONE)
-    erase_sender.run(Namespace(number=PHONE))
-    assert "Messages: 2" in capsys.readouterr().out
+    assert "Messages: 2" in command("erase_sender", PHONE)
     assert (find_sender(PHONE).number, find_sender(PHONE).pseudonym == before.pseudonym) == ("", False)
     assert "STOP" in why_not(sender_for(PHONE))
     receive("START", sender=PHONE)
     assert why_not(find_sender(PHONE)) is None
 
 
-def test_the_command_says_when_it_knows_no_such_number(db):
+def test_the_command_says_when_it_knows_no_such_number(db, command):
     with pytest.raises(InputError, match="Nobody here"):
-        erase_sender.run(Namespace(number=PHONE))
+        command("erase_sender", PHONE)
 
 
 def test_a_repeat_does_not_bring_an_erased_message_back(receive, admin):
@@ -206,11 +196,11 @@ def test_retention_spares_recent_messages_and_open_cases(abuse, make_category, r
     assert admin.put("/api/v1/retention/", {"message_days": 1}).status_code == 400
 
 
-def test_retention_keeps_numbers_in_use_and_tells_other_apps(gateway, admin, work):
+def test_retention_keeps_numbers_in_use_and_tells_other_apps(line, admin, work):
     member, officer, idle = (sender_for(f"+25677200000{digit}") for digit in "123")
     Group.objects.create(name="Teachers").members.add(member)
     Digest.objects.create(sender=officer, due_at=timezone.now())
-    Outgoing.objects.create(gateway=gateway, sender=idle, created_at=days_ago(40), expires_at=days_ago(39))
+    Outgoing.objects.create(gateway=line, sender=idle, created_at=days_ago(40), expires_at=days_ago(39))
     AuditEvent.objects.create(action="ancient", at=days_ago(400))
     cutoffs = []
 

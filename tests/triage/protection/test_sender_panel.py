@@ -79,7 +79,7 @@ def test_masked_digits_can_be_redacted_but_not_guessed(receive, make_user, api, 
 
 @pytest.mark.parametrize(
     ("text", "passage", "left"),
-    [("Ann planned it, ann's idea", "Ann", "███ planned it, ███'s idea"), ("ไม่มีน้ำดื่ม", "น้ำ", "ไม่มี███ดื่ม")],
+    [("Aunt flaunted it, aunt's idea", "Aunt", "███ flaunted it, ███'s idea"), ("ไม่มีน้ำดื่ม", "น้ำ", "ไม่มี███ดื่ม")],
 )
 def test_a_redaction_spares_longer_words(receive, make_user, api, text, passage, left):
     (pk,) = receive(text)

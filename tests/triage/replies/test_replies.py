@@ -14,16 +14,6 @@ PHONE = "+256772123456"
 pytestmark = pytest.mark.usefixtures("line")
 
 
-@pytest.fixture
-def water(make_category):
-    return make_category("water", "water")
-
-
-@pytest.fixture
-def abuse(make_category):
-    return make_category("abuse", "raped", restricted=True)
-
-
 def test_a_reply_is_queued_once_and_resolves_what_needed_it(water, make_user, receive, api, decide, listed):
     (pk,) = receive("no water")
     analyst = make_user()

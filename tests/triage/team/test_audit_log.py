@@ -5,11 +5,6 @@ from triage.accounts.audit import audit
 
 
 @pytest.fixture
-def abuse(make_category):
-    return make_category("abuse", "raped", restricted=True)
-
-
-@pytest.fixture
 def log(api):
     return lambda reader, **filters: api(reader).get("/api/v1/audit/", filters).json()["results"]
 

@@ -9,16 +9,6 @@ from triage.alerts.rota import on_duty
 
 
 @pytest.fixture
-def admin(make_user):
-    return make_user("admin")
-
-
-@pytest.fixture
-def abuse(make_category):
-    return make_category("abuse", "raped", restricted=True)
-
-
-@pytest.fixture
 def change(api, admin):
     return lambda user, **fields: api(admin).put(f"/api/v1/users/{user.pk}/", {"role": user.role, **fields})
 

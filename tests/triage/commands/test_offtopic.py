@@ -13,7 +13,6 @@ from lexicons.errors import InputError
 from ranking.offtopic import fetching
 from ranking.offtopic.encoder import Encoder
 from triage import environment
-from triage.cli import run_command
 
 WORDS = ["[UNK]", "water", "borehole", "well", "soldiers", "football", "prices", "nurse"]
 PAIRS = "id,prompt,reply,off_topic\na,Your water?,borehole,?\n=b,Your water?,soldiers,?\nc,Is it safe?,no,?\n"
@@ -44,16 +43,12 @@ def save_model(folder, vectors=None):
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch, capsys):
+def run(tmp_path, monkeypatch, command):
     monkeypatch.setattr(environment, "DATA_DIR", tmp_path / "data")
     monkeypatch.chdir(tmp_path)
     (tmp_path / "pairs.csv").write_text(PAIRS)
 
-    def command(name, *arguments):
-        run_command(name, list(map(str, arguments)))
-        return list(csv.DictReader(capsys.readouterr().out.splitlines()))
-
-    return command
+    return lambda *arguments: list(csv.DictReader(command(*arguments).splitlines()))
 
 
 def flags(rows):

@@ -1,22 +1,15 @@
-import argparse
 import json
+from functools import partial
 
 import pytest
 
 from ingest.models import Gateway, Message
 from lexicons.errors import InputError
-from triage.commands import add_gateway
 
 
 @pytest.fixture
-def run(db, capsys):
-    def command(*arguments):
-        parser = argparse.ArgumentParser()
-        add_gateway.add_arguments(parser)
-        add_gateway.run(parser.parse_args(arguments))
-        return capsys.readouterr().out
-
-    return command
+def run(db, command):
+    return partial(command, "add_gateway")
 
 
 def test_the_printed_address_and_secret_work(run, client):
