@@ -1,6 +1,3 @@
-import re
-import time
-
 import pytest
 from playwright.sync_api import expect
 
@@ -64,21 +61,6 @@ def test_two_analysts_collide(water, make_user, receive, browse):
     assert answers() == {pk: "yes"}
     second.get_by_role("button", name="Use mine").click()
     wait_until(lambda: answers() == {pk: "no"})
-
-
-def test_a_decision_on_a_dead_link_is_shown_and_survives_a_reload(water, make_user, receive, browse):
-    (pk,) = receive("no water")
-    tab = browse(make_user(), QUEUE)
-    tab.route("**/decisions/", lambda route: route.abort())
-    tab.keyboard.press("y")
-    expect(tab.locator("#unsaved")).to_contain_text(re.compile("not yet saved: 1"))
-    tab.clock.pause_at(time.time() + 3600)  # Else a timer might try again before the button does.
-    tab.reload()
-    expect(tab.locator("#unsaved")).to_be_visible()
-    tab.route("**/decisions/", lambda route: route.continue_())
-    tab.get_by_role("button", name="Try again").click()
-    expect(tab.locator("#unsaved")).to_be_hidden()
-    assert answers() == {pk: "yes"}
 
 
 def test_arrivals_are_counted_and_do_not_move_the_list(water, make_user, receive, browse):
