@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from tests.triage.browser.actions import follow
 from triage.categories.models import Verdict
+from triage.inbox.views import FIRST_ROWS
 
 QUEUE = "/inbox/?category=water"
 REPLY = "#context [data-reply]"
@@ -110,3 +111,17 @@ def test_a_form_works_before_its_page_has_finished_loading(make_user, browse, li
     tab.get_by_label("Username").fill("officer")
     tab.keyboard.press("Enter")
     expect(tab.locator("[data-field=username]")).to_have_text("officer")
+
+
+def test_a_list_that_could_not_be_continued_says_so_and_goes_on_at_the_next_key(
+    analyst, receive, browse, link
+):
+    receive(*(f"no water in block {number}" for number in range(FIRST_ROWS)))
+    link.lost = "/rows/"
+    tab = browse(analyst, QUEUE)
+    tab.keyboard.type("j" * FIRST_ROWS + "y")
+    expect(tab.locator("#end")).to_contain_text("could not be reached")
+    link.lost = None
+    tab.keyboard.press("n")
+    expect(tab.locator("#end")).to_be_hidden()
+    expect(tab.locator("#rows .decided:not(:empty)")).to_have_text(["Yes"])
