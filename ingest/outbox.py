@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Collection, Sequence
 from datetime import datetime, timedelta
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -21,14 +23,25 @@ from ingest.signals import text_queued
 from lexicons.errors import InputError
 
 Purpose, State = Outgoing.Purpose, Outgoing.State
+Result = TypeVar("Result")
 Veto = Callable[[Sender], str | None]
 
 PRIORITIES = {purpose: priority for priority, purpose in enumerate(Purpose.values)}
+TEXTS_AT_ONCE = 100  # Few enough that the write lock is soon free for incoming messages.
 LIFETIME = timedelta(hours=24)
 # At most so many automatic texts in so long, unless a person has written to the number meanwhile.
 ROBOT_LIMITS = {3: timedelta(days=1), 10: timedelta(days=30)}
 
 _vetoes: list[Veto] = []
+
+
+class Addressee(NamedTuple):
+    sender_id: int | None
+    in_reply_to: Message | None = None
+
+    @property
+    def came_by(self) -> int | None:
+        return self.in_reply_to.gateway_id if self.in_reply_to else None
 
 
 def veto(check: Veto) -> Veto:
@@ -55,29 +68,26 @@ def why_not(sender: Sender | None, purpose: str = Purpose.REPLY) -> str | None:
 
 
 def route(sender: Sender, in_reply_to: Message | None = None, purpose: str = Purpose.REPLY) -> Gateway:
+    return _or_raise(routes([Addressee(sender.pk, in_reply_to)], purpose)[0])
+
+
+def routes(addressees: Sequence[Addressee], purpose: str = Purpose.REPLY) -> list[Gateway | InputError]:
     """The gateway that the message came by, or else that the sender last used, or else the default."""
-    gateway = in_reply_to.gateway if in_reply_to else None
-    if gateway is None and purpose != Purpose.ALERT:
-        last = _last_gateways([sender.pk]).get(sender.pk)
-        gateway = Gateway.objects.get(pk=last) if last else None
-    if gateway is None:
-        gateway = next(filter(can_send, Gateway.objects.order_by("-is_default", "pk")), None)
-    if gateway is None:
-        raise InputError(_("No gateway is set up to send."))
-    if not can_send(gateway):
-        raise InputError(_("The gateway %s is not set up to send.") % gateway.name)
-    return gateway
+    gateways = {gateway.pk: gateway for gateway in Gateway.objects.order_by("-is_default", "pk")}
+    sending = [pk for pk, gateway in gateways.items() if can_send(gateway)]
+    last = _last_gateways(
+        [each.sender_id for each in addressees if not each.came_by and purpose != Purpose.ALERT]
+    )
 
+    def choose(addressee: Addressee) -> Gateway | InputError:
+        pk = addressee.came_by or last.get(addressee.sender_id) or next(iter(sending), None)
+        if pk is None:
+            return InputError(_("No gateway is set up to send."))
+        if pk not in sending:
+            return InputError(_("The gateway %s is not set up to send.") % gateways[pk].name)
+        return gateways[pk]
 
-def routable(messages: Sequence[Message]) -> list[Message]:
-    """Those to which `route` would find a way to reply, in two queries."""
-    sending = {gateway.pk: can_send(gateway) for gateway in Gateway.objects.all()}
-    last = _last_gateways({message.sender_id for message in messages if not message.gateway_id})
-    return [
-        message
-        for message in messages
-        if sending.get(message.gateway_id or last.get(message.sender_id, 0), any(sending.values()))
-    ]
+    return list(map(choose, addressees))
 
 
 def _last_gateways(sender_ids: Collection[int | None]) -> dict[int | None, int]:
@@ -96,43 +106,77 @@ def queue_text(
     purpose: str = Purpose.REPLY,
     *,
     in_reply_to: Message | None = None,
+    **options: Any,
+) -> Outgoing:
+    """Queue one text, or raise InputError with the reason."""
+    return _or_raise(
+        queue_texts([Addressee(sender.pk if sender else None, in_reply_to)], text, purpose, **options)[0]
+    )
+
+
+def queue_texts(
+    addressees: Sequence[Addressee],
+    text: str,
+    purpose: str,
+    *,
     author_id: int | None = None,
     key: str = "",
     expires_at: datetime | None = None,
     gateway: Gateway | None = None,
-) -> Outgoing:
-    """Queue a text, or raise InputError with the reason. The same `key` and sender give the first again."""
+) -> list[Outgoing | InputError]:
+    """For each of up to `TEXTS_AT_ONCE` people, the text or why not. The same `key` gives the first again."""
     text = storable(text[:MAX_TEXT_LENGTH]).strip()
     segments = count_segments(text)
     if not segments:
         raise InputError(_("The text is empty."))
     if segments > MAX_SEGMENTS:
         raise InputError(_("The text is too long: it may take up to %d SMS.") % MAX_SEGMENTS)
-    if sender is None:
-        raise InputError(why_not(None))
-    hashed_key = keyed_hash(str(sender.pk), key) if key else None
+    keys = {each.sender_id: keyed_hash(str(each.sender_id), key) for each in addressees if key}
+    draft = partial(
+        Outgoing,
+        text=text,
+        segments=segments,
+        purpose=purpose,
+        priority=PRIORITIES[purpose],
+        author_id=author_id,
+        expires_at=expires_at or timezone.now() + LIFETIME,
+    )
     with transaction.atomic():
         # The lock makes two callers take turns, and shows a STOP that came since the caller looked.
-        sender = Sender.objects.select_for_update(no_key=True).get(pk=sender.pk)
-        if hashed_key and (earlier := Outgoing.objects.filter(key=hashed_key).first()):
-            return earlier
-        if reason := why_not(sender, purpose):
-            raise InputError(reason)
-        if purpose == Purpose.AUTOMATIC and _may_be_a_robot(sender):
-            raise InputError(_("This number has had too many automatic texts; it may be a machine."))
-        transaction.on_commit(lambda: text_queued.send_robust(Outgoing))
-        return Outgoing.objects.create(
-            gateway=gateway or route(sender, in_reply_to, purpose),
-            sender=sender,
-            in_reply_to=in_reply_to,
-            text=text,
-            segments=segments,
-            purpose=purpose,
-            priority=PRIORITIES[purpose],
-            author_id=author_id,
-            key=hashed_key,
-            expires_at=expires_at or timezone.now() + LIFETIME,
-        )
+        locked = Sender.objects.select_for_update(no_key=True).order_by("pk")
+        senders: dict[int | None, Sender] = {
+            each.pk: each for each in locked.filter(pk__in=[pk for pk, _message in addressees if pk])
+        }
+        earlier: dict[int | None, Outgoing] = {
+            each.sender_id: each for each in Outgoing.objects.filter(key__in=keys.values())
+        }
+        ways = [gateway] * len(addressees) if gateway else routes(addressees, purpose)
+        results: list[Outgoing | InputError] = []
+        for (pk, in_reply_to), way in zip(addressees, ways, strict=True):
+            sender = senders.get(pk)
+            if pk in earlier:
+                results.append(earlier[pk])
+            elif reason := why_not(sender, purpose):
+                results.append(InputError(reason))
+            elif purpose == Purpose.AUTOMATIC and sender and _may_be_a_robot(sender):
+                results.append(
+                    InputError(_("This number has had too many automatic texts; it may be a machine."))
+                )
+            elif isinstance(way, InputError):
+                results.append(way)
+            else:
+                results.append(draft(gateway=way, sender=sender, in_reply_to=in_reply_to, key=keys.get(pk)))
+        if Outgoing.objects.bulk_create(
+            each for each in results if isinstance(each, Outgoing) and not each.pk
+        ):
+            transaction.on_commit(lambda: text_queued.send_robust(Outgoing))
+    return results
+
+
+def _or_raise(result: Result | InputError) -> Result:
+    if isinstance(result, InputError):
+        raise result
+    return result
 
 
 def resend(outgoing: Outgoing) -> None:

@@ -16,7 +16,7 @@ from triage.announcements.proposing import propose, sending_gateways
 from triage.core.errors import ConflictError
 from triage.core.wakeups import wake
 
-STEP = 20  # Few enough that the write lock is soon free for incoming messages.
+STEP = outbox.TEXTS_AT_ONCE
 
 
 def post(author: User, group: Group, text: str, *, by_sms: bool | None = None, key: str = "") -> Announcement:
@@ -49,7 +49,7 @@ def queue_some() -> int:
     group, last = announcement.group, announcement.last_sender_id
     members = list(members_of(group, after=last)[:STEP]) if group else []
     with transaction.atomic():
-        refused = sum(not _queue(announcement, member) for member in members)
+        refused = _queue(announcement, members)
         Announcement.objects.filter(pk=announcement.pk).update(
             queuing=len(members) == STEP,
             last_sender_id=members[-1].pk if members else last,
@@ -58,19 +58,17 @@ def queue_some() -> int:
     return 1
 
 
-def _queue(announcement: Announcement, member: Sender) -> bool:
-    """False if the outbox refused. Those who must not be texted are skipped, and not counted."""
-    if outbox.why_not(member, Outgoing.Purpose.BULK):
-        return True
-    try:
-        outbox.queue_text(
-            member,
-            announcement.text,
-            Outgoing.Purpose.BULK,
-            author_id=announcement.author_id,
-            key=f"announcement {announcement.pk}",
-            expires_at=announcement.created_at + outbox.LIFETIME,
-        )
-    except InputError:
-        return False
-    return True
+def _queue(announcement: Announcement, members: list[Sender]) -> int:
+    """How many the outbox refused. Those who must not be texted are skipped, and not counted."""
+    queued = outbox.queue_texts(
+        [outbox.Addressee(member.pk) for member in members],
+        announcement.text,
+        Outgoing.Purpose.BULK,
+        author_id=announcement.author_id,
+        key=f"announcement {announcement.pk}",
+        expires_at=announcement.created_at + outbox.LIFETIME,
+    )
+    return sum(
+        isinstance(result, InputError) and not outbox.why_not(member, Outgoing.Purpose.BULK)
+        for member, result in zip(members, queued, strict=True)
+    )

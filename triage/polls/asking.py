@@ -27,7 +27,6 @@ from triage.polls.models import Poll, Progress, Recipient
 
 MAX_CHOICES = 12
 MAX_CHOICE_LENGTH = 60
-TEXTS_AT_ONCE = 10
 MEMBERS_AT_ONCE = 500
 
 
@@ -128,11 +127,11 @@ def ask_some() -> int:
             return 0
         members = []
         if poll.group and (poll.is_open or not poll.sent_here):
-            step = TEXTS_AT_ONCE if poll.sent_here else MEMBERS_AT_ONCE
+            step = outbox.TEXTS_AT_ONCE if poll.sent_here else MEMBERS_AT_ONCE
             members = list(members_of(poll.group).filter(pk__gt=poll.last_id)[:step])
         if not members:
             return asking.filter(pk=poll.pk).update(stage=Poll.Stage.GATHERING, last_id=0)
-        asked = Recipient.objects.bulk_create(filter(None, (_ask(poll, member) for member in members)))
+        asked = Recipient.objects.bulk_create(_ask(poll, members))
         return asking.filter(pk=poll.pk).update(
             last_id=members[-1].pk,
             asked=F("asked") + len(asked),
@@ -140,13 +139,16 @@ def ask_some() -> int:
         )
 
 
-def _ask(poll: Poll, member: Sender) -> Recipient | None:
+def _ask(poll: Poll, members: list[Sender]) -> list[Recipient]:
     if not poll.sent_here:
-        return Recipient(poll=poll, sender=member)
-    try:
-        outgoing = outbox.queue_text(
-            member, poll.text, Outgoing.Purpose.BULK, author_id=poll.author_id, expires_at=poll.closes_at
-        )
-    except InputError:
-        return None  # The reason is not kept: it could reveal a restricted case.
-    return Recipient(poll=poll, sender=member, outgoing=outgoing)
+        return [Recipient(poll=poll, sender=member) for member in members]
+    addressees = [outbox.Addressee(member.pk) for member in members]
+    queued = outbox.queue_texts(
+        addressees, poll.text, Outgoing.Purpose.BULK, author_id=poll.author_id, expires_at=poll.closes_at
+    )
+    # Why someone was left out is not kept: it could reveal a restricted case.
+    return [
+        Recipient(poll=poll, sender=each.sender, outgoing=each)
+        for each in queued
+        if isinstance(each, Outgoing)
+    ]

@@ -1,13 +1,13 @@
 """Replies from staff, to one sender or to many."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext as _
 
-from ingest.models import Message, Outgoing
-from ingest.outbox import queue_text, routable, route, why_not
+from ingest.models import Gateway, Message, Outgoing
+from ingest.outbox import TEXTS_AT_ONCE, Addressee, queue_text, queue_texts, route, routes, why_not
 from ingest.segments import count_segments
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
@@ -34,7 +34,7 @@ def obstacle(message: Message) -> str | None:
 
 
 def reply(user: User, message: Message, text: str, key: str = "") -> Outgoing:
-    outgoing = _queue(user, message, text, Outgoing.Purpose.REPLY, key)
+    outgoing = queue_text(message.sender, text, in_reply_to=message, author_id=user.pk, key=_key(key, text))
     _note_answered(user, [message.pk], text)
     return outgoing
 
@@ -57,8 +57,12 @@ def plan_bulk_reply(user: User, message_ids: Collection[int], text: str) -> Bulk
     holds = Restriction.objects.filter(message=OuterRef("pk"), released=False)
     visible = visible_messages(user)
     found = visible.filter(pk__in=message_ids).annotate(is_held=Exists(holds))
-    chosen = list(found.select_related("sender", "gateway").order_by("-pk"))
-    with_route = {message.pk for message in routable(chosen) if not why_not(message.sender)}
+    chosen = list(found.select_related("sender").order_by("-pk"))
+    with_route = {
+        message.pk
+        for message, way in zip(chosen, routes(_addressees(chosen)), strict=True)
+        if isinstance(way, Gateway) and not why_not(message.sender)
+    }
     cases = open_cases().filter(
         Exists(visible.filter(pk=OuterRef("message"))),
         message__sender__in={message.sender_id for message in chosen},
@@ -88,20 +92,23 @@ def bulk_reply(
         raise InputError(_("None of these senders can be texted."))
     if plan.segments != confirmed_segments:
         raise ConflictError(_("The text or the recipients have changed. Check the cost again."))
-    texted = [message for message in plan.messages if not why_not(message.sender, Outgoing.Purpose.BULK)]
-    for message in texted:
-        _queue(user, message, text, Outgoing.Purpose.BULK, key)
-    answered = Message.objects.filter(
-        pk__in=plan.answered_ids, sender__in=[message.sender_id or 0 for message in texted]
-    )
+    texted = []
+    for start in range(0, plan.recipients, TEXTS_AT_ONCE):
+        some = _addressees(plan.messages[start : start + TEXTS_AT_ONCE])
+        queued = queue_texts(some, text, Outgoing.Purpose.BULK, author_id=user.pk, key=_key(key, text))
+        texted += [each.sender_id for each in queued if isinstance(each, Outgoing)]
+    answered = Message.objects.filter(pk__in=plan.answered_ids, sender__in=texted)
     _note_answered(user, list(answered.values_list("pk", flat=True)), text)
     audit(user, "bulk reply", f"{plan.recipients} recipients, {plan.segments} segments")
     return plan
 
 
-def _queue(user: User, message: Message, text: str, purpose: str, key: str) -> Outgoing:
-    key = key and f"reply {key} {text}"
-    return queue_text(message.sender, text, purpose, in_reply_to=message, author_id=user.pk, key=key)
+def _addressees(messages: Iterable[Message]) -> list[Addressee]:
+    return [Addressee(message.sender_id, message) for message in messages]
+
+
+def _key(key: str, text: str) -> str:
+    return key and f"reply {key} {text}"
 
 
 def _note_answered(user: User, message_ids: list[int], text: str) -> None:
