@@ -70,7 +70,7 @@ def _erase(by: User | None, messages: models.QuerySet[Message], sender: Sender |
             erase_messages(list(messages.values_list("pk", flat=True)), sender)
             Bar.objects.filter(sender=sender).delete()
             forget_senders([sender.pk])
-    purge_now()
+    purge_now(has_worker=by is not None)  # A command may be all that runs.
     return count
 
 

@@ -18,6 +18,7 @@ from triage.protection.models import Purge
 from triage.protection.scrubbing import scrub_file
 
 WORDS_AT_ONCE = 1000
+MOST_BYTES_SCRUBBED_AT_ONCE = 100 * 2**20
 
 
 def purge_later() -> None:
@@ -26,10 +27,11 @@ def purge_later() -> None:
     wake("protection.purge")
 
 
-def purge_now() -> None:
-    """All that need not wait for a refit. The worker would do it, but a person wants it done now."""
+def purge_now(*, has_worker: bool = True) -> None:
+    """All that need not wait for a refit. A scrub reads the whole file, so a large one is the worker's."""
     purge_words()
-    _scrub()
+    if (file := _database_file()) and not (has_worker and file.stat().st_size > MOST_BYTES_SCRUBBED_AT_ONCE):
+        run_apart(scrub_file, file)
 
 
 def purge_words() -> int:
@@ -60,15 +62,15 @@ def purge_models() -> int:
     kept = ModelVersion.objects.filter(pk__in=newest, created_at__gt=ready[-1].at)
     ModelVersion.objects.exclude(pk__in=kept).only("pk").delete()
     _prune_usage()  # A count that was under way may have been saved since.
-    if not _scrub():
+    if (file := _database_file()) and not run_apart(scrub_file, file):
         return 0
     return Purge.objects.filter(pk__in=[purge.pk for purge in ready]).delete()[0]
 
 
-def _scrub() -> bool:
+def _database_file() -> Path | None:
     if connection.vendor != "sqlite" or connection.in_atomic_block:
-        return True
-    return run_apart(scrub_file, Path(connection.settings_dict["NAME"]).resolve())
+        return None
+    return Path(connection.settings_dict["NAME"]).resolve()
 
 
 def _delete_unused_words() -> None:

@@ -94,6 +94,15 @@ def test_an_erased_sender_leaves_no_trace(worked, traces, line, admin, work):
     assert admin.get(f"/api/v1/messages/{worked}/").status_code == 404
 
 
+def test_a_large_file_is_scrubbed_by_the_worker(traces, admin, receive, work, monkeypatch):
+    monkeypatch.setattr(purging, "MOST_BYTES_SCRUBBED_AT_ONCE", 0)
+    receive(f"no water, says {MARKER}", sender=PHONE)
+    admin.post("/api/v1/erasures/", {"number": PHONE})
+    assert all("sqlite3" in trace for trace in traces(MARKER))
+    work("protection")
+    assert traces(MARKER) == []
+
+
 def test_a_redacted_passage_leaves_no_trace_and_the_rest_stays(worked, traces, admin, work):
     word_id = Word.objects.get(text=MARKER).pk
     admin.post(f"/api/v1/messages/{worked}/redactions/", {"passage": MARKER.upper()})
