@@ -86,10 +86,11 @@ def delete_chat(user: User | None, chat: Chat) -> None:
 
 def forget_number(number: str) -> None:
     """Empties the lines that it wrote, and blacks it out of all else. An export may be named after it."""
-    for model, field in [(Chat, "name"), (Region, "title")]:
-        for pk, text in model.objects.exclude(**{field: ""}).values_list("pk", field):
+    titled: dict[str, QuerySet] = {"name": Chat.objects.all(), "title": Region.objects.exclude(title="")}
+    for field, rows in titled.items():
+        for pk, text in rows.values_list("pk", field):
             if (kept := without_number(text, number)) != text:
-                model.objects.filter(pk=pk).update(**{field: kept})
+                rows.filter(pk=pk).update(**{field: kept})
 
     def cleared(line: Utterance) -> Utterance:
         if line.speaker == number or without_number(line.speaker, number) != line.speaker:

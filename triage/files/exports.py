@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict
+from datetime import datetime
+from functools import cache
 from typing import Any
 
 from django.http import StreamingHttpResponse
@@ -15,8 +17,8 @@ from ingest.tables.writer import Cells, stream_csv, stream_xlsx
 from lexicons.errors import InputError
 from triage.accounts.audit import audit, audit_views
 from triage.categories.access import known_categories, visible_messages
-from triage.categories.masking import text_for
-from triage.categories.models import State
+from triage.categories.masking import mask_numbers
+from triage.categories.models import Category, State
 from triage.inbox.models import Case
 from triage.inbox.selection import Selection
 
@@ -43,8 +45,8 @@ HXL_TAGS = {
     "keyword_match": "#meta+keyword",
 }
 FIELDS = (
-    *("pk", "external_id", "received_at", "sender__pseudonym", "place", "entry__place__name"),
-    *("entry__place__pcode", "text", "entry__translation", "entry__state", "entry__urgent"),
+    *("pk", "external_id", "sender__pseudonym", "place", "entry__place__name", "entry__place__pcode"),
+    *("text", "entry__translation", "entry__state", "entry__urgent"),
 )
 
 
@@ -78,35 +80,34 @@ def _filters_of(selection: Selection) -> str:
 
 def _rows(selection: Selection, message_ids: NDArray) -> Iterator[Cells]:
     user, matrix, zone = selection.user, selection.matrix, timezone.get_default_timezone()
-    categories = list(known_categories(user))
+    categories, show = list(known_categories(user)), str if user.may_see_numbers else mask_numbers
     ranker = selection.ranker if selection.is_ranked else None
     ranking = (ranker.scores(matrix), ranker.matches(matrix)) if ranker else None
     states = {state.value: state.name.lower() for state in State}
+    names_of = cache(lambda bits: ";".join(category.name for category in categories if bits & category.bit))
     for at in range(0, len(message_ids), CHUNK_ROWS):
         chunk = message_ids[at : at + CHUNK_ROWS]
         ids, rows = chunk.tolist(), matrix.rows_of(chunk)
         # Asked again for each chunk, so a message restricted during a long download is left out.
-        found = {
-            values[0]: values for values in visible_messages(user).filter(pk__in=ids).values_list(*FIELDS)
-        }
+        found = {row[0]: row for row in visible_messages(user).filter(pk__in=ids).values_list(*FIELDS)}
         audit_views(user, [pk for pk in chunk[matrix.held[rows] != 0].tolist() if pk in found])
-        outcomes = defaultdict(list)
-        cases = Case.objects.filter(message__in=ids, category__in=categories).order_by("category__name")
-        for pk, name, outcome in cases.values_list("message", "category__name", "outcome"):
-            outcomes[pk].append(f"{name}: {outcome}")
-
-        for pk, row, accepted in zip(ids, rows.tolist(), matrix.accepted[rows].tolist(), strict=True):
+        outcomes = _outcomes(chunk[matrix.accepted[rows] != 0].tolist(), categories)
+        columns = ids, rows.tolist(), matrix.received[rows].tolist(), matrix.accepted[rows].tolist()
+        for pk, row, received, accepted in zip(*columns, strict=True):
             if pk not in found:
                 continue
-            external_id, received_at, sender, field, place, pcode, text, translation, state, urgent = found[
-                pk
-            ][1:]
+            _pk, external_id, sender, field, place, pcode, text, translation, state, urgent = found[pk]
             yield (
-                *(pk, external_id, received_at.astimezone(zone).isoformat(" ", "seconds"), sender),
-                *(place or text_for(user, field), pcode, text_for(user, text), text_for(user, translation)),
-                ";".join(category.name for category in categories if accepted & category.bit)
-                if accepted
-                else "",
-                *(";".join(outcomes.get(pk, ())), states[state], int(urgent)),
+                *(pk, external_id, datetime.fromtimestamp(received, zone).isoformat(" "), sender),
+                *(place or show(field), pcode, show(text), translation and show(translation)),
+                *(names_of(accepted), ";".join(outcomes.get(pk, ())), states[state], int(urgent)),
                 *((round(float(ranking[0][row]), 4), int(ranking[1][row])) if ranking else ("", "")),
             )
+
+
+def _outcomes(message_ids: list[int], categories: list[Category]) -> dict[int, list[str]]:
+    outcomes = defaultdict(list)
+    cases = Case.objects.filter(message__in=message_ids, category__in=categories).order_by("category__name")
+    for pk, name, outcome in cases.values_list("message", "category__name", "outcome") if message_ids else ():
+        outcomes[pk].append(f"{name}: {outcome}")
+    return outcomes

@@ -5,6 +5,7 @@ from functools import cache
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
+from ingest.bulk import insert_rows
 from ingest.crypto import keyed_hash
 from ingest.senders import read_address
 from ingest.tables.reader import Upload, read_table
@@ -22,7 +23,6 @@ MAX_TABLES = 50
 MAX_COLUMNS = 50
 MAX_CELL_LENGTH = 500
 MAX_HEADING_LENGTH = 200
-ROWS_AT_ONCE = 250
 OWN_COLUMNS = ("text", "id", "sender")
 
 
@@ -50,18 +50,17 @@ def add_table(user: User, file: Upload, chosen: dict[str, str], shared: bool) ->
     table = Table.objects.create(user=user, name=file.name[-200:], shared=shared, columns=headings)
     hash_of = cache(lambda sender: sender and keyed_hash(read_address(sender).number))
     rows = [
-        TableRow(
-            table=table,
-            number=row.number,
-            text=_storable(mask_numbers(row["text"]), MAX_TEXT_LENGTH),
-            cells=[_storable(mask_numbers(row[name]), MAX_CELL_LENGTH) for name in columns],
-            sender_hash=hash_of(row["sender"]),
-            text_hash=text_hash(row["text"]),
+        (
+            table.pk,
+            row.number,
+            _storable(mask_numbers(row["text"]), MAX_TEXT_LENGTH),
+            [_storable(mask_numbers(row[name]), MAX_CELL_LENGTH) for name in columns],
+            hash_of(row["sender"]),
+            text_hash(row["text"]),
         )
         for row in read
     ]
-    for at in range(0, len(rows), ROWS_AT_ONCE):
-        TableRow.objects.bulk_create(rows[at : at + ROWS_AT_ONCE])
+    insert_rows(TableRow, ["table_id", "number", "text", "cells", "sender_hash", "text_hash"], rows)
     table.size = len(rows)
     table.save(update_fields=["size"])
     audit(user, "lab table uploaded", f"#{table.pk}: {table.size}")

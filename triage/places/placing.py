@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from django.db import transaction
 from django.db.models import Exists, Max, OuterRef
 
 from ingest.models import Message
@@ -120,7 +121,8 @@ def sweep_step() -> int:
     for pk, place_id in find_places(atlas, [Clues(*row[:-1]) for row in rows], chosen).items():
         if place_id != before[pk]:
             moved[place_id].append(pk)
-    with changing():
+    # Most steps move nothing, and then leave the ledger free for others.
+    with changing() if moved else transaction.atomic():
         if not Sweep.objects.filter(pk=sweep.pk).update(after=end):
             return 1  # The gazetteer changed meanwhile, and a new sweep has taken over.
         Sweep.objects.filter(pk=sweep.pk, last=end).delete()
