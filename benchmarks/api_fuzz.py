@@ -3,8 +3,9 @@
     python -m benchmarks.api_fuzz [--postgres] [--examples N] [--only PATTERN]
 
 First every address, pages too, is asked with awkward ids, slugs and queries. Then schemathesis generates
-requests from the OpenAPI schema. Nothing can be sent anywhere: only workers call out, none runs meanwhile,
-and every address that is stored is that of a fake server.
+requests from the OpenAPI schema, and most are crossed with a good one from `tour_cases`.
+Nothing can be sent anywhere: only workers call out, none runs meanwhile, and every
+address that is stored is that of a fake server.
 """
 
 import argparse
@@ -19,6 +20,8 @@ from collections import defaultdict
 
 from benchmarks.fake_gateway import FakeGateway
 from benchmarks.harness import ROOT, Deployment, Postgres, Program, wait_until
+from benchmarks.tour import Tour, ask_django, environment_for
+from benchmarks.tour_cases import CHAPTERS
 
 PATIENCE_SECONDS = 20
 # Deleting takes away what other operations need, so it comes last, and these last of all.
@@ -29,44 +32,8 @@ AWKWARD_SLUGS = ["%00", "%ED%A0%80"]
 AWKWARD_VALUES = ["a%00b", "%ED%A0%80", "9" * 30, "-1", "%C2%B2", "0001-01-01", "9999-12-31"]
 # What pages read from their query beyond the API's filters.
 PAGE_PARAMETERS = ["q", "page", "kind", "group", "place", "text", "cursor", "offset", "since", "until"]
-ARGUMENT = re.compile(r"\{\w+\}|<[\w:]+>")
-SEEDS = {
-    "teams/": {"name": "Partner", "is_partner": True},
-    "users/": {"username": "partner", "role": "partner", "team": 1},
-    "decisions/": {"action": "yes", "category": "water", "messages": [1, 2, 3]},
-    "messages/1/notes/": {"text": "Called back"},
-    "messages/1/referrals/": {"category": "water", "partner": 1, "shared": ["text"]},
-    "messages/1/replies/": {"text": "A truck is coming"},
-    "digests/": {"address": "+256772123456"},
-    "groups/": {"name": "Volunteers"},
-    "polls/": {"question": "Is the water safe?", "choices": ["yes", "no"], "send": False},
-    "reply-templates/": {"text": "Thank you"},
-    "shifts/": {"user": "demo", "days": [1]},
-    "spelling-rules/": {"word": "h2o", "reading": "water"},
-    "views/": {"name": "Water", "query": "category=water"},
-}
-LOAD_SAMPLE = """
-from triage.core.startup import open_database
-open_database()
-from django.test import Client
-from django.urls import get_resolver
-from triage.accounts.models import User
-from triage.demo.sample import USERNAME, load_sample
-load_sample()
-client = Client()
-client.force_login(User.objects.get(username=USERNAME))
-print(client.cookies["sessionid"].value)
-for app in get_resolver().url_patterns:
-    print(*(f"/{url.pattern}" for url in getattr(app, "url_patterns", [])))
-"""
-
-
-def load_sample(site):
-    """Loads the demo's data, logs in, and returns the routes of the pages."""
-    command = [sys.executable, "-c", LOAD_SAMPLE]
-    session, *routes = subprocess.check_output(command, env=site.environment, cwd=ROOT, text=True).split()
-    site.http.cookies["sessionid"] = session
-    return [route for route in routes if not route.startswith(("/api/", "/^"))]
+ARGUMENT = re.compile(r"\{\w+\}")
+LOAD_SAMPLE = "from triage.demo.sample import load_sample\nload_sample()"
 
 
 def web_server_alone(site):
@@ -74,31 +41,18 @@ def web_server_alone(site):
     return Program(command, env=site.environment, cwd=ROOT, stdin=subprocess.PIPE, stderr=site.log)
 
 
-def seed_slow_work(site, headers):
-    """What only a worker can finish. No address is stored yet."""
-    rows = "".join(
-        f"{n},{'ab'[n % 2]},{'no water' if n % 2 else 'some food'} in camp {n}?\n" for n in range(60)
-    )
-    for path in ("imports/", "chats/", "lab/tables/"):
-        upload = {"file": ("lines.csv", f"id,speaker,text\n{rows}")}
-        site.http.post(f"/api/v1/{path}", files=upload, headers=headers).raise_for_status()
-    experiment = {"table": 1, "label_column": "speaker"}
-    site.http.post("/api/v1/lab/experiments/", json=experiment, headers=headers).raise_for_status()
-    for path in ("chats/1/", "lab/experiments/1/"):
-        wait_until(lambda: site.http.get(f"/api/v1/{path}", headers=headers).json()["progress"] == "done")  # noqa: B023
-
-
-def seed(site, headers, fake):
-    gateway = {"name": "line", "kind": "json", "options": {"send_url": fake.url}}
-    for path, body in {"gateways/": gateway, "webhooks/": {"url": fake.url}, **SEEDS}.items():
-        answer = site.http.post(f"/api/v1/{path}", json=body, headers=headers)
-        if not answer.is_success:
-            print(f"Not seeded: {path} {answer.text}", file=sys.stderr)
+def furnish(tour):
+    """Makes one of everything, and notes a good request for each operation, those that remove things too."""
+    tour.admin.post("/api/v1/starter-lists/", json={"names": ["Food", "Thanks"], "languages": ["en"]})
+    chapters = [chapter(tour) for chapter in CHAPTERS]
+    tour.follow(chapters)
+    tour.read_everything()
+    tour.follow(chapters, send=False)
 
 
 def awkward_addresses(route, parameters):
     def filled(number="1", slug="water"):
-        return ARGUMENT.sub(lambda found: number if re.search(r"id\b|pk", found[0]) else slug, route)
+        return ARGUMENT.sub(lambda found: number if found[0] == "{id}" else slug, route)
 
     paths = {filled(number=number) for number in AWKWARD_IDS} | {filled(slug=slug) for slug in AWKWARD_SLUGS}
     yield from sorted(paths - {filled()})
@@ -140,9 +94,8 @@ def stages(schema):
     return [schema | {"paths": paths} for paths in parts if paths]
 
 
-def generate(site, headers, schema, examples, hook_settings):
+def generate(site, headers, schema, examples):
     (site.folder / "schema.json").write_text(json.dumps(schema))
-    (site.folder / "schemathesis.toml").write_text('[parameters]\n"path.id" = 1\n"path.slug" = "water"\n')
     options = {
         "url": site.url,
         "header": f"Authorization: {headers['Authorization']}",
@@ -157,7 +110,7 @@ def generate(site, headers, schema, examples, hook_settings):
     }
     command = [sys.executable, "-m", "schemathesis.cli", "run", "schema.json", "--no-shrink"]
     command += [f"--{name}={value}" for name, value in options.items()]
-    hooks = {"SCHEMATHESIS_HOOKS": "benchmarks.api_fuzz_hooks", "PYTHONPATH": str(ROOT), **hook_settings}
+    hooks = {"SCHEMATHESIS_HOOKS": "benchmarks.api_fuzz_hooks", "PYTHONPATH": str(ROOT)}
     return subprocess.run(command, cwd=site.folder, env=os.environ | hooks).returncode == 0
 
 
@@ -177,28 +130,36 @@ def main():
     parser.add_argument("--only", default="", metavar="PATTERN", help="a regular expression for the routes")
     options = parser.parse_args()
     with contextlib.ExitStack() as stack:
-        database = {"DATABASE_URL": stack.enter_context(Postgres()).url} if options.postgres else {}
-        folder = stack.enter_context(tempfile.TemporaryDirectory())
+        fake = stack.enter_context(FakeGateway())
         # East of UTC, where the first and the last day overflow.
-        site = stack.enter_context(Deployment(folder, TRIAGE_TIME_ZONE="Africa/Kampala", **database))
-        site.environment["DJANGO_SETTINGS_MODULE"] = "triage.settings"
-        pages = load_sample(site)
-        site.add_user("spare", "analyst")  # Owns the first token, which is to be revoked.
+        environment = environment_for(fake) | {"TRIAGE_TIME_ZONE": "Africa/Kampala"}
+        if options.postgres:
+            environment["DATABASE_URL"] = stack.enter_context(Postgres()).url
+        site = stack.enter_context(
+            Deployment(stack.enter_context(tempfile.TemporaryDirectory()), **environment)
+        )
+        ask_django(site, LOAD_SAMPLE)
         login = json.loads(site.run("add_user", "fuzzer", "--role", "admin", "--json").stdout)
-        headers, fake = {"Authorization": f"Bearer {login['token']}"}, stack.enter_context(FakeGateway())
+        headers = {"Authorization": f"Bearer {login['token']}"}
         site.serve().settle()
-        seed_slow_work(site, headers)
+        furnish(tour := Tour(site, "fuzzer", login["password"], fake.url))
         site.server.kill()
+        site.environment["DJANGO_SETTINGS_MODULE"] = "triage.settings"
         stack.enter_context(web_server_alone(site))
         wait_until(lambda: site.http.get("/healthz").is_success)
-        seed(site, headers, fake)
-        schema = site.http.get("/api/schema/", headers=headers | {"Accept": "application/json"}).json()
+        fake.seen.clear()
+
         is_chosen = re.compile(options.only).search
-        schema["paths"] = {route: item for route, item in schema["paths"].items() if is_chosen(route)}
-        passed = sweep(site, headers, awkward_requests(schema, filter(is_chosen, pages)))
-        hook_settings = {"FUZZ_FAKE_URL": fake.url, "FUZZ_PASSWORD": login["password"]}
+        schema = tour.schema | {
+            "paths": {route: item for route, item in tour.schema["paths"].items() if is_chosen(route)}
+        }
+        pages = {route for _method, route in tour.operations if not route.startswith(("/api/", "/hooks/"))}
+        site.http.cookies["sessionid"] = tour.admin.cookies["sessionid"]
+        passed = sweep(site, headers, awkward_requests(schema, filter(is_chosen, sorted(pages))))
+        settings = {"fake_url": fake.url, "password": login["password"], "good": tour.requests}
+        (site.folder / "hooks.json").write_text(json.dumps(settings))
         for stage in stages(schema):
-            passed &= generate(site, headers, stage, options.examples, hook_settings)
+            passed &= generate(site, headers, stage, options.examples)
         if schema["paths"]:
             report_reach(site.folder / "answers")
         passed &= not fake.seen and site.http.get("/api/v1/tokens/", headers=headers).is_success

@@ -1,35 +1,45 @@
 """What schemathesis does to each request that `benchmarks.api_fuzz` has it generate."""
 
-import itertools
-import os
+import json
+import random
+from collections import Counter
+from pathlib import Path
 
 import schemathesis
 
-FAKE_URL = os.environ["FUZZ_FAKE_URL"]
-# Every other request names things that exist, and so gets past the first check.
-KNOWN = {"category": "water", "messages": [4, 5], "partner": 1, "table": 1, "numbers": "+256772123456"}
+SETTINGS = json.loads(Path("hooks.json").read_text())
+FAKE_URL = SETTINGS["fake_url"]
 UNGUESSABLE = ("cursor", "place", "gateway", "sender_of", "assignee")
-turns = itertools.cycle([True, False])
-login = {"password": os.environ["FUZZ_PASSWORD"]}
+turns, chance = Counter(), random.Random(0)
 
 
-def _likelier(fields, without=()):
-    if not isinstance(fields, dict):
-        return fields
-    return {name: KNOWN.get(name, value) for name, value in fields.items() if name not in without}
+def _cross(case, kwargs, good, turn):
+    """A good request gets past the first checks, so the generated fields that join it reach the work."""
+    case.path_parameters = good["arguments"]
+    case.query = {name: value for name, value in (case.query or {}).items() if name not in UNGUESSABLE}
+    case.query = (case.query if turn > 1 else {}) | good["query"]
+    if good["token"]:
+        kwargs["headers"] = {**kwargs.get("headers", {}), "Authorization": good["token"]}
+    if isinstance(good["body"], dict):
+        generated = sorted(case.body.items()) if isinstance(case.body, dict) and turn > 1 else []
+        case.body = good["body"] | dict(chance.sample(generated, min(len(generated), turn % 4)))
+        case.media_type = "multipart/form-data" if "file" in case.body else "application/json"
+        if isinstance(case.body.get("file"), str):
+            case.body["file"] = case.body["file"].encode(errors="replace")
 
 
 @schemathesis.hook
 def before_call(context, case, kwargs):
     """Any address that the server would store is the fake server's, and the password is right."""
+    operation = f"{case.method.upper()} {case.path}"
+    turns[operation] += 1
+    if turns[operation] % 4 and operation in SETTINGS["good"]:
+        _cross(case, kwargs, SETTINGS["good"][operation], turns[operation])
     body = case.body
-    if next(turns):
-        case.query = _likelier(case.query, without=UNGUESSABLE)
-        body = case.body = _likelier(body)
     if not isinstance(body, dict):
         return
     if "password" in body:
-        body["password"] = login["password"]
+        body["password"] = SETTINGS["password"]
     if "url" in body:
         body["url"] = FAKE_URL
     if case.path.startswith("/api/v1/gateways/"):
@@ -44,6 +54,6 @@ def before_call(context, case, kwargs):
 @schemathesis.hook
 def after_call(context, case, response):
     if response.status_code < 300 and case.path == "/api/v1/account/password/":
-        login["password"] = str(case.body["new_password"])
+        SETTINGS["password"] = str(case.body["new_password"])
     with open("answers", "a") as answers:  # noqa: PTH123
         print(case.method.upper(), case.path, response.status_code, file=answers)

@@ -19,12 +19,24 @@ from pathlib import Path
 
 import xlsxwriter
 
+from benchmarks.fake_gateway import FakeGateway
 from benchmarks.harness import ROOT, Deployment
 from benchmarks.intake import send_all
+from benchmarks.request_limits import (
+    MEGABYTE,
+    SECONDS,
+    Caller,
+    alert_limits,
+    broadcast_limits,
+    chat_limits,
+    inbox_limits,
+    lab_limits,
+    message,
+    spelling_limits,
+    words,
+)
 
 MEMORY_BYTES = 2 * 2**30  # for each process
-SECONDS = 30
-MEGABYTE = 2**20
 BURST = 20_000
 RATE = 12_000  # requests a minute
 READ = """
@@ -38,95 +50,21 @@ except ValueError as refusal:
 """
 
 
-def words(count):
-    return ["".join(letters) for letters in itertools.islice(itertools.product("bdgkpz", repeat=6), count)]
-
-
-def message(**fields):
-    return {"sender": "+256772123456", "text": "no water", **fields}
-
-
-def padded(body, size):
-    return json.dumps(body).ljust(size)
-
-
-def request_limits(site, admin, gateway):
-    """For each limit: its name, its size, and a function that makes a request of a given size."""
-
-    def post(path, body, headers=admin):
-        content = body if isinstance(body, str) else json.dumps(body)
-        headers = headers | {"Content-Type": "application/json"}
-        return site.http.post(path, content=content, headers=headers, timeout=SECONDS)
-
-    def api(path, **body):
-        return post(f"/api/v1/{path}/", body)
-
-    def get(path, **query):
-        return site.http.get(f"/api/v1/{path}/", params=query, headers=admin, timeout=SECONDS)
-
-    def intake(body):
-        return post("/api/v1/messages/", body, gateway)
-
-    def upload(path, name, content):
-        return site.http.post(
-            f"/api/v1/{path}/", files={"file": (name, content)}, headers=admin, timeout=SECONDS
-        )
-
-    def one_more(path, make, held=0):
-        """Adds things one by one until there would be `count`."""
-        numbers = itertools.count(held + 1)
-
-        def add_up_to(count):
-            while (answer := make(path, number := next(numbers))).is_success and number < count:
-                pass
-            return answer
-
-        return add_up_to
-
-    def table_of(size):
-        return (b"text\n" + b"no water at the school since the flood\n" * (size // 39)).ljust(size - 200)[
-            : size - 200
-        ]
-
-    hook = api("gateways", name="hook", kind="africastalking").json()["url"].split("/hooks/")[1]
-    api("categories", name="water")
-    yield "Text", 10_000, lambda n: intake(message(text="a" * n))
-    yield "Sender", 200, lambda n: intake(message(sender="a" * n))
-    yield "Batch", 1000, lambda n: intake([message(text=word) for word in words(n)])
-    yield "Batch, bytes", 10 * MEGABYTE, lambda n: intake(padded(message(), n))
-    yield "Batch, JSON values", 500_000, lambda n: intake(message(more=[0] * (n - 3)))
-    yield "Hook, bytes", 256 * 1024, lambda n: post(f"/hooks/{hook}", padded(message(), n), {})
-    yield "Hook, fields", 200, lambda n: site.http.post(f"/hooks/{hook}", content="&".join(["text=a"] * n))
-    site.settle()
-    yield "Request, bytes", 10 * MEGABYTE, lambda n: post("/api/v1/segments/", padded({"text": "a"}, n))
-    yield "Request, list", 5000, lambda n: api("segments", text="a", more=[0] * n)
-    yield "Page size", 1000, lambda n: get("messages", limit=n)
-    yield "Search, terms", 12, lambda n: get("messages", q=" ".join(words(n)))
-    yield "Search, length", 300, lambda n: get("messages", q=(("a" * 50 + " ") * 6)[:n])
-    yield (
-        "Decision",
-        1000,
-        lambda n: api("decisions", action="no", category="water", messages=[*range(1, n + 1)]),
-    )
-    yield "Note", 4000, lambda n: api("messages/1/notes", text="a" * n)
-    yield (
-        "Keyword, length",
-        100,
-        lambda n: api("categories/water/keywords/preview", text=("abc " * n)[: n - 1] + "d"),
-    )
-    yield "Keywords", 2000, lambda n: api("categories/water/keywords", text=",".join(words(n)))
-    yield "Categories", 63, one_more("categories", lambda path, n: api(path, name=f"c{n}"), held=1)
-    yield "Saved views", 50, one_more("views", lambda path, n: api(path, name=f"v{n}", query=""))
-    yield "Reply templates", 500, one_more("reply-templates", lambda path, n: api(path, text=f"t{n}"))
-    yield "Upload, MB", 50, lambda n: upload("imports", "a.csv", table_of(n * MEGABYTE))
-    yield "Uploads waiting", 10, one_more("imports", lambda path, n: upload(path, "a.csv", "text\na"), held=1)
-
-
-def try_requests(site, admin, gateway):
-    for name, limit, ask in request_limits(site, admin, gateway):
+def try_requests(site, admin, gateway, outside_url):
+    caller = Caller(site, admin)
+    # Those that leave the workers busy come last.
+    for name, limit, ask in itertools.chain(
+        inbox_limits(caller, Caller(site, gateway)),
+        broadcast_limits(caller),
+        alert_limits(caller, outside_url),
+        chat_limits(caller),
+        lab_limits(caller),
+        spelling_limits(caller),
+    ):
         at, past = ask(limit), ask(limit + 1)
         passed = at.is_success and past.is_client_error
-        yield name, limit, passed, at.elapsed.total_seconds(), past.elapsed.total_seconds(), past.text
+        said = past.text if at.is_success else at.text
+        yield name, limit, passed, at.elapsed.total_seconds(), past.elapsed.total_seconds(), said
     for name, path, headers in [("Intake", "messages", gateway), ("Request", "segments", admin)]:
         headers = headers | {"Content-Type": "application/json"}
         at, past = (
@@ -207,11 +145,11 @@ def trials(folder, parts):
     if "files" in parts:
         yield from try_files(folder)
     if {"requests", "rates"} & parts:
-        with Deployment(folder) as site:
+        with Deployment(folder) as site, FakeGateway() as outside:
             admin, flooder = site.add_user("admin", "admin"), site.add_user("flooder", "analyst")
             gateway = site.add_gateway("line")
             site.serve()
-            yield from try_requests(site, admin, gateway) if "requests" in parts else ()
+            yield from try_requests(site, admin, gateway, outside.url) if "requests" in parts else ()
             yield from try_rates(site, flooder, gateway) if "rates" in parts else ()
 
 

@@ -113,12 +113,13 @@ class Tour:
     def note(self, request, body=None, client=None):
         """Keeps a case for the fuzzer, without sending it."""
         method, short = request.split()
-        route, arguments = self.route_of(self.path_of(short))
-        self.requests[f"{method} {route}"] = arguments, body
+        route, arguments = self.route_of(url := self.path_of(short))
+        case = {"arguments": arguments, "query": dict(parse_qsl(urlsplit(url).query)), "body": body}
+        self.requests[f"{method} {route}"] = case | {"token": client and client.headers.get("Authorization")}
 
     def send(self, request, body=None, client=None):
         """Times a case, which must succeed. A slow one is made to share the database with intake."""
-        self.note(request, body)
+        self.note(request, body, client)
         method, short = request.split()
         url, waits = self.path_of(short), []
         with ThreadPoolExecutor(1) as pool:

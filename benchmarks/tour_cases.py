@@ -78,6 +78,7 @@ def accounts(tour):
     yield "POST account/two-factor/off/", {"code": tour.answer["recovery_codes"].split()[0], **password}, they
     yield "POST account/password/", {"new_password": tour.password[::-1], **password}, they
     yield "POST /language/", {"language": "en"}, they
+    yield "PUT users/*/", {"role": "analyst", "categories": ["fraud"]}
     yield "POST teams/", {"name": "Field"}
     yield "PUT teams/*/", {"name": "Field office"}
     yield "PATCH organisation/", {"name": "Relief line"}
@@ -122,6 +123,7 @@ def cases(tour):
 def referrals(tour):
     login = json.loads(tour.site.run("add_user", "agency", "--role", "partner", "--json").stdout)
     partner = log_in(tour.site, "agency", login["password"])
+    partner.headers["Authorization"] = f"Bearer {login['token']}"
     referral = {"category": "water", "partner": tour.ids("partners/")[0], "shared": ["text"]}
     yield "POST messages/*/referrals/", referral
     yield "GET referrals/", None, partner
@@ -267,7 +269,9 @@ def sweeps(tour):
     yield "POST categories/energy/restriction/"
     yesterday = datetime.now(UTC).date() - timedelta(days=1)
     yield "POST backlog-closures/", {"category": "food", "until": str(yesterday)}
+    yield "GET messages/count/?state=any"  # The first read after it has much to catch up with.
     yield "DELETE categories/thanks/"
+    yield "GET messages/count/?lane=urgent"  # And this one rebuilds the matrix.
 
 
 def erasure(tour):
