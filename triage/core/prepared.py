@@ -1,10 +1,12 @@
 """Queries whose SQL is built once. On a busy page, building one takes ten times as long as running it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from copy import copy
 from datetime import datetime
 from functools import cache, partial, wraps
+from itertools import count
 from typing import Any, NamedTuple, TypeVar, cast
+from weakref import WeakKeyDictionary
 
 from django.db import DEFAULT_DB_ALIAS, connection, connections
 from django.db.models import Model, QuerySet
@@ -60,11 +62,39 @@ class _Statement:
         self.sql, self.parameters = self.compiler.as_sql()
 
     def run(self, values: list[list[Any]]) -> list[Any]:
+        database = connections[DEFAULT_DB_ALIAS]
         filled = [values[at.argument][at.item] if type(at) is _Blank else at for at in self.parameters]
+        call = self._planned(database, filled) if database.vendor == "postgresql" else (self.sql, filled)
         queryset, compiler = self.queryset.all(), copy(self.compiler)
-        vars(compiler).update(connection=connections[DEFAULT_DB_ALIAS], as_sql=lambda: (self.sql, filled))
+        vars(compiler).update(connection=database, as_sql=lambda: call)
         vars(queryset.query).update(get_compiler=lambda *_, **__: compiler)
         return list(queryset)
+
+    def _planned(self, database: Any, filled: list[Any]) -> tuple[str, list[Any]]:
+        """PostgreSQL too takes longer to plan these than to run them, unless it is asked to keep the plan."""
+        given = [value for value, at in zip(filled, self.parameters, strict=True) if type(at) is _Blank]
+        # A number may be too large for the column that it is compared with.
+        types = tuple("bigint" if type(value) is int else "unknown" for value in given)
+        database.close_if_health_check_failed()
+        database.ensure_connection()
+        names = _plans.setdefault(database.connection, {})
+        if (self, types) not in names:
+            name, numbers = f"prepared_{len(names)}", count(1)
+            marks = tuple(f"${next(numbers)}" if type(at) is _Blank else "%s" for at in self.parameters)
+            with database.wrap_database_errors, database.connection.cursor() as cursor:
+                cursor.execute(
+                    f"PREPARE {name}{_bracketed(types)} AS {self.sql.replace('%%', '%%%%') % marks}",
+                    [at for at in self.parameters if type(at) is not _Blank],
+                )
+            names[self, types] = name
+        return f"EXECUTE {names[self, types]}{_bracketed(['%s'] * len(given))}", given
+
+
+_plans: WeakKeyDictionary[Any, dict[tuple[_Statement, tuple[str, ...]], str]] = WeakKeyDictionary()
+
+
+def _bracketed(items: Sequence[str]) -> str:
+    return f"({', '.join(items)})" if items else ""
 
 
 @cache

@@ -3,10 +3,11 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 from django.utils import timezone
 
 from triage.accounts.models import Token
+from triage.categories.models import Category
 from triage.core.prepared import prepared
 
 
@@ -71,3 +72,20 @@ def test_threads_keep_their_own_values_and_connections(tokens):
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(fetch, tokens[:8])) == [[[token]] * 20 for token in tokens[:8]]
+
+
+def test_a_number_too_large_for_its_column_matches_nothing(make_category):
+    in_slot = prepared(lambda slot: Category.objects.filter(slot=slot, name__contains="a"))
+    water = make_category("water")
+    assert [list(in_slot(slot)) for slot in (water.slot, 2**40)] == [[water], []]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_it_outlives_a_rollback_and_a_new_connection(tokens):
+    named = prepared(lambda name: Token.objects.filter(name=name))
+    with transaction.atomic():
+        expected = list(named(tokens[0].name))
+        transaction.set_rollback(True)
+    assert set(named(tokens[0].name)) == set(expected) == set(tokens[::3])
+    connection.close()
+    assert set(named(tokens[0].name)) == set(expected)
