@@ -16,7 +16,9 @@ from django.conf import settings  # noqa: E402
 
 from triage.core import jobs  # noqa: E402
 
-SHORTEST_SWEEP_SECONDS = 1.0
+# Each sweep is a task for beat, Redis and a worker. Only jobs that must be prompt get one every second.
+PROMPT_SWEEP_SECONDS = 1
+SHORTEST_SWEEP_SECONDS = 4
 
 # A lost wake-up costs one sweep, so none is acknowledged in Redis or put back there. Doing either on
 # a connection that has just broken ends the worker (Celery 5.7, Kombu 5.7).
@@ -38,7 +40,7 @@ app.conf.update(
         job.name: {
             "task": jobs.TASK_NAME,
             "args": [job.name],
-            "schedule": max(job.every, SHORTEST_SWEEP_SECONDS),
+            "schedule": PROMPT_SWEEP_SECONDS if job.every < 1 else max(job.every, SHORTEST_SWEEP_SECONDS),
             "options": {"queue": job.lane, "expires": max(job.every, 5)},
         }
         for job in jobs.all_jobs().values()
@@ -47,8 +49,8 @@ app.conf.update(
 
 
 @celeryd_after_setup.connect
-def let_pages_go_first(**_: Any) -> None:
-    os.nice(min(lane.niceness for lane in jobs.Lane if lane in app.amqp.queues.consume_from))
+def lower_priority(**_: Any) -> None:
+    jobs.let_pages_go_first([lane for lane in jobs.Lane if lane in app.amqp.queues.consume_from])
 
 
 @app.task(name=jobs.TASK_NAME)

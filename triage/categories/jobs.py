@@ -20,7 +20,7 @@ _warmed: set[Path] = set()
 
 
 # A batch of ten costs little more than a batch of one, so a steady stream is left to gather.
-@job(Lane.FAST, every=0.2, shared=True, full=BATCH_SIZE)
+@job(Lane.FAST, every=0.4, shared=True, full=BATCH_SIZE)
 def triage_new_messages() -> int:
     return triage_batch()
 

@@ -1,9 +1,10 @@
 """Background jobs. Each finds its work in the database, does one short step, and can run twice."""
 
 import logging
+import os
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from functools import cache
@@ -22,10 +23,13 @@ class Lane(StrEnum):
     FAST = auto()  # new messages, alerts, the outbox
     SLOW = auto()  # refits, imports, experiments
 
-    @property
-    def niceness(self) -> int:
-        """People wait for pages, so those get the processor first."""
-        return 3 if self is Lane.FAST else 10
+
+def let_pages_go_first(lanes: Collection[Lane]) -> None:
+    """People wait for pages. Call it before a worker starts its threads, which take after it."""
+    os.nice(3 if Lane.FAST in lanes else 10)
+    # Linux then gives us our share of the processor, but never by interrupting a page.
+    with suppress(AttributeError, OSError):
+        os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from triage.core.jobs import TASK_NAME, all_jobs
 
 logger = logging.getLogger(__name__)
 
-GATHER_SECONDS = 0.2
+GATHER_SECONDS = 0.4
 
 
 def wake(job_name: str) -> None:

@@ -1,14 +1,13 @@
 """An embedded worker: `python -m triage.core.worker LANE`. Each job of the lane has a thread."""
 
 import ctypes
-import os
 import sys
 import threading
 import time
 
 import django
 
-from triage.core.jobs import Job, Lane, all_jobs
+from triage.core.jobs import Job, Lane, all_jobs, let_pages_go_first
 
 # SQLite has one writer and no queue for it, so a busy job must leave gaps for the others.
 PAUSE_SECONDS = 0.005
@@ -29,7 +28,7 @@ def give_memory_back() -> None:
 
 
 def main(lane: Lane) -> None:
-    os.nice(lane.niceness)
+    let_pages_go_first([lane])
     django.setup()
     for job in all_jobs().values():
         if job.lane is lane:
