@@ -9,9 +9,9 @@ from django.utils.translation import gettext as _
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
 from triage.accounts.models import User
-from triage.categories.ledger import changing, mark_stale, rebuild_matrices
+from triage.categories.ledger import changing, mark_stale
 from triage.categories.matrix_cache import current_matrix
-from triage.categories.models import Category, Cause
+from triage.categories.models import Category, Cause, Entry
 from triage.categories.restrictions import restrict_keyword_matches, restrict_rows
 from triage.categories.signals import access_changed
 
@@ -78,15 +78,15 @@ def make_restricted(user: User | None, category: Category) -> None:
 
 def remove_category(user: User, category: Category) -> None:
     """Its verdicts go with it; its messages stay."""
-    with changing():
+    with changing() as revision:
         if category.restrictions.filter(released=False).exists():
             raise InputError(
                 _("Only an empty restricted category can be removed. Cleared staff can release its messages.")
             )
+        Entry.objects.filter(pk__in=category.verdicts.values("message")).update(revision=revision)
         category.restrictions.all().delete()
         category.delete()
         audit(user, "category removed", category.name)
-        rebuild_matrices()
 
 
 def change_category(user: User, category: Category, name: str = "", due_hours: int = 0) -> None:

@@ -43,9 +43,11 @@ def reread_step() -> int:
     if task is None:
         return 0
     if task.message_ids is None:
-        found = _messages_near(task.words)
+        # One search of the vocabulary and the matrix serves all the edits that wait.
+        edits = dict(Rereading.objects.filter(message_ids=None).values_list("pk", "words")[:STEP])
+        found = _messages_near(sorted(set().union(*edits.values())))
         with changing():
-            task.delete()
+            Rereading.objects.filter(pk__in=list(edits)).delete()
             reread_later(found)
         return 1
     message_ids = np.frombuffer(task.message_ids, "<i8")

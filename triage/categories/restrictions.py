@@ -27,7 +27,12 @@ def open_cases() -> QuerySet[Restriction]:
 
 
 def has_open_case(sender_id: int) -> bool:
-    return open_cases().filter(message__sender_id=sender_id).exists()
+    return bool(_one_case_of(sender_id))
+
+
+@prepared
+def _one_case_of(sender_id: int) -> QuerySet[Restriction, int]:
+    return open_cases().filter(message__sender=sender_id).values_list("pk", flat=True)[:1]
 
 
 def restrict(category: Category, message_ids: Collection[int], cause: Cause, *, closed: bool = False) -> int:

@@ -4,6 +4,7 @@ import numpy as np
 
 from triage.accounts.audit import audit
 from triage.categories.ledger import changing
+from triage.categories.matrix_cache import current_matrix
 from triage.categories.models import Entry, State
 from triage.inbox.selection import Selection
 
@@ -27,5 +28,6 @@ def close_backlog(selection: Selection) -> int:
                 pk__in=message_ids[start : start + STEP], state=State.OPEN, urgent=False
             )
             closed += entries.update(state=State.NOT_REVIEWED, revision=revision)
+        current_matrix()  # Step by step, or the next page would have to catch up with them all.
     audit(selection.user, "backlog closed", f"{closed} messages, up to {selection.filters.until}")
     return closed
