@@ -5,6 +5,7 @@ and they are cleared for none of those. Partners see none: they get referrals. T
 for the database and for the matrix, and a test holds the two together.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -134,7 +135,11 @@ def worked_categories(user: User) -> QuerySet[Category]:
 
 
 def worked_category(user: User, slug: str) -> Category:
-    for category in worked_categories(user):
+    return with_slug(worked_categories(user), slug)
+
+
+def with_slug(categories: Iterable[Category], slug: str) -> Category:
+    for category in categories:
         if category.slug == slug:
             return category
     raise Http404

@@ -81,6 +81,10 @@ def share(matrix: Matrix, key: Hashable, values: NDArray) -> None:
             old.unlink()
 
 
+def is_shared(matrix: Matrix, key: Hashable) -> bool:
+    return _shared_path(matrix, key).exists()
+
+
 def _shared(matrix: Matrix, key: Hashable) -> _Known | None:
     """Mapped, so that only the rows that a page needs are read. What we add stays in this process."""
     with suppress(FileNotFoundError), _shared_path(matrix, key).open("rb") as file:

@@ -15,7 +15,7 @@ from lexicons.keywords import Keyword
 from ranking.model import WordModel
 from triage.categories.matrix import Mask, Matrix
 from triage.categories.models import Category, ModelVersion
-from triage.categories.row_cache import SMALLEST_SHARED_ROWS, RowCache, share
+from triage.categories.row_cache import SMALLEST_SHARED_ROWS, RowCache, is_shared, share
 from triage.categories.vocabulary import matcher_for
 from triage.core.errors import ConflictError
 from triage.core.prepared import prepared
@@ -86,7 +86,7 @@ class Ranker:
             return self.matches(matrix)
 
         def wanted_from(start: int) -> Mask:
-            return self.matches(matrix)[start:] | (self.scores(matrix)[start:] > 0)
+            return _matched_or_likely(self.matches(matrix)[start:], self.scores(matrix)[start:])
 
         return _wanted.get(matrix, ("wanted", self._key), wanted_from)
 
@@ -98,13 +98,13 @@ class Ranker:
 
     def prepare(self, matrix: Matrix) -> None:
         """Score every row for this machine's pages, before they ask."""
-        if len(matrix) < SMALLEST_SHARED_ROWS:
+        if len(matrix) < SMALLEST_SHARED_ROWS or is_shared(matrix, self._key):
             return
         matches, scores = self.matches(matrix), self._scores_from(matrix, 0)
         share(matrix, tuple(self.keywords), matches)
-        share(matrix, self._key, scores)
         if self.version and self.version.trusted:
-            share(matrix, ("wanted", self._key), matches | (scores > 0))
+            share(matrix, ("wanted", self._key), _matched_or_likely(matches, scores))
+        share(matrix, self._key, scores)
 
     @property
     def _key(self) -> tuple[int, float]:
@@ -116,6 +116,10 @@ class Ranker:
         matches = self.matches(matrix)
         blocks = [self.model.score(bag, matches[rows]) for rows, bag in matrix.bag_blocks(start)]
         return np.concatenate([np.empty(0, np.float32), *blocks], dtype=np.float32)
+
+
+def _matched_or_likely(matches: Mask, scores: NDArray[np.float32]) -> Mask:
+    return matches | (scores > 0)
 
 
 def rankers_for(categories: Iterable[Category]) -> list[Ranker]:

@@ -8,7 +8,6 @@ from datetime import date, datetime, time
 import numpy as np
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
-from django.http import Http404
 from django.utils import timezone
 from django.utils.functional import cached_property
 from django.utils.translation import gettext as _
@@ -19,7 +18,7 @@ from lexicons.errors import InputError
 from triage.accounts.audit import audit, audit_views
 from triage.accounts.models import User
 from triage.categories import queues
-from triage.categories.access import Sight, visible_among, visible_message, worked_categories
+from triage.categories.access import Sight, visible_among, visible_message, with_slug, worked_categories
 from triage.categories.masking import NUMBER
 from triage.categories.matrix import Mask, Rows, has_any, row_blocks
 from triage.categories.matrix_cache import current_matrix
@@ -55,9 +54,7 @@ class Selection:
         self.user, self.filters = user, filters
         self.cursor = Cursor.parse(cursor) if cursor else None
         self.worked = list(worked_categories(user))
-        self.category = next((each for each in self.worked if each.slug == filters.category), None)
-        if filters.category and not self.category:
-            raise Http404
+        self.category = with_slug(self.worked, filters.category) if filters.category else None
         self.status = filters.state or (Status.WAITING if self.category and not filters.lane else Status.ANY)
         self.matrix = current_matrix()
 
