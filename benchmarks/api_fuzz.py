@@ -94,11 +94,10 @@ def stages(schema):
     return [schema | {"paths": paths} for paths in parts if paths]
 
 
-def generate(site, headers, schema, examples):
+def generate(site, schema, examples):
     (site.folder / "schema.json").write_text(json.dumps(schema))
     options = {
         "url": site.url,
-        "header": f"Authorization: {headers['Authorization']}",
         "checks": CHECKS,
         "phases": "fuzzing",
         "max-examples": examples,
@@ -157,9 +156,10 @@ def main():
         site.http.cookies["sessionid"] = tour.admin.cookies["sessionid"]
         passed = sweep(site, headers, awkward_requests(schema, filter(is_chosen, sorted(pages))))
         settings = {"fake_url": fake.url, "password": login["password"], "good": tour.requests}
+        settings["token"] = headers["Authorization"]
         (site.folder / "hooks.json").write_text(json.dumps(settings))
         for stage in stages(schema):
-            passed &= generate(site, headers, stage, options.examples)
+            passed &= generate(site, stage, options.examples)
         if schema["paths"]:
             report_reach(site.folder / "answers")
         passed &= not fake.seen and site.http.get("/api/v1/tokens/", headers=headers).is_success

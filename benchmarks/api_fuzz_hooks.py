@@ -13,13 +13,12 @@ UNGUESSABLE = ("cursor", "place", "gateway", "sender_of", "assignee")
 turns, chance = Counter(), random.Random(0)
 
 
-def _cross(case, kwargs, good, turn):
+def _cross(case, good, turn):
     """A good request gets past the first checks, so the generated fields that join it reach the work."""
     case.path_parameters = good["arguments"]
     case.query = {name: value for name, value in (case.query or {}).items() if name not in UNGUESSABLE}
     case.query = (case.query if turn > 1 else {}) | good["query"]
-    if good["token"]:
-        kwargs["headers"] = {**kwargs.get("headers", {}), "Authorization": good["token"]}
+    case.headers["Authorization"] = good["token"] or SETTINGS["token"]
     if isinstance(good["body"], dict):
         generated = sorted(case.body.items()) if isinstance(case.body, dict) and turn > 1 else []
         case.body = good["body"] | dict(chance.sample(generated, min(len(generated), turn % 4)))
@@ -33,8 +32,9 @@ def before_call(context, case, kwargs):
     """Any address that the server would store is the fake server's, and the password is right."""
     operation = f"{case.method.upper()} {case.path}"
     turns[operation] += 1
+    case.headers["Authorization"] = SETTINGS["token"]
     if turns[operation] % 4 and operation in SETTINGS["good"]:
-        _cross(case, kwargs, SETTINGS["good"][operation], turns[operation])
+        _cross(case, SETTINGS["good"][operation], turns[operation])
     body = case.body
     if not isinstance(body, dict):
         return

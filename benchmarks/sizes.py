@@ -15,18 +15,22 @@ import numpy as np
 
 from benchmarks.fake_gateway import FakeGateway
 from benchmarks.harness import Deployment
-from benchmarks.large_installation import installation, scratch_folder
+from benchmarks.large_installation import installation, log_in, scratch_folder
 from benchmarks.tour import Timing, Tour, environment_for
-from benchmarks.tour_cases import CHAPTERS
+from benchmarks.tour_cases import CHAPTERS, FIRST, LAST
 
 
 def time_requests(tour, parts):
-    chapters = [chapter(tour) for chapter in CHAPTERS if chapter.__name__ in ["intake", *parts]]
-    tour.follow(chapters)
-    tour.site.settle(3600)
+    first, last = (
+        [each(tour) for each in some if each.__name__ in ["intake", *parts]] for some in (FIRST, LAST)
+    )
+    tour.follow(first)
     if "reads" in parts:
+        tour.site.settle(3600)
         tour.read_everything()
-    tour.follow(chapters)
+    tour.follow(first)
+    for chapter in last:
+        tour.follow([chapter, chapter])
 
 
 def time_commands(site, data):
@@ -57,8 +61,8 @@ def measure(folder, options):
         Deployment(folder, options.scaled, keep=True, **environment_for(outside)) as site,
     ):
         started = time.perf_counter()
-        site.serve()
-        timings = {"serve": Timing(time.perf_counter() - started)}
+        log_in(site.serve(), "admin", password).get("/inbox/").raise_for_status()
+        timings = {"serve, until the first inbox page": Timing(time.perf_counter() - started)}
         site.settle(3600)
         tour = Tour(site, "admin", password, outside.url)
         time_requests(tour, options.only)

@@ -43,7 +43,8 @@ def intake(tour):
     yield "POST messages/", {"sender": "+50938888881", "text": "Extortion at the well."}, tour.intake
     known["secret"] = known["messages"]
     yield "POST messages/", {"sender": "+50938888882", "text": "No water at the hospitl."}, tour.intake
-    yield "POST places/", {"name": "Canaan"}
+    place = tour.admin.get("/api/v1/places/").json()["results"][0]
+    known["places"], tour.place = place["id"], place["pcode"]
     yield "POST users/", {"username": "colleague", "role": "supervisor", "categories": ["fraud"]}
     tour.password = tour.answer["password"]
     tour.colleague = log_in(tour.site, "colleague", tour.password)
@@ -98,7 +99,7 @@ def cases(tour):
     yield "POST messages/*/sender/number/", {"reason": "To call back."}
     yield "POST messages/*/wrong-corrections/", {"text": "hospitl"}
     yield "PUT messages/*/translation/", {"text": "Pa gen dlo."}
-    yield "PUT messages/*/place/", {"place": "Canaan"}
+    yield "PUT messages/*/place/", {"place": tour.place}
     yield "PUT messages/*/sender/contact-rule/", {"contact_rule": "text"}
     yield "POST messages/*/sender/block/"
     yield "DELETE messages/*/sender/block/"
@@ -175,7 +176,7 @@ def broadcasts(tour):
     yield "PUT announcements/policy/", {"policy": "tags-only"}
     yield "POST announcements/preview/", news
     yield "POST announcements/", news
-    officers = "place,phone\n" + "".join(f"Canaan,{number}\n" for number in NUMBERS[:200])
+    officers = "place,phone\n" + "".join(f"{tour.place},{number}\n" for number in NUMBERS[:200])
     yield "POST digest-imports/", {"file": officers}
     yield "POST digests/", {"address": "officer@example.org"}
     yield "PATCH digests/*/", {"hour": 9}
@@ -233,6 +234,7 @@ def uploads(tour):
     yield "POST lab/experiments/*/keywords/", {"feature": feature}
     yield "DELETE lab/experiments/*/"
     yield "DELETE lab/tables/*/"
+    yield "DELETE regions/*/"
     yield "DELETE chats/*/"
     yield "DELETE imports/*/"
 
@@ -250,6 +252,7 @@ def words(tour):
     yield "POST starter-lists/", {"names": ["Energy", "Thanks"], "languages": ["en", "fr"]}
     yield "POST spelling-rules/", {"word": "pap", "reading": "port au prince"}
     yield "POST place-imports/", {"file": "name,pcode\nCorail,HT9999\n"}
+    yield "POST places/", {"name": "Canaan"}
     yield "POST places/*/spellings/", {"name": "Kanaran"}
     tour.known["place-spellings"] = tour.known["spellings"]
     yield
@@ -281,5 +284,6 @@ def erasure(tour):
     yield "DELETE messages/*/sender/"
 
 
-CHAPTERS = [intake, accounts, cases, referrals, replies, alerts, broadcasts, polls, uploads, words]
-CHAPTERS += [sweeps, erasure]
+FIRST = [intake, accounts, cases, referrals, replies, alerts, broadcasts, polls, uploads]
+LAST = [sweeps, erasure, words]  # These leave the workers busy for long, so they follow the reading.
+CHAPTERS = [*FIRST, *LAST]

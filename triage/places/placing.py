@@ -107,10 +107,10 @@ def sweep_step() -> int:
         return 0
     atlas = current_atlas()
     entries = Entry.objects.filter(pk__gt=sweep.after, pk__lte=sweep.last, state__lt=State.ERASED)
+    # Cut before the join, or PostgreSQL walks the messages from the very first at every step.
+    step = Entry.objects.filter(pk__in=entries.order_by("pk").values("pk")[:STEP]).order_by("pk")
     rows = list(
-        entries.order_by("pk").values_list(
-            "pk", "message__text", "message__place", "message__sender", _is_held(), "place"
-        )[:STEP]
+        step.values_list("pk", "message__text", "message__place", "message__sender", _is_held(), "place")
     )
     end = rows[-1][0] if len(rows) == STEP else sweep.last
     before = {row[0]: row[-1] for row in rows}

@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 
 from ingest.bulk import insert_rows
 from ingest.consent import opts_out
+from ingest.models import Message
 from triage.categories.models import Entry, State
 from triage.polls.models import Poll, Progress, Recipient, Reply
 
@@ -29,13 +30,13 @@ def gather_some() -> int:
     poll = Poll.objects.filter(stage=Poll.Stage.GATHERING).last()
     if poll is None:
         return 0
-    window = Entry.objects.filter(
-        message__received_at__gte=poll.opens_at, message__received_at__lt=poll.closes_at, pk__gt=poll.last_id
-    )
-    arrivals = _next_of(window.order_by("pk"))
+    window = Message.objects.filter(received_at__gte=poll.opens_at, received_at__lt=poll.closes_at)
+    # Both tables are bounded, or PostgreSQL walks one from its very first row at every step.
+    step = window.filter(pk__gt=poll.last_id, entry__pk__gt=poll.last_id).order_by("pk").values("pk")[:STEP]
+    arrivals = _next_of(Entry.objects.filter(pk__in=step).order_by("pk"))
     _attach(arrivals)
-    step = {"last_id": arrivals[-1].id} if len(arrivals) == STEP else {"stage": Poll.Stage.LISTENING}
-    Poll.objects.filter(pk=poll.pk, last_id=poll.last_id).update(**step)
+    reached = {"last_id": arrivals[-1].id} if len(arrivals) == STEP else {"stage": Poll.Stage.LISTENING}
+    Poll.objects.filter(pk=poll.pk, last_id=poll.last_id).update(**reached)
     return 1
 
 
