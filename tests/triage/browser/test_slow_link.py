@@ -1,7 +1,6 @@
 """What a user does while an answer is still on its way, or never comes."""
 
 import threading
-import time
 
 import pytest
 from django.contrib.sessions.models import Session
@@ -87,7 +86,8 @@ def test_a_decision_on_a_dead_link_is_shown_and_survives_leaving_the_page(analys
     follow(tab.get_by_role("link", name="Insights"))
     assert questions == ["beforeunload"]
 
-    tab.clock.pause_at(time.time() + 3600)  # Else a timer might try again before the button does.
+    # Else a timer might try again before the button does.
+    tab.clock.pause_at(tab.evaluate("Date.now()") / 1000 + 3600)
     tab.goto(QUEUE)
     expect(tab.locator("#unsaved")).to_be_visible()
     link.lost = None
