@@ -46,7 +46,9 @@ def furnish(tour):
     tour.admin.post("/api/v1/starter-lists/", json={"names": ["Food", "Thanks"], "languages": ["en"]})
     chapters = [chapter(tour) for chapter in CHAPTERS]
     tour.follow(chapters)
-    tour.read_everything()
+    for url in tour.readable():
+        if f"GET {tour.route_of(url)[0]}" not in tour.requests:
+            tour.note(f"GET {url}")
     tour.follow(chapters, send=False)
 
 

@@ -156,14 +156,16 @@ class Tour:
             said = json.loads(answer.read()) if is_json else sum(map(len, answer.iter_raw()))
         return time.perf_counter() - started, said
 
-    def read_everything(self):
-        """Each route, and each kind of page that links lead to, three times."""
-        waiting = ["/inbox/?category=water", "/inbox/?q=hospitl"]
+    def readable(self):
+        """An address for each route whose arguments are known."""
         for method, route in self.operations:
             if method in ("GET", "ANY"):
                 with contextlib.suppress(KeyError):
-                    waiting.append(self.path_of(route))
-        seen = set(self.timings)
+                    yield self.path_of(route)
+
+    def read_everything(self):
+        """Each route, and each kind of page that links lead to, three times."""
+        waiting, seen = ["/inbox/?category=water", "/inbox/?q=hospitl", *self.readable()], set(self.timings)
         for url in waiting:
             name = self.name_of("GET", url)
             if name in seen or name.count("&") > 1 or re.match("GET (None|/api/v1/export/)", name):
@@ -174,7 +176,6 @@ class Tour:
             if answers[0].is_success:
                 seconds = [answer.elapsed.total_seconds() for answer in answers]
                 self._keep(name, Timing(seconds[0], again=min(seconds)))
-                self.note(f"GET {url}")
                 links = map(unescape, re.findall(r'(?:href|hx-get)="([^"#]+)', answers[0].text))
                 waiting += [urljoin(url, link) for link in links if not urlsplit(link).netloc]
 

@@ -24,8 +24,8 @@ TABLE = "id,speaker,text\n" + "".join(f"{n},{'abc'[n % 3]},{TEXTS[n % 3].format(
 STOP_TOKEN = "from triage.digests.models import Digest\nprint(Digest.objects.get(sender=None).token)"
 
 
-def client(tour, token=None):
-    return httpx.Client(base_url=tour.site.url, headers=token and {"Authorization": f"Bearer {token}"})
+def client(tour, token):
+    return httpx.Client(base_url=tour.site.url, headers={"Authorization": f"Bearer {token}"}, timeout=60)
 
 
 def intake(tour):

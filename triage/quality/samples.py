@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 import numpy as np
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
@@ -125,4 +125,6 @@ def _announce(draw: Draw) -> None:
 
 
 def _own_draws(user: User) -> QuerySet[Draw]:
-    return Draw.objects.filter(sample__user=user, message__in=visible_messages(user))
+    return Draw.objects.filter(
+        Exists(visible_messages(user).filter(pk=OuterRef("message"))), sample__user=user
+    )
