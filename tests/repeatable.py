@@ -4,6 +4,7 @@ import time
 from datetime import UTC, datetime, timedelta
 
 import hypothesis
+import numpy as np
 import pytest
 from django.core.cache import caches
 from django.utils import translation
@@ -42,6 +43,11 @@ def stopped_clock(time_machine):
 def wait(stopped_clock, time_machine):
     """`wait(hours=2)` moves the clock on, and nothing else does."""
     return lambda **span: time_machine.shift(timedelta(**span))
+
+
+@pytest.fixture(autouse=True)
+def seeded_samples(monkeypatch):
+    monkeypatch.setattr(np.random, "default_rng", lambda seed=0, make=np.random.default_rng: make(seed))
 
 
 @pytest.fixture(autouse=True)

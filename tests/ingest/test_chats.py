@@ -96,7 +96,7 @@ def test_any_export_gives_lines_with_their_own_ids_or_a_refusal(start, pieces):
 
 
 @pytest.mark.parametrize(
-    "lines", ["speaker,text\n" + "Ann,hello\n" * 3, "14/03/2026, 09:30 - Ann: hello\n" * 3]
+    "lines", ["speaker,text\n" + "Nurse,hello\n" * 3, "14/03/2026, 09:30 - Nurse: hello\n" * 3]
 )
 def test_a_chat_that_is_too_long_is_refused(lines):
     assert len(read_chats(Upload("chat.txt", lines.encode()), max_lines=3)[""]) == 3

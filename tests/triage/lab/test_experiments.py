@@ -44,12 +44,12 @@ def test_the_final_test_stays_closed_until_it_is_opened(api, expert, food, run):
 
 
 def test_a_stemmed_feature_becomes_a_keyword_as_people_write_it(api, expert, food, run):
-    client, url = api(expert), run(expert, stem=True, extractors=["unigrams", "length"])
+    client, url = api(expert), run(expert, stem=True, extractors=["unigrams", "characters"])
     (stem,) = client.get(url + "features/", {"q": "hungri"}).json()["results"]
     assert client.post(url + "keywords/", {"feature": stem["id"]}).json()["keyword"] == "hungry"
     assert food.keywords.filter(text="hungry").exists()
-    (length,) = client.get(url + "features/", {"kind": "length"}).json()["results"] or [{"id": 10**5}]
-    assert client.post(url + "keywords/", {"feature": length["id"]}).status_code == 400
+    letters, *_ = client.get(url + "features/", {"kind": "characters"}).json()["results"]
+    assert "Only a word" in client.post(url + "keywords/", {"feature": letters["id"]}).json()["detail"]
 
 
 def test_two_experiments_are_compared_on_the_messages_that_both_have(api, expert, food, run):

@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 
 from triage.categories.models import Verdict
@@ -7,11 +6,6 @@ from triage.quality import samples
 TAIL = [f"the pump at camp {number} is dry" for number in range(10)] + [
     f"hello {number}" for number in range(30)
 ]
-
-
-@pytest.fixture(autouse=True)
-def seeded_draws(monkeypatch):
-    monkeypatch.setattr(np.random, "default_rng", lambda seed=0, make=np.random.default_rng: make(seed))
 
 
 @pytest.fixture
