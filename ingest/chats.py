@@ -2,9 +2,11 @@
 
 import io
 import re
+import unicodedata
 import zipfile
 import zlib
 from collections import Counter
+from collections.abc import Iterable
 from datetime import UTC
 from itertools import pairwise
 from pathlib import Path
@@ -63,14 +65,24 @@ def read_chats(source: Source, max_lines: int = MAX_ROWS) -> dict[str, list[Chat
 
 def _table_chats(table: Table) -> dict[str, list[ChatLine]]:
     chats: dict[str, dict[str, ChatLine]] = {}
+    speakers = _first_spellings(table.column("speaker"))
     for index, (row, id_, seconds) in enumerate(zip(table, table.ids(), table.seconds("time"), strict=True)):
         lines = chats.setdefault(row["chat"], {})
         if len(chats) > MAX_CHATS:
             raise table.error(index, f"there are more than {MAX_CHATS:,} chats; split the file")
-        line = ChatLine(id_, row["speaker"], row["text"], seconds, tuple(row["reply_to"].split()))
+        line = ChatLine(id_, speakers[row["speaker"]], row["text"], seconds, tuple(row["reply_to"].split()))
         if lines.setdefault(id_, line) != line:
             raise table.error(index, f"id {quoted(id_)} is used by an earlier line of the same chat")
     return {name: _oldest_first(list(lines.values())) for name, lines in chats.items()}
+
+
+def _first_spellings(names: Iterable[str]) -> dict[str, str]:
+    """A name that is typed again in another case or width, or with a full stop, is the same speaker."""
+    first: dict[str, str] = {}
+    return {
+        name: first.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)
+        for name in dict.fromkeys(names)
+    }
 
 
 def _oldest_first(lines: list[ChatLine]) -> list[ChatLine]:

@@ -102,3 +102,9 @@ def test_a_chat_that_is_too_long_is_refused(lines):
     assert len(read_chats(Upload("chat.txt", lines.encode()), max_lines=3)[""]) == 3
     with pytest.raises(InputError, match="may have 2 lines at most"):
         read_chats(Upload("chat.txt", lines.encode()), max_lines=2)
+
+
+def test_a_speaker_typed_in_several_ways_is_one_speaker():
+    typed = ["Médecin", "MÉDECIN", "Me\u0301decin", "médecin.", "Ｍédecin", "Driver"]
+    lines = read("speaker,text\n" + "".join(f"{name},hello\n" for name in typed), "chat.csv")[""]
+    assert [line.speaker for line in lines] == ["Médecin"] * 5 + ["Driver"]
