@@ -272,9 +272,9 @@ def sweeps(tour):
     yield "POST categories/energy/restriction/"
     yesterday = datetime.now(UTC).date() - timedelta(days=1)
     yield "POST backlog-closures/", {"category": "food", "until": str(yesterday)}
-    yield "GET messages/count/?state=any"  # The first read after it has much to catch up with.
+    yield "GET messages/count/?state=any"  # Each of these two could leave the next read much to do.
     yield "DELETE categories/thanks/"
-    yield "GET messages/count/?lane=urgent"  # And this one rebuilds the matrix.
+    yield "GET messages/count/?lane=urgent"
 
 
 def erasure(tour):

@@ -37,7 +37,6 @@ def editor(request: PageRequest, slug: str) -> HttpResponse:
     category = editable_category(request.user, slug)
     context = {
         "category": category,
-        "strengths": Strength.choices,
         "is_worked": worked_categories(request.user).filter(pk=category.pk).exists(),
     }
     return render(request, "workbench/editor.html", context)
