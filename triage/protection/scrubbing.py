@@ -12,6 +12,7 @@ import os
 import sqlite3
 import struct
 import time
+from collections.abc import Iterable
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -36,19 +37,31 @@ def scrub_file(path: Path) -> bool:
             return _empty_log(database)
         if not _empty_log(database):
             return False
+        version = _pragma(database, "data_version")
         starts = [at for at in range(0, count * size, size) if _stale_gap(os.pread(file.fileno(), size, at))]
         for first in range(0, len(starts), PAGES_IN_A_TURN):
             if not _take_turn(database, path):
                 return False
-            for at in starts[first : first + PAGES_IN_A_TURN]:
-                if gap := _stale_gap(os.pread(file.fileno(), size, at)):
-                    os.pwrite(file.fileno(), bytes(len(gap)), at + gap.start)
-            # Any commit makes the other connections drop the pages that they have cached.
-            database.execute(f"PRAGMA user_version={_pragma(database, 'user_version')}")
-            database.execute("COMMIT")
-            os.fsync(file.fileno())
-            time.sleep(PAUSE_SECONDS)
+            _wipe(database, file.fileno(), starts[first : first + PAGES_IN_A_TURN])
+        if _pragma(database, "data_version") != version:
+            # A split renumbers pages, gaps and all, so a writer may have moved one past the search.
+            if not _take_turn(database, path):
+                return False
+            _wipe(database, file.fileno(), range(0, path.stat().st_size, size))
         return True
+
+
+def _wipe(database: sqlite3.Connection, file: int, starts: Iterable[int]) -> None:
+    """Zeroes the gaps of these pages, and ends the turn."""
+    size = _pragma(database, "page_size")
+    for at in starts:
+        if gap := _stale_gap(os.pread(file, size, at)):
+            os.pwrite(file, bytes(len(gap)), at + gap.start)
+    # Any commit makes the other connections drop the pages that they have cached.
+    database.execute(f"PRAGMA user_version={_pragma(database, 'user_version')}")
+    database.execute("COMMIT")
+    os.fsync(file)
+    time.sleep(PAUSE_SECONDS)
 
 
 def _stale_gap(page: bytes) -> range | None:

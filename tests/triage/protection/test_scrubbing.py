@@ -72,3 +72,16 @@ def test_it_gives_up_while_a_long_read_holds_the_log(database, path, monkeypatch
         reader.executescript("BEGIN; SELECT count(*) FROM words")
         write(database, random.Random(1), 1)
         assert not scrubbing.scrub_file(path)
+
+
+def test_a_stale_copy_goes_even_if_a_writer_moves_its_page_after_the_search(database, path, monkeypatch):
+    take_turn, chance, counts = scrubbing._take_turn, random.Random(1), [1500]
+
+    def write_first(*arguments):
+        if counts:
+            write(database, chance, counts.pop())
+        return take_turn(*arguments)
+
+    monkeypatch.setattr(scrubbing, "_take_turn", write_first)
+    assert scrubbing.scrub_file(path)
+    assert not has_marker(path)
