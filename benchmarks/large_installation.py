@@ -49,11 +49,11 @@ def log_in(deployment, name, password):
 
 
 @contextlib.contextmanager
-def installation(folder, data, count, scaled):
+def installation(folder, data, count, scaled, **environment):
     """A settled server and its admin's client. A folder that was filled before is used as it is."""
     folder.mkdir(exist_ok=True)
     kept = folder / "login.json"
-    with Deployment(folder, scaled, keep=True) as deployment:
+    with Deployment(folder, scaled, keep=True, **environment) as deployment:
         if kept.exists():
             deployment.serve().settle(3600)
         else:

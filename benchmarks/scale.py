@@ -171,15 +171,12 @@ def main():
     parser.add_argument("--scaled", action="store_true", help="PostgreSQL, Redis and Celery")
     parser.add_argument("--no-expert", action="store_true", help="nobody edits keywords meanwhile")
     parser.add_argument("--keep", type=Path, help="a folder that keeps the installation between runs")
+    parser.add_argument("--web-processes", default="1")
     options = parser.parse_args()
-    with (
-        scratch_folder() as scratch,
-        installation(options.keep or scratch, options.data, options.messages, options.scaled) as (
-            deployment,
-            admin,
-        ),
-    ):
-        Day(deployment, options.data, options.seconds).run(admin, not options.no_expert)
+    with scratch_folder() as scratch:
+        arguments = options.keep or scratch, options.data, options.messages, options.scaled
+        with installation(*arguments, TRIAGE_WEB_PROCESSES=options.web_processes) as (deployment, admin):
+            Day(deployment, options.data, options.seconds).run(admin, not options.no_expert)
 
 
 if __name__ == "__main__":
