@@ -2,7 +2,6 @@
 
 import io
 import re
-import unicodedata
 import zipfile
 import zlib
 from collections import Counter
@@ -17,7 +16,7 @@ from ingest.tables.formats import SPREADSHEET_SIGNATURES, encoding_of
 from ingest.tables.limits import MAX_ROWS, MEGABYTE
 from ingest.tables.reader import Source, Upload, load_file, read_table
 from ingest.tables.table import Table
-from ingest.tables.values import quoted
+from ingest.tables.values import quoted, tidy_name
 from lexicons.errors import InputError
 
 MAX_EXPORT_BYTES = 50 * MEGABYTE
@@ -79,10 +78,7 @@ def _table_chats(table: Table) -> dict[str, list[ChatLine]]:
 def _first_spellings(names: Iterable[str]) -> dict[str, str]:
     """A name that is typed again in another case or width, or with a full stop, is the same speaker."""
     first: dict[str, str] = {}
-    return {
-        name: first.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)
-        for name in dict.fromkeys(names)
-    }
+    return {name: first.setdefault(tidy_name(name).casefold(), name) for name in dict.fromkeys(names)}
 
 
 def _oldest_first(lines: list[ChatLine]) -> list[ChatLine]:

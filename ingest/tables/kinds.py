@@ -1,12 +1,11 @@
 """The kinds of file that several commands share."""
 
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ingest.tables.reader import Source, read_table
-from ingest.tables.values import quoted, split_list
+from ingest.tables.values import quoted, split_list, tidy_name
 from lexicons.errors import InputError
 
 if TYPE_CHECKING:
@@ -51,7 +50,7 @@ def read_keywords(
         strength = STRENGTHS.get(row["strength"].casefold())
         if strength is None:
             raise table.error(index, f"strength {quoted(row['strength'])} is not strong, hint or exclusion")
-        category, language = _tidy_name(row["category"]), _tidy_name(row["language"]).lower()
+        category, language = tidy_name(row["category"]), tidy_name(row["language"]).lower()
         if len(language) > LONGEST_LANGUAGE:
             raise table.error(index, f"language {quoted(language)} is not a code such as en")
         found = keywords.setdefault(spellings.setdefault(category.casefold(), category), {})
@@ -69,7 +68,7 @@ def read_keywords(
 
 def category_lists(cells: list[str]) -> list[list[str]]:
     """Each cell's names. A comma parts them too, if the file also uses each part as a name on its own."""
-    lists = {cell: split_list(";".join(map(_tidy_name, cell.split(";")))) for cell in set(cells)}
+    lists = {cell: split_list(";".join(map(tidy_name, cell.split(";")))) for cell in set(cells)}
     known = {name.casefold() for names in lists.values() for name in names}
 
     def parts(name: str) -> list[str]:
@@ -78,7 +77,3 @@ def category_lists(cells: list[str]) -> list[list[str]]:
 
     lists = {cell: [part for name in names for part in parts(name)] for cell, names in lists.items()}
     return [lists[cell] for cell in cells]
-
-
-def _tidy_name(typed: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", typed).split()).removesuffix(".")

@@ -64,3 +64,7 @@ def yes_or_no(cell: str, column: str = "") -> str:
 def split_list(cell: str) -> list[str]:
     """Items with `;` between them, each once."""
     return list(dict.fromkeys(filter(None, map(str.strip, cell.split(";")))))
+
+
+def tidy_name(typed: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", typed).split()).removesuffix(".")
