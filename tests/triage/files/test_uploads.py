@@ -5,10 +5,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from ingest.models import Message
-from ingest.senders import sender_for
 from triage.files import importing, jobs, upload_limit, uploads
 from triage.files.models import Import, Piece
-from triage.protection.signals import forgetting
+from triage.protection.erasure import erase_number
 
 FILE = "Phone,Date,Q1\n+256772123456,03/04/2026,no water\n2.56772E+11,03/04/2026,no food\n"
 
@@ -121,5 +120,5 @@ def test_an_erasure_clears_the_rows_that_reports_quote(client, work):
     client.post(url + "start/", {})
     work("files")
     assert "Caller" in client.get(url).content.decode()
-    forgetting.send(Message, message_ids=[], person=sender_for("+256772123456"))
+    erase_number(None, "+256772123456")  # Whose only row was rejected is no sender.
     assert "Caller" not in client.get(url).content.decode()
