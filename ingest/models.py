@@ -207,6 +207,11 @@ class Outgoing(models.Model):
     def is_alert(self) -> bool:
         return self.purpose == self.Purpose.ALERT
 
+    @property
+    def destination(self) -> str:
+        """The address to hand to the gateway."""
+        return self.sender.number
+
 
 class Receipt(models.Model):
     """What a gateway has said of one of its own ids: a whole text, or one part of it."""

@@ -2,19 +2,20 @@
 
 import re
 import secrets
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
 import phonenumbers
 from django.conf import settings
 from django.db import connection
+from django.db.models import Model, QuerySet
 from django.utils.translation import gettext as _
 
 from ingest.bulk import ids_by, insert_rows
 from ingest.crypto import encrypt, keyed_hash
 from ingest.limits import MAX_FIELD_LENGTH
-from ingest.models import Sender
+from ingest.models import Gateway, Sender
 from lexicons.errors import InputError
 
 PHONE_NUMBER = re.compile(r"\+?[\d\s().\-/]+")
@@ -23,6 +24,8 @@ CHANNEL_ADDRESS = re.compile(r"[a-z]+:\S+")  # such as RapidPro's whatsapp:25677
 SHORTEST_NATIONAL_NUMBER = 7
 SHORTEST_PSEUDONYM = 4
 PSEUDONYMS_PER_SENDER = 16
+# The tables that say who a sender is. `forget_addresses` clears them, and other erasure leaves them alone.
+IDENTITY_MODELS: list[type[Model]] = []
 COLUMNS = ["number_hash", "number_encrypted", "can_reply", "pseudonym"]
 
 
@@ -60,6 +63,40 @@ def _read_address(written: str, country: str) -> Address:
 
 def find_sender(number: str, country: str = "") -> Sender | None:
     return Sender.objects.filter(number_hash=keyed_hash(read_address(number, country).number)).first()
+
+
+def find_senders(written: str) -> list[Sender]:
+    """Everyone whom this may name. A national number is read for each gateway's country."""
+    countries = {"", *Gateway.objects.values_list("country", flat=True)}
+    return list(filter(None, {find_sender(written, country) for country in countries}))
+
+
+def addresses_of(sender: Sender) -> list[str]:
+    return [sender.number] if sender.number else []
+
+
+def hashes_of(sender_id: int) -> list[str]:
+    """The keyed hashes by which this person is known, in this database and in its backups."""
+    return list(filter(None, Sender.objects.filter(pk=sender_id).values_list("number_hash", flat=True)))
+
+
+def sender_with_hashes(hashes: Collection[str]) -> Sender:
+    """The person known by any of these. If there is none, one is made who has the hashes and no address."""
+    known = Sender.objects.filter(number_hash__in=hashes).first()
+    return known or Sender.objects.create(number_hash=min(hashes), can_reply=False, pseudonym=_pseudonym(10))
+
+
+def senders_with_addresses() -> QuerySet[Sender]:
+    return Sender.objects.exclude(number_encrypted="")
+
+
+def forget_addresses(sender_ids: Collection[int]) -> None:
+    """A STOP, a contact rule or a block must go on holding, so of those the keyed hashes stay."""
+    senders = Sender.objects.filter(pk__in=sender_ids)
+    senders.filter(opted_out=False, blocked=False, contact_rule=Sender.ContactRule.TEXT).delete()
+    for sender in senders:
+        sender.number_encrypted, sender.can_reply, sender.pseudonym = "", False, _pseudonym(10)
+        sender.save()
 
 
 def sender_for(number: str, country: str = "") -> Sender:

@@ -103,7 +103,7 @@ def _call(claimed: list[Outgoing]) -> list[tuple[Outgoing, Outcome]]:
 def _text(outgoing: Outgoing) -> Text:
     message = outgoing.in_reply_to
     return Text(
-        to=outgoing.sender.number,
+        to=outgoing.destination,
         body=outgoing.text,
         origin=message.receiver if message and message.gateway_id == outgoing.gateway_id else "",
         reference=outgoing.reference,

@@ -12,5 +12,7 @@ entries_saved = Signal()
 messages_restricted = Signal()
 # Inside the transaction, with `user` and `message_ids`, after a person marked them urgent or not.
 urgency_marked = Signal()
+# Inside the transaction and after restrictions, with the `entry` whose translation `user` has changed.
+message_translated = Signal()
 # Inside the transaction, with `user` and the `gained` categories, after a role, limit or clearance changed.
 access_changed = Signal()

@@ -12,6 +12,7 @@ from triage.categories.masking import mask_numbers, text_for
 from triage.categories.models import Answer, Category, Cause, Entry, Restriction
 from triage.categories.rereading import reread_later
 from triage.categories.restrictions import restrict
+from triage.categories.signals import message_translated
 from triage.categories.verdicts import set_verdicts
 from triage.inbox.cases import open_cases
 from triage.inbox.models import Event
@@ -26,6 +27,8 @@ def translate(user: User, message: Message, translation: str) -> None:
         Entry.objects.filter(pk=message.pk).update(translation=translation)
         record(user, [message.pk], Event.Kind.TRANSLATE)
         reread_later([message.pk])
+        message.entry.translation = translation
+        message_translated.send(Entry, user=user, entry=message.entry)
 
 
 def type_in(

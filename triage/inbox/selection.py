@@ -1,6 +1,5 @@
 """The messages that one user gets for some filters, in order."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime, time
@@ -10,27 +9,23 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.functional import cached_property
-from django.utils.translation import gettext as _
 
 from ingest.models import Message
-from ingest.senders import find_sender
-from lexicons.errors import InputError
-from triage.accounts.audit import audit, audit_views
+from triage.accounts.audit import audit_views
 from triage.accounts.models import User
 from triage.categories import queues
 from triage.categories.access import Sight, visible_among, visible_message, with_slug, worked_categories
-from triage.categories.masking import NUMBER
 from triage.categories.matrix import Mask, Rows, has_any, row_blocks
 from triage.categories.matrix_cache import current_matrix
 from triage.categories.models import Category, State
 from triage.categories.queues import Cursor
 from triage.categories.scores import Ranker, rankers_for
-from triage.categories.search import search_rows
 from triage.core.prepared import prepared
 from triage.gazetteer.models import Place
 from triage.inbox.cases import overdue_message_ids
 from triage.inbox.filters import Filters, Lane, Status
 from triage.inbox.models import Assignment, Case, Outcome
+from triage.inbox.searching import query_rows
 
 SET_ASIDE = {
     Status.DISMISSED: State.DISMISSED,
@@ -88,7 +83,7 @@ class Selection:
         elif self.user.is_limited and not self.category and not filters.ids:
             mask &= self._likely_rows() | self.lane_rows(Lane.MINE)
         if filters.q:
-            mask &= self._search_rows(filters.q)
+            mask &= query_rows(self.user, matrix, filters.q, is_first_page=not self.cursor)
         if filters.place:
             mask &= np.isin(matrix.place, places_within(filters.place))
         if filters.gateway:
@@ -227,18 +222,6 @@ class Selection:
             return ~self._rows_of(Assignment.objects.all())
         kind, pk = assignee.split("-")
         return self._rows_of(Assignment.objects.filter(**{kind: int(pk)}))
-
-    def _search_rows(self, query: str) -> Mask:
-        if not NUMBER.fullmatch(re.sub(r"^[+(]+", "", query)):
-            return search_rows(self.matrix, query)
-        if not self.user.may_see_numbers:
-            raise InputError(_("Looking up a phone number takes the permission to see numbers."))
-        sender = find_sender(query)
-        if not self.cursor:
-            audit(self.user, "number looked up")
-        # Numbers inside a text are not among its words, so the texts themselves are searched.
-        quoting = Message.objects.filter(text__contains=query).values_list("pk", flat=True)
-        return (self.matrix.sender == (sender.pk if sender else -1)) | self.matrix.mask_of(quoting)
 
 
 def start_of(day: date, clock: time = time.min) -> int:

@@ -12,8 +12,8 @@ from django.utils.translation import gettext as _
 
 from ingest.crypto import decrypt
 from ingest.intake import mark_done
-from ingest.models import Fragment, Message, Sender, random_token
-from ingest.senders import find_sender, read_address
+from ingest.models import Fragment, Message, Sender
+from ingest.senders import IDENTITY_MODELS, find_sender, forget_addresses, read_address
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
 from triage.accounts.models import AuditEvent, User
@@ -94,14 +94,8 @@ def erase_messages(message_ids: Sequence[int], person: Sender | None = None) -> 
 
 
 def forget_senders(sender_ids: Collection[int]) -> None:
-    """A STOP, a contact rule or a block must go on holding, so of those the number's keyed hash stays."""
-    senders = Sender.objects.filter(pk__in=sender_ids)
-    _clear_rows_about(Sender, sender_ids)
-    senders.filter(opted_out=False, blocked=False, contact_rule=Sender.ContactRule.TEXT).delete()
-    for sender in senders:
-        sender.number_encrypted, sender.can_reply = "", False
-        sender.pseudonym = random_token()[:10].upper()
-        sender.save()
+    _clear_rows_about(Sender, sender_ids, keep=IDENTITY_MODELS)
+    forget_addresses(sender_ids)
 
 
 def _clear_rows_about(

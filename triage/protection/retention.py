@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from ingest.models import Outgoing, Sender
+from ingest.senders import IDENTITY_MODELS, senders_with_addresses
 from triage.accounts.audit import audit
 from triage.accounts.models import AuditEvent, User
 from triage.categories.matrix import Mask, Matrix
@@ -95,8 +96,8 @@ def _delete_some(rows: QuerySet) -> int:
 
 def _forget_idle_senders() -> int:
     """Those with no message, text, subscription or other use left."""
-    idle = Sender.objects.exclude(number_encrypted="")
-    for key in keys_to(Sender, besides=[Acknowledgement, Bar]):
+    idle = senders_with_addresses()
+    for key in keys_to(Sender, besides=[Acknowledgement, Bar, *IDENTITY_MODELS]):
         idle = idle.filter(~Exists(key.model._base_manager.filter(**{key.name: OuterRef("pk")})))
     count = 0
     for batch in _batches(idle):

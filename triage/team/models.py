@@ -22,6 +22,9 @@ class AccessNotice(models.Model):
         )
         PARTNER = "partner", _("%(by)s gave %(person)s access to an agency's referrals from %(category)s.")
         ERASURE = "erasure", _("%(by)s erased a sender who had messages in %(category)s.")
+        WEBHOOK = "webhook", _("%(by)s added a webhook that hears of urgent messages in %(category)s.")
+        KEYWORDS = "keywords", _("%(by)s removed or weakened keywords that hid messages in %(category)s.")
+        SCREEN = "screen", _("%(by)s changed the screen of %(category)s, so it may hold fewer messages.")
 
     recipient = models.ForeignKey(User, on_delete=models.CASCADE, related_name="access_notices")
     kind = models.CharField(max_length=20, choices=Kind.choices)
