@@ -10,6 +10,8 @@ entries_saved = Signal()
 
 # Inside the transaction, with `category` and `message_ids`.
 messages_restricted = Signal()
+# Inside the transaction, with `category` and `message_ids`, after their holds in it have ended.
+messages_released = Signal()
 # Inside the transaction, with `user` and `message_ids`, after a person marked them urgent or not.
 urgency_marked = Signal()
 # Inside the transaction and after restrictions, with the `entry` whose translation `user` has changed.
