@@ -12,10 +12,10 @@ from django.utils import timezone
 
 from ingest.intake import short
 from ingest.models import Gateway, Refusal
+from ingest.numbers import replace_numbers
 
 WRITE_EVERY_SECONDS = 1.0
 POSITION_IN_JSON = re.compile(r": line \d+ column.*")
-PHONE_NUMBER = re.compile(r"\+?\d(?:[ ().-]{0,2}\d){6,}")
 
 _lock = threading.Lock()
 _unwritten: Counter[tuple[int, str]] = Counter()
@@ -24,7 +24,8 @@ _written_at: dict[tuple[int, str], float] = {}
 
 def without_numbers(reason: object) -> str:
     """A gateway's own words often quote the recipient's number."""
-    return short(PHONE_NUMBER.sub("…", str(reason)[:1000]).strip())
+    cleared = replace_numbers(str(reason)[:1000], lambda number: "…", in_words=True)
+    return short(cleared.replace("+…", "…").strip())
 
 
 def note_refusal(gateway: Gateway, cause: str) -> None:

@@ -1,21 +1,19 @@
 """What the search box finds: words, or the messages of one person."""
 
-import re
-
 from django.utils.translation import gettext as _
 
 from ingest.models import Message
+from ingest.numbers import is_number
 from ingest.senders import find_sender
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
 from triage.accounts.models import User
-from triage.categories.masking import NUMBER
 from triage.categories.matrix import Mask, Matrix
 from triage.categories.search import search_rows
 
 
 def query_rows(user: User, matrix: Matrix, query: str, *, is_first_page: bool) -> Mask:
-    if not NUMBER.fullmatch(re.sub(r"^[+(]+", "", query)):
+    if not is_number(query):
         return search_rows(matrix, query)
     if not user.may_see_numbers:
         raise InputError(_("Looking up a phone number takes the permission to see numbers."))
