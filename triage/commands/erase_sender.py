@@ -12,13 +12,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from ingest.senders import find_sender
     from triage.protection.erasure import erase_number
 
-    is_known = find_sender(options.number) is not None
-    count = erase_number(None, options.number)
-    if not is_known:
+    result = erase_number(None, options.number)
+    if not result.matched:
         raise InputError(
-            "Nobody here texted from this number, so only uploads were searched. Try its country code."
+            f"Read as {result.read_as}. Nobody here matched. Check the number and its country code."
         )
-    print(f"Erased. Messages: {count}. The models forget them at their next refit, which `serve` runs.")
+    state = "Erased" if result.done else "An import held this person, so `serve` finishes the erasure"
+    print(f"Read as {result.read_as}. {state}. Messages: {result.messages}.")
+    print("The models forget them at their next refit, which `serve` runs.")

@@ -9,12 +9,12 @@ from rest_framework import serializers
 from ingest.limits import MAX_FIELD_LENGTH, MAX_TEXT_LENGTH
 from ingest.models import Sender
 from triage.accounts.requests import ApiRequest
-from triage.categories.access import visible_message, visible_messages, visible_rows
+from triage.categories.access import visible_message, visible_rows
 from triage.categories.matrix_cache import current_matrix
 from triage.categories.models import Bar
 from triage.core.abilities import Can
 from triage.core.api import IdField, endpoint
-from triage.protection import bars, erasure, redaction, retention, senders
+from triage.protection import bars, erasure, matching, redaction, retention, senders
 from triage.protection.models import Retention
 
 SHORTEST_PERIOD = 7  # A slip of the finger should not erase this week's work.
@@ -54,6 +54,17 @@ class RedactionSerializer(serializers.Serializer):
 
 class ErasedSerializer(serializers.Serializer):
     messages = serializers.IntegerField(help_text="Of those that you may see. Any others go too.")
+
+
+class ErasureSerializer(ErasedSerializer):
+    read_as = serializers.CharField(help_text="How the number was read. Empty if none was given.")
+    matched = serializers.BooleanField(help_text="False too for someone of whom you may see nothing.")
+    done = serializers.BooleanField(help_text="False while a worker has to finish it.")
+    summary = serializers.CharField()
+
+
+class ReadingsSerializer(serializers.Serializer):
+    read_as = serializers.ListField(child=serializers.CharField())
 
 
 class RetentionSerializer(serializers.Serializer):
@@ -110,8 +121,7 @@ def add_bar(request: ApiRequest, data: dict[str, Any], pk: int) -> Bar:
 @endpoint(Can.DECIDE)
 def lift_bar(request: ApiRequest, pk: int) -> None:
     """Lift a bar."""
-    known = Bar.objects.filter(message__in=visible_messages(request.user).filter(bars=pk))
-    bars.lift_bar(request.user, get_object_or_404(known, pk=pk))
+    bars.lift_bar(request.user, get_object_or_404(bars.known_bars(request.user, Bar.objects.filter(pk=pk))))
 
 
 @endpoint(Can.SUPERVISE, takes=RedactionSerializer)
@@ -120,16 +130,22 @@ def redact(request: ApiRequest, data: dict[str, Any], pk: int) -> None:
     redaction.redact(request.user, visible_message(request.user, pk), data["passage"])
 
 
-@endpoint(Can.ADMINISTER, gives=ErasedSerializer)
-def erase_sender_of_message(request: ApiRequest, pk: int) -> dict[str, int]:
+@endpoint(Can.ADMINISTER, gives=ErasureSerializer)
+def erase_sender_of_message(request: ApiRequest, pk: int) -> erasure.Result:
     """Erase the sender of this message from everything, for good."""
-    return {"messages": erasure.erase_sender_of(request.user, visible_message(request.user, pk))}
+    return erasure.erase_sender_of(request.user, visible_message(request.user, pk))
 
 
-@endpoint(Can.ADMINISTER, takes=PhoneNumberSerializer, gives=ErasedSerializer)
-def erase_number(request: ApiRequest, data: dict[str, Any]) -> dict[str, int]:
+@endpoint(Can.ADMINISTER, takes=PhoneNumberSerializer, gives=ErasureSerializer)
+def erase_number(request: ApiRequest, data: dict[str, Any]) -> erasure.Result:
     """Erase whoever has this number from everything, for good."""
-    return {"messages": erasure.erase_number(request.user, data["number"])}
+    return erasure.erase_number(request.user, data["number"])
+
+
+@endpoint(Can.ADMINISTER, takes=PhoneNumberSerializer, gives=ReadingsSerializer)
+def preview_erasure(request: ApiRequest, data: dict[str, Any]) -> dict[str, list[str]]:
+    """The ways in which this number can be read. Nobody is looked up, and nothing changes."""
+    return {"read_as": matching.readings(data["number"])}
 
 
 @endpoint(Can.ADMINISTER, gives=RetentionSerializer)

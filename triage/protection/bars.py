@@ -1,18 +1,21 @@
 """Keeping one member of staff from a case, as when it is about them or their family."""
 
+from collections.abc import Collection
+
 from django.core.exceptions import PermissionDenied
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from ingest.models import Message
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
 from triage.accounts.models import User
-from triage.categories.access import visible_messages
+from triage.categories.access import clearances, visible_messages
 from triage.categories.ledger import changing
-from triage.categories.models import Bar, Category
+from triage.categories.models import Bar, Category, Restriction, State
 from triage.categories.signals import access_changed
 from triage.core.abilities import Can, roles_that
+from triage.protection.models import FormerHold
 from triage.protection.senders import is_in_charge
 
 
@@ -21,12 +24,33 @@ def barrable_staff(user: User) -> QuerySet[User]:
     return User.objects.filter(is_active=True, role__in=roles_that(Can.READ)).exclude(pk=user.pk)
 
 
-def bars_on(user: User, message: Message) -> QuerySet[Bar]:
-    """A bar that was set from a hidden message would give that message away."""
-    on_case = Q(message=message) | Q(sender=message.sender_id) if message.sender_id else Q(message=message)
-    bars = Bar.objects.filter(on_case)
+def known_bars(user: User, bars: QuerySet[Bar]) -> QuerySet[Bar]:
+    """A bar is as secret as the message that it was set from, even after that message has been erased."""
     shown = visible_messages(user).filter(pk__in=bars.values("message"))
-    return bars.filter(message__in=shown).select_related("user").order_by("pk")
+    holds = FormerHold.objects.filter(bar=OuterRef("pk"))
+    was_theirs = Q(Exists(holds.filter(category__in=clearances(user))))
+    if user.can(Can.SUPERVISE):
+        was_theirs |= ~Exists(holds)
+    is_barred = Exists(Bar.objects.filter(user=user, sender=OuterRef("sender")))
+    return bars.filter(
+        Q(message__in=shown) | (Q(message__entry__state=State.ERASED) & was_theirs & ~is_barred)
+    )
+
+
+def bars_on(user: User, message: Message) -> QuerySet[Bar]:
+    on_case = Q(message=message) | Q(sender=message.sender_id) if message.sender_id else Q(message=message)
+    return known_bars(user, Bar.objects.filter(on_case)).select_related("user").order_by("pk")
+
+
+def detach_bars(message_ids: Collection[int]) -> None:
+    """Call it before these messages are erased. Their bars stay with the person, if there is one."""
+    bars = Bar.objects.filter(message__in=message_ids)
+    bars.filter(sender=None).delete()
+    holds = Restriction.objects.filter(message__bars__in=bars, released=False)
+    FormerHold.objects.bulk_create(
+        FormerHold(bar_id=bar_id, category_id=category_id)
+        for bar_id, category_id in holds.values_list("message__bars", "category")
+    )
 
 
 def require_charge(user: User, message: Message) -> None:
@@ -49,8 +73,13 @@ def bar(by: User, message: Message, user_id: int) -> Bar:
 
 
 def lift_bar(by: User, barred: Bar) -> None:
-    require_charge(by, barred.message)
+    """The bar must be one of `known_bars`, which has checked who was in charge of an erased message."""
+    if barred.message.entry.state != State.ERASED:
+        require_charge(by, barred.message)
     with changing():
+        if barred.former_holds.exists():
+            audit(by, "bar lifted")  # No restriction is left to hide the event, so it names no one.
+        else:
+            audit(by, "bar lifted", barred.user.username, barred.message_id)
         barred.delete()
-        audit(by, "bar lifted", barred.user.username, barred.message_id)
         access_changed.send(Category, user=barred.user, gained=[])

@@ -1,6 +1,19 @@
+from ingest.consent import journal_missing_rules
 from triage.core.jobs import Lane, job
+from triage.protection.erasure import finish_erasures
 from triage.protection.purging import purge_models, purge_words
 from triage.protection.retention import apply_retention
+
+
+@job(Lane.SLOW, every=5)
+def erase() -> int:
+    return finish_erasures()
+
+
+@job(Lane.SLOW, every=3600)
+def complete_journal() -> int:
+    journal_missing_rules()
+    return 0  # One pass finds them all.
 
 
 @job(Lane.SLOW, every=5)

@@ -5,6 +5,7 @@ from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from ingest.consent import journal_rules
 from ingest.models import Message, Sender
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
@@ -18,7 +19,7 @@ from triage.inbox.models import Event
 from triage.inbox.timeline import holding_category
 
 REVEALED = gettext_noop("number revealed")
-STRICTNESS = [Sender.ContactRule.TEXT, Sender.ContactRule.CALL, Sender.ContactRule.NEVER]
+STRICTNESS: list[str] = [Sender.ContactRule.TEXT, Sender.ContactRule.CALL, Sender.ContactRule.NEVER]
 
 
 def sender_of(message: Message) -> Sender:
@@ -45,10 +46,11 @@ def set_contact_rule(user: User, message: Message, rule: str) -> None:
     sender = sender_of(message)
     with changing():
         sender.refresh_from_db()
-        if STRICTNESS.index(rule) < STRICTNESS.index(sender.contact_rule) and not is_in_charge(user, message):  # type: ignore[arg-type]
+        if STRICTNESS.index(rule) < STRICTNESS.index(sender.contact_rule) and not is_in_charge(user, message):
             raise PermissionDenied(_("Ask a supervisor to relax a contact rule."))
         sender.contact_rule = rule
         sender.save(update_fields=["contact_rule"])
+        journal_rules(sender.pk)
         audit(user, "contact rule set", rule, message.pk)
 
 
@@ -59,6 +61,7 @@ def set_blocked(user: User, message: Message, *, blocked: bool) -> None:
     with changing():
         sender.blocked = blocked
         sender.save(update_fields=["blocked"])
+        journal_rules(sender.pk)
         if blocked:
             accepted = Verdict.objects.filter(message=OuterRef("pk"), answer=Answer.YES)
             held = Restriction.objects.filter(message=OuterRef("pk"), released=False)

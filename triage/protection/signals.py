@@ -11,7 +11,12 @@ from django.dispatch import Signal
 forgetting = Signal()
 
 # Outside any transaction, with the `number` that is being erased. It may never have sent a message.
+# It is sent for each of the person's addresses, and may be sent again. A receiver returns a true value
+# if it found something that any admin may learn of.
 erasing_number = Signal()
+
+# The same, with `hashes`, when a restored backup has no sender from whom to learn the number.
+erasing_hashes = Signal()
 
 # Outside any transaction, about once an hour while a retention period is set. Receivers delete what
 # they have kept since before `cutoff`, in short transactions.

@@ -17,6 +17,7 @@ urlpatterns = [
     path("api/v1/messages/<int:pk>/", include(one_message)),
     path("api/v1/bars/<int:pk>/", resource(delete=api.lift_bar), name="api_bar"),
     path("api/v1/erasures/", resource(post=api.erase_number), name="api_erasures"),
+    path("api/v1/erasures/preview/", resource(post=api.preview_erasure), name="api_erasure_preview"),
     path("api/v1/retention/", resource(get=api.show_retention, put=api.set_retention), name="api_retention"),
     path("api/v1/retention/preview/", resource(post=api.preview_retention), name="api_retention_preview"),
 ]

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from django.utils import timezone
 
+from ingest import journal
 from ingest.adapters.base import Part
 from ingest.fragments import store_part
 from ingest.intake import Incoming, store
@@ -80,9 +81,10 @@ def test_an_erased_sender_leaves_no_trace(worked, traces, line, admin, work):
     assert Reply.objects.filter(pk=worked).exists()
     assert in_matrix(word_id)
 
-    assert admin.post("/api/v1/erasures/", {"number": "256772123456"}).json() == {"messages": 1}
+    assert admin.post("/api/v1/erasures/", {"number": "256772123456"}).json()["messages"] == 1
     assert traces(MARKER) == []
-    assert traces(sender.number_hash) == traces(sender.number_encrypted.lower()) == []
+    assert traces(sender.number_hash) == [str(journal.path())]
+    assert traces(sender.number_encrypted.lower()) == traces(PHONE[4:]) == []
     assert not in_matrix(word_id)
     assert not (group.members.exists() or Reply.objects.filter(pk=worked).exists())
     assert Fragment.objects.get().content_encrypted == ""
@@ -167,13 +169,18 @@ def test_a_repeat_does_not_bring_an_erased_message_back(receive, admin):
     assert (Message.objects.get().text, Sender.objects.count()) == ("", 0)
 
 
-def test_erasing_a_restricted_case_tells_the_cleared_and_not_the_admin(abuse, receive, make_user, admin):
-    cleared = make_user(categories=[abuse])
+def test_erasing_a_restricted_case_tells_the_cleared_and_not_the_admin(abuse, receive, make_user, admin, api):
+    cleared = make_user("supervisor", categories=[abuse])
     receive("she was raped", sender=PHONE)
     answers = [
         admin.post("/api/v1/erasures/", {"number": number}).json() for number in (PHONE, "+256772000000")
     ]
-    assert answers == [{"messages": 0}] * 2
+    assert answers[0] | {"read_as": ""} == answers[1] | {"read_as": ""}
+    assert [event["action"] for event in admin.get("/api/v1/audit/").json()["results"]].count(
+        "erasure requested"
+    ) == 2
+    assert "erased" not in admin.get("/api/v1/audit/").text
+    assert "restricted message erased" in api(cleared).get("/api/v1/audit/").text
     assert Message.objects.get().text == ""
     assert "erased a sender" in cleared.access_notices.get().text
 

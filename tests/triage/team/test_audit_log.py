@@ -22,7 +22,7 @@ def test_the_uncleared_read_nothing_of_restricted_messages(
         decide(cleared, "no", pk, category="abuse")
     if ending == "erased":
         api(admin).post("/api/v1/erasures/", {"number": "+256772123456"})
-    assert [event for event in log(admin) if event["action"] != "sender erased"] == before
+    assert [event for event in log(admin) if event["action"] != "erasure requested"] == before
     assert log(admin, message=pk) == []
     assert "revealed" not in pages(admin).get("/audit/").text
     assert {"restricted message seen", "number revealed"} <= {event["action"] for event in log(cleared)}
