@@ -13,8 +13,9 @@ from ingest.bulk import ids_by, insert_rows
 from ingest.consent import opts_out, set_opted_out
 from ingest.crypto import keyed_hash
 from ingest.limits import MAX_FIELD_LENGTH, MAX_TEXT_LENGTH
-from ingest.models import Gateway, Message, random_token
-from ingest.senders import Address, read_address, sender_ids
+from ingest.models import Gateway, Message, MessageAddress, random_token
+from ingest.numbers import Address
+from ingest.senders import read_address, writers
 from ingest.signals import messages_stored
 
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
@@ -52,7 +53,10 @@ class Row(NamedTuple):
     partial: bool
 
 
-Draft = tuple[Address, Row]
+class Draft(NamedTuple):
+    address: Address
+    row: Row
+    old_fingerprint: str  # what it had if it was stored under an old form of its address; usually empty
 
 
 def store(gateway: Gateway | None, incoming: Sequence[Incoming], source: str = "gateway") -> list[Stored]:
@@ -82,21 +86,26 @@ def draft(gateway: Gateway | None, incoming: Sequence[Incoming], source: str = "
             short(item.receiver),
             item.partial or len(item.text) > MAX_TEXT_LENGTH,
         )
-        drafts.append((address, row))
+        old = key and address.old_form and keyed_hash(str(gateway_id), key, address.old_form, item.text)
+        drafts.append(Draft(address, row, old))
     return drafts
 
 
 def save_drafts(drafts: Sequence[Draft]) -> list[Stored]:
     with transaction.atomic(savepoint=False):
-        ids = ids_by(Message, "fingerprint", [row.fingerprint for _, row in drafts])
+        old = {each.old_fingerprint: each.row.fingerprint for each in drafts if each.old_fingerprint}
+        ids = ids_by(Message, "fingerprint", [*(each.row.fingerprint for each in drafts), *old])
+        ids |= {old[fingerprint]: ids[fingerprint] for fingerprint in old.keys() & ids.keys()}
         unseen: dict[str, Draft] = {}
-        for address, row in drafts:
-            if row.fingerprint not in ids:
-                unseen.setdefault(row.fingerprint, (address, row))
+        for each in drafts:
+            if each.row.fingerprint not in ids:
+                unseen.setdefault(each.row.fingerprint, each)
         new_ids = _insert(list(unseen.values()))
         # What is still missing, another process has just stored.
         ids |= new_ids | ids_by(Message, "fingerprint", unseen.keys() - new_ids.keys())
-    return [Stored(ids[row.fingerprint], new_ids.pop(row.fingerprint, None) is not None) for _, row in drafts]
+    return [
+        Stored(ids[row.fingerprint], new_ids.pop(row.fingerprint, None) is not None) for _, row, _ in drafts
+    ]
 
 
 def claim_new(limit: int) -> list[Message]:
@@ -129,14 +138,22 @@ def short(field: str, length: int = MAX_FIELD_LENGTH) -> str:
 def _insert(drafts: list[Draft]) -> dict[str, int]:
     if not drafts:
         return {}
-    senders = sender_ids({address for address, _ in drafts})
-    rows = [(senders.get(address.number), *row) for address, row in drafts]
+    senders = writers({each.address for each in drafts})
+    rows = [(senders[address].sender_id if address.number else None, *row) for address, row, _ in drafts]
     columns, returning = ["sender_id", *Row._fields], ["fingerprint", "id"]
     new_ids = dict(insert_rows(Message, columns, rows, skip_conflicts=True, returning=returning))
-    for address, row in drafts:
-        if address.number and row.fingerprint in new_ids and (opted_out := opts_out(row.text)) is not None:
+    links = []
+    for address, row, _ in drafts:
+        if not address.number or row.fingerprint not in new_ids:
+            continue
+        sender_id, address_id = senders[address]
+        if address_id:
+            links.append((new_ids[row.fingerprint], address_id))
+        if (opted_out := opts_out(row.text)) is not None:
             is_dated = row.source != Message.Source.IMPORT or row.sent_at
-            set_opted_out(senders[address.number], opted_out, row.received_at if is_dated else None)
+            set_opted_out(sender_id, opted_out, row.received_at if is_dated else None)
+    if links:
+        insert_rows(MessageAddress, ["message_id", "address_id"], links)
     ids = list(new_ids.values())
     transaction.on_commit(lambda: messages_stored.send_robust(Message, ids=ids))
     return new_ids

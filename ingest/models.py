@@ -87,6 +87,8 @@ class Refusal(models.Model):
 
 
 class Sender(models.Model):
+    """A person. Their number, or the name or id that stands for one, is their first address."""
+
     class ContactRule(models.TextChoices):
         TEXT = "text", _("May be texted")
         CALL = "call", _("Call only")
@@ -100,6 +102,16 @@ class Sender(models.Model):
     opted_at = models.DateTimeField(null=True)  # of the last STOP or START
     contact_rule = models.CharField(max_length=5, choices=ContactRule, default=ContactRule.TEXT.value)
     blocked = models.BooleanField(default=False)
+    whatsapp_only = models.BooleanField(default=False)  # We have not seen the number used for SMS.
+    # A row that turned out to be another's keeps only its hash and its code, which lead to that person.
+    merged_into = models.ForeignKey("self", models.CASCADE, null=True, related_name="+", db_index=False)
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["merged_into"], condition=Q(merged_into__isnull=False), name="merged_senders"
+            )
+        ]
 
     def __str__(self) -> str:
         return self.pseudonym
@@ -107,6 +119,24 @@ class Sender(models.Model):
     @property
     def number(self) -> str:
         return decrypt(self.number_encrypted) if self.number_encrypted else ""
+
+
+class SenderAddress(models.Model):
+    """A further address of a person, with its scheme, such as `whatsapp:+256772123456`."""
+
+    sender = models.ForeignKey(Sender, models.CASCADE, related_name="addresses")
+    value_encrypted = models.TextField()
+    value_hash = models.CharField(max_length=32, unique=True)
+
+    @property
+    def value(self) -> str:
+        return decrypt(self.value_encrypted)
+
+
+class PendingMerge(models.Model):
+    """A person who has taken over another sender's rows. Triage has yet to look at their messages again."""
+
+    sender = models.ForeignKey(Sender, models.CASCADE, related_name="+")
 
 
 class Message(models.Model):
@@ -138,6 +168,13 @@ class Message(models.Model):
             models.Index(fields=["gateway", "received_at"], name="messages_by_gateway"),
         ]
         constraints = [models.UniqueConstraint(fields=["fingerprint"], name="stored_once")]
+
+
+class MessageAddress(models.Model):
+    """The address that wrote a message. A message without this row came from its sender's number."""
+
+    message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="written_from")
+    address = models.ForeignKey(SenderAddress, models.CASCADE, related_name="+")
 
 
 class Fragment(models.Model):
@@ -174,6 +211,7 @@ class Outgoing(models.Model):
 
     gateway = models.ForeignKey(Gateway, models.PROTECT, related_name="outgoing", db_index=False)
     sender = models.ForeignKey(Sender, models.CASCADE, related_name="outgoing")  # the person written to
+    address = models.ForeignKey(SenderAddress, models.CASCADE, null=True, related_name="+")  # or their number
     in_reply_to = models.ForeignKey(Message, models.CASCADE, null=True, related_name="replies")
     text = models.TextField()
     segments = models.PositiveSmallIntegerField(default=1)
@@ -210,7 +248,7 @@ class Outgoing(models.Model):
     @property
     def destination(self) -> str:
         """The address to hand to the gateway."""
-        return self.sender.number
+        return self.address.value if self.address else self.sender.number
 
 
 class Receipt(models.Model):

@@ -13,6 +13,7 @@ from django.utils.translation import gettext_noop
 
 from ingest.adapters.registry import adapter_for
 from ingest.crypto import keyed_hash
+from ingest.destinations import Destinations
 from ingest.gateways import lock
 from ingest.intake import storable
 from ingest.limits import MAX_SEGMENTS, MAX_TEXT_LENGTH
@@ -96,6 +97,25 @@ def _last_gateways(sender_ids: Collection[int | None]) -> dict[int | None, int]:
     return {sender_id: gateway_id for _pk, sender_id, gateway_id in sorted(written) if gateway_id}
 
 
+def unreachable(messages: Sequence[Message]) -> dict[int, str]:
+    """The messages to which no gateway can carry a reply, each with the reason."""
+    ways = routes([Addressee(message.sender_id, message) for message in messages])
+    reasons = {
+        each.pk: str(way) for each, way in zip(messages, ways, strict=True) if isinstance(way, InputError)
+    }
+    # The gateway that brought a message can answer it, so only imported and typed ones need a closer look.
+    unsure = [
+        (each, each.sender, way)
+        for each, way in zip(messages, ways, strict=True)
+        if each.sender and not each.gateway_id and isinstance(way, Gateway)
+    ]
+    destinations = Destinations([sender for _message, sender, _gateway in unsure])
+    for message, sender, gateway in unsure:
+        if isinstance(to := destinations.choose(sender, gateway, Purpose.REPLY, message), InputError):
+            reasons[message.pk] = str(to)
+    return reasons
+
+
 def can_send(gateway: Gateway) -> bool:
     return gateway.enabled and adapter_for(gateway).can_send
 
@@ -151,6 +171,7 @@ def queue_texts(
             each.sender_id: each for each in Outgoing.objects.filter(key__in=keys.values())
         }
         ways = [gateway] * len(addressees) if gateway else routes(addressees, purpose)
+        destinations = Destinations(list(senders.values()))
         results: list[Outgoing | InputError] = []
         for (pk, in_reply_to), way in zip(addressees, ways, strict=True):
             sender = senders.get(pk)
@@ -164,8 +185,12 @@ def queue_texts(
                 )
             elif isinstance(way, InputError):
                 results.append(way)
+            elif isinstance(to := destinations.choose(senders[pk], way, purpose, in_reply_to), InputError):
+                results.append(to)
             else:
-                results.append(draft(gateway=way, sender=sender, in_reply_to=in_reply_to, key=keys.get(pk)))
+                results.append(
+                    draft(gateway=way, sender=sender, address=to, in_reply_to=in_reply_to, key=keys.get(pk))
+                )
         if Outgoing.objects.bulk_create(
             each for each in results if isinstance(each, Outgoing) and not each.pk
         ):

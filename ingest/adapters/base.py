@@ -9,6 +9,7 @@ from django.utils.functional import Promise
 
 from ingest.intake import Incoming
 from ingest.models import Gateway, Outgoing
+from ingest.numbers import TEL
 from ingest.payloads import Hook
 
 if TYPE_CHECKING:
@@ -153,6 +154,10 @@ class Adapter:
     @property
     def pulls(self) -> bool:
         return False
+
+    def reaches(self, scheme: str) -> bool:
+        """Whether it can start a conversation with an address of this kind."""
+        return scheme == TEL
 
     def api(self, path: str) -> str:
         return self.options["api_url"].rstrip("/") + path

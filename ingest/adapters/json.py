@@ -56,6 +56,9 @@ class Json(Adapter):
     def deduplicates(self) -> bool:
         return self.options["deduplicates"] == "yes"
 
+    def reaches(self, scheme: str) -> bool:
+        return True
+
     def instructions(self, url: str) -> list[tuple[Label, str]]:
         return [
             (_("POST each message, or a list of up to 1,000, to:"), url),

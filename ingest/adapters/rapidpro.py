@@ -58,6 +58,9 @@ class RapidPro(Adapter):
     def pulls(self) -> bool:
         return self.can_send and self.options["pull"] == "yes"
 
+    def reaches(self, scheme: str) -> bool:
+        return True
+
     def instructions(self, url: str) -> list[tuple[Label, str]]:
         return [
             (_("In a flow that takes every message, add “Call a webhook”, with POST and this address:"), url),
@@ -80,7 +83,9 @@ class RapidPro(Adapter):
         if text.to.startswith(CONTACT):
             recipient = {"contacts": [text.to.removeprefix(CONTACT)]}
         else:
-            recipient = {"urns": [text.to if ":" in text.to else f"tel:{text.to}"]}
+            recipient = {
+                "urns": [text.to.replace("whatsapp:+", "whatsapp:") if ":" in text.to else f"tel:{text.to}"]
+            }
         # The text is a template, in which @ would start an expression.
         body = {**recipient, "text": text.body.replace("@", "@@")}
         return Call("POST", self.api("/api/v2/broadcasts.json"), {"json": body, "headers": self._login()})

@@ -1,5 +1,6 @@
 import base64
 import hmac
+import re
 from typing import TYPE_CHECKING
 from urllib.parse import quote, urlsplit
 
@@ -23,6 +24,7 @@ from ingest.adapters.base import (
 )
 from ingest.crypto import same_secret
 from ingest.intake import Incoming
+from ingest.numbers import TEL, WHATSAPP
 from ingest.payloads import Hook
 
 if TYPE_CHECKING:
@@ -50,6 +52,12 @@ class Twilio(Adapter):
         **dict.fromkeys(["delivered", "read"], State.DELIVERED),
         **dict.fromkeys(["undelivered", "failed", "canceled"], State.FAILED),
     }
+
+    def reaches(self, scheme: str) -> bool:
+        """Twilio sends on the channel of our own address. A Messaging Service may have both kinds."""
+        origin = self.options["from"]
+        channel, _colon, value = origin.partition(":")
+        return scheme in (TEL, WHATSAPP) if _is_service(origin) else scheme == (channel if value else TEL)
 
     def instructions(self, url: str) -> list[tuple[Label, str]]:
         return [(_("In the number's messaging settings, set “A message comes in” to a POST webhook:"), url)]
@@ -87,8 +95,8 @@ class Twilio(Adapter):
         account = self.options["account_sid"]
         origin = text.origin or self.options["from"]
         form = {
-            "To": text.to,
-            "MessagingServiceSid" if origin.startswith("MG") and len(origin) == 34 else "From": origin,
+            "To": re.sub(r"^whatsapp:(?=\d)", "whatsapp:+", text.to),
+            "MessagingServiceSid" if _is_service(origin) else "From": origin,
             "Body": text.body,
             "StatusCallback": text.report_url,
             "ValidityPeriod": min(text.seconds_left, LONGEST_VALIDITY_SECONDS),
@@ -104,6 +112,10 @@ class Twilio(Adapter):
         code = str(answer.get("code") or answer.get("error_code"))
         reason = f"Twilio error {code}: {answer.get('message') or answer.get('error_message')}"
         return Later(reason) if code in QUEUE_FULL else Rejected(reason, opted_out=code == OPTED_OUT)
+
+
+def _is_service(origin: str) -> bool:
+    return origin.startswith("MG") and len(origin) == 34
 
 
 def _with_and_without_port(url: str) -> list[str]:

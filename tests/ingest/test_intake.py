@@ -65,7 +65,7 @@ def test_posts_that_share_a_commit_each_get_their_own_answer(transactional_db, g
             pass
         all_waiting.set()
         sizes.append(len(drafts))
-        if any(row.text == "odd" for _, row in drafts):
+        if any(each.row.text == "odd" for each in drafts):
             raise ValueError
         return save(drafts)
 

@@ -10,7 +10,8 @@ from django.utils.translation import gettext as _
 
 from ingest.crypto import keyed_hash
 from ingest.models import Sender
-from ingest.senders import Address, read_address, sender_ids
+from ingest.numbers import Address
+from ingest.senders import read_address, sender_ids
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
 from triage.accounts.models import User

@@ -11,7 +11,8 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from ingest.senders import Address, read_address, sender_ids
+from ingest.numbers import Address
+from ingest.senders import read_address, sender_ids
 from ingest.tables.reader import Upload, read_table
 from lexicons.errors import InputError
 from triage.accounts.audit import audit

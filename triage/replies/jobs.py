@@ -1,9 +1,13 @@
 from contextlib import suppress
 
-from ingest.models import Outgoing
+from ingest.models import Message, Outgoing, PendingMerge
 from ingest.outbox import queue_text
 from lexicons.errors import InputError
+from triage.accounts.models import User
+from triage.categories.ledger import changing, touch
+from triage.categories.restrictions import restrict_follow_ups
 from triage.core.jobs import Lane, job
+from triage.inbox.ownership import return_to_queues
 from triage.replies.models import Acknowledgement, AcknowledgementPolicy
 
 STEP = 50
@@ -25,3 +29,18 @@ def queue_acknowledgements() -> int:
                 )
         Acknowledgement.objects.filter(pk=item.pk).update(owed_for=None)
     return len(owed)
+
+
+@job(Lane.FAST, every=2)
+def join_conversations() -> int:
+    """After senders merge, an open restricted case or a bar of one covers the messages of the others."""
+    pending = dict(PendingMerge.objects.values_list("pk", "sender")[:STEP])
+    if pending:
+        with changing():
+            theirs = Message.objects.filter(sender__in=pending.values(), entry__isnull=False)
+            touch(theirs.values_list("pk", flat=True))  # The matrix learns whose they are.
+            restrict_follow_ups(list(theirs))
+            for barred in User.objects.filter(bars__sender__in=pending.values()).distinct():
+                return_to_queues(barred)
+            PendingMerge.objects.filter(pk__in=pending).delete()
+    return len(pending)

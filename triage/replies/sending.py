@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext as _
 
-from ingest.models import Gateway, Message, Outgoing
-from ingest.outbox import TEXTS_AT_ONCE, Addressee, queue_text, queue_texts, route, routes, why_not
+from ingest.models import Message, Outgoing
+from ingest.outbox import TEXTS_AT_ONCE, Addressee, queue_text, queue_texts, unreachable, why_not
 from ingest.segments import count_segments
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
@@ -23,14 +23,7 @@ from triage.replies.models import ReplyTemplate
 
 def obstacle(message: Message) -> str | None:
     """Why this message cannot be answered by SMS, if anything."""
-    if reason := why_not(message.sender):
-        return reason
-    assert message.sender
-    try:
-        route(message.sender, message)
-    except InputError as error:
-        return str(error)
-    return None
+    return why_not(message.sender) or unreachable([message]).get(message.pk)
 
 
 def reply(user: User, message: Message, text: str, key: str = "") -> Outgoing:
@@ -58,11 +51,8 @@ def plan_bulk_reply(user: User, message_ids: Collection[int], text: str) -> Bulk
     visible = visible_messages(user)
     found = visible.filter(pk__in=message_ids).annotate(is_held=Exists(holds))
     chosen = list(found.select_related("sender").order_by("-pk"))
-    with_route = {
-        message.pk
-        for message, way in zip(chosen, routes(_addressees(chosen)), strict=True)
-        if isinstance(way, Gateway) and not why_not(message.sender)
-    }
+    without_route = unreachable(chosen)
+    with_route = {each.pk for each in chosen if each.pk not in without_route and not why_not(each.sender)}
     cases = open_cases().filter(
         Exists(visible.filter(pk=OuterRef("message"))),
         message__sender__in={message.sender_id for message in chosen},
@@ -78,9 +68,9 @@ def plan_bulk_reply(user: User, message_ids: Collection[int], text: str) -> Bulk
         ):
             by_sender.setdefault(message.sender_id, message)
             answered_ids.append(message.pk)
-    unreachable = len(set(message_ids)) - len(answered_ids) - restricted
+    left_out = len(set(message_ids)) - len(answered_ids) - restricted
     segments = count_segments(text) * len(by_sender)
-    return BulkPlan(list(by_sender.values()), answered_ids, segments, restricted, unreachable)
+    return BulkPlan(list(by_sender.values()), answered_ids, segments, restricted, left_out)
 
 
 def bulk_reply(
