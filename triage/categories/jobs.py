@@ -3,6 +3,7 @@ from pathlib import Path
 
 from triage.categories import rereading
 from triage.categories.backlog import awaited_categories, new_messages, stale_categories
+from triage.categories.languages import follow_languages
 from triage.categories.matrix_cache import current_matrix
 from triage.categories.models import Category, Ledger, Rereading
 from triage.categories.pipeline import BATCH_SIZE, triage_batch
@@ -56,7 +57,7 @@ def follow_vocabulary() -> int:
     if rereading.usage_is_due(Ledger.load()) and not _is_flooded():
         rereading.learn_usage()
         return 1
-    return rereading.follow_languages()
+    return follow_languages()
 
 
 @job(Lane.FAST, every=2)

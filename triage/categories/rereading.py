@@ -5,16 +5,15 @@ import logging
 from collections.abc import Collection, Sequence
 
 import numpy as np
-from django.conf import settings
 from django.db import InterfaceError, OperationalError
 
-from triage.categories.ledger import changing, mark_stale, rebuild_matrices
+from triage.categories.ledger import changing, mark_stale
 from triage.categories.matrix import BLOCK_ROWS, Matrix, Rows, written_words
 from triage.categories.matrix_cache import current_matrix
 from triage.categories.models import Category, Entry, Ledger, Rereading, SpellingRule, State, Usage, Word
 from triage.categories.reading import Batch
 from triage.categories.spelling import count_usage, normaliser_at, spelling_changed
-from triage.categories.vocabulary import ids_of, stemmer
+from triage.categories.vocabulary import ids_of
 from triage.core.wakeups import wake
 
 logger = logging.getLogger(__name__)
@@ -148,21 +147,3 @@ def learn_usage() -> None:
         Usage(pk=1, counts=counts, entries=entries).save()
         spelling_changed()
         reread_later(np.unique(matrix.message_id[-REREAD_AFTER_USAGE:])[::-1])
-
-
-def follow_languages() -> int:
-    """Stems and corrections depend on TRIAGE_LANGUAGES, so a change there reaches every stored word."""
-    languages, ledger = ",".join(settings.MESSAGE_LANGUAGES), Ledger.load()
-    if ledger.languages == languages:
-        return 0
-    if ledger.languages:
-        for pk, text, stem in list(Word.objects.values_list("pk", "text", "stem")):
-            if stemmer().stem(text) != stem:
-                Word.objects.filter(pk=pk).update(stem=stemmer().stem(text))
-    with changing():
-        if ledger.languages:
-            reread_later(list(Entry.objects.order_by("-pk").values_list("pk", flat=True)))
-            mark_stale(Category.objects.values_list("pk", flat=True))
-            rebuild_matrices()  # Remembered keyword matches went by the old stems.
-        Ledger.objects.update(languages=languages)
-    return 1
