@@ -191,6 +191,13 @@ class Deployment:
             raise RuntimeError(done.stderr)
         return done
 
+    def script(self, code, *arguments):
+        """What this Python code prints, when run on the installation's database."""
+        code = f"from triage.core.startup import open_database\nopen_database()\n{code}"
+        environment = self.environment | {"DJANGO_SETTINGS_MODULE": "triage.settings"}
+        command = [sys.executable, "-c", code, *map(str, arguments)]
+        return subprocess.check_output(command, env=environment, cwd=ROOT, text=True)
+
     def add_user(self, name, role, *arguments):
         """The headers that carry the new user's token."""
         login = json.loads(self.run("add_user", name, "--role", role, "--json", *arguments).stdout)

@@ -5,7 +5,7 @@ from typing import Any
 
 import django
 from celery import Celery
-from celery.signals import celeryd_after_setup
+from celery.signals import beat_init, celeryd_after_setup, worker_init
 from kombu import Queue
 from kombu.transport.redis import Channel
 
@@ -15,6 +15,7 @@ django.setup()
 from django.conf import settings  # noqa: E402
 
 from triage.core import jobs  # noqa: E402
+from triage.core.startup import join_database  # noqa: E402
 
 # Each sweep is a task for beat, Redis and a worker. Only jobs that must be prompt get one every second.
 PROMPT_SWEEP_SECONDS = 1
@@ -46,6 +47,12 @@ app.conf.update(
         for job in jobs.all_jobs().values()
     },
 )
+
+
+@worker_init.connect
+@beat_init.connect
+def check_before_starting(**_: Any) -> None:
+    join_database(wait=True)
 
 
 @celeryd_after_setup.connect

@@ -11,6 +11,18 @@ from lexicons.errors import InputError
 from triage import commands
 
 COMMAND_NAMES = [module.name for module in pkgutil.iter_modules(commands.__path__) if module.name[0] != "_"]
+# Django's own commands that read or write our data.
+DJANGO_DATA_COMMANDS = {
+    "changepassword",
+    "clearsessions",
+    "createsuperuser",
+    "dumpdata",
+    "flush",
+    "loaddata",
+    "migrate",
+    "runserver",
+    "shell",
+}
 
 
 def main() -> None:
@@ -24,6 +36,10 @@ def main() -> None:
         else:
             from django.core.management import execute_from_command_line
 
+            from triage.core.startup import join_database
+
+            if name in DJANGO_DATA_COMMANDS:
+                join_database()
             execute_from_command_line()
     except BrokenPipeError:
         # The reader, such as `head`, has what it wanted. Python would complain again at exit.

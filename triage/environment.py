@@ -1,10 +1,7 @@
 """What the operator sets in the environment. Commands on files read this without starting Django."""
 
-import contextlib
 import os
 import re
-import secrets
-import tempfile
 from pathlib import Path
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -28,6 +25,7 @@ def _time_zone() -> str:
 
 
 DATA_DIR = Path(os.environ.get("TRIAGE_DATA_DIR") or "~/.local/share/sms-triage").expanduser().absolute()
+KEY_FILE = DATA_DIR / "secret_key"
 DATABASE_URL = _read("DATABASE_URL", "", r"((postgres|postgresql)://.*)?", "a postgresql:// address")
 REDIS_URL = _read("REDIS_URL", "", r"(rediss?://.*)?", "a redis:// address")
 EMAIL_URL = _read("TRIAGE_EMAIL_URL", "", r"(smtp(\+tls|\+ssl)?://.*)?", "an smtp+tls:// address")
@@ -51,18 +49,10 @@ METRICS_TOKEN = _read("TRIAGE_METRICS_TOKEN", "", r"([!-~]{20,})?", "at least 20
 WEB_PROCESSES = int(_read("TRIAGE_WEB_PROCESSES", "1", r"[1-9]\d?", "a number from 1 to 99"))
 
 
+def given_key() -> str:
+    return _read("TRIAGE_SECRET_KEY", "", r"(.{50,})?", "at least 50 characters long")
+
+
 def secret_key() -> str:
-    """The key that encrypts senders' numbers: the operator's, or one made on first use."""
-    DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if given := _read("TRIAGE_SECRET_KEY", "", r"(.{50,})?", "at least 50 characters long"):
-        return given
-    path = DATA_DIR / "secret_key"
-    if not path.exists():
-        # Linking a finished file means that processes which start together agree on one whole key.
-        with tempfile.NamedTemporaryFile("w", dir=DATA_DIR) as draft:
-            draft.write(secrets.token_urlsafe(50))
-            draft.flush()
-            os.fsync(draft.fileno())
-            with contextlib.suppress(FileExistsError):
-                os.link(draft.name, path)
-    return path.read_text().strip()
+    """The key that encrypts senders' numbers: the operator's, or the saved one. Empty if there is none."""
+    return given_key() or (KEY_FILE.read_text(errors="replace").strip() if KEY_FILE.exists() else "")

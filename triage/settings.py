@@ -1,6 +1,7 @@
 """Django's settings. What an operator may change is in `environment.py`."""
 
 import os
+import secrets
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,10 @@ from triage import environment
 
 PACKAGE_DIR = Path(__file__).parent
 
-SECRET_KEY = environment.secret_key()
+# Start-up saves a new key only if the database is new too; see `core/keys.py`.
+SECRET_KEY = environment.secret_key() or secrets.token_urlsafe(50)
 DATA_DIR = environment.DATA_DIR
+DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 REDIS_URL = environment.REDIS_URL
 MESSAGE_LANGUAGES = environment.LANGUAGES
 COUNTRY = environment.COUNTRY
@@ -25,6 +28,7 @@ INSTALLED_APPS = [
     "triage.accounts",
     "triage.alerts",
     "triage.announcements",
+    "triage.backups",
     "triage.categories",
     "triage.core",
     "triage.digests",
@@ -133,7 +137,7 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.NumericPasswordValidator"},
 ]
 # allauth checks codes and counts failures. None of its URLs is mounted.
-ACCOUNT_RATE_LIMITS = {"login_failed": "30/5m/ip,5/5m/key"}
+ACCOUNT_RATE_LIMITS = {"login_failed": "5/5m/key"}  # For codes. Passwords: accounts/login_limits.py.
 MFA_ADAPTER = "triage.accounts.adapter.EncryptingAdapter"
 MFA_TOTP_TOLERANCE = 1  # Phones without a network drift.
 CACHES = {

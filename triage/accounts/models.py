@@ -13,6 +13,12 @@ class Organisation(Singleton):
     is_set_up = models.BooleanField(default=False)  # an admin has finished the first run
 
 
+class KeyCheck(models.Model):
+    """One value that only the installation's secret key decrypts. `core/keys.py` writes and reads it."""
+
+    encrypted = models.TextField()
+
+
 class Team(models.Model):
     """A department, or a partner agency."""
 

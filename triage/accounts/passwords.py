@@ -2,8 +2,7 @@
 
 import secrets
 
-from allauth.account.adapter import get_adapter
-from allauth.core.internal import ratelimit
+from django.contrib.auth import authenticate
 from django.contrib.auth.password_validation import validate_password
 from django.contrib.sessions.models import Session
 from django.core.exceptions import ValidationError
@@ -13,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
+from triage.accounts.login_limits import clear_tries, count_try
 from triage.accounts.models import User
 
 LONGEST_PASSWORD = 200
@@ -26,20 +26,19 @@ def generate_password(user: User) -> str:
 
 
 def user_with(request: HttpRequest, username: str, password: str) -> User | None:
-    """Failures count against the name and the address. Past the limit it raises, right password or not."""
+    """Past the limit on wrong tries it raises, right password or not."""
     # Phones capitalise the first letter.
     username = (
         User.objects.filter(username__iexact=username).values_list("username", flat=True).first() or username
     )
-    try:
-        return get_adapter().authenticate(request, username=username, password=password)
-    except ValidationError:
-        raise InputError(_("Too many wrong tries. Wait five minutes.")) from None
+    attempt = count_try(request, username)
+    if user := authenticate(request, username=username, password=password):
+        attempt.rollback()
+    return user
 
 
 def forget_failures(user: User) -> None:
-    key = f"login:{user.username.lower()}"
-    ratelimit.clear(HttpRequest(), app="allauth.account", action="login_failed", per="key", key=key)
+    clear_tries(user)
 
 
 def confirm_password(request: HttpRequest, user: User, password: str) -> None:

@@ -14,6 +14,7 @@ from django.views.decorators.http import require_http_methods
 from lexicons.errors import InputError
 from triage.accounts import two_factor
 from triage.accounts.audit import audit
+from triage.accounts.login_limits import remember_login
 from triage.accounts.models import Organisation, User
 from triage.accounts.passwords import LONGEST_PASSWORD, user_with
 from triage.accounts.requests import PageRequest
@@ -88,7 +89,9 @@ def second_step(request: HttpRequest) -> HttpResponse:
 def _admit(request: HttpRequest, user: User, target: str) -> HttpResponse:
     auth.login(request, user)
     audit(user, "logged in")
-    return redirect(target)
+    response = redirect(target)
+    remember_login(request, response, user)
+    return response
 
 
 @page(Can.SIGN_IN)

@@ -1,34 +1,33 @@
-"""Bring back the database and secret key from a backup. Stop the server first."""
+"""Bring back the database and secret key from a backup of either database. Stop the server first."""
 
 import argparse
 import shutil
+import signal
 import sys
-import tempfile
 from pathlib import Path
 
-from lexicons.errors import InputError
+from triage.commands._passphrase import add_passphrase_argument, read_passphrase
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", help="a file that `backup` wrote, or - for standard input")
     parser.add_argument("--replace", action="store_true", help="overwrite the database that is here")
+    add_passphrase_argument(parser)
 
 
 def run(options: argparse.Namespace) -> None:
     import django
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the copies are deleted.
     django.setup()
-    from django.conf import settings
-    from django.db import Error
+    from triage.backups.restoring import restore_backup
+    from triage.core.workspaces import workspace
 
-    from triage.files.backups import restore_backup
-
-    piped = options.file == "-"
-    with tempfile.TemporaryFile(dir=settings.DATA_DIR) if piped else Path(options.file).open("rb") as file:
-        if piped:  # A ZIP file is read from its end.
-            shutil.copyfileobj(sys.stdin.buffer, file)
-        try:
-            made_at = restore_backup(file, replace=options.replace)
-        except Error as error:
-            raise InputError(f"The database is not available: {str(error).splitlines()[0]}") from None
+    path, passphrase = Path(options.file), read_passphrase(options) or ""
+    with workspace() as folder:
+        if options.file == "-":  # A ZIP file is read from its end.
+            path = folder / "piped"
+            with path.open("wb") as file:
+                shutil.copyfileobj(sys.stdin.buffer, file)
+        made_at = restore_backup(path, replace=options.replace, passphrase=passphrase)
     print(f"Restored the backup of {made_at}.")

@@ -1,28 +1,83 @@
+"""What every process does before it uses the database."""
+
 import fcntl
+import sqlite3
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import django
-from django.db import OperationalError, connection
-from django.db.migrations.executor import MigrationExecutor
+from django.conf import settings
+from django.db import Error, connection
 
 from lexicons.errors import InputError
+from triage.core import keys, pending_restore
+from triage.core.schema_changes import migrate
+from triage.core.workspaces import sweep_workspaces
 
 MIGRATION_LOCK = 1
+RETRY_SECONDS = 2
+
+
+class DatabaseUnavailableError(InputError):
+    pass
 
 
 def open_database() -> None:
     """Set Django up and bring the database up to date, however many commands start at once."""
-    django.setup()
-    from django.conf import settings
+    with startup_lock():
+        check_database()
+        _bring_up_to_date()
 
-    try:
-        with (settings.DATA_DIR / "migrate.lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+
+def join_database(*, wait: bool = False) -> None:
+    """For web servers and workers, which leave upgrades to `serve`. A refusal ends the process."""
+    while True:
+        try:
+            with startup_lock():
+                check_database()
+                if not keys.is_key_recorded():
+                    _bring_up_to_date()
+            return
+        except InputError as error:
+            print(f"Error: {error}", file=sys.__stderr__)  # Celery replaces sys.stderr.
+            if not (wait and isinstance(error, DatabaseUnavailableError)):
+                sys.exit(1)
+            time.sleep(RETRY_SECONDS)
+
+
+def check_database() -> None:
+    if pending_restore.is_pending():
+        raise InputError("A restore did not finish. Run `sms-triage restore` again with the backup's file.")
+    keys.check_key()
+
+
+def _bring_up_to_date() -> None:
+    keys.save_key()
+    migrate()
+    keys.record_key()
+
+
+@contextmanager
+def startup_lock() -> Iterator[None]:
+    """Sets Django up. While this is held, no other process starts, migrates or restores."""
+    django.setup()
+    with (settings.DATA_DIR / "migrate.lock").open("w") as lock, database_errors_in_one_line():
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        sweep_workspaces()
+        try:
             if connection.vendor == "postgresql":
                 connection.cursor().execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
-            executor = MigrationExecutor(connection)
-            targets = executor.loader.graph.leaf_nodes()
-            if executor.migration_plan(targets):
-                executor.migrate(targets)
+            yield
+        finally:
             connection.close()
-    except OperationalError as error:
-        raise InputError(f"The database is not available: {str(error).splitlines()[0]}") from None
+
+
+@contextmanager
+def database_errors_in_one_line() -> Iterator[None]:
+    try:
+        yield
+    except (Error, sqlite3.Error) as error:
+        cause = str(error).partition("\n")[0]  # The later lines can quote a row.
+        raise DatabaseUnavailableError(f"The database is not available: {cause}") from None

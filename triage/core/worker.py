@@ -5,9 +5,8 @@ import sys
 import threading
 import time
 
-import django
-
 from triage.core.jobs import Job, Lane, all_jobs, let_pages_go_first
+from triage.core.startup import join_database
 
 # SQLite has one writer and no queue for it, so a busy job must leave gaps for the others.
 PAUSE_SECONDS = 0.005
@@ -29,7 +28,7 @@ def give_memory_back() -> None:
 
 def main(lane: Lane) -> None:
     let_pages_go_first([lane])
-    django.setup()
+    join_database(wait=True)
     for job in all_jobs().values():
         if job.lane is lane:
             threading.Thread(target=repeat, args=[job], daemon=True).start()

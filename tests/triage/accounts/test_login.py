@@ -15,6 +15,7 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from triage.accounts.models import CacheEntry, Organisation
+from triage.accounts.passwords import forget_failures
 from triage.accounts.two_factor import enrol
 from triage.commands import reset_login
 
@@ -79,6 +80,52 @@ def test_wrong_passwords_lock_the_name_from_every_address_until_they_expire(anal
     # The count is in the database, which every process shares.
     CacheEntry.objects.update(expires=timezone.now() - timedelta(seconds=1))
     assert is_in(log_in())
+
+
+def guess(times=5, address="192.0.2.9", username="analyst"):
+    for _ in range(times):
+        log_in("wrong", username, Client(REMOTE_ADDR=address))
+
+
+def come_back(client, address):
+    """The same browser, logged out, at this address."""
+    again = Client(REMOTE_ADDR=address)
+    again.cookies["known_browser"] = client.cookies["known_browser"].value
+    return log_in(client=again)
+
+
+def test_a_stranger_cannot_lock_out_a_known_browser_or_address(analyst):
+    usual = log_in(client=Client(REMOTE_ADDR="192.0.2.1"))
+    guess()
+    assert not is_in(log_in(client=Client(REMOTE_ADDR="192.0.2.2")))
+    assert is_in(log_in(client=Client(REMOTE_ADDR="192.0.2.1")))
+    assert is_in(come_back(usual, "192.0.2.3"))
+
+
+def test_a_guesser_in_the_same_office_does_not_stop_either_step_in_a_known_browser(recovery_codes):
+    usual = log_in()
+    usual.post("/login/code/", {"code": recovery_codes[0]})
+    guess(address="127.0.0.1")
+    guess(31, "127.0.0.1", "nobody")
+    assert "Too many wrong tries" in log_in().answer.text
+    again = come_back(usual, "127.0.0.1")
+    again.post("/login/code/", {"code": recovery_codes[1]})
+    assert is_in(again)
+
+
+def test_a_known_browser_has_a_limit_too_and_is_known_only_for_its_own_user(analyst, make_user):
+    colleague = make_user(username="colleague")
+    colleague.set_password(PASSWORD)
+    colleague.save()
+    theirs = log_in(username="colleague", client=Client(REMOTE_ADDR="192.0.2.5"))
+    usual = log_in()
+    guess()
+    assert not is_in(come_back(theirs, "192.0.2.5"))
+    for _ in range(5):
+        log_in("wrong", client=usual)
+    assert not is_in(come_back(usual, "127.0.0.1"))
+    forget_failures(analyst)
+    assert is_in(come_back(usual, "127.0.0.1"))
 
 
 def test_behind_a_proxy_one_guesser_does_not_lock_out_the_rest(analyst, settings):

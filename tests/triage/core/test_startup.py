@@ -1,9 +1,13 @@
+import signal
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
-from benchmarks.harness import ROOT
+from benchmarks.harness import ROOT, Deployment
+from tests.triage.installations import KILL, on_both_databases, refusal, run_changed, unpack_data_folder
 
 
 @pytest.mark.parametrize(
@@ -28,3 +32,43 @@ def test_a_bad_setting_is_named(deployment):
     done = deployment.run("add_category", "water", check=False)
     assert (done.returncode, done.stderr.count("\n")) == (1, 1)
     assert "TRIAGE_TIME_ZONE" in done.stderr
+
+
+def dump(deployment):
+    with closing(sqlite3.connect(deployment.folder / "data/triage.sqlite3")) as database:
+        return list(database.iterdump())
+
+
+def killing_migration(app, name):
+    """Kills the process when this migration has made its changes, and is about to be recorded."""
+    return f"""
+from django.db.migrations.recorder import MigrationRecorder as Recorder
+record, kill = Recorder.record_applied, {KILL}
+Recorder.record_applied = lambda self, *key: kill() if key == {(app, name)} else record(self, *key)
+"""
+
+
+@on_both_databases
+@pytest.mark.parametrize("by_old_release", [False, True], ids=["this release", "0.1.0"])
+def test_a_killed_first_migration_is_recovered_from(tmp_path, scaled, by_old_release):
+    change = killing_migration("ingest", "0001_initial")
+    if by_old_release:
+        change += "from django.core.management import call_command; call_command('migrate')"
+    with Deployment(tmp_path, scaled) as deployment:
+        assert run_changed(deployment, change, "add_category", "water").returncode == -signal.SIGKILL
+        assert "ready" in deployment.run("add_category", "water").stdout
+        assert not list(tmp_path.glob("data/backup-*"))
+
+
+def test_an_upgrade_of_sqlite_happens_whole_or_not_at_all(deployment, tmp_path):
+    unpack_data_folder(deployment)
+    before, killing = dump(deployment), killing_migration("team", "0002_more_access_notices")
+    assert run_changed(deployment, killing, "add_category", "food").returncode == -signal.SIGKILL
+    failed = run_changed(deployment, killing + "kill = lambda: 1 / 0", "add_category", "food")
+    assert "The database is as it was" in failed.stderr
+    with closing(sqlite3.connect(tmp_path / "data/triage.sqlite3")) as old_server:
+        old_server.execute("SELECT * FROM ingest_message").fetchall()
+        assert "in use" in refusal(deployment, "add_category", "food")
+    assert dump(deployment) == before
+    deployment.run("add_category", "food")
+    assert not list(tmp_path.glob("data/backup-*"))

@@ -1,0 +1,1 @@
+"""Backing an installation up, and restoring it on either database."""
