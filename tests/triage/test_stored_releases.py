@@ -39,7 +39,10 @@ def as_then(now, then):
 
 
 def check_whole(deployment, engine):
-    facts = json.loads((RELEASE / f"{engine}.json").read_text())
+    recorded = (RELEASE / f"{engine}.json").read_text()
+    codes = {entry["id"]: entry["sender"] for entry in json.loads(recorded)["seen"][0]["entries"]}
+    # One person sent message 1 by SMS and message 2 by WhatsApp, and now has only the first code.
+    facts = json.loads(recorded.replace(f'"{codes[2]}"', f'"{codes[1]}"'))
     http, logins = deployment.http, facts["logins"]
     admin = logins["admin"]["headers"]
     deployment.serve().settle()
