@@ -30,20 +30,32 @@ def save_findings(chat: Chat, anonymised: Sequence[Utterance], graph: np.ndarray
                 block.save(update_fields=["anonymised", "graph"])
 
 
-def rewrite_lines(change: Callable[[Utterance], Utterance]) -> None:
-    """In every chat. Only a block that changes takes the write lock."""
+def rewrite_lines(change: Callable[[Utterance], Utterance]) -> bool:
+    """In every chat, and gives whether any changed. Only a block that changes takes the write lock."""
+    changed = False
     for pk in list(Block.objects.values_list("pk", flat=True)):
         found = Block.objects.filter(pk=pk)
         if all(
             change(line) == line for sealed in found.values_list("lines", flat=True) for line in _open(sealed)
         ):
             continue
+        changed = True
         with transaction.atomic():
             for block in found.select_for_update():
                 lines = list(map(change, _open(block.lines)))
                 block.lines = _seal(lines)
                 block.anonymised = block.anonymised and _seal(_emptied(_open(block.anonymised), lines))
                 block.save(update_fields=["lines", "anonymised"])
+    return changed
+
+
+def speakers() -> set[str]:
+    """Of every chat."""
+    return {
+        line.speaker
+        for sealed in Block.objects.values_list("lines", flat=True).iterator(10)
+        for line in _open(sealed)
+    }
 
 
 def load_lines(chat: Chat, numbers: Iterable[int], anonymised: bool = False) -> list[Utterance]:

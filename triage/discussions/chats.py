@@ -19,6 +19,7 @@ from triage.core.wakeups import wake
 from triage.discussions import blocks
 from triage.discussions.models import Chat, Region
 from triage.discussions.study import Study, study
+from triage.protection.matching import mentions
 from triage.protection.mentions import without_number
 
 MAX_CHATS = 200
@@ -84,20 +85,22 @@ def delete_chat(user: User | None, chat: Chat) -> None:
     chat.delete()
 
 
-def forget_number(number: str) -> None:
+def forget_number(number: str) -> bool:
     """Empties the lines that it wrote, and blacks it out of all else. An export may be named after it."""
+    found = False
     titled: dict[str, QuerySet] = {"name": Chat.objects.all(), "title": Region.objects.exclude(title="")}
     for field, rows in titled.items():
         for pk, text in rows.values_list("pk", field):
             if (kept := without_number(text, number)) != text:
                 rows.filter(pk=pk).update(**{field: kept})
+                found = True
 
     def cleared(line: Utterance) -> Utterance:
-        if line.speaker == number or without_number(line.speaker, number) != line.speaker:
+        if mentions(line.speaker, number):
             return line._replace(speaker="", text="")
         return line._replace(text=without_number(line.text, number))
 
-    blocks.rewrite_lines(cleared)
+    return blocks.rewrite_lines(cleared) or found
 
 
 def _keep(chat: Chat, found: Study) -> None:

@@ -27,10 +27,13 @@ REPORT_LIFE = timedelta(days=30)
 @job(Lane.SLOW, every=1)
 def run_imports() -> int:
     """One file, so that it is read once. After a crash it goes on from its last batch."""
-    upload = Import.objects.filter(state=Import.State.RUNNING).order_by("pk").first()
+    running = Import.objects.filter(state=Import.State.RUNNING)
+    if running.filter(rewritten=True).exists():
+        running.filter(rewritten=True).update(rewritten=False)  # No old copy of any file is in use now.
+    upload = running.order_by("pk").first()
     if upload is None:
         return 0
-    while_running = Import.objects.filter(pk=upload.pk, state=Import.State.RUNNING)
+    while_running = running.filter(pk=upload.pk, rewritten=False)
     try:
         if upload.attempts >= MOST_ATTEMPTS:
             raise InputError("The import stopped three times at one place. Split the file and try again.")
@@ -45,7 +48,11 @@ def _run(upload: Import, while_running: QuerySet[Import]) -> None:
     zone = ZoneInfo(upload.time_zone) if upload.time_zone else None
     options = ImportOptions(upload.columns, cast(DateOrder, upload.date_order) or None, zone, upload.gateway)
     file = MessageFile(uploads.contents_of(upload), options)
-    rejections = [rejection._asdict() for rejection in file.rejections[:REJECTIONS_KEPT]]
+    senders = file.table.column("sender")  # So that erasure can tell whose each rejected row is.
+    rejections = [
+        rejection._asdict() | {"sender": senders[index]}
+        for index, rejection in sorted(file.table.rejections.items())[:REJECTIONS_KEPT]
+    ]
     if not while_running.update(
         total=len(file),
         without_text=file.empty_count,
@@ -57,10 +64,12 @@ def _run(upload: Import, while_running: QuerySet[Import]) -> None:
     for rows, added in file.store(upload.user, start=upload.done):
         upload.done, upload.added = upload.done + rows, upload.added + added
         if not while_running.update(done=upload.done, added=upload.added, attempts=0):
-            break  # Its owner discarded it.
+            break  # Its owner discarded it, or an erasure rewrote its file.
+    if while_running.update(state=Import.State.DONE, sealed_preview=""):
+        uploads.drop_contents(upload)
+    elif Import.objects.filter(pk=upload.pk, rewritten=True).update(added=upload.added):
+        return
     audit(upload.user, "messages imported", f"{upload.added} new of {len(file)}")
-    while_running.update(state=Import.State.DONE, sealed_preview="")
-    uploads.drop_contents(upload)
 
 
 @job(Lane.SLOW, every=2)

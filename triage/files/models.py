@@ -27,6 +27,8 @@ class Import(models.Model):
     gateway = models.ForeignKey(Gateway, null=True, on_delete=models.SET_NULL, related_name="+")
 
     attempts = models.PositiveSmallIntegerField(default=0)  # since the last progress
+    # An erasure took rows out of the file while it was running, and the worker has yet to start again.
+    rewritten = models.BooleanField(default=False)
     total = models.PositiveIntegerField(default=0)
     done = models.PositiveIntegerField(default=0)
     added = models.PositiveIntegerField(default=0)
@@ -40,7 +42,7 @@ class Import(models.Model):
 
     @property
     def already_here(self) -> int:
-        return self.done - self.added
+        return max(self.done - self.added, 0)  # An erasure can take away rows that were added.
 
 
 class Piece(models.Model):

@@ -6,6 +6,7 @@ import json
 import zlib
 from typing import Any, TypedDict
 
+from django.db import transaction
 from django.utils.translation import gettext as _
 
 from ingest.crypto import decrypt, encrypt
@@ -37,12 +38,28 @@ def receive(user: User, file: Upload) -> Import:
         raise InputError(_("You have %d uploads waiting. Start or discard one first.") % MAX_WAITING_UPLOADS)
     preview = _preview(user, file)
     upload = Import.objects.create(user=user, name=file.name[-200:])
-    for at in range(0, len(file.data), PIECE_BYTES):
-        Piece.objects.create(upload=upload, sealed=_seal(file.data[at : at + PIECE_BYTES]))
+    _store_pieces(upload, file)
     # Last, so that only a whole upload can be started.
     upload.sealed_preview = seal_json(preview)
     upload.save(update_fields=["sealed_preview"])
     return upload
+
+
+def replace_contents(upload: Import, file: Upload) -> None:
+    """A running import starts again from its first row. What it has stored is not stored twice."""
+    preview = seal_json(_preview(upload.user, file))
+    unfinished = Import.objects.filter(pk=upload.pk).exclude(state=Import.State.DONE)
+    with transaction.atomic():
+        if unfinished.update(sealed_preview=preview, done=0):
+            unfinished.filter(state=Import.State.RUNNING).update(rewritten=True)
+            drop_contents(upload)
+            _store_pieces(upload, file)
+    wake("files.run_imports")
+
+
+def _store_pieces(upload: Import, file: Upload) -> None:
+    for at in range(0, len(file.data), PIECE_BYTES):
+        Piece.objects.create(upload=upload, sealed=_seal(file.data[at : at + PIECE_BYTES]))
 
 
 def start(upload: Import, columns: dict[str, str], **options: Any) -> None:
@@ -83,6 +100,10 @@ def preview_of(upload: Import) -> Preview | None:
 
 
 def rejections_of(upload: Import) -> list[dict[str, str]]:
+    return [{"where": row["where"], "reason": row["reason"]} for row in rejections_with_senders(upload)]
+
+
+def rejections_with_senders(upload: Import) -> list[dict[str, str]]:
     return json.loads(_unseal(upload.sealed_rejections)) if upload.sealed_rejections else []
 
 

@@ -14,7 +14,7 @@ from ingest.models import Message
 from triage.core.tasks import delete_gradually
 from triage.lab.models import Experiment, Table, TableRow
 from triage.lab.tables import delete_table, text_hash
-from triage.protection.signals import erasing_number, forgetting, retention_due
+from triage.protection.signals import erasing_hashes, erasing_number, forgetting, retention_due
 
 SHORTEST_OWN_TEXT = 20  # Anyone may have written a shorter one.
 
@@ -29,9 +29,14 @@ def forget_copies(message_ids: Collection[int], **_: Any) -> None:
 
 
 @receiver(erasing_number)
+def forget_their_rows(number: str, **_: Any) -> int:
+    return forget_hashed_rows([keyed_hash(number)])
+
+
+@receiver(erasing_hashes)
 @transaction.atomic
-def forget_their_rows(number: str, **_: Any) -> None:
-    _delete_rows(sender_hash=keyed_hash(number))
+def forget_hashed_rows(hashes: Collection[str], **_: Any) -> int:
+    return _delete_rows(sender_hash__in=hashes)
 
 
 @receiver(retention_due)
@@ -41,11 +46,12 @@ def delete_old(cutoff: datetime, **_: Any) -> None:
     delete_gradually(Experiment.objects.filter(created_at__lt=cutoff), 1)
 
 
-def _delete_rows(**lookup: Any) -> None:
+def _delete_rows(**lookup: Any) -> int:
     rows = TableRow.objects.filter(**lookup)
     if row_ids := list(rows.values_list("pk", flat=True)):
         _forget_words(Experiment.objects.filter(category=None), row_ids)
         rows.delete()
+    return len(row_ids)
 
 
 def _forget_words(experiments: QuerySet[Experiment], ids: Collection[int]) -> None:

@@ -1,16 +1,13 @@
 from functools import partial
 from typing import Any
 
-import numpy as np
-from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
 from ingest.limits import MAX_FIELD_LENGTH, MAX_TEXT_LENGTH
 from ingest.models import Sender
 from triage.accounts.requests import ApiRequest
-from triage.categories.access import visible_message, visible_rows
-from triage.categories.matrix_cache import current_matrix
+from triage.categories.access import visible_message
 from triage.categories.models import Bar
 from triage.core.abilities import Can
 from triage.core.api import IdField, endpoint
@@ -64,7 +61,20 @@ class ErasureSerializer(ErasedSerializer):
 
 
 class ReadingsSerializer(serializers.Serializer):
-    read_as = serializers.ListField(child=serializers.CharField())
+    read_as = serializers.CharField(help_text="If there are several readings, commas are between them.")
+
+
+class ExpiredSerializer(ErasedSerializer):
+    audit_events = serializers.IntegerField(help_text="Of those that you may read.")
+
+
+class WaitingRunSerializer(ExpiredSerializer):
+    day = serializers.DateField(allow_null=True, help_text="By the server's clock. Null if no run waits.")
+    last_run_on = serializers.DateField(allow_null=True)
+
+
+class RunDaySerializer(serializers.Serializer):
+    day = serializers.DateField(help_text="That of the waiting run.")
 
 
 class RetentionSerializer(serializers.Serializer):
@@ -105,11 +115,15 @@ def unblock_sender(request: ApiRequest, pk: int) -> None:
 
 
 @endpoint(Can.DECIDE, gives=BarSerializer, many=True)
-def list_bars(request: ApiRequest, pk: int) -> QuerySet[Bar]:
+def list_bars(request: ApiRequest, pk: int) -> list[Bar]:
     """Who is barred from this message and its sender."""
     message = visible_message(request.user, pk)
+    if not senders.is_in_charge(request.user, message) and (
+        former := bars.former_bars(request.user, message)
+    ):
+        return former
     bars.require_charge(request.user, message)
-    return bars.bars_on(request.user, message)
+    return list(bars.bars_on(request.user, message))
 
 
 @endpoint(Can.DECIDE, takes=BarSerializer, gives=BarSerializer)
@@ -143,9 +157,9 @@ def erase_number(request: ApiRequest, data: dict[str, Any]) -> erasure.Result:
 
 
 @endpoint(Can.ADMINISTER, takes=PhoneNumberSerializer, gives=ReadingsSerializer)
-def preview_erasure(request: ApiRequest, data: dict[str, Any]) -> dict[str, list[str]]:
+def preview_erasure(request: ApiRequest, data: dict[str, Any]) -> dict[str, str]:
     """The ways in which this number can be read. Nobody is looked up, and nothing changes."""
-    return {"read_as": matching.readings(data["number"])}
+    return {"read_as": ", ".join(matching.readings(data["number"]))}
 
 
 @endpoint(Can.ADMINISTER, gives=RetentionSerializer)
@@ -156,13 +170,23 @@ def show_retention(request: ApiRequest) -> Retention:
 
 @endpoint(Can.ADMINISTER, takes=RetentionSerializer, gives=RetentionSerializer)
 def set_retention(request: ApiRequest, data: dict[str, Any]) -> Retention:
-    """Replace the periods. What is older is erased within the hour, for good."""
+    """Replace the periods. What is older is then erased, for good."""
     return retention.set_retention(request.user, **data)
 
 
-@endpoint(Can.ADMINISTER, takes=RetentionSerializer, gives=ErasedSerializer)
+@endpoint(Can.ADMINISTER, takes=RetentionSerializer, gives=ExpiredSerializer)
 def preview_retention(request: ApiRequest, data: dict[str, Any]) -> dict[str, int]:
-    """How many messages these periods would erase now. Nothing changes."""
-    matrix = current_matrix()
-    expired = retention.expired_rows(Retention(**data), matrix) & visible_rows(request.user, matrix)
-    return {"messages": int(np.count_nonzero(expired))}
+    """How much these periods would erase now. Nothing changes."""
+    return retention.preview(request.user, Retention(**data), retention.today())
+
+
+@endpoint(Can.ADMINISTER, gives=WaitingRunSerializer)
+def show_waiting_run(request: ApiRequest) -> dict[str, Any]:
+    """The run of retention that waits for an admin because it is unusually large."""
+    return retention.waiting_run_for(request.user)
+
+
+@endpoint(Can.ADMINISTER, takes=RunDaySerializer)
+def confirm_run(request: ApiRequest, data: dict[str, Any]) -> None:
+    """Let the waiting run go ahead, for good."""
+    retention.confirm_run(request.user, data["day"])

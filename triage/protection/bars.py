@@ -42,6 +42,12 @@ def bars_on(user: User, message: Message) -> QuerySet[Bar]:
     return known_bars(user, Bar.objects.filter(on_case)).select_related("user").order_by("pk")
 
 
+def former_bars(user: User, message: Message) -> list[Bar]:
+    """For staff who are not in charge of this message: bars from the sender's erased restricted cases."""
+    former = Bar.objects.filter(sender=message.sender_id or 0, former_holds__category__members=user)
+    return list(bars_on(user, message).filter(pk__in=former)) if former.exists() else []
+
+
 def detach_bars(message_ids: Collection[int]) -> None:
     """Call it before these messages are erased. Their bars stay with the person, if there is one."""
     bars = Bar.objects.filter(message__in=message_ids)

@@ -33,8 +33,9 @@ from triage.accounts.models import AuditEvent, User
 from triage.categories.access import visible_messages
 from triage.categories.ledger import changing, touch
 from triage.categories.models import Bar, Category, Entry, Restriction, State
+from triage.files.models import Import
 from triage.protection.bars import detach_bars
-from triage.protection.matching import choose_reading, is_known_to, senders_at
+from triage.protection.matching import choose_reading, is_known_to, is_whole, senders_at
 from triage.protection.models import Erasure
 from triage.protection.purging import purge_later, purge_now
 from triage.protection.signals import erasing_hashes, erasing_number, forgetting
@@ -73,8 +74,7 @@ def erase_number(by: User | None, written: str) -> Result:
     """Everything from this number, even the parts of a message that has not all come."""
     reading = choose_reading(by, written)
     sender = next(iter(senders_at(reading)), None)
-    # A name or a mistyped number could be part of someone else's, so it is not searched for in uploads.
-    addresses = [reading] if read_address(reading).can_reply else []
+    addresses = [reading] if is_whole(reading) else []
     messages = sender.messages.all() if sender else Message.objects.none()
     return _request(by, sender, messages, addresses)._replace(read_as=reading)
 
@@ -132,9 +132,13 @@ def _carry_out(erasure: Erasure) -> bool:
     _clear_uploads(erasure, sender)
     for start in range(0, len(erasure.fingerprints), STEP):
         _erase_fingerprints(erasure, erasure.fingerprints[start : start + STEP], sender)
+    # Asked first: until its worker has noticed the new file, an import can store rows from the old one.
+    must_wait = Import.objects.filter(state=Import.State.RUNNING, rewritten=True).exists()
     with transaction.atomic():
         if sender:
             _erase_person(erasure, sender)
+        if must_wait:
+            return False
         cleared = {"by": None, "until": None, "hashes": [], "fingerprints": [], "addresses_encrypted": ""}
         pending = Erasure.objects.filter(pk=erasure.pk, done=False)
         if pending.update(done=True, **cleared):

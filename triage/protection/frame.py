@@ -1,16 +1,26 @@
 from typing import Any
 
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from ingest.models import Message, Sender
 from triage.accounts.models import User
 from triage.core.abilities import Can
-from triage.core.frame import add_to_menu
+from triage.core.frame import Notice, add_to_menu, notice
 from triage.inbox.panels import panel
-from triage.protection.bars import barrable_staff, bars_on
+from triage.protection.bars import barrable_staff, bars_on, former_bars
+from triage.protection.retention import waiting_runs
 from triage.protection.senders import is_in_charge
 
 add_to_menu(_("Retention and erasure"), "protection:data_protection", Can.ADMINISTER, "admin", 85)
+
+
+@notice(Can.ADMINISTER)
+def retention_waits(user: User) -> Notice | None:
+    if not waiting_runs().exists():
+        return None
+    text = _("Retention has stopped before an unusually large run. Check the server's date, then confirm it.")
+    return Notice(str(text), reverse("protection:data_protection"))
 
 
 @panel("message", "protection/sender.html", Can.READ, order=30)
@@ -21,5 +31,5 @@ def sender_box(user: User, message: Message) -> dict[str, Any] | None:
 @panel("message", "protection/safeguards.html", Can.DECIDE, order=80)
 def safeguards(user: User, message: Message) -> dict[str, Any] | None:
     if not is_in_charge(user, message):
-        return None
+        return {"bars": bars, "may_only_lift": True} if (bars := former_bars(user, message)) else None
     return {"bars": bars_on(user, message), "staff": barrable_staff(user)}

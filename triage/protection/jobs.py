@@ -2,7 +2,7 @@ from ingest.consent import journal_missing_rules
 from triage.core.jobs import Lane, job
 from triage.protection.erasure import finish_erasures
 from triage.protection.purging import purge_models, purge_words
-from triage.protection.retention import apply_retention
+from triage.protection.retention import apply_retention, plan_run
 
 
 @job(Lane.SLOW, every=5)
@@ -22,5 +22,11 @@ def purge() -> int:
 
 
 @job(Lane.SLOW, every=3600)
+def plan_retention() -> int:
+    plan_run()
+    return 0
+
+
+@job(Lane.SLOW, every=5)
 def retain() -> int:
     return apply_retention()

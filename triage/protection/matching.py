@@ -1,5 +1,8 @@
 """Whom a typed number names. No answer here depends on a message that is hidden from the user."""
 
+from contextlib import suppress
+
+import phonenumbers
 from django.utils.translation import gettext as _
 
 from ingest.models import Gateway, Message, Sender
@@ -10,6 +13,7 @@ from triage.alerts.models import Contact
 from triage.announcements.models import Group
 from triage.categories.access import visible_messages
 from triage.digests.models import Digest
+from triage.protection.mentions import without_number
 
 
 def countries() -> set[str]:
@@ -58,3 +62,20 @@ def is_known_to(user: User | None, sender: Sender) -> bool:
         Contact.objects.filter(phone=sender),
     ]
     return any(use.exists() for use in uses)
+
+
+def is_whole(reading: str) -> bool:
+    """A name, or a number that lacks a digit, may be part of someone else's. No text is searched for it."""
+    if not reading.startswith("+"):
+        return ":" in reading and read_address(reading).can_reply
+    with suppress(phonenumbers.NumberParseException):
+        return phonenumbers.is_valid_number(phonenumbers.parse(reading))
+    return False
+
+
+def mentions(text: str, address: str) -> bool:
+    """A number with another country's code is someone else's, even if its other digits are the same."""
+    read, number = read_address(text).number, read_address(address).number
+    if "+" in text and read[1:].isdigit() and number.startswith("+"):
+        return read == number
+    return read == number or without_number(text, address) != text

@@ -1,12 +1,15 @@
 """Blacking out a passage, wherever it stands in what we hold about one message."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import regex
+from django.db import transaction
 from django.db.models import Model
 from django.utils.translation import gettext as _
 
+from ingest import journal
+from ingest.crypto import keyed_hash
 from ingest.models import Message
 from lexicons.errors import InputError
 from lexicons.words import split_words
@@ -14,7 +17,7 @@ from triage.accounts.audit import audit
 from triage.accounts.models import AuditEvent, User
 from triage.categories.ledger import changing, touch
 from triage.categories.masking import mask_numbers, text_for
-from triage.categories.models import Entry
+from triage.categories.models import Entry, State
 from triage.categories.rereading import reread_later
 from triage.categories.vocabulary import intern
 from triage.inbox.models import Event
@@ -26,7 +29,11 @@ from triage.protection.signals import forgetting
 
 # Not within a word or a number: redacting Ann must spare "planned". Other scripts join their words.
 EDGE = r"(?!(?<=\p{Latin})\p{Latin}|(?<=\d)\d)"
+REDACTION = "redaction"  # The kind of its lines in the journal.
 WRITTEN_EVENTS = [Event.Kind.NOTE, Event.Kind.PASS_ON]
+
+# Where each text is to be blacked out, by the keyed hash of the whole text.
+Spans = Mapping[str, Sequence[Sequence[int]]]
 
 
 def redact(user: User, message: Message, passage: str) -> None:
@@ -38,20 +45,48 @@ def redact(user: User, message: Message, passage: str) -> None:
         shown = [message.text, message.entry.translation, *notes]
         if not any(pattern.search(text_for(user, text)) for text in shown):
             raise InputError(_("These words are not in the message, its translation or its notes."))
-        forgetting.send(Message, message_ids=[message.pk], person=None)
-        for row, field in _texts_about(message):
-            longest = getattr(row._meta.get_field(field), "max_length", None)
-            setattr(row, field, _blacked_out(user, getattr(row, field), pattern)[:longest])
-            row.save(update_fields=[field])
-        _replace_words(message.entry)
+        spans = {
+            keyed_hash(text): found
+            for text in (getattr(row, field) for row, field in _texts_about(message))
+            if (found := [match.span() for match in pattern.finditer(text_for(user, text))])
+        }
+        _black_out(message, spans)
         record(user, [message.pk], Event.Kind.REDACT, holding_category(user, message))
         audit(user, "message redacted", message_id=message.pk)
-        purge_later()
+        line = {"fingerprint": message.fingerprint, "spans": spans}
+        transaction.on_commit(lambda: journal.append(REDACTION, [line]))
     purge_now()
 
 
+def redact_again(fingerprint: str, spans: Spans) -> bool:
+    """For a restored backup. A text that has been redacted has another hash, so this can run twice."""
+    with changing():
+        messages = Message.objects.filter(fingerprint=fingerprint).exclude(entry__state=State.ERASED)
+        for message in messages.select_related("entry"):
+            if any(keyed_hash(getattr(row, field)) in spans for row, field in _texts_about(message)):
+                _black_out(message, spans)
+                return True
+    return False
+
+
+def _black_out(message: Message, spans: Spans) -> None:
+    forgetting.send(Message, message_ids=[message.pk], person=None)
+    for row, field in _texts_about(message):
+        text = getattr(row, field)
+        for start, end in reversed(spans.get(keyed_hash(text), [])):
+            text = text[:start] + BLACK + text[end:]
+        longest = getattr(row._meta.get_field(field), "max_length", None)
+        setattr(row, field, regex.sub(f"{BLACK}+", BLACK, text)[:longest])
+        row.save(update_fields=[field])
+    if hasattr(message, "entry"):
+        _replace_words(message.entry)
+    purge_later()
+
+
 def _texts_about(message: Message) -> Iterator[tuple[Model, str]]:
-    yield from [(message, "text"), (message, "place"), (message.entry, "translation")]
+    yield from [(message, "text"), (message, "place")]
+    if hasattr(message, "entry"):  # A backup can hold a message that had not been read yet.
+        yield message.entry, "translation"
     yield from ((event, "text") for event in message.events.filter(kind__in=WRITTEN_EVENTS))
     yield from (
         (event, "detail") for event in AuditEvent.objects.filter(message_id=message.pk, action=REVEALED)
@@ -60,12 +95,6 @@ def _texts_about(message: Message) -> Iterator[tuple[Model, str]]:
     yield from (
         (referral, field) for referral in message.referrals.all() for field in ("note", "ground_note")
     )
-
-
-def _blacked_out(user: User, text: str, pattern: regex.Pattern) -> str:
-    for match in reversed(list(pattern.finditer(text_for(user, text)))):
-        text = text[: match.start()] + BLACK + text[match.end() :]
-    return regex.sub(f"{BLACK}+", BLACK, text)
 
 
 def _replace_words(entry: Entry) -> None:

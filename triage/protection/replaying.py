@@ -10,6 +10,8 @@ from ingest.models import Sender
 from ingest.senders import addresses_of, sender_with_hashes
 from triage.protection.erasure import ERASURE, finish_erasures, forget_senders
 from triage.protection.models import Erasure
+from triage.protection.purging import purge_now
+from triage.protection.redaction import REDACTION, redact_again
 from triage.protection.senders import STRICTNESS
 
 
@@ -19,6 +21,7 @@ def replay_journal() -> int:
     It gives the number of erasures that it carried out.
     """
     _replay_rules()  # First, because erasure keeps the hashes of a person only if they have a rule.
+    _replay_redactions()
     applied = set(Erasure.objects.values_list("token", flat=True))
     for line in journal.read(ERASURE):
         if line["token"] not in applied:
@@ -30,6 +33,11 @@ def replay_journal() -> int:
                 fingerprints=line["fingerprints"],
             )
     return finish_erasures(has_worker=False)
+
+
+def _replay_redactions() -> None:
+    if sum(redact_again(line["fingerprint"], line["spans"]) for line in journal.read(REDACTION)):
+        purge_now(has_worker=False)
 
 
 def _replay_rules() -> None:

@@ -19,5 +19,10 @@ urlpatterns = [
     path("api/v1/erasures/", resource(post=api.erase_number), name="api_erasures"),
     path("api/v1/erasures/preview/", resource(post=api.preview_erasure), name="api_erasure_preview"),
     path("api/v1/retention/", resource(get=api.show_retention, put=api.set_retention), name="api_retention"),
+    path(
+        "api/v1/retention/run/",
+        resource(get=api.show_waiting_run, post=api.confirm_run),
+        name="api_retention_run",
+    ),
     path("api/v1/retention/preview/", resource(post=api.preview_retention), name="api_retention_preview"),
 ]

@@ -5,10 +5,16 @@ from triage.accounts.requests import PageRequest
 from triage.core.abilities import Can
 from triage.core.pages import page
 from triage.protection.api import SHORTEST_PERIOD
-from triage.protection.models import Retention
+from triage.protection.models import Erasure, Retention
+from triage.protection.retention import waiting_run_for
 
 
 @page(Can.ADMINISTER)
 def data_protection(request: PageRequest) -> HttpResponse:
-    context = {"retention": Retention.load(), "shortest": SHORTEST_PERIOD}
+    context = {
+        "retention": Retention.load(),
+        "shortest": SHORTEST_PERIOD,
+        "run": waiting_run_for(request.user),
+        "erasing": Erasure.objects.filter(done=False).exists(),
+    }
     return render(request, "protection/data_protection.html", context)

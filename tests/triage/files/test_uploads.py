@@ -7,7 +7,6 @@ from django.utils import timezone
 from ingest.models import Message
 from triage.files import importing, jobs, upload_limit, uploads
 from triage.files.models import Import, Piece
-from triage.protection.erasure import erase_number
 
 FILE = "Phone,Date,Q1\n+256772123456,03/04/2026,no water\n2.56772E+11,03/04/2026,no food\n"
 
@@ -113,12 +112,3 @@ def test_a_supervisor_imports_a_file_in_the_browser(browse, make_user, work):
     work("files")
     tab.get_by_text("was rounded by a spreadsheet").wait_for()
     assert Message.objects.get().text == "no water"
-
-
-def test_an_erasure_clears_the_rows_that_reports_quote(client, work):
-    url = uploaded(client, "text,date\nyes,Caller of Kotido\n")
-    client.post(url + "start/", {})
-    work("files")
-    assert "Caller" in client.get(url).content.decode()
-    erase_number(None, "+256772123456")  # Whose only row was rejected is no sender.
-    assert "Caller" not in client.get(url).content.decode()

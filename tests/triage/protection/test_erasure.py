@@ -205,7 +205,7 @@ def test_retention_spares_recent_messages_and_open_cases(abuse, make_category, r
         return texts
 
     preview = admin.post("/api/v1/retention/preview/", {"message_days": 30, "keeps_open_cases": False})
-    assert preview.json() == {"messages": 2}
+    assert preview.json() == {"messages": 2, "audit_events": 0}
     assert kept_with() == ["no water", "she was raped", "recent"]
     assert kept_with(keeps_open_cases=False, restricted_days=60) == ["she was raped", "recent"]
     assert kept_with(keeps_open_cases=False) == ["recent"]
@@ -228,5 +228,5 @@ def test_retention_keeps_numbers_in_use_and_tells_other_apps(line, admin, work):
     work("protection")
     retention_due.disconnect(hear)
     assert set(Sender.objects.all()) == {member, officer}
-    assert [event.action for event in AuditEvent.objects.all()] == ["retention changed"]
+    assert [event.action for event in AuditEvent.objects.all()] == ["retention run", "retention changed"]
     assert days_ago(31) < cutoffs[0] < days_ago(30)
