@@ -30,7 +30,7 @@ def known_bars(user: User, bars: QuerySet[Bar]) -> QuerySet[Bar]:
     holds = FormerHold.objects.filter(bar=OuterRef("pk"))
     was_theirs = Q(Exists(holds.filter(category__in=clearances(user))))
     if user.can(Can.SUPERVISE):
-        was_theirs |= ~Exists(holds)
+        was_theirs |= ~Q(Exists(holds))
     is_barred = Exists(Bar.objects.filter(user=user, sender=OuterRef("sender")))
     return bars.filter(
         Q(message__in=shown) | (Q(message__entry__state=State.ERASED) & was_theirs & ~is_barred)

@@ -139,9 +139,8 @@ def _carry_out(erasure: Erasure) -> bool:
             _erase_person(erasure, sender)
         if must_wait:
             return False
-        cleared = {"by": None, "until": None, "hashes": [], "fingerprints": [], "addresses_encrypted": ""}
         pending = Erasure.objects.filter(pk=erasure.pk, done=False)
-        if pending.update(done=True, **cleared):
+        if pending.update(done=True, by=None, until=None, hashes=[], fingerprints=[], addresses_encrypted=""):
             if erasure.matched:
                 audit(erasure.by, "sender erased")
             announce(AccessNotice.Kind.ERASURE, erasure.categories.all(), erasure.by)

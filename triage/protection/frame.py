@@ -5,6 +5,7 @@ from django.utils.translation import gettext_lazy as _
 
 from ingest.models import Message, Sender
 from triage.accounts.models import User
+from triage.categories.access import clearances
 from triage.core.abilities import Can
 from triage.core.frame import Notice, add_to_menu, notice
 from triage.inbox.panels import panel
@@ -30,6 +31,8 @@ def sender_box(user: User, message: Message) -> dict[str, Any] | None:
 
 @panel("message", "protection/safeguards.html", Can.DECIDE, order=80)
 def safeguards(user: User, message: Message) -> dict[str, Any] | None:
+    if not (user.can(Can.SUPERVISE) or clearances(user)):
+        return None
     if not is_in_charge(user, message):
         return {"bars": bars, "may_only_lift": True} if (bars := former_bars(user, message)) else None
     return {"bars": bars_on(user, message), "staff": barrable_staff(user)}

@@ -88,7 +88,7 @@ def test_an_erasure_that_is_cut_short_resumes_and_is_logged_only_then(
     work("protection")
     assert texts() == ["", "", "", "a new emergency"]
     assert (is_logged_as_erased(), cleared.access_notices.count()) == (1, 1)
-    assert Sender.objects.get().number == PHONE
+    assert Message.objects.latest("pk").sender.number == PHONE
 
 
 def test_the_page_shows_how_it_reads_a_number(browse, admin, receive, settings):
@@ -102,3 +102,11 @@ def test_the_page_shows_how_it_reads_a_number(browse, admin, receive, settings):
         tab.get_by_role("button", name="Erase", exact=True).click()
         tab.get_by_role("status").get_by_text(outcome).wait_for()
     assert texts() == [""]
+
+
+def test_every_address_of_a_person_goes(receive, erase):
+    receive("by SMS", sender=PHONE)
+    receive("by WhatsApp", sender=f"whatsapp:{PHONE}")
+    receive("a stranger", sender=f"telegram:{PHONE[1:]}")
+    assert erase(f"whatsapp:{PHONE}").json()["messages"] == 2
+    assert texts() == ["", "", "a stranger"]

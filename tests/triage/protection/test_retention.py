@@ -1,14 +1,18 @@
 from datetime import timedelta
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 from django.utils import timezone
 
 from ingest.models import Message, Outgoing, Sender
+from ingest.senders import senders_with_addresses
 from triage.accounts.models import AuditEvent, Team
-from triage.categories.models import Cause
+from triage.categories.models import Bar, Cause
 from triage.categories.restrictions import restrict
 from triage.protection import retention
-from triage.protection.models import RetentionRun
+from triage.protection.erasure import erase_messages
+from triage.protection.models import Retention, RetentionRun
 from triage.referrals.referring import settle
 
 PHONE = "+256772123456"
@@ -182,7 +186,7 @@ def test_a_bar_stays_with_the_person_and_can_be_lifted(supervisor, make_user, re
     (old,) = receive("about your colleague", sender=PHONE, received_at=days_ago(40))
     bar = api(supervisor).post(f"/api/v1/messages/{old}/bars/", {"user": barred.pk}).json()
     retain()
-    assert Sender.objects.get().number == ""
+    assert not senders_with_addresses().exists()
     (new,) = receive("hello again", sender=PHONE)
     assert listed(barred) == []
     assert api(supervisor).get(f"/api/v1/messages/{new}/bars/").json()["results"] == [bar]
@@ -209,3 +213,17 @@ def test_a_bar_from_an_erased_restricted_message_is_for_cleared_staff(
     assert api(worker).get(bars).json()["results"] == [bar]
     assert api(worker).delete(url).status_code == 204
     assert barred.username not in api(supervisor).get("/api/v1/audit/").text
+
+
+def test_an_upgrade_dates_the_last_run_and_keeps_old_bars_secret(abuse, make_user, receive):
+    migration = import_module("triage.protection.migrations.0003_fill_pending_work")
+    (pk,) = receive("hello", sender=PHONE)
+    bar = Bar.objects.create(user=make_user(), message_id=pk, sender=Sender.objects.get())
+    erase_messages([pk])
+    Retention.objects.create(pk=1, message_days=30)
+    AuditEvent.objects.all().delete()
+    AuditEvent.objects.create(action="logged in", at=days_ago(400))
+    for operation in migration.Migration.operations:
+        operation.code(apps, None)
+    assert Retention.load().last_run_on == days_ago(400).date()
+    assert bar.former_holds.get().category == abuse
