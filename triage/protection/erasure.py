@@ -108,7 +108,7 @@ def _request(
         addresses_encrypted=encrypt(json.dumps(addresses)),
         matched=bool(count or (sender and is_known_to(by, sender))),
     )
-    line = {name: getattr(erasure, name) for name in ("token", "hashes", "fingerprints")}
+    line = {name: getattr(erasure, name) for name in ("token", "hashes", "fingerprints", "matched")}
     journal.append(ERASURE, [line | {"until": until.isoformat()}])
     with transaction.atomic():
         erasure.save()

@@ -31,6 +31,7 @@ def replay_journal() -> int:
                 until=datetime.fromisoformat(line["until"]),
                 hashes=line["hashes"],
                 fingerprints=line["fingerprints"],
+                matched=line["matched"],
             )
     return finish_erasures(has_worker=False)
 

@@ -14,6 +14,7 @@ from ingest.consent import set_opted_out
 from ingest.intake import Incoming, store
 from ingest.models import Message, Sender
 from ingest.senders import find_sender, sender_for
+from triage.accounts.models import AuditEvent
 from triage.categories.ledger import rebuild_matrices
 from triage.lab.models import TableRow
 from triage.protection.erasure import erase_number
@@ -52,6 +53,7 @@ def test_an_erased_person_is_erased_again(receive):
         receive("after the backup", sender=PHONE, external_id="7")
         erase_number(None, PHONE)
     assert [replay_journal(), replay_journal()] == [1, 0]
+    assert AuditEvent.objects.filter(action="sender erased").count() == 1
     receive("after the backup", sender=PHONE, external_id="7")  # The gateway sends it again.
     assert (texts(), Sender.objects.get().number) == (["no food"], OTHER)
     assert PHONE[4:] not in journal.path().read_text()
