@@ -139,6 +139,8 @@ def _find_or_make(addresses: list[Address], known: dict[str, int]) -> dict[str, 
             chosen[key] = address
     stored = ids_by(Sender, "number_hash", set().union(*forms.values()))
     ids = _make({key: chosen[key] for key in forms if forms[key].isdisjoint(stored)})
+    if len(ids) == len(forms):
+        return ids
     # Whoever writes by WhatsApp or from an old form of a number comes this way each time, mostly unchanged.
     by_whatsapp = [key for key in forms if key in stored and chosen[key].whatsapp]
     live = ids_by(Sender, "number_hash", by_whatsapp, where="number_encrypted <> ''")

@@ -5,6 +5,8 @@ import pytest
 from django.utils import timezone
 
 from ingest import senders
+from ingest.adapters.base import Text
+from ingest.adapters.registry import adapter_for
 from ingest.crypto import keyed_hash
 from ingest.intake import Incoming, store
 from ingest.models import Message, Sender, SenderAddress
@@ -159,3 +161,12 @@ def test_a_person_is_found_again_by_the_hashes_that_they_had(hear):
     assert not Sender.objects.exists()
     remade = sender_with_hashes(hashes)
     assert sender_with_hashes(hashes[-1:]) == hear().sender == remade
+
+
+@pytest.mark.parametrize("form", [WHATSAPP, "whatsapp:256772123456"])
+def test_each_gateway_gets_a_whatsapp_address_in_its_own_form(connect, form):
+    text = Text(form, "Soon", "", "reference", "", 60)
+    twilio = adapter_for(connect("twilio", TWILIO, secret="s" * 32)).call_to_send(text)
+    rapidpro = adapter_for(connect("rapidpro", {"token": "t"})).call_to_send(text)
+    assert twilio.arguments["data"]["To"] == WHATSAPP
+    assert rapidpro.arguments["json"]["urns"] == ["whatsapp:256772123456"]
