@@ -9,15 +9,22 @@ from numpy.typing import DTypeLike, NDArray
 SMALLEST_FILE_BYTES = 1 << 16
 
 
+class ShortFileError(Exception):
+    """The file holds less than was written to it."""
+
+
 class ArrayFile:
+    """It never makes its file, because an empty one in place of a deleted one would read as zeros."""
+
     def __init__(self, path: Path, dtype: DTypeLike) -> None:
-        path.touch(mode=0o600)
         self.path, self.dtype = path, np.dtype(dtype)
         self._mapped: NDArray = np.empty(0, self.dtype)
 
     def first(self, length: int) -> NDArray:
         """A view that shows, and takes, changes in place."""
         if length > len(self._mapped):
+            if self.path.stat().st_size < length * self.dtype.itemsize:
+                raise ShortFileError(self.path.name)
             self._mapped = np.memmap(self.path, self.dtype, "r+").view(np.ndarray)
         return self._mapped[:length]
 

@@ -1,11 +1,13 @@
 """Keeps this machine's copy of the matrix in step with the database.
 
 The files are never synced to disk. Instead the first process to use them after all others have
-ended starts afresh, so nothing that a power cut left behind is trusted.
+ended starts afresh, so nothing that a power cut left behind is trusted. Anyone may delete the files
+at any time: the next process to need them builds a new store, in a folder with a new name.
 """
 
 import fcntl
 import itertools
+import secrets
 import shutil
 import threading
 from collections.abc import Iterator
@@ -20,7 +22,7 @@ from django.conf import settings
 from numpy.typing import NDArray
 
 from lexicons.corpus import bag_of
-from triage.categories.array_files import ArrayFile
+from triage.categories.array_files import ArrayFile, ShortFileError
 from triage.categories.ledger import is_changing
 from triage.categories.matrix import COLUMNS, REPLACED, Matrix
 from triage.categories.matrix_changes import changes_since
@@ -33,6 +35,8 @@ ARRAYS = COLUMNS | {
     "bag_offsets": np.int64,
     "row_by_message": np.int32,
 }
+FILE_NAMES = {*ARRAYS, "header"}
+MOST_BUILDS = 5
 
 
 @dataclass
@@ -47,17 +51,26 @@ class Store:
     """The header is written last, so whatever a killed process left half done is simply done again."""
 
     def __init__(self, folder: Path) -> None:
-        folder.mkdir(exist_ok=True)
         self.folder = folder
         self.files = {name: ArrayFile(folder / name, dtype) for name, dtype in ARRAYS.items()}
         self.header_file = ArrayFile(folder / "header", np.int64)
         self.header = Header()
-        if not self.header_file.path.stat().st_size:
-            self.files["offsets"].write(0, np.zeros(1))
-            self.files["bag_offsets"].write(0, np.zeros(1))
-            self._save_header()
+
+    @classmethod
+    def create(cls, folder: Path) -> "Store":
+        folder.mkdir(parents=True)
+        for name in FILE_NAMES:
+            (folder / name).touch(mode=0o600)
+        store = cls(folder)
+        store.files["offsets"].write(0, np.zeros(1))
+        store.files["bag_offsets"].write(0, np.zeros(1))
+        store._save_header()
+        return store
 
     def catch_up(self, revision: int) -> Matrix:
+        # A deleted file stays mapped here, but other processes could not follow what we write to it.
+        if not FILE_NAMES.issubset(file.name for file in self.folder.iterdir()):
+            raise FileNotFoundError(self.folder)
         self.header = Header(*self.header_file.first(len(astuple(self.header))).tolist())
         if self.header.revision < revision:
             for columns, words in changes_since(self.header.revision):
@@ -121,7 +134,7 @@ class Store:
 
 
 _thread_lock = threading.Lock()
-_stores: dict[str, Store] = {}
+_store: Store | None = None
 _latest: tuple[tuple[str, int], Matrix] | None = None
 
 
@@ -130,16 +143,33 @@ def current_matrix() -> Matrix:
     global _latest
     assert not is_changing(), "Other processes would see changes that may yet be rolled back."
     position, latest = _position(), _latest
-    if latest and latest[0] == position:
+    if latest and latest[0] == position and latest[1].folder.exists():
         return latest[1]
     with _thread_lock, _locked_cache() as folder:
-        epoch, revision = position = _position()
-        if epoch not in _stores:
-            _stores.clear()
-            _remove_stores(folder, keep=epoch)
-            _stores[epoch] = Store(folder / epoch)
-        _latest = position, _stores[epoch].catch_up(revision)
+        position = _position()
+        _latest = position, _catch_up_or_rebuild(folder, *position)
         return _latest[1]
+
+
+def _catch_up_or_rebuild(folder: Path, epoch: str, revision: int) -> Matrix:
+    for _ in range(MOST_BUILDS - 1):  # The deleting may still be going on.
+        try:
+            return _open_store(folder, epoch).catch_up(revision)
+        except (FileNotFoundError, ShortFileError):
+            _remove_stores(folder)
+    return _open_store(folder, epoch).catch_up(revision)
+
+
+def _open_store(folder: Path, epoch: str) -> Store:
+    """Each build orders its rows differently, so each gets a name that no other has had."""
+    global _store
+    found = next((header.parent for header in folder.glob(f"{epoch}-*/header")), None)
+    if found is None:
+        _remove_stores(folder)
+        _store = Store.create(folder / f"{epoch}-{secrets.token_hex(8)}")
+    elif _store is None or _store.folder != found:
+        _store = Store(found)
+    return _store
 
 
 def _position() -> tuple[str, int]:
@@ -151,9 +181,9 @@ def _position() -> tuple[str, int]:
 
 @contextmanager
 def _locked_cache() -> Iterator[Path]:
+    """The locks lie outside the folder, so that they still hold when it is deleted."""
     folder = settings.DATA_DIR / "cache"
-    folder.mkdir(exist_ok=True)
-    with (folder / "writing.lock").open("w") as lock:
+    with (folder.parent / "cache-writing.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         _join_users(folder)
         yield folder
@@ -162,7 +192,7 @@ def _locked_cache() -> Iterator[Path]:
 @cache
 def _join_users(folder: Path) -> IO[str]:
     """Hold a shared lock for the rest of this process's life."""
-    lock = (folder / "users.lock").open("w")
+    lock = (folder.parent / "cache-users.lock").open("w")
     with suppress(BlockingIOError):
         fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         _remove_stores(folder)
@@ -170,7 +200,9 @@ def _join_users(folder: Path) -> IO[str]:
     return lock
 
 
-def _remove_stores(folder: Path, keep: str = "") -> None:
-    for store in folder.iterdir():
-        if store.is_dir() and store.name != keep:
-            shutil.rmtree(store)
+def _remove_stores(folder: Path) -> None:
+    """Someone else may be deleting them too, or sharing scores in one. What is left goes the next time."""
+    with suppress(FileNotFoundError):
+        for store in filter(Path.is_dir, folder.iterdir()):
+            (store / "header").unlink(missing_ok=True)  # Nobody opens a store that has none.
+            shutil.rmtree(store, ignore_errors=True)

@@ -72,13 +72,14 @@ def share(matrix: Matrix, key: Hashable, values: NDArray) -> None:
     if len(values) < SMALLEST_SHARED_ROWS:
         return
     path = _shared_path(matrix, key)
+    draft = path.with_suffix(f".{threading.get_native_id()}.npy")
     with suppress(OSError):
-        draft = path.with_suffix(f".{threading.get_native_id()}.npy")
         np.save(draft, values)
         os.truncate(draft, draft.stat().st_size + SPARE_ROWS * values.itemsize)
         draft.replace(path)
         for old in sorted(matrix.folder.glob("*.npy"), key=lambda file: file.stat().st_mtime)[:-SHARED_FILES]:
             old.unlink()
+    draft.unlink(missing_ok=True)  # A full disk leaves half of one.
 
 
 def is_shared(matrix: Matrix, key: Hashable) -> bool:
