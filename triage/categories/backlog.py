@@ -1,17 +1,23 @@
 """The work that the database says is still to do."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.db.models import F, Q, QuerySet
+from django.utils import timezone
 
 from ingest.models import Message
+from triage.categories.languages import languages_have_changed
 from triage.categories.models import Category, Ledger, Rereading
 from triage.categories.rereading import usage_is_due
+from triage.core.failures import failures
+from triage.core.models import Failure
 from triage.core.prepared import prepared
 
 # New messages bring new words, so a category is refitted after this much growth even without a verdict.
 GROWTH_SHARE = 0.1
 GROWTH_MESSAGES = 5000
+BEHIND = timedelta(minutes=1)
+REFIT_JOB = "categories.refit"
 
 
 def new_messages() -> QuerySet[Message]:
@@ -21,6 +27,12 @@ def new_messages() -> QuerySet[Message]:
 def oldest_live_message() -> datetime | None:
     """Imported rows carry old dates, so they say nothing of how far behind the worker is."""
     return next(iter(_oldest_live()), None)
+
+
+def overdue_since() -> datetime | None:
+    """When the oldest live message came, if it should have been ranked by now."""
+    oldest = oldest_live_message()
+    return oldest if oldest and timezone.now() - oldest >= BEHIND else None
 
 
 @prepared
@@ -42,8 +54,14 @@ def awaited_categories() -> QuerySet[Category]:
     return Category.objects.filter(edited_changes__gt=F("fitted_changes"))
 
 
+def failed_refits() -> QuerySet[Failure]:
+    """Each one's `item` is a category's id."""
+    return failures().filter(job=REFIT_JOB)
+
+
 def pending_count() -> int:
     """Counted in the order that work flows, so that it is never 0 between two stages."""
     count = new_messages().count()
     ledger = Ledger.load()
-    return count + usage_is_due(ledger) + Rereading.objects.count() + stale_categories(ledger).count()
+    count += languages_have_changed(ledger) + usage_is_due(ledger)
+    return count + Rereading.objects.count() + stale_categories(ledger).count()

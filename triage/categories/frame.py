@@ -1,25 +1,61 @@
-from datetime import timedelta
-
-from django.utils import timezone
+from django.template.defaultfilters import filesizeformat
 from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
 from triage.accounts.models import User
-from triage.categories.backlog import oldest_live_message
+from triage.categories.access import known_categories
+from triage.categories.backlog import failed_refits, overdue_since
 from triage.categories.models import Category
+from triage.core import storage
 from triage.core.abilities import Can, roles_that
+from triage.core.failures import WHOLE_JOB, failures
 from triage.core.frame import Notice, notice
-
-BEHIND = timedelta(minutes=1)
+from triage.core.heartbeats import stopped_lanes
 
 
 @notice(Can.READ)
 def worker_is_behind(user: User) -> Notice | None:
-    oldest = oldest_live_message()
-    if oldest is None or timezone.now() - oldest < BEHIND:
+    if (oldest := overdue_since()) is None:
         return None
     text = _("New messages are stored but have waited %s to be ranked. An admin should check the worker.")
     return Notice(text % timesince(oldest))
+
+
+@notice(Can.EDIT_KEYWORDS)
+def refit_is_failing(user: User) -> Notice | None:
+    failing = known_categories(user).filter(pk__in=failed_refits().values("item"))
+    if names := ", ".join(failing.values_list("name", flat=True)):
+        text = _(
+            "The ranking of %s could not be updated, so it may not follow the latest keywords and decisions. "
+            "It will be tried again. If this lasts, an admin should look at the server's log."
+        )
+        return Notice(text % names)
+    return None
+
+
+@notice(Can.SUPERVISE)
+def worker_has_stopped(user: User) -> Notice | None:
+    if stopped_lanes():
+        return Notice(
+            _("A background worker has stopped, so its work is waiting. An admin should start it again.")
+        )
+    return None
+
+
+@notice(Can.ADMINISTER)
+def job_is_failing(user: User) -> Notice | None:
+    failing = failures().filter(item=WHOLE_JOB).order_by("job").values_list("job", "error")
+    if jobs := ", ".join(f"{job} ({error})" for job, error in failing):
+        return Notice(_("Background work failed, and will be tried again: %s. See the server's log.") % jobs)
+    return None
+
+
+@notice(Can.ADMINISTER)
+def disk_is_low(user: User) -> Notice | None:
+    if (free := storage.free_bytes()) < storage.LOW_BYTES:
+        text = _("The server's disk has %s left. When it is full, new messages are refused.")
+        return Notice(text % filesizeformat(free))
+    return None
 
 
 @notice(Can.ADMINISTER)

@@ -2,14 +2,16 @@ import time
 from pathlib import Path
 
 from triage.categories import rereading
-from triage.categories.backlog import awaited_categories, new_messages, stale_categories
+from triage.categories.backlog import REFIT_JOB, awaited_categories, new_messages, stale_categories
 from triage.categories.languages import follow_languages
 from triage.categories.matrix_cache import current_matrix
 from triage.categories.models import Category, Ledger, Rereading
 from triage.categories.pipeline import BATCH_SIZE, triage_batch
 from triage.categories.scores import rankers_for
 from triage.categories.spelling import normaliser_at
+from triage.core.failures import clear_failure, failed_items, is_backing_off
 from triage.core.jobs import Lane, job
+from triage.core.models import Failure
 
 # On a large installation verdicts never stop, and refits back to back would take a whole core from the pages.
 SMALLEST_RESTING_ENTRIES = 100_000
@@ -30,15 +32,18 @@ def triage_new_messages() -> int:
 def refit() -> int:
     global _resting_until
     started, ledger = time.monotonic(), Ledger.load()
-    categories = list(awaited_categories())
+    failed = _failed_categories(ledger)
+    backing_off = [pk for pk, failure in failed.items() if is_backing_off(failure)]
+    categories = list(awaited_categories().exclude(pk__in=backing_off))
     if not categories and started >= _resting_until:
         # While a flood is being read, only people's own changes are worth a refit.
         is_calm = not _is_flooded() and not Rereading.objects.exists()
-        categories = list(stale_categories(ledger, with_growth=is_calm).order_by("fitted_entries"))
+        stale = stale_categories(ledger, with_growth=is_calm)
+        categories = list(stale.exclude(pk__in=backing_off).order_by("fitted_entries"))
     if categories:
         from triage.categories.refit import refit_categories  # Only this lane needs the fitting code.
 
-        refit_categories(categories)
+        refit_categories(categories, failed)
         if ledger.entries >= SMALLEST_RESTING_ENTRIES:
             _resting_until = time.monotonic() + min(
                 REST_FACTOR * (time.monotonic() - started), LONGEST_REST_SECONDS
@@ -77,6 +82,15 @@ def warm_matrix() -> int:
             if ranker.version:
                 ranker.prepare(matrix)
     return 0
+
+
+def _failed_categories(ledger: Ledger) -> dict[int, Failure]:
+    """Forgets those that need no refit any more, such as a category that was removed."""
+    if failed := failed_items(REFIT_JOB):
+        for pk in failed.keys() - stale_categories(ledger).values_list("pk", flat=True):
+            clear_failure(REFIT_JOB, pk)
+            del failed[pk]
+    return failed
 
 
 def _is_flooded() -> bool:

@@ -1,28 +1,26 @@
 """Fits stale categories, many changes at a time. A refit writes only the model."""
 
-import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import astuple
 from datetime import timedelta
 
 import numpy as np
-from django.db import InterfaceError, OperationalError, transaction
+from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
 from ranking.fitting import CategoryFitter
 from ranking.model import WordModel
 from triage.categories.access import unrestricted_rows
-from triage.categories.backlog import awaited_categories
+from triage.categories.backlog import REFIT_JOB, awaited_categories, failed_refits
 from triage.categories.matrix import Matrix, Rows
 from triage.categories.matrix_cache import current_matrix
 from triage.categories.models import Category, Cause, Ledger, ModelVersion, all_categories
 from triage.categories.queues import waiting_rows
 from triage.categories.restrictions import restrict_keyword_matches, restrict_rows
 from triage.categories.scores import Ranker
-from triage.categories.vocabulary import corpus_of, stemmer
-
-logger = logging.getLogger(__name__)
+from triage.categories.vocabulary import corpus_of, stored_stemmer
+from triage.core.failures import attempt
 
 SAMPLE_MESSAGES = 12_000
 MOST_LABELS = 10_000  # of each answer, newest first
@@ -33,33 +31,42 @@ UNUSED_VERSION_LIFE = timedelta(minutes=1)
 PAGED_VERSION_LIFE = timedelta(hours=2)
 
 
-def refit_categories(categories: Sequence[Category]) -> None:
-    """`categories` must be read before this call, so that changes made during it leave them stale."""
-    entries, matrix = Ledger.load().entries, current_matrix()
+def refit_categories(categories: Sequence[Category], failed: Collection[int] = ()) -> None:
+    """`categories` must be read before this call, so that changes made during it leave them stale.
+
+    One whose fit fails stays stale, and keeps its last model. `failed` has the ids of those that did before.
+    """
+    entries = Ledger.load().entries
     awaited = [each.pk for each in categories if each.edited_changes > each.fitted_changes]
-    # Secret messages teach only the categories that hold them.
-    groups = [[category for category in categories if not category.restricted]]
-    groups += [[category] for category in categories if category.restricted]
-    for group in filter(None, groups):
-        fitting = Fitting(matrix, group)
+    newly_awaited = (
+        awaited_categories().exclude(pk__in=awaited).exclude(pk__in=failed_refits().values("item"))
+    )
+    for group in _groups(categories, failed):
+        fitting = None
         for category in group:
-            _refit(category, fitting)
-            Category.objects.filter(pk=category.pk).update(
-                fitted_changes=category.changes, fitted_entries=entries
-            )
-            if awaited_categories().exclude(pk__in=awaited).exists():
+            with attempt(REFIT_JOB, category.pk):
+                if category.restricted and category.pk in failed:
+                    restrict_keyword_matches(category)  # Secrecy must not wait for a fit that keeps failing.
+                fitting = fitting or Fitting(current_matrix(), group)
+                version = fitting.version_for(category)
+                Ranker(category, version).prepare(fitting.matrix)
+                _publish(category, version)
+                Category.objects.filter(pk=category.pk).update(
+                    fitted_changes=category.changes, fitted_entries=entries
+                )
+            if newly_awaited.exists():
                 return
 
 
-def _refit(category: Category, fitting: "Fitting") -> None:
-    try:
-        version = fitting.version_for(category)
-        Ranker(category, version).prepare(fitting.matrix)
-        _publish(category, version)
-    except (OperationalError, InterfaceError):
-        raise
-    except Exception:
-        logger.exception("Category %d could not be fitted; its last model stays", category.pk)
+def _groups(categories: Sequence[Category], failed: Collection[int]) -> list[list[Category]]:
+    """Those that are fitted together. Secret messages teach only the categories that hold them.
+
+    One that failed before goes last and alone. It then needs less memory, and cannot hold up the others.
+    """
+    sound = [each for each in categories if each.pk not in failed]
+    groups = [[each for each in sound if not each.restricted]]
+    groups += [[each] for each in sound if each.restricted]
+    return groups + [[each] for each in categories if each.pk in failed]
 
 
 class Fitting:
@@ -84,7 +91,7 @@ class Fitting:
         }
         self.corpus, self.word_ids = corpus_of(matrix, self.rows)
         self.fitter = CategoryFitter(
-            self.corpus, stemmer(), self.keywords, labels=self.labels if peers else None
+            self.corpus, stored_stemmer(), self.keywords, labels=self.labels if peers else None
         )
 
     def version_for(self, category: Category) -> ModelVersion:

@@ -5,14 +5,13 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
-from django.conf import settings
 from django.db.models import F
 
 from triage.categories.access import unrestricted_rows
 from triage.categories.ledger import changing
 from triage.categories.matrix import Matrix, written_words
 from triage.categories.models import Keyword, Ledger, Rereading, SpellingRule, Usage
-from triage.categories.vocabulary import texts_of
+from triage.categories.vocabulary import languages_at, texts_of
 from triage.core.wakeups import wake
 from triage.gazetteer.models import PlaceName
 
@@ -34,22 +33,19 @@ def spelling_changed(words: Iterable[str] = ()) -> None:
 
 def normaliser_at(ledger: Ledger) -> "Normaliser":
     """For workers only: it loads dictionaries."""
-    return _normaliser(ledger.epoch, ledger.spelling, *settings.MESSAGE_LANGUAGES)
+    return _normaliser(languages_at(ledger), ledger.epoch, ledger.spelling)
 
 
 @lru_cache(maxsize=1)
-def _normaliser(*version: object) -> "Normaliser":
+def _normaliser(languages: tuple[str, ...], *version: object) -> "Normaliser":
     from lexicons.normaliser import Normaliser
     from lexicons.urgency_cues import cue_words
 
     rules = dict(SpellingRule.objects.values_list("word", "reading"))
     protected = [word for word, reading in rules.items() if not reading]
     return Normaliser(
-        settings.MESSAGE_LANGUAGES,
-        domain_words=[
-            *Keyword.objects.values_list("text", flat=True),
-            *cue_words(settings.MESSAGE_LANGUAGES),
-        ],
+        languages,
+        domain_words=[*Keyword.objects.values_list("text", flat=True), *cue_words(languages)],
         protected=[*protected, *PlaceName.objects.values_list("name", flat=True)],
         abbreviations={word: reading for word, reading in rules.items() if reading},
         usage=Usage.load().counts,

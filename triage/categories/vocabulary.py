@@ -6,19 +6,28 @@ from functools import cache, partial
 from typing import Any
 
 import numpy as np
-from django.conf import settings
 from django.db import connection
 
 from ingest.bulk import insert_rows, pairs
+from ingest.languages import message_languages
 from lexicons.corpus import BOUNDARY, Corpus
 from lexicons.keywords import Keyword, KeywordMatcher
 from lexicons.stems import Stemmer
 from triage.categories.matrix import Matrix, Rows
-from triage.categories.models import Word
+from triage.categories.models import Ledger, Word
 
 
 def stemmer() -> Stemmer:
-    return _stemmer(tuple(settings.MESSAGE_LANGUAGES))
+    return _stemmer(tuple(message_languages()))
+
+
+def stored_stemmer() -> Stemmer:
+    """The one that made the stored stems. After a change of languages it stays until they are remade."""
+    return _stemmer(languages_at(Ledger.load()))
+
+
+def languages_at(ledger: Ledger) -> tuple[str, ...]:
+    return tuple(ledger.languages.split(",") if ledger.languages else message_languages())
 
 
 _stemmer = cache(Stemmer)
@@ -31,7 +40,7 @@ def intern(words: Collection[str]) -> dict[str, int]:
     """Each word's id, new words included. Call it inside `changing()`."""
     ids = {"": BOUNDARY, **ids_of(set(words) - {""})}
     if new := sorted(set(words) - ids.keys()):
-        insert_rows(Word, ["text", "stem"], list(zip(new, stemmer().stems(new), strict=True)))
+        insert_rows(Word, ["text", "stem"], list(zip(new, stored_stemmer().stems(new), strict=True)))
         ids |= ids_of(new)
     return ids
 
@@ -69,7 +78,7 @@ def words_starting(prefix: str) -> Any:
 
 def matcher_for(keywords: Sequence[Keyword]) -> KeywordMatcher:
     """Make it after the matrix that it is to search, so that it knows all of that one's words."""
-    return KeywordMatcher(keywords, stemmer(), StoredWords())
+    return KeywordMatcher(keywords, stored_stemmer(), StoredWords())
 
 
 def corpus_of(matrix: Matrix, rows: Rows) -> tuple[Corpus, np.ndarray]:

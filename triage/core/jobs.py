@@ -2,6 +2,7 @@
 
 import logging
 import os
+import time
 import zlib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
@@ -15,6 +16,9 @@ from django.utils.module_loading import autodiscover_modules
 logger = logging.getLogger(__name__)
 
 TASK_NAME = "triage.run_job"
+
+# Another process may have recorded a failure and ended, so one that succeeds looks for it this often.
+CLEAR_FAILURE_SECONDS = 10
 
 Step = Callable[[], int]
 
@@ -46,13 +50,24 @@ class Job:
 
     def run(self) -> bool:
         """One step in a worker, and whether more may wait. After a failure it waits for the next sweep."""
+        from triage.core import failures  # Workers import this file before Django has loaded its models.
+
         try:
             close_old_connections()
             with self._turn() as is_ours:
-                return is_ours and self.step() >= self.full
-        except Exception:
+                if not is_ours:
+                    return False
+                done = self.step()
+                if time.monotonic() >= _clear_failure_at.get(self.name, 0):
+                    failures.clear_failure(self.name)
+                    _clear_failure_at[self.name] = time.monotonic() + CLEAR_FAILURE_SECONDS
+                return done >= self.full
+        except Exception as error:
             logger.exception("Job %s failed", self.name)
             connection.close()
+            _clear_failure_at.pop(self.name, None)
+            with suppress(Exception):  # The database may be what failed, and the job must still run again.
+                failures.record_failure(self.name, error)
             return False
 
     @contextmanager
@@ -71,6 +86,7 @@ class Job:
 
 
 _jobs: dict[str, Job] = {}
+_clear_failure_at: dict[str, float] = {}
 
 
 def job(lane: Lane, *, every: float, shared: bool = False, full: int = 1) -> Callable[[Step], Step]:

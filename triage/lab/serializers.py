@@ -1,9 +1,9 @@
 from functools import partial
 from typing import Any
 
-from django.conf import settings as deployment
 from rest_framework import serializers
 
+from ingest.languages import message_languages
 from lexicons.languages import language_codes
 from ranking.lab.results import PARTS
 from ranking.lab.scores import ORDERS
@@ -95,7 +95,7 @@ class NewExperimentSerializer(serializers.Serializer):
             "patterns": list(dict.fromkeys(filter(str.strip, data["patterns"].splitlines()))),
             "columns": list(dict.fromkeys(data["columns"])),
             "keywords": [keyword.text for keyword in parse_keywords(data["keywords"], Strength.STRONG, "")],
-            "languages": language_codes(data["languages"] or deployment.MESSAGE_LANGUAGES),
+            "languages": language_codes(data["languages"] or message_languages()),
         }
 
 

@@ -1,11 +1,11 @@
 from typing import Any
 
-from django.conf import settings as deployment
 from django.core.paginator import Page, Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from rest_framework import serializers as fields
 
+from ingest.languages import message_languages
 from ranking.lab.results import PARTS
 from ranking.lab.settings import EXTRACTORS
 from ranking.lab.tokens import words_in
@@ -57,7 +57,7 @@ def home(request: PageRequest) -> HttpResponse:
 @page(Can.USE_LAB)
 def new_experiment(request: PageRequest) -> HttpResponse:
     user, chosen = request.user, validated(Choices, request.GET)
-    draft = Experiment(options={"languages": deployment.MESSAGE_LANGUAGES})
+    draft = Experiment(options={"languages": message_languages()})
     if "like" in chosen:
         draft = get_object_or_404(experiments_of(user), pk=chosen["like"])
     elif "table" in chosen:

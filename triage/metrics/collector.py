@@ -1,6 +1,6 @@
 """Figures for operators. None is split by category, so none tells of restricted messages."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from django.db.models import Count
 from django.utils import timezone
@@ -9,6 +9,9 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metri
 from ingest.models import Outgoing
 from triage.categories.backlog import new_messages, oldest_live_message, stale_categories
 from triage.categories.models import Entry, Ledger
+from triage.core import storage
+from triage.core.failures import failures
+from triage.core.heartbeats import silences
 
 
 class TriageCollector:
@@ -30,11 +33,24 @@ class TriageCollector:
                 "Messages that could not be scored.",
                 Entry.objects.filter(unreadable=True).count(),
             ),
+            ("can_store", "1 if this server can store a message, and 0 if not.", storage.can_store()),
+            ("disk_free_bytes", "Free space in this server's data folder.", storage.free_bytes()),
         ]
         for name, meaning, value in gauges:
             yield GaugeMetricFamily(f"triage_{name}", meaning, value)
-        outbox = GaugeMetricFamily("triage_outbox_texts", "Outgoing texts by state.", labels=["state"])
-        counts = dict(Outgoing.objects.values_list("state").annotate(Count("pk")))
-        for state in Outgoing.State.values:
-            outbox.add_metric([state], counts.get(state, 0))
-        yield outbox
+        texts = dict.fromkeys(Outgoing.State.values, 0)
+        texts |= Outgoing.objects.values_list("state").annotate(Count("pk"))
+        yield _gauge_by("state", "outbox_texts", "Outgoing texts by state.", texts)
+        failing = dict(failures().values_list("job").annotate(Count("pk")))
+        yield _gauge_by(
+            "job", "failing_work", "Jobs, or items of their work, whose last try failed.", failing
+        )
+        seconds = {lane: silence.total_seconds() for lane, silence in silences().items()}
+        yield _gauge_by("lane", "worker_silent_seconds", "Time since a worker's last heartbeat.", seconds)
+
+
+def _gauge_by(label: str, name: str, meaning: str, values: Mapping[str, float]) -> Metric:
+    gauge = GaugeMetricFamily(f"triage_{name}", meaning, labels=[label])
+    for key, value in values.items():
+        gauge.add_metric([key], value)
+    return gauge

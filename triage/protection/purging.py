@@ -7,17 +7,20 @@ from django.db import connection
 from django.db.models import Max
 from numpy.typing import NDArray
 
+from triage.categories.backlog import failed_refits
 from triage.categories.ledger import changing, mark_stale
 from triage.categories.matrix_cache import current_matrix
 from triage.categories.models import Category, Entry, Ledger, ModelVersion, Usage, Word
 from triage.categories.spelling import spelling_changed
 from triage.categories.vocabulary import ids_of
 from triage.core.apart import run_apart
+from triage.core.failures import WHOLE_JOB
 from triage.core.wakeups import wake
 from triage.protection.models import Purge
 from triage.protection.scrubbing import scrub_file
 
 WORDS_AT_ONCE = 1000
+MOST_REFIT_JOB_FAILURES = 10  # in a row; after these, no category is waited for
 MOST_BYTES_SCRUBBED_AT_ONCE = 100 * 2**20
 
 
@@ -47,24 +50,32 @@ def purge_words() -> int:
 
 
 def purge_models() -> int:
-    """Once every category has been fitted without the texts, the models that saw them go."""
+    """Once every category is fitted without the texts, or its fit fails, the models that saw them go."""
     waiting = list(Purge.objects.filter(awaited_fits__isnull=False).order_by("pk"))
-    fitted = list(Category.objects.values_list("pk", "fitted_changes")) if waiting else []
-    ready = [
-        purge
-        for purge in waiting
-        if all(done >= (purge.awaited_fits or {}).get(str(pk), 0) for pk, done in fitted)
-    ]
+    if not waiting:
+        return 0
+    fitted = dict(Category.objects.values_list("pk", "fitted_changes"))
+    # A try that is running may have read the texts, and may yet save a model.
+    failing = set(failed_refits().filter(running=False).values_list("item", flat=True))
+    if failed_refits().filter(item=WHOLE_JOB, count__gte=MOST_REFIT_JOB_FAILURES).exists():
+        failing.update(fitted)
+    ready = [purge for purge in waiting if _not_refitted(purge, fitted) <= failing]
     if not ready:
         return 0
-    newest = ModelVersion.objects.values("category").annotate(newest=Max("pk")).values("newest")
-    # A category whose fit failed loses its last model too, and keywords alone rank it.
-    kept = ModelVersion.objects.filter(pk__in=newest, created_at__gt=ready[-1].at)
+    # A category whose fit fails loses its last model too, and keywords alone rank it.
+    unfitted = _not_refitted(ready[-1], fitted)
+    refitted = ModelVersion.objects.exclude(category__in=unfitted)
+    kept = refitted.values("category").annotate(newest=Max("pk")).values("newest")
     ModelVersion.objects.exclude(pk__in=kept).only("pk").delete()
+    mark_stale(unfitted)  # One of them may have been fitted a moment ago.
     _prune_usage()  # A count that was under way may have been saved since.
     if (file := _database_file()) and not run_apart(scrub_file, file):
         return 0
     return Purge.objects.filter(pk__in=[purge.pk for purge in ready]).delete()[0]
+
+
+def _not_refitted(purge: Purge, fitted: dict[int, int]) -> set[int]:
+    return {pk for pk, changes in fitted.items() if changes < (purge.awaited_fits or {}).get(str(pk), 0)}
 
 
 def _database_file() -> Path | None:

@@ -3,9 +3,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 BUSY_REQUESTS = {
-    "/inbox/?category=water": 19,
-    "/inbox/?q=water": 19,
-    "/inbox/?lane=unsorted": 19,
+    "/inbox/?category=water": 20,
+    "/inbox/?q=water": 20,
+    "/inbox/?lane=unsorted": 20,
     "/inbox/rows/?category=water": 12,
     "/inbox/shelves/?category=water": 19,
     "/messages/{pk}/context/": 20,
@@ -21,7 +21,7 @@ def count_queries(request, *arguments):
 
 
 @pytest.fixture
-def pk(make_category, receive):
+def pk(make_category, receive, stopped_clock):
     """The first of more messages than a page holds, in more categories than one."""
     for name in ("water", "food", "shelter"):
         make_category(name, name)

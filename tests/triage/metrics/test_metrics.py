@@ -27,7 +27,9 @@ def test_metrics_need_their_token(client, monkeypatch, configured, sent):
 def test_metrics_give_intake_backlog_and_outbox(backlog, client, monkeypatch):
     monkeypatch.setattr(environment, "METRICS_TOKEN", TOKEN)
     text = client.get("/metrics", headers={"Authorization": f"Bearer {TOKEN}"}).content.decode()
-    values = {family.name: family.samples[0].value for family in text_string_to_metric_families(text)}
+    values = {
+        each.name: each.samples[0].value for each in text_string_to_metric_families(text) if each.samples
+    }
     assert (values["triage_messages"], values["triage_backlog_messages"], values["triage_outbox_texts"]) == (
         3,
         1,
