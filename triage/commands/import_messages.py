@@ -59,6 +59,9 @@ def run(options: argparse.Namespace) -> None:
         "Categories labelled": len(file.category_names),
     }
     print(f"Messages imported: {added}.", *(f"{label}: {count}." for label, count in asides.items() if count))
+    for category in file.holders.values():
+        if not category.members.exists():
+            print(f"Nobody is cleared to read “{category}”. Clear someone on the Team page.", file=sys.stderr)
     if rejections := file.rejections:
         for where, reason in rejections[:REJECTIONS_SHOWN]:
             print(f"{file.table.name}, {where}: {reason}.", file=sys.stderr)

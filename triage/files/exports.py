@@ -18,7 +18,8 @@ from lexicons.errors import InputError
 from triage.accounts.audit import audit, audit_views
 from triage.categories.access import known_categories, visible_messages
 from triage.categories.masking import mask_numbers
-from triage.categories.models import Category, State
+from triage.categories.models import Category, Restriction, State
+from triage.files.own_exports import listable
 from triage.inbox.models import Case
 from triage.inbox.selection import Selection
 
@@ -43,6 +44,7 @@ HXL_TAGS = {
     "flagged_urgent": "#severity+urgent",
     "score": "#meta+score",
     "keyword_match": "#meta+keyword",
+    "restricted_in": "#meta+restricted+list",
 }
 FIELDS = (
     *("pk", "external_id", "sender__pseudonym", "place", "entry__place__name", "entry__place__pcode"),
@@ -90,7 +92,9 @@ def _rows(selection: Selection, message_ids: NDArray) -> Iterator[Cells]:
         ids, rows = chunk.tolist(), matrix.rows_of(chunk)
         # Asked again for each chunk, so a message restricted during a long download is left out.
         found = {row[0]: row for row in visible_messages(user).filter(pk__in=ids).values_list(*FIELDS)}
-        audit_views(user, [pk for pk in chunk[matrix.held[rows] != 0].tolist() if pk in found])
+        holds = _holds(ids, categories)
+        found = {pk: row for pk, row in found.items() if holds.get(pk) != []}  # It was hidden just now.
+        audit_views(user, [pk for pk in holds if pk in found])
         outcomes = _outcomes(chunk[matrix.accepted[rows] != 0].tolist(), categories)
         columns = ids, rows.tolist(), matrix.received[rows].tolist(), matrix.accepted[rows].tolist()
         for pk, row, received, accepted in zip(*columns, strict=True):
@@ -102,7 +106,18 @@ def _rows(selection: Selection, message_ids: NDArray) -> Iterator[Cells]:
                 *(place or show(field), pcode, show(text), translation and show(translation)),
                 *(names_of(accepted), ";".join(outcomes.get(pk, ())), states[state], int(urgent)),
                 *((round(float(ranking[0][row]), 4), int(ranking[1][row])) if ranking else ("", "")),
+                ";".join(holds.get(pk, ())),
             )
+
+
+def _holds(message_ids: list[int], categories: list[Category]) -> dict[int, list[str]]:
+    """For each restricted message, the names of those among `categories` that hold it."""
+    names = {category.pk: listable(category.name) for category in categories}
+    holds: dict[int, list[str]] = {}
+    found = Restriction.objects.filter(message__in=message_ids, released=False).order_by("category__name")
+    for pk, category_id in found.values_list("message", "category"):
+        holds.setdefault(pk, []).extend([names[category_id]] if category_id in names else [])
+    return holds
 
 
 def _outcomes(message_ids: list[int], categories: list[Category]) -> dict[int, list[str]]:

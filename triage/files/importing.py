@@ -1,10 +1,10 @@
 """Brings a file of past messages into the database. The command and the upload page both run this."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, tzinfo
-from itertools import islice
+from itertools import chain, islice
 
 from django.db import transaction
 from django.utils import timezone
@@ -25,6 +25,7 @@ from triage.categories.catalogue import MOST_CATEGORIES, ensure_category, slug_o
 from triage.categories.ledger import changing
 from triage.categories.models import Category
 from triage.categories.verdicts import import_labels
+from triage.files import own_exports
 from triage.files.models import WaitingMark
 from triage.files.pacing import Pacer
 
@@ -51,14 +52,22 @@ class MessageFile:
         self.table = table = read_table(
             source, ("text",), OPTIONAL_COLUMNS, chosen=options.columns, lenient=True
         )
-        self.dates = table.dates(
-            "sent_at", options.zone or timezone.get_default_timezone(), options.date_order
-        )
+        zone = options.zone or timezone.get_default_timezone()
+        self.dates = table.dates("sent_at", zone, options.date_order)
+        self.export_times: list[datetime | None] = []  # Only in one of our own exports.
+        if own_exports.name_of(table, "sender_code") or own_exports.name_of(table, "restricted_in"):
+            self.export_times = table.dates(
+                own_exports.name_of(table, "received_at"), zone, options.date_order
+            )
+        self.holds = own_exports.read_holds(table)
         self.labels = category_lists(table.column("categories"))
-        unusable = set(filter(_is_unusable, {name for names in self.labels for name in names}))
+        unusable = set(
+            filter(_is_unusable, {name for names in chain(self.labels, self.holds) for name in names})
+        )
         for index, names in enumerate(self.labels if unusable else []):
-            for name in unusable.intersection(names):
+            for name in unusable.intersection([*names, *self.holds[index]]):
                 table.reject(index, f"{quoted(name)} cannot be the name of a category")
+        self.holders: dict[str, Category] = {}  # By their names in the file, once storing has begun.
         self.marks = table.column("urgent")
         texts = table.convert("text", _short_enough, "")
         self.indexes = [index for index, text in enumerate(texts) if text and index not in table.rejections]
@@ -77,31 +86,64 @@ class MessageFile:
 
     def store(self, user: User | None, start: int = 0) -> Iterator[tuple[int, int]]:
         """One short transaction at a time. Yields how many rows each held, and how many were new."""
+        originals = (
+            own_exports.find_originals(self.table, self.indexes, self.export_times)
+            if self.export_times
+            else {}
+        )
+        holding_names = {
+            name for index in self.indexes if index not in originals for name in self.holds[index]
+        }
+        _check_room({*holding_names, *self.category_names})
+        # These come first, so that a label of the same name does not make the category an open one.
+        self.holders = {name: own_exports.holding_category(user, name) for name in sorted(holding_names)}
         categories = ensure_categories(user, self.category_names)
         size = max(1, BATCH_ROWS * VERDICTS_PER_MESSAGE // (VERDICTS_PER_MESSAGE + len(categories)))
         messages, pacer = islice(self._incoming(), start, None), Pacer()
         for at in range(start, len(self), size):
-            drafts = draft(self.gateway, list(islice(messages, size)), Message.Source.IMPORT)
+            batch = dict(zip(self.indexes[at : at + size], islice(messages, size), strict=True))
+            here = {index: Stored(pk, False) for index in batch if (pk := originals.get(index))}
+            others = {index: message for index, message in batch.items() if index not in originals}
+            drafts = draft(self.gateway, list(others.values()), Message.Source.IMPORT)
             with pacer.turn():
-                added = self._save(self.indexes[at : at + size], drafts, categories)
-            yield len(drafts), added
+                added = self._save(dict(zip(others, drafts, strict=True)), here, categories)
+            yield len(batch), added
 
-    def _save(self, indexes: list[int], drafts: list[Draft], categories: dict[str, Category]) -> int:
-        # Together, so that a message labelled as restricted is never seen first.
-        with changing() if categories else transaction.atomic():
-            stored = dict(zip(indexes, save_drafts(drafts), strict=True))
+    def _save(
+        self, drafts: dict[int, Draft], here: dict[int, Stored], categories: dict[str, Category]
+    ) -> int:
+        # Together, so that a restricted message is never seen first.
+        with changing() if categories or self.holders else transaction.atomic():
+            saved = dict(zip(drafts, save_drafts(list(drafts.values())), strict=True))
+            stored = saved | here
             if categories:
                 self._save_labels(stored, categories)
-            marks = [(stored[index].id, self.marks[index] == "1") for index in indexes if self.marks[index]]
+            self._save_holds(saved)
+            marks = [
+                (each.id, self.marks[index] == "1") for index, each in stored.items() if self.marks[index]
+            ]
             insert_rows(WaitingMark, ["message_id", "urgent"], marks, skip_conflicts=True)
         return sum(message.is_new for message in stored.values())
 
     def _save_labels(self, stored: dict[int, Stored], categories: dict[str, Category]) -> None:
-        labels: dict[int, set[Category]] = {}
-        for index, message in stored.items():
-            labels.setdefault(message.id, set()).update(categories[name] for name in self.labels[index])
         # Read afresh, since one may have been restricted while we were importing.
-        import_labels(labels, list(Category.objects.filter(pk__in=[each.pk for each in categories.values()])))
+        judged = set(Category.objects.filter(pk__in=[each.pk for each in categories.values()]))
+        groups: dict[frozenset[Category], dict[int, set[Category]]] = defaultdict(dict)
+        for index, message in stored.items():
+            own = {categories[name] for name in self.labels[index]}
+            # A hold that nobody has reviewed is not a "no".
+            unread = {self.holders.get(name) or categories.get(name) for name in self.holds[index]} - own
+            groups[frozenset(judged - unread)].setdefault(message.id, set()).update(own)
+        for among, labels in groups.items():
+            import_labels(labels, among)
+
+    def _save_holds(self, saved: dict[int, Stored]) -> None:
+        groups = defaultdict(list)
+        for index, message in saved.items():
+            for name, closed in self.holds[index].items():
+                groups[name, closed].append(message.id)
+        for (name, closed), message_ids in groups.items():
+            own_exports.hold(self.holders[name], message_ids, closed=closed)
 
     def _incoming(self) -> Iterator[Incoming]:
         """A row without an id is known by what it says, and by how many rows above it say the same."""
@@ -122,6 +164,11 @@ class MessageFile:
 
 def ensure_categories(user: User | None, names: Collection[str]) -> dict[str, Category]:
     """All of them or, if a column of free text was taken for categories, none."""
+    _check_room(names)
+    return {name: ensure_category(user, name) for name in names}
+
+
+def _check_room(names: Collection[str]) -> None:
     slugs = {*map(slug_of, names), *Category.objects.values_list("slug", flat=True)}
     # A lone name may have been typed, and has a refusal of its own that speaks of no file.
     if len(names) > 1 and len(slugs) > MOST_CATEGORIES:
@@ -129,7 +176,6 @@ def ensure_categories(user: User | None, names: Collection[str]) -> dict[str, Ca
             _("The file names %(named)d categories, and there can be at most %(most)d in all.")
             % {"named": len(names), "most": MOST_CATEGORIES}
         )
-    return {name: ensure_category(user, name) for name in names}
 
 
 def _is_unusable(category_name: str) -> bool:
