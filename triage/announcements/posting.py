@@ -59,9 +59,10 @@ def queue_some() -> int:
 
 
 def _queue(announcement: Announcement, members: list[Sender]) -> int:
-    """How many the outbox refused. Those who must not be texted are skipped, and not counted."""
-    queued = outbox.queue_texts(
-        [outbox.Addressee(member.pk) for member in members],
+    """How many have no gateway that can send. The count is the same with or without a restricted case."""
+    addressees = [outbox.Addressee(member.pk) for member in members]
+    outbox.queue_texts(
+        addressees,
         announcement.text,
         Outgoing.Purpose.BULK,
         author_id=announcement.author_id,
@@ -69,6 +70,6 @@ def _queue(announcement: Announcement, members: list[Sender]) -> int:
         expires_at=announcement.created_at + outbox.LIFETIME,
     )
     return sum(
-        isinstance(result, InputError) and not outbox.why_not(member, Outgoing.Purpose.BULK)
-        for member, result in zip(members, queued, strict=True)
+        isinstance(way, InputError) and not outbox.why_not(member)
+        for member, way in zip(members, outbox.routes(addressees), strict=True)
     )

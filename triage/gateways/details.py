@@ -7,12 +7,14 @@ from ingest.gateways import url_to_paste
 from ingest.models import Gateway
 from ingest.pacing import spent_today
 from ingest.silence import last_message_at
+from triage.accounts.models import User
 from triage.gateways.health import warnings_of
+from triage.gateways.outbox import sees_bulk_texts
 
 REFUSALS_SHOWN = 20
 
 
-def details_of(gateway: Gateway) -> dict[str, Any]:
+def details_of(user: User, gateway: Gateway) -> dict[str, Any]:
     adapter, url = adapter_for(gateway), url_to_paste(gateway)
     options = [
         {**option._asdict(), "is_set": bool(value), "value": None if option.secret else value}
@@ -29,7 +31,7 @@ def details_of(gateway: Gateway) -> dict[str, Any]:
         "instructions": [{"step": step, "paste": paste} for step, paste in adapter.instructions(url)],
         "options": options,
         "can_send": adapter.can_send,
-        "spent_today": spent_today(gateway, on_alerts=False),
+        "spent_today": spent_today(gateway, on_alerts=False) if sees_bulk_texts(user) else None,
         "last_message_at": last_message_at(gateway),
         "warnings": warnings_of(gateway),
         "refusals": gateway.refusals.all()[:REFUSALS_SHOWN],

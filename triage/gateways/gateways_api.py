@@ -50,7 +50,9 @@ class GatewaySerializer(serializers.Serializer):
     instructions = GatewayStepSerializer(many=True)
     options = GatewayOptionSerializer(many=True)
     can_send = serializers.BooleanField()
-    spent_today = serializers.IntegerField()
+    spent_today = serializers.IntegerField(
+        allow_null=True, help_text="Null unless you are cleared for every restricted category."
+    )
     last_message_at = serializers.DateTimeField(allow_null=True)
     warnings = serializers.ListField(child=serializers.CharField())
     refusals = GatewayRefusalSerializer(many=True)
@@ -86,7 +88,7 @@ class GatewayRotationSerializer(serializers.Serializer):
 
 @endpoint(Can.ADMINISTER, gives=GatewaySerializer, many=True)
 def list_gateways(request: ApiRequest) -> list[dict[str, Any]]:
-    return [details_of(gateway) for gateway in Gateway.objects.order_by("name")]
+    return [details_of(request.user, gateway) for gateway in Gateway.objects.order_by("name")]
 
 
 @endpoint(Can.ADMINISTER, takes=NewGatewaySerializer, gives=GatewaySerializer)
@@ -97,12 +99,12 @@ def add_gateway(request: ApiRequest, data: dict[str, Any]) -> dict[str, Any]:
     _need_signing_secret(unsaved, data)
     gateway = gateways.add_gateway(**data)
     audit(request.user, "gateway added", gateway.name)
-    return details_of(gateway)
+    return details_of(request.user, gateway)
 
 
 @endpoint(Can.ADMINISTER, gives=GatewaySerializer)
 def show_gateway(request: ApiRequest, pk: int) -> dict[str, Any]:
-    return details_of(get_object_or_404(Gateway, pk=pk))
+    return details_of(request.user, get_object_or_404(Gateway, pk=pk))
 
 
 @endpoint(Can.ADMINISTER, takes=GatewayChangeSerializer, gives=GatewaySerializer)
@@ -114,7 +116,7 @@ def change_gateway(request: ApiRequest, data: dict[str, Any], pk: int) -> dict[s
     changed = [name for name in data if getattr(gateway, name) != getattr(before, name)]
     changed += [name for name in options if options[name] != old_options[name]]
     audit(request.user, "gateway changed", f"{gateway.name}: {', '.join(changed)}")
-    return details_of(gateway)
+    return details_of(request.user, gateway)
 
 
 @endpoint(Can.ADMINISTER)
@@ -135,7 +137,7 @@ def rotate_secret(request: ApiRequest, data: dict[str, Any], pk: int) -> dict[st
     _need_signing_secret(gateway, data)
     gateway = gateways.rotate_secret(gateway, data["secret"], keep_old=not data["revoke_old"])
     audit(request.user, "gateway secret rotated", gateway.name)
-    return details_of(gateway)
+    return details_of(request.user, gateway)
 
 
 @endpoint(Can.ADMINISTER)

@@ -12,15 +12,27 @@ from triage.accounts.audit import audit_views
 from triage.accounts.models import User
 from triage.categories.access import visible_messages
 from triage.categories.masking import text_for
-from triage.categories.models import Restriction
+from triage.categories.models import Category, Restriction
 from triage.core.abilities import Can
 from triage.gateways.health import why_waiting
 
 RECENT = timedelta(days=7)
 ATTENTION = "attention"
+# These are held back from someone with a restricted case, so a missing one gives the case away.
+TELLING_PURPOSES = [Outgoing.Purpose.BULK, Outgoing.Purpose.AUTOMATIC]
+
+
+def sees_bulk_texts(user: User) -> bool:
+    """Only those cleared for every restricted category. It never depends on whether there is a case."""
+    return not Category.objects.filter(restricted=True).exclude(members=user).exists()
 
 
 def visible_texts(user: User) -> QuerySet[Outgoing]:
+    texts = cancellable_texts(user)
+    return texts if sees_bulk_texts(user) else texts.exclude(purpose__in=TELLING_PURPOSES)
+
+
+def cancellable_texts(user: User) -> QuerySet[Outgoing]:
     """Their own, or everyone's for a supervisor. A reply to a hidden message leaves no trace."""
     texts = Outgoing.objects.all() if user.can(Can.SUPERVISE) else Outgoing.objects.filter(author_id=user.pk)
     # An alert's very time can betray a restricted message. The pages on alerts show their states.

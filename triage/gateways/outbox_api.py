@@ -13,7 +13,14 @@ from triage.accounts.models import User
 from triage.accounts.requests import ApiRequest
 from triage.core.abilities import Can
 from triage.core.api import IdField, LimitSerializer, Listing, endpoint
-from triage.gateways.outbox import ATTENTION, count_texts, describe, listed_texts, visible_texts
+from triage.gateways.outbox import (
+    ATTENTION,
+    cancellable_texts,
+    count_texts,
+    describe,
+    listed_texts,
+    visible_texts,
+)
 
 
 class OutboxQuerySerializer(LimitSerializer):
@@ -77,10 +84,12 @@ def resend_text(request: ApiRequest, pk: int) -> None:
 
 @endpoint(Can.DECIDE, takes=OutboxChoiceSerializer, gives=OutboxChangedSerializer)
 def cancel_texts(request: ApiRequest, data: dict[str, Any]) -> dict[str, int]:
-    """Withdraw texts that are still queued."""
+    """Withdraw texts that are still queued. `all` also stops bulk texts that you do not see, uncounted."""
     changed = outbox.cancel(_chosen(request.user, data))
     if "id" in data and not changed:
         raise InputError(_("Only a text that is still queued can be cancelled."))
+    if "id" not in data:
+        outbox.cancel(cancellable_texts(request.user))
     audit(request.user, "texts cancelled", str(changed))
     return {"changed": changed}
 

@@ -12,7 +12,7 @@ from triage.core.abilities import Can
 from triage.core.api import validated
 from triage.core.pages import page
 from triage.gateways.details import details_of
-from triage.gateways.outbox import ATTENTION, count_texts
+from triage.gateways.outbox import ATTENTION, count_texts, sees_bulk_texts
 from triage.gateways.outbox_api import OutboxQuerySerializer, outbox_page
 
 
@@ -22,7 +22,7 @@ def list_gateways(request: PageRequest) -> HttpResponse:
     if kind not in ADAPTERS:
         raise Http404
     context = {
-        "gateways": [details_of(gateway) for gateway in Gateway.objects.order_by("name")],
+        "gateways": [details_of(request.user, gateway) for gateway in Gateway.objects.order_by("name")],
         "kinds": {name: adapter.label for name, adapter in ADAPTERS.items()},
         "kind": kind,
         "signing_secret": ADAPTERS[kind].signing_secret,
@@ -33,7 +33,7 @@ def list_gateways(request: PageRequest) -> HttpResponse:
 
 @page(Can.ADMINISTER)
 def show_gateway(request: PageRequest, pk: int) -> HttpResponse:
-    details = details_of(get_object_or_404(Gateway, pk=pk))
+    details = details_of(request.user, get_object_or_404(Gateway, pk=pk))
     context = {"has_public_url": bool(environment.PUBLIC_URL), "country": settings.COUNTRY}
     context["has_credentials"] = any(option["secret"] and option["is_set"] for option in details["options"])
     return render(request, "gateways/gateway.html", details | context)
@@ -50,5 +50,6 @@ def outbox(request: PageRequest) -> HttpResponse:
         "tabs": [(state, label, counts[state]) for state, label in labels.items()],
         "listing": outbox_page(request.user, query),
         "troubled": TROUBLED,
+        "sees_bulk_texts": sees_bulk_texts(request.user),
     }
     return render(request, "gateways/outbox.html", context)

@@ -146,9 +146,9 @@ def _ask(poll: Poll, members: list[Sender]) -> list[Recipient]:
     queued = outbox.queue_texts(
         addressees, poll.text, Outgoing.Purpose.BULK, author_id=poll.author_id, expires_at=poll.closes_at
     )
-    # Why someone was left out is not kept: it could reveal a restricted case.
+    # Someone whose text is held back for a restricted case counts as asked, or the count would tell.
     return [
-        Recipient(poll=poll, sender=each.sender, outgoing=each)
-        for each in queued
-        if isinstance(each, Outgoing)
+        Recipient(poll=poll, sender=member, outgoing=text if isinstance(text, Outgoing) else None)
+        for member, text, way in zip(members, queued, outbox.routes(addressees), strict=True)
+        if isinstance(text, Outgoing) or (isinstance(way, Gateway) and not outbox.why_not(member))
     ]

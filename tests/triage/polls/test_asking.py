@@ -30,7 +30,7 @@ def test_a_poll_is_texted_once_to_each_member_who_may_be_texted(
     assert set(Outgoing.objects.values_list("text", "purpose", "expires_at")) == {
         ("Do you have safe water where you live?\n1. Yes\n2. No", "bulk", Poll.objects.get().closes_at)
     }
-    assert read(poll).items() >= {"asked": 2, "left_out": 2}.items()
+    assert read(poll).items() >= {"asked": 3, "left_out": 1}.items()
 
 
 def test_a_preview_and_a_recorded_poll_send_nothing(api, supervisor, start, group):
