@@ -1,6 +1,7 @@
 """Outcomes and due times."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 
 from django.db.models import Exists, OuterRef, QuerySet
@@ -12,8 +13,10 @@ from lexicons.errors import InputError
 from triage.accounts.models import User
 from triage.categories.ledger import changing
 from triage.categories.models import Answer, Category, Restriction, Verdict
+from triage.core.errors import ConflictError
 from triage.core.prepared import prepared
 from triage.inbox.models import Assignment, Case, Event, Outcome
+from triage.inbox.signals import cases_ending
 from triage.inbox.timeline import record
 
 
@@ -25,6 +28,26 @@ def open_cases(category: Category, message_ids: Iterable[int]) -> None:
     due_at = default_due(category)
     rows = [(pk, category.pk, due_at) for pk in message_ids]
     insert_rows(Case, ["message_id", "category_id", "due_at"], rows, skip_conflicts=True)
+
+
+@contextmanager
+def ending_cases(
+    user: User, message_ids: Collection[int], category: Category | None, *, confirmed: bool
+) -> Iterator[None]:
+    """Wraps a change that ends cases in one category, or in all. What depends on them ends too.
+
+    If that calls for a warning which the user has not confirmed, nothing changes. A conflict inside
+    is told together with the warning, since one confirmation answers both.
+    """
+    with changing():
+        answers = cases_ending.send(Case, user=user, message_ids=message_ids, category=category)
+        warnings = [] if confirmed else [warning for _receiver, warning in answers if warning]
+        try:
+            yield
+        except ConflictError as conflict:
+            raise ConflictError(" ".join([str(conflict), *warnings])) from None
+        if warnings:
+            raise ConflictError(" ".join(warnings))
 
 
 def set_outcome(

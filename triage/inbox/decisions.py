@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from contextlib import nullcontext
 from typing import Any
 
 from django.db import models
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import Http404
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -21,7 +22,7 @@ from triage.categories.signals import urgency_marked
 from triage.categories.verdicts import set_verdicts
 from triage.core.errors import ConflictError
 from triage.core.prepared import prepared
-from triage.inbox.cases import open_cases
+from triage.inbox.cases import ending_cases, open_cases
 from triage.inbox.models import Case, Claim, Decision, Event, Outcome
 from triage.inbox.timeline import record
 
@@ -64,20 +65,27 @@ def decide(
     *,
     overwrite: bool = False,
 ) -> Decision:
-    """All or nothing. A colleague's different verdict is a conflict, unless the user chose to overwrite."""
+    """All or nothing. Without `overwrite`, a colleague's verdict or a referral in the way is a conflict."""
     message_ids = sorted(set(message_ids))
     with changing():
         for earlier in _decision_with_key(user, key):
             return earlier
         require_visible(user, message_ids)
-        if action in ENTRY_CHANGES:
-            steps = _change_entries(user, action, message_ids, overwrite)
-        elif action == Action.MOVE and target:
-            steps = _move(user, message_ids, category, target, overwrite)
-        elif action != Action.MOVE and category:
-            steps = _give_verdict(user, category, message_ids, action, overwrite)
-        else:
-            raise InputError(_("A verdict needs a category, and a move needs a target."))
+        sets_aside = action in (Action.DISMISS, Action.SPAM)
+        leaves = action in (Action.NO, Action.UNSURE) or (action == Action.MOVE and category != target)
+        with (
+            ending_cases(user, message_ids, None if sets_aside else category, confirmed=overwrite)
+            if sets_aside or (leaves and category)
+            else nullcontext()
+        ):
+            if action in ENTRY_CHANGES:
+                steps = _change_entries(user, action, message_ids, overwrite)
+            elif action == Action.MOVE and target:
+                steps = _move(user, message_ids, category, target, overwrite)
+            elif action != Action.MOVE and category:
+                steps = _give_verdict(user, category, message_ids, action, overwrite)
+            else:
+                raise InputError(_("A verdict needs a category, and a move needs a target."))
         Claim.objects.filter(user=user, message__in=message_ids).delete()
         return Decision.objects.create(user=user, key=key, steps=steps)
 
@@ -102,8 +110,10 @@ def _move(
         # No verdict: it must wait in the queue of those who are cleared, and only they can undo this.
         restrict(target, message_ids, Cause.PERSON)
         touch(message_ids, state=State.OPEN)
-        if target.verdicts.filter(message__in=message_ids).exists():
-            set_verdicts(user, target, message_ids, None)
+        # A yes stays, with its case and its referrals.
+        turned_down = target.verdicts.filter(message__in=message_ids).exclude(answer=Answer.YES)
+        if to_read_again := list(turned_down.values_list("message", flat=True)):
+            set_verdicts(user, target, to_read_again, None)
         record(user, message_ids, Event.Kind.RESTRICT, target)
         return [*steps, {"final": True}]
     return steps + _give_verdict(user, target, message_ids, Answer.YES, overwrite)
@@ -176,8 +186,8 @@ def _change_entries(user: User, action: str, message_ids: list[int], overwrite: 
     return [{"message": was.pop("pk"), "fields": fields, "was": was} for was in before]
 
 
-def undo(user: User, key: str) -> None:
-    """Puts back what a decision replaced, unless someone has built on it since."""
+def undo(user: User, key: str, *, overwrite: bool = False) -> None:
+    """Puts back what a decision replaced, unless someone has built on it since. No referral is sent again."""
     with changing():
         # An undo may overtake a decision that timed out; this record then stops that one.
         decision, _created = Decision.objects.get_or_create(user=user, key=key)
@@ -191,7 +201,7 @@ def undo(user: User, key: str) -> None:
             by_category[step.get("category")].append(step)
         _undo_entry_changes(user, by_category.pop(None, []))
         for category in Category.objects.filter(pk__in=[pk for pk in by_category if pk]):
-            _undo_verdicts(user, category, by_category[category.pk])
+            _undo_verdicts(user, category, by_category[category.pk], overwrite)
         decision.undone, decision.at = True, timezone.now()
         decision.save()
 
@@ -206,15 +216,19 @@ def _undo_entry_changes(user: User, steps: list[Step]) -> None:
         urgency_marked.send(Entry, user=user, message_ids=marked)
 
 
-def _undo_verdicts(user: User, category: Category, steps: list[Step]) -> None:
+def _undo_verdicts(user: User, category: Category, steps: list[Step], overwrite: bool) -> None:
     message_ids = [step["message"] for step in steps]
     still_ours = category.verdicts.filter(message__in=message_ids, user=user, answer=steps[0]["answer"])
-    worked_on = category.cases.filter(message__in=message_ids).exclude(outcome=Outcome.OPEN)
+    # A referral made here is withdrawn, after a warning. Any other outcome is work that must not be lost.
+    with_partner = Q(outcome=Outcome.REFERRED, message__referrals__category=category)
+    cases = category.cases.filter(message__in=message_ids)
+    worked_on = cases.exclude(outcome=Outcome.OPEN).exclude(pk__in=cases.filter(with_partner))
     if still_ours.count() < len(steps) or worked_on.exists():
         raise ConflictError(_("This message has been changed since."))
     if category.restricted and category not in clearances(user):
         raise InputError(_("Only cleared staff can take a message out of a restricted category."))
-    _apply_verdict(user, category, message_ids, None)
+    with ending_cases(user, message_ids, category, confirmed=overwrite):
+        _apply_verdict(user, category, message_ids, None)
     for step in steps:
         pk = step["message"]
         if step["was"]:

@@ -28,8 +28,15 @@ class DecideSerializer(serializers.Serializer):
         required=False, allow_blank=True, help_text="Where the verdict is given, or a move starts."
     )
     target = SlugField(required=False, help_text="Where a move ends.")
-    overwrite = serializers.BooleanField(default=False, help_text="Replace a colleague's verdict.")
+    overwrite = serializers.BooleanField(
+        default=False,
+        help_text="Replace a colleague's verdict, and withdraw the referrals of a case that ends.",
+    )
     key = serializers.SlugField(required=False, max_length=64, help_text="Makes a retry harmless.")
+
+
+class UndoSerializer(serializers.Serializer):
+    overwrite = serializers.BooleanField(default=False, help_text="Withdraw the case's referrals.")
 
 
 class DecisionSerializer(serializers.Serializer):
@@ -86,7 +93,7 @@ def _any_category(slug: str | None) -> Category | None:
 
 @endpoint(Can.DECIDE, takes=DecideSerializer, gives=DecisionSerializer)
 def decide(request: ApiRequest, data: dict[str, Any]) -> Decision:
-    """Give a verdict on, move, set aside or mark some messages. 409 if a colleague got there first."""
+    """Give a verdict on, move, set aside or mark some messages. 409 warns of a colleague or a referral."""
     category = worked_category(request.user, data["category"]) if data.get("category") else None
     return decisions.decide(
         request.user,
@@ -99,10 +106,10 @@ def decide(request: ApiRequest, data: dict[str, Any]) -> Decision:
     )
 
 
-@endpoint(Can.DECIDE)
-def undo(request: ApiRequest, key: str) -> None:
+@endpoint(Can.DECIDE, takes=UndoSerializer)
+def undo(request: ApiRequest, data: dict[str, Any], key: str) -> None:
     """Undo one of your own decisions."""
-    decisions.undo(request.user, key[:64])
+    decisions.undo(request.user, key[:64], overwrite=data["overwrite"])
 
 
 @endpoint(Can.DECIDE, takes=SetOutcomeSerializer)

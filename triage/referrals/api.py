@@ -33,6 +33,9 @@ class ReferralSerializer(serializers.Serializer):
     ground = serializers.CharField()
     ground_note = MaskedField()
     status = serializers.CharField()
+    suspended = serializers.BooleanField(
+        source="is_suspended", help_text="Hidden from the partner, since the message was restricted later."
+    )
 
 
 class PartnerSerializer(serializers.Serializer):

@@ -43,3 +43,9 @@ class Referral(models.Model):
 
     class Meta:
         ordering = ["-id"]
+
+    @property
+    def is_suspended(self) -> bool:
+        """Its message was restricted afterwards, so the partner does not see it for now."""
+        is_live = self.status in (self.Status.WAITING, self.Status.ACCEPTED)
+        return is_live and not self.ground and self.message.restrictions.filter(released=False).exists()

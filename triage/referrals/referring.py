@@ -16,7 +16,7 @@ from triage.categories.masking import mask_numbers
 from triage.categories.models import Bar, Category, Restriction, State
 from triage.core.errors import ConflictError
 from triage.core.prepared import prepared
-from triage.inbox.cases import set_outcome
+from triage.inbox.cases import default_due, set_outcome
 from triage.inbox.models import Case, Event, Outcome
 from triage.inbox.timeline import holding_category, record
 from triage.referrals.models import Referral, Shared
@@ -40,8 +40,10 @@ def refer(
                 raise InputError(_("Sharing a phone number takes the permission to see numbers."))
             if message.sender and message.sender.contact_rule == Sender.ContactRule.NEVER:
                 raise InputError(_("The sender must not be contacted."))
-        if message.referrals.filter(category=category, partner=partner, status__in=LIVE).exists():
-            raise ConflictError(_("This message is already with %s.") % partner.name)
+        for earlier in message.referrals.filter(category=category, partner=partner, status__in=LIVE):
+            if not earlier.is_suspended:
+                raise ConflictError(_("This message is already with %s.") % partner.name)
+            settle(user, earlier, Status.WITHDRAWN)
         set_outcome(user, category, [message.pk], Outcome.REFERRED)
         record(user, [message.pk], Event.Kind.REFER, holder or category, partner.name)
         fields = sorted(set(shared))
@@ -99,6 +101,37 @@ def shared_fields(user: User, referral: Referral) -> dict[str, Any]:
         "category": referral.category.name,
     }
     return about | {"note": show(referral.note)} | {name: fields[name] for name in referral.shared}
+
+
+def withdraw_all(user: User, message_ids: Collection[int], category: Category | None) -> str | None:
+    """Withdraws the referrals of cases that are ending, and gives a warning of those that the user may see.
+
+    A referral in a restricted category is left to those who are cleared for it.
+    """
+    live = Referral.objects.filter(message__in=message_ids, status__in=LIVE)
+    live = live.filter(category=category) if category else live.filter(category__in=known_categories(user))
+    partners = set()
+    for referral in live.select_related("message", "partner", "category"):
+        if referral in referrals_of(user, referral.message):
+            partners.add(referral.partner.name)
+        settle(user, referral, Status.WITHDRAWN)
+    if not partners:
+        return None
+    # The inbox knows this warning by its last sentence, which its template repeats.
+    ending = _("Going on withdraws the referral, and Undo does not send it again.")
+    return f"{_('This was referred to %s.') % ', '.join(sorted(partners))} {ending}"
+
+
+def update_due_times(message_ids: Collection[int]) -> None:
+    """A case that a partner has accepted is ours again, and due, while a restriction hides it from them."""
+    accepted = Referral.objects.filter(message__in=message_ids, status=Status.ACCEPTED)
+    for referral in accepted.filter(ground="").select_related("message", "category"):
+        same = {"message": referral.message_id, "category": referral.category}
+        case = Case.objects.filter(outcome=Outcome.REFERRED, **same)
+        if all(each.is_suspended for each in accepted.filter(**same)):
+            case.filter(due_at=None).update(due_at=default_due(referral.category))
+        else:
+            case.update(due_at=None)
 
 
 def settle(user: User, referral: Referral, status: Referral.Status) -> None:

@@ -2,6 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 from triage.accounts.models import Team
+from triage.categories.models import Cause, Verdict
+from triage.categories.restrictions import restrict
 from triage.inbox.models import Case
 
 
@@ -97,6 +99,7 @@ def test_restricting_a_message_hides_its_earlier_referral(
 def test_a_referral_in_the_browser(accepted, partner, make_user, browse):
     tab = browse(make_user(), "/inbox/?category=water&state=to_do")
     tab.get_by_text("Refer to a partner").click()
+    tab.locator("[name=partner]").select_option(label="Relief agency")
     tab.get_by_role("checkbox", name="Place").uncheck()
     tab.get_by_label("Note for the partner").fill("Needs a truck")
     tab.get_by_role("button", name="Refer", exact=True).click()
@@ -108,3 +111,100 @@ def test_a_referral_in_the_browser(accepted, partner, make_user, browse):
     theirs.get_by_role("button", name="Accept").click()
     expect(theirs.locator(".badge")).to_have_text("Accepted")
     assert Case.objects.get().due_at is None
+
+
+@pytest.mark.parametrize("action", ["no", "unsure", "move", "dismiss", "spam"])
+def test_ending_a_referred_case_warns_then_withdraws_and_undo_shares_nothing(
+    action, accepted, refer, received, make_user, make_category, decide, api
+):
+    make_category("food")
+    analyst, fields = make_user(), {"category": "water", "target": "food", "key": "k"}
+    refer(analyst, accepted)
+    warned = decide(analyst, action, accepted, **fields)
+    assert warned.status_code == 409
+    # One confirmation answers both, so both are said.
+    assert Verdict.objects.get().user.username in warned.json()["detail"]
+    assert "referred to Relief agency" in warned.json()["detail"]
+    assert (len(received()), Case.objects.get().outcome) == (1, "referred")
+
+    assert decide(analyst, action, accepted, overwrite=True, **fields).status_code == 200
+    assert received() == []
+    assert api(analyst).delete("/api/v1/decisions/k/").status_code == 204
+    assert (received(), Case.objects.get().outcome) == ([], "needs_action")
+
+
+def test_other_decisions_leave_a_referral_alone(accepted, refer, received, make_user, make_category, decide):
+    make_category("food")
+    analyst = make_user()
+    refer(analyst, accepted)
+    assert decide(analyst, "move", accepted, target="food").status_code == 200
+    for action, category in [("no", "food"), ("yes", "water"), ("urgent", "water")]:
+        assert decide(analyst, action, accepted, category=category).status_code == 200
+    assert len(received()) == 1
+
+
+def test_undoing_the_yes_warns_then_withdraws(water, receive, refer, received, make_user, decide, api):
+    (pk,), analyst = receive("no water"), make_user()
+    decide(analyst, "yes", pk, category="water", key="k")
+    refer(analyst, pk)
+    assert "referred to Relief agency" in api(analyst).delete("/api/v1/decisions/k/").json()["detail"]
+    assert len(received()) == 1
+    assert api(analyst).delete("/api/v1/decisions/k/", {"overwrite": True}).status_code == 204
+    assert (received(), Case.objects.count(), Verdict.objects.count()) == ([], 0, 0)
+
+
+def test_a_case_restricted_later_is_due_again_and_can_be_referred_with_a_ground(
+    accepted, abuse, refer, received, partner, make_user, api
+):
+    cleared = make_user(categories=[abuse], is_limited=False)
+    api(partner).post(f"/api/v1/referrals/{refer(cleared, accepted).json()['id']}/answer/", {"accept": True})
+    restrict(abuse, [accepted], Cause.PERSON)
+    assert received() == [] and Case.objects.get().due_at
+    assert api(cleared).get(f"/api/v1/messages/{accepted}/referrals/").json()["results"][0]["suspended"]
+    assert refer(cleared, accepted, ground="consent", ground_note="By phone").status_code == 200
+    assert len(received()) == 1
+
+
+def test_choices_outlast_a_redrawing(transactional_db, accepted, agency, make_user, browse, received):
+    Team.objects.create(name="Another agency", is_partner=True)
+    colleague = make_user()
+    tab = browse(make_user(), f"/messages/{accepted}/")
+    panels = tab.locator("#context")
+    for title in ("Refer to a partner", "Assign", "Translation"):
+        panels.locator("summary", has_text=title).click()
+    expect(panels.locator("[name=partner]")).to_have_value("")
+    panels.locator("[name=partner]").select_option(label=agency.name)
+    for box in ("text", "place"):
+        panels.locator(f"[name=shared][value={box}]").uncheck()
+    panels.locator("[name=assignee]").select_option(label=colleague.username)
+
+    panels.get_by_role("textbox", name="Translation").fill("pas d'eau")
+    panels.locator("form[data-api$='/translation/'] button").click()
+    expect(panels).to_contain_text("translated it")
+    panels.get_by_role("button", name="Needs action").click()
+    expect(panels).to_contain_text("set the outcome")
+
+    expect(panels.locator("[name=assignee]")).to_have_value(f"user-{colleague.pk}")
+    panels.get_by_role("button", name="Refer", exact=True).click()
+    expect(panels).to_contain_text("Waiting for the partner")
+    assert received()[0].keys() & {"text", "place", "translation"} == {"translation"}
+    expect(panels.locator("[name=partner]")).to_have_value("")
+
+
+@pytest.mark.parametrize("key", ["p", "u"])
+def test_the_inbox_asks_before_it_withdraws(
+    key, transactional_db, water, receive, refer, received, make_user, browse
+):
+    (pk,), analyst = receive("no water"), make_user()
+    tab = browse(analyst, "/inbox/?category=water")
+    with tab.expect_response("**/decisions/"):
+        tab.keyboard.press("y")
+    refer(analyst, pk)
+    tab.locator("#rows li[data-ids] .sms").click()
+    tab.keyboard.press(key)
+    expect(tab.locator("#refusals")).to_contain_text("referred to Relief agency")
+    expect(tab.locator("#refusals button:visible")).to_have_text(["Withdraw and go on", "Leave it"])
+    assert len(received()) == 1
+    with tab.expect_response(lambda answer: "/decisions/" in answer.url and answer.ok):
+        tab.get_by_role("button", name="Withdraw and go on").click()
+    assert received() == []

@@ -1,24 +1,17 @@
-// The panels under the open message. They are drawn afresh after each action, around any unsent text.
+// The panels under the open message. They are drawn afresh after each action, around any unsent text and choices.
 import { callApi, fetchFragment } from "../core/api.js";
+import { keepDrafts, markSent, restoreDrafts } from "./drafts.js";
 
 const DWELL_MS = 300;
-const TEXT_FIELDS = "textarea, input:not([type])";
 
 const context = document.getElementById("context");
 const mayClaim = Boolean(document.getElementById("bulk"));
-const drafts = new Map(); // forms taken off the page, by their URL, which names the message
-const sent = new WeakSet();
 let messageId, dwell, loading;
 
 const titleOf = (panel) => panel.querySelector("summary").firstChild.textContent.trim();
 
 function clear() {
-  for (const field of context.querySelectorAll(TEXT_FIELDS)) {
-    const { form } = field;
-    if (sent.has(form) || (field.value === field.defaultValue && field !== document.activeElement)) continue;
-    drafts.set(form.dataset.api, form);
-    form.addEventListener("api:done", () => drafts.delete(form.dataset.api)); // it may be on its way
-  }
+  keepDrafts(context);
   context.replaceChildren();
 }
 
@@ -28,13 +21,7 @@ function draw(fragment) {
   clear();
   context.append(fragment);
   for (const panel of context.querySelectorAll("details")) panel.open ||= opened.includes(titleOf(panel));
-  for (const form of context.querySelectorAll("form")) {
-    const draft = drafts.get(form.dataset.api);
-    if (!draft) continue;
-    drafts.delete(form.dataset.api);
-    form.replaceWith(draft);
-    draft.closest("details")?.setAttribute("open", "");
-  }
+  restoreDrafts(context);
   if (context.contains(focused)) focused.focus();
   htmx.process(context);
 }
@@ -65,7 +52,7 @@ export async function replyBox() {
 }
 
 context.addEventListener("api:done", ({ target: form }) => {
-  sent.add(form);
+  markSent(form);
   if (!form.querySelector("[data-field]")) load();
   document.body.dispatchEvent(new Event("recount"));
 });

@@ -4,7 +4,7 @@ import { Outbox } from "./outbox.js";
 
 const MOST_AT_ONCE = 1000;
 const history = [];
-const undone = new Map(); // by URL: the labels to put back if the server refuses the undo
+const undone = new Map(); // by URL: the labels before and after an undo, in case the server refuses it
 const unsaved = document.getElementById("unsaved");
 
 export const outbox = new Outbox(`decisions-${list.dataset.user}`, {
@@ -51,7 +51,7 @@ export function undo() {
   if (!last) return;
   const labels = last.before.map(([row]) => labelOf(row));
   for (const key of last.keys) {
-    undone.set(`${list.dataset.decisions}${key}/`, labels);
+    undone.set(`${list.dataset.decisions}${key}/`, { labels, before: last.before });
     outbox.add({ method: "DELETE", url: `${list.dataset.decisions}${key}/` });
   }
   for (const state of last.before) label(...state);
@@ -60,18 +60,22 @@ export function undo() {
 
 function showRefusal(request, error) {
   const entry = history.find(({ keys }) => keys.includes(request.body?.key));
-  for (const state of entry?.before ?? undone.get(request.url) ?? []) label(...state);
+  const undoing = undone.get(request.url);
+  for (const state of entry?.before ?? undoing?.labels ?? []) label(...state);
   if (entry) history.splice(history.indexOf(entry), 1);
-  const row = rows().find((row) => row.dataset.ids.split(",")[0] === String(request.body?.messages[0]));
+  const row = rows().find((row) => row.dataset.ids.split(",")[0] === String(request.body?.messages?.[0]));
   const line = document.getElementById("refusal").content.firstElementChild.cloneNode(true);
   const excerpt = row ? ` «\u2068${row.querySelector(".sms").textContent.slice(0, 60)}\u2069»` : "";
   line.querySelector("span").textContent = error.message + excerpt;
-  line.querySelector("[data-choice=overwrite]").hidden = !(request.body && error.status === 409);
+  const withdraw = line.querySelector("[data-choice=withdraw]");
+  withdraw.hidden = !error.message.endsWith(withdraw.dataset.warning);
+  line.querySelector("[data-choice=overwrite]").hidden = !(withdraw.hidden && request.method === "POST" && error.status === 409);
   line.addEventListener("click", ({ target }) => {
-    if (target.dataset.choice === "overwrite") {
+    if (["overwrite", "withdraw"].includes(target.dataset.choice)) {
       outbox.add({ ...request, body: { ...request.body, overwrite: true } });
       if (entry) history.push(entry);
       for (const [row] of entry?.before ?? []) label(row, entry.text, !entry.stay);
+      for (const state of undoing?.before ?? []) label(...state);
     }
     if (target.dataset.choice) line.remove();
   });
