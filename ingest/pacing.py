@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from django.utils import timezone
 
 from ingest.adapters.base import Later, Unsure
+from ingest.limits import MAX_SEGMENTS
 from ingest.models import Gateway, Outgoing
 
 PACING_FIELDS = ["spent_on", "spent", "spent_on_alerts", "busy_until", "paused_until", "failures"]
@@ -12,6 +13,7 @@ HEAD_START = timedelta(seconds=1)  # Workers look only so often, so a second's w
 FIRST_WAIT_SECONDS = 2
 LONGEST_WAIT_SECONDS = 300
 DOUBLINGS_WHEN_HARMLESS = 5
+CLOCK_SKEW = timedelta(minutes=1)  # between the machines of one installation
 
 
 def spent_today(gateway: Gateway, *, on_alerts: bool) -> int:
@@ -24,6 +26,20 @@ def left_today(gateway: Gateway, *, for_alerts: bool) -> int:
     """Alerts have a budget of their own, so that a spent cap silences none of them."""
     allowed = gateway.alert_budget if for_alerts else gateway.daily_cap
     return allowed - spent_today(gateway, on_alerts=for_alerts)
+
+
+def forget_impossible_waits(gateway: Gateway, now: datetime) -> None:
+    """A wait that is longer than we would ever set comes from before the clock was set back."""
+    longest_text = timedelta(minutes=MAX_SEGMENTS / gateway.per_minute)
+    if gateway.busy_until > now + longest_text + CLOCK_SKEW:
+        gateway.busy_until = gateway.paused_until = now
+    elif not gateway.failures:  # Only a failure pauses a gateway.
+        gateway.paused_until = min(gateway.paused_until, now)
+
+
+def latest_retry(now: datetime) -> datetime:
+    """No text waits longer than this, unless its whole gateway is paused."""
+    return now + timedelta(seconds=LONGEST_WAIT_SECONDS) + CLOCK_SKEW
 
 
 def is_ready(gateway: Gateway, now: datetime) -> bool:

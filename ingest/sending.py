@@ -4,8 +4,10 @@ A text is marked as sending, and that is committed, before the call. So a crash 
 fate unknown, but can never send it twice.
 """
 
-from concurrent.futures import ThreadPoolExecutor, wait
+import time
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from datetime import datetime, timedelta
+from itertools import chain
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -30,25 +32,64 @@ PATIENCE_SECONDS = 40
 ABANDONED_AFTER = timedelta(seconds=60)
 SHORTEST_VALIDITY_SECONDS = 60
 SWEEP_SIZE = 100
+LOOK_EVERY_SECONDS = 0.25
+
+
+class Round:
+    """The calls that one gateway has in hand. They run in threads, without the database."""
+
+    def __init__(self, claimed: list[Outgoing]) -> None:
+        pool = ThreadPoolExecutor(len(claimed))
+        self.calls = {
+            pool.submit(hand_over, adapter_for(each.gateway), _text(each)): each for each in claimed
+        }
+        pool.shutdown(wait=False)
+        self.deadline = time.monotonic() + PATIENCE_SECONDS
+
+    def unanswered(self) -> list[Future[Outcome]]:
+        return [call for call in self.calls if not call.done() and time.monotonic() < self.deadline]
+
+    def outcomes(self) -> list[tuple[Outgoing, Outcome]]:
+        unsure = Unsure(gettext_noop("The call did not end well."))
+        return [
+            (outgoing, call.result() if call.done() and not call.exception() else unsure)
+            for call, outgoing in self.calls.items()
+        ]
 
 
 def send_due() -> int:
-    """One round of calls, to all gateways side by side. Gives the number of texts dealt with."""
+    """A round of calls to each gateway. While a slow one lasts, the others go on to further rounds.
+
+    Gives the number of texts dealt with.
+    """
     if not Outgoing.objects.filter(state__in=[State.QUEUED, State.SENDING]).exists():
         return 0
+    rounds: dict[int, Round] = {}
+    done = _start_rounds(rounds)
+    while rounds:
+        unanswered = [each.unanswered() for each in rounds.values()]
+        if all(unanswered):
+            wait(chain.from_iterable(unanswered), LOOK_EVERY_SECONDS, FIRST_COMPLETED)
+        for gateway_id in [pk for pk, each in rounds.items() if not each.unanswered()]:
+            _record(gateway_id, rounds.pop(gateway_id).outcomes())
+        if rounds:
+            done += _start_rounds(rounds)
+    return done
+
+
+def _start_rounds(rounds: dict[int, Round]) -> int:
+    """For the gateways that have none."""
     now = timezone.now()
     done = _close_overdue(now)
-    claimed: list[Outgoing] = []
-    for gateway in Gateway.objects.all():
+    for gateway in Gateway.objects.exclude(pk__in=rounds):
+        pacing.forget_impossible_waits(gateway, now)
         # Looking first spares the write lock while nothing can go.
         if can_send(gateway) and pacing.is_ready(gateway, now) and _due(gateway, now).exists():
-            taken, held_back = _claim(gateway.pk)
-            claimed += taken
-            done += held_back
-    outcomes = _call(claimed)
-    for gateway_id in {outgoing.gateway_id for outgoing in claimed}:
-        _record(gateway_id, [pair for pair in outcomes if pair[0].gateway_id == gateway_id])
-    return done + len(claimed)
+            claimed, held_back = _claim(gateway.pk)
+            done += len(claimed) + held_back
+            if claimed:
+                rounds[gateway.pk] = Round(claimed)
+    return done
 
 
 def _due(gateway: Gateway, now: datetime) -> QuerySet[Outgoing]:
@@ -56,13 +97,16 @@ def _due(gateway: Gateway, now: datetime) -> QuerySet[Outgoing]:
     affordable = (is_alert & Q(segments__lte=pacing.left_today(gateway, for_alerts=True))) | (
         ~is_alert & Q(segments__lte=pacing.left_today(gateway, for_alerts=False))
     )
-    waiting = gateway.outgoing.filter(affordable, state=State.QUEUED, next_attempt_at__lte=now)
+    # A text that was never tried has no reason to wait, whatever the clock said when it was queued.
+    is_time = Q(next_attempt_at__lte=now) | Q(attempts=0) | Q(next_attempt_at__gt=pacing.latest_retry(now))
+    waiting = gateway.outgoing.filter(affordable, is_time, state=State.QUEUED)
     return waiting.exclude(expires_at__lte=now).order_by("priority", "pk")
 
 
 @transaction.atomic
 def _claim(gateway_id: int) -> tuple[list[Outgoing], int]:
     gateway, now = lock(gateway_id), timezone.now()
+    pacing.forget_impossible_waits(gateway, now)
     claimed: list[Outgoing] = []
     held_back = 0
     due = _due(gateway, now).select_related("sender", "in_reply_to").select_for_update(of=["self"])
@@ -80,24 +124,6 @@ def _claim(gateway_id: int) -> tuple[list[Outgoing], int]:
             claimed.append(outgoing)
     gateway.save(update_fields=pacing.PACING_FIELDS)
     return claimed, held_back
-
-
-def _call(claimed: list[Outgoing]) -> list[tuple[Outgoing, Outcome]]:
-    if not claimed:
-        return []
-    pool = ThreadPoolExecutor(len(claimed))
-    calls = [pool.submit(hand_over, adapter_for(outgoing.gateway), _text(outgoing)) for outgoing in claimed]
-    pool.shutdown(wait=False)
-    answered = wait(calls, PATIENCE_SECONDS).done
-    return [
-        (
-            outgoing,
-            call.result()
-            if call in answered and not call.exception()
-            else Unsure(gettext_noop("The call did not end well.")),
-        )
-        for outgoing, call in zip(claimed, calls, strict=True)
-    ]
 
 
 def _text(outgoing: Outgoing) -> Text:
@@ -157,6 +183,7 @@ def _close_overdue(now: datetime) -> int:
     overdue = Outgoing.objects.filter(
         Q(state=State.QUEUED, expires_at__lte=now)
         | Q(state=State.SENDING, attempted_at__lte=now - ABANDONED_AFTER)
+        | Q(state=State.SENDING, attempted_at__gt=now + ABANDONED_AFTER)  # The clock was set back.
     )
     found = list(overdue.values_list("gateway_id", "pk")[:SWEEP_SIZE])
     for gateway_id in dict(found):

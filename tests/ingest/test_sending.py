@@ -1,4 +1,5 @@
 import socket
+import threading
 from datetime import timedelta
 from email.utils import format_datetime
 
@@ -6,7 +7,7 @@ import httpx
 import pytest
 from django.utils import timezone
 
-from benchmarks.fake_gateway import HANG_UP, Answer
+from benchmarks.fake_gateway import HANG_UP, Answer, FakeGateway
 from ingest import calls, sending
 from ingest.gateways import change_gateway, hook_url
 from ingest.models import Outgoing, Receipt
@@ -255,3 +256,38 @@ def test_21610_in_a_report_opts_out_and_later_messages_are_still_triaged(
     work()
     message.refresh_from_db()
     assert (state_of(outgoing), message.sender.opted_out, message.stage) == ("failed", True, "done")
+
+
+def test_a_gateway_that_hangs_holds_up_no_other(queue, connect, fake):
+    """The slow one answers only when the healthy one has had several rounds."""
+    all_sent, freed = threading.Event(), []
+
+    def count(seen):
+        if seen.json["text"] == "last":
+            all_sent.set()
+        return Answer(200)
+
+    with FakeGateway() as slow:
+        slow.answer = lambda seen: freed.append(all_sent.wait(10)) or Answer(200)
+        fake.answer = count
+        hanging = connect(name="hanging")
+        change_gateway(hanging, {"send_url": slow.url})
+        queue(through=hanging)
+        sender = queue("first").sender
+        for text in ("second", "last"):
+            queue_text(sender, text, gateway=Outgoing.objects.get(text="first").gateway)
+        assert send_due() == 4
+    assert (freed, set(Outgoing.objects.values_list("state", flat=True))) == ([True], {"sent"})
+
+
+@pytest.mark.parametrize("answer", [None, 200, 503])
+def test_no_wait_outlasts_a_clock_that_is_set_back(answer, queue, fake, wait, run_for):
+    if answer:
+        fake.answers.append(Answer(answer))
+        queue()
+        send_due()
+    queue()
+    wait(hours=-3)
+    queue()
+    run_for()
+    assert set(Outgoing.objects.values_list("state", flat=True)) == {"sent"}
