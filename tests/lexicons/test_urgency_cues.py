@@ -85,3 +85,43 @@ WORDS = st.sampled_from(
 def test_a_message_has_the_same_cues_in_any_batch(texts):
     alone = [cue_finder().counts(corpus_of(text))[0].tolist() for text in texts]
     assert cue_finder().counts(corpus_of(*texts)).tolist() == alone
+
+
+@pytest.mark.parametrize(
+    ("group", "text"),
+    [
+        ("sexual_violence", "the landlord sleeps with her by force"),
+        ("sexual_violence", "a driver impregnated my niece who is 14"),
+        ("sexual_violence", "le voisin abuse de ma soeur"),
+        ("sexual_violence", "des hommes violent nos filles"),
+        ("sexual_violence", "se acostó conmigo a la fuerza"),
+        ("sexual_violence", "li kouche avè m pa fòs"),
+        ("sexual_violence", "alilala nami kwa nguvu"),
+        ("sexual_violence", "أختي تعرضت لاستغلال جنسي"),
+        ("self_harm", "i have swallowed 30 tablets"),
+        ("self_harm", "im gonna kms tonight"),
+        ("self_harm", "j'ai avalé tous mes cachets"),
+        ("self_harm", "me tomé todas las pastillas"),
+        ("threat", "he keeps punching me"),
+        ("threat", "my father is beating my mother"),
+    ],
+)
+def test_plain_words_for_a_life_at_risk_are_cues(group, text):
+    assert group in groups_in(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "the clinic is 5 kms away",
+        "i took 2 tablets as the nurse said",
+        "we need impregnated nets",
+        "the prices are hitting me hard",
+        "a violent storm came",
+        "ils violent la loi",
+        "il abuse de notre patience",
+        "they took our goats by force",
+    ],
+)
+def test_their_near_misses_are_not(text):
+    assert not groups_in(text) & {"sexual_violence", "self_harm", "threat"}
