@@ -15,6 +15,7 @@ from sklearn.pipeline import make_pipeline
 from ingest.tables.reader import read_table
 from lexicons.normaliser import read_corpus
 from lexicons.urgency_cues import cue_words
+from ranking.urgency.capacity import DEFAULT_CAPACITY, threshold_for
 from ranking.urgency.fitting import Examples, fit_urgency, held_out_scores
 from ranking.urgency.model import UrgencyModel
 from ranking.urgency.paper import LikelihoodRatio
@@ -44,6 +45,18 @@ def report(name, scores, urgent):
     print(f"  {name:22} AUC {curve.area:.3f}   equal error rate {curve.equal_error_rate:.3f}")
 
 
+def report_default(evidence, urgent):
+    """What the default threshold flags on day one, on lines of three sizes."""
+    scores = np.where(evidence.always_urgent(), 1, UrgencyModel().score(evidence))
+    for daily in (500, 2000, 10_000):
+        threshold = threshold_for(scores, DEFAULT_CAPACITY / daily)
+        flagged = scores >= threshold
+        print(
+            f"  default at {daily:6,} a day: threshold {threshold:.2f}, flags {flagged.mean():.1%}"
+            f" ({flagged.mean() * daily:.0f} a day), finds {flagged[urgent].sum()} of {urgent.sum()}"
+        )
+
+
 def messages_a_second(score, texts, batch):
     start = time.process_time()
     for first in range(0, len(texts), batch):
@@ -70,6 +83,7 @@ def main():
         for name, model in models.items():
             report(name, model.score(evidence), urgent)
         report("scikit-learn TF-IDF", stock.decision_function(texts), urgent)
+        report_default(evidence, urgent)
 
     texts, dev = tweets(options.data / "urgency/dev.csv")
     compare("Crisis tweets, unseen events", texts, dev.evidence, dev.urgent)

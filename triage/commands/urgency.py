@@ -43,7 +43,8 @@ def run(options: argparse.Namespace) -> None:
     from ingest.tables.kinds import read_messages
     from ingest.tables.writer import write_csv
     from lexicons.languages import language_codes
-    from ranking.urgency.model import DEFAULT_THRESHOLD, UrgencyModel
+    from ranking.urgency.capacity import threshold_for
+    from ranking.urgency.model import UrgencyModel
     from ranking.urgency.signs import Evidence
 
     if not options.train and (options.policy or options.method == "paper"):
@@ -53,15 +54,18 @@ def run(options: argparse.Namespace) -> None:
         raise InputError("--threshold must be a number; with the default method, from 0 to 1.")
     languages = language_codes(options.language)
     messages = read_messages(options.messages)
-    model, threshold = _train(options, languages) if options.train else (UrgencyModel(), DEFAULT_THRESHOLD)
+    model, threshold = _train(options, languages) if options.train else (UrgencyModel(), None)
     threshold = threshold if options.threshold is None else options.threshold
     corpus = _read(messages.texts, languages)
-    scores, urgent = np.zeros(len(corpus)), np.zeros(len(corpus), dtype=bool)
+    scores, is_grave = np.zeros(len(corpus)), np.zeros(len(corpus), dtype=bool)
     for first in range(0, len(corpus), BLOCK):
         block = slice(first, first + BLOCK)
         evidence = Evidence.of(messages.texts[block], corpus.take(block))
         scores[block] = model.score(evidence)
-        urgent[block] = (scores[block] >= threshold) | evidence.always_urgent()
+        is_grave[block] = evidence.always_urgent()
+    if threshold is None:
+        threshold = threshold_for(np.where(is_grave, 1, scores))
+    urgent = (scores >= threshold) | is_grave
     rows = zip(messages.ids, map("{:.6f}".format, scores.tolist()), urgent.astype(int).tolist(), strict=True)
     write_csv(sys.stdout, ["id", "score", "urgent"], rows)
 
@@ -73,10 +77,9 @@ def _read(texts: list[str], languages: tuple[str, ...]) -> "Corpus":
     return read_corpus(texts, languages, cue_words(languages))
 
 
-def _train(options: argparse.Namespace, languages: tuple[str, ...]) -> tuple["Scorer", float]:
+def _train(options: argparse.Namespace, languages: tuple[str, ...]) -> tuple["Scorer", float | None]:
     from ingest.tables.reader import read_table
     from ranking.urgency.fitting import Examples, fit_urgency, held_out_scores
-    from ranking.urgency.model import DEFAULT_THRESHOLD
     from ranking.urgency.paper import LikelihoodRatio
     from ranking.urgency.roc import FEWEST_OF_EACH, Roc, enough_examples
     from ranking.urgency.signs import Evidence
@@ -91,7 +94,7 @@ def _train(options: argparse.Namespace, languages: tuple[str, ...]) -> tuple["Sc
     events = table.column("event") if "event" in table.columns else ()
     texts = table.column("text")
     examples = Examples.of(Evidence.of(texts, _read(texts, languages)), urgent, events=events)
-    threshold = 0.0 if options.method == "paper" else DEFAULT_THRESHOLD
+    threshold = 0.0 if options.method == "paper" else None
     if options.threshold is None and enough_examples(examples.urgent):
         threshold = (
             Roc(held_out_scores(examples, fit), examples.urgent)
