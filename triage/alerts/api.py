@@ -36,6 +36,13 @@ class ClockField(serializers.TimeField):
 class ThresholdSerializer(serializers.Serializer):
     policy = serializers.ChoiceField(ThresholdPolicy.choices, default=ThresholdPolicy.FIXED)
     threshold = serializers.FloatField(default=None, allow_null=True, help_text="Only for a fixed score.")
+    daily_capacity = serializers.IntegerField(
+        min_value=1,
+        max_value=100_000,
+        required=False,
+        write_only=True,
+        help_text="For the policy `capacity`.",
+    )
     alerts_a_day = serializers.FloatField(read_only=True, allow_null=True)
     misses = serializers.FloatField(read_only=True, allow_null=True)
     false_alarms = serializers.FloatField(read_only=True, allow_null=True)
@@ -49,6 +56,7 @@ class IndicativeWordSerializer(serializers.Serializer):
 
 class UrgencyReviewSerializer(serializers.Serializer):
     current = ThresholdSerializer()
+    daily_capacity = serializers.IntegerField(help_text="Urgent messages that staff can read in a day.")
     choices = ThresholdSerializer(many=True)
     curve = serializers.ListField(
         child=serializers.ListField(child=serializers.FloatField()), help_text="Pairs: false alarms, misses."
@@ -125,15 +133,19 @@ class NotificationSerializer(serializers.Serializer):
     user = serializers.CharField(allow_null=True)
     webhook = serializers.CharField(allow_null=True)
     count = serializers.IntegerField(help_text="How many messages it tells of; 0 for a test.")
-    acknowledged = serializers.BooleanField()
+    acknowledged = serializers.BooleanField(help_text="Its alerts were answered, in any way.")
+    chase = serializers.ListField(
+        child=serializers.CharField(), allow_null=True, help_text="Whom to chase about a restricted message."
+    )
     deliveries = AlertDeliverySerializer(many=True)
 
 
 class AlertSerializer(serializers.Serializer):
     message = serializers.IntegerField(source="pk")
     raised_at = serializers.DateTimeField()
-    acknowledged_by = serializers.CharField(allow_null=True)
-    acknowledged_at = serializers.DateTimeField(allow_null=True)
+    state = serializers.CharField(help_text="`open`, `answered` or `lapsed`.")
+    acknowledged_by = serializers.CharField(source="answered_by", allow_null=True)
+    acknowledged_at = serializers.DateTimeField(source="answered_at", allow_null=True)
 
 
 @endpoint(Can.SUPERVISE, gives=UrgencyReviewSerializer)
@@ -144,7 +156,7 @@ def show_urgency(request: ApiRequest) -> policy.Review:
 
 @endpoint(Can.SUPERVISE, takes=ThresholdSerializer)
 def set_threshold(request: ApiRequest, data: Data) -> None:
-    policy.set_policy(request.user, data["policy"], data["threshold"])
+    policy.set_policy(request.user, **data)
 
 
 @endpoint(Can.SUPERVISE, gives=EscalationSerializer)
@@ -206,9 +218,14 @@ def set_contact(request: ApiRequest, data: Data, pk: int) -> Data:
     return _with_obstacles([user])[0]
 
 
+def _test(request: ApiRequest, recipient: User | Webhook) -> Notification:
+    sent = notifying.send_test(recipient)
+    return acknowledging.known_notifications(request.user).get(pk=sent.pk)
+
+
 @endpoint(Can.DECIDE, gives=NotificationSerializer)
 def test_responder(request: ApiRequest, pk: int) -> Notification:
-    return notifying.send_test(_responder(request, pk))
+    return _test(request, _responder(request, pk))
 
 
 @endpoint(Can.ADMINISTER, gives=WebhookSerializer, many=True)
@@ -231,7 +248,7 @@ def remove_webhook(request: ApiRequest, pk: int) -> None:
 
 @endpoint(Can.ADMINISTER, gives=NotificationSerializer)
 def test_webhook(request: ApiRequest, pk: int) -> Notification:
-    return notifying.send_test(get_object_or_404(Webhook, pk=pk))
+    return _test(request, get_object_or_404(Webhook, pk=pk))
 
 
 @endpoint(Can.DECIDE, gives=NotificationSerializer, many=True)
@@ -243,17 +260,13 @@ def list_notifications(request: ApiRequest) -> QuerySet[Notification]:
 @endpoint(Can.DECIDE)
 def acknowledge_notification(request: ApiRequest, pk: int) -> None:
     """Take every alert that it tells of."""
-    notification = acknowledging.notification_for(request.user, pk)
-    acknowledging.acknowledge(request.user, acknowledging.alerts_in(request.user, notification))
+    acknowledging.answer(request.user, acknowledging.notification_for(request.user, pk))
 
 
 @endpoint(Can.READ, gives=AlertSerializer, many=True)
 def list_alerts(request: ApiRequest) -> QuerySet[Alert]:
-    return (
-        acknowledging.visible_alerts(request.user)
-        .select_related("acknowledged_by")
-        .order_by("-raised_at", "-pk")
-    )
+    alerts = acknowledging.visible_alerts(request.user).order_by("-raised_at", "-pk")
+    return acknowledging.with_answers(request.user, alerts)
 
 
 @endpoint(Can.DECIDE, gives=AlertSerializer)
@@ -261,4 +274,4 @@ def acknowledge_alert(request: ApiRequest, pk: int) -> Alert:
     """Take the alert of one message. The answer says who has it, which may be a quicker colleague."""
     alerts = acknowledging.visible_alerts(request.user).filter(pk=pk)
     acknowledging.acknowledge(request.user, alerts)
-    return get_object_or_404(alerts)
+    return get_object_or_404(acknowledging.with_answers(request.user, alerts))

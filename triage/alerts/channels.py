@@ -12,6 +12,7 @@ from functools import partial
 
 from django.core.mail import EmailMessage
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 
@@ -19,10 +20,12 @@ from ingest.crypto import encrypt, keyed_hash
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
 from triage.accounts.models import User
-from triage.alerts.models import Channel, Delivery, Notification, Webhook
-from triage.alerts.notifying import headline
+from triage.alerts.models import UNFINISHED, Channel, Delivery, Notification, Webhook
+from triage.alerts.notifying import headline, whom_to_chase
 from triage.alerts.rota import contact_of
 from triage.categories.models import Category
+from triage.team.models import AccessNotice
+from triage.team.notices import announce
 
 RETRIES = [timedelta(seconds=seconds) for seconds in (15, 60, 300, 900, 1800)]
 AT_ONCE = 10
@@ -43,19 +46,21 @@ def add_webhook(by: User, url: str, category: Category | None) -> Webhook:
             url_encrypted=encrypt(url), secret_encrypted=encrypt(secret), category=category
         )
         audit(by, "alert webhook added", f"{webhook} {category or ''}".strip())
+        announce(AccessNotice.Kind.WEBHOOK, [category] if category else [], by)
     return webhook
 
 
 def send_due(channel: Channel) -> int:
     now = timezone.now()
-    waiting = Delivery.objects.filter(channel=channel, due_at__lte=now).order_by("attempts", "due_at")
+    is_due = Q(due_at__lte=now) | Q(due_at__gt=now + 2 * max(RETRIES))  # The clock may have been set back.
+    waiting = Delivery.objects.filter(is_due, channel=channel).order_by("attempts", "due_at")
     due = list(waiting.select_related("notification__user__contact", "notification__webhook")[:AT_ONCE])
     if not due:
         return 0
     for delivery in due:
         delivery.due_at = now + RETRIES[delivery.attempts] if delivery.attempts < len(RETRIES) else None
         delivery.attempts += 1
-        delivery.error = "The server stopped while sending."
+        delivery.error = UNFINISHED
     Delivery.objects.bulk_update(due, ["due_at", "attempts", "error"])
     prepare = _email if channel == Channel.EMAIL else _post
     attempts = [prepare(delivery.notification) for delivery in due]
@@ -77,7 +82,9 @@ def _outcome(attempt: Attempt) -> str:
 def _email(notification: Notification) -> Attempt:
     assert notification.user
     with translation.override(contact_of(notification.user).language):
-        body = _("Open this link to read and acknowledge it:") + f"\n\n{notification.link}\n"
+        is_chase = notification.chase is not None
+        lead = whom_to_chase(notification) if is_chase else _("Open this link to read and acknowledge it:")
+        body = f"{lead}\n\n{notification.link}\n"
         headers = {"Auto-Submitted": "auto-generated"}
         email = EmailMessage(headline(notification), body, to=[notification.user.email], headers=headers)
     return lambda: "" if email.send() else "There is no address."
@@ -97,7 +104,7 @@ def _post(notification: Notification) -> Attempt:
             "messages": list(message_ids),
         },
     }
-    event_id = "msg_" + keyed_hash("notification", str(notification.pk))
+    event_id = "msg_" + keyed_hash("notification", f"{notification.pk} {notification.created_at.timestamp()}")
     return partial(
         _send_signed, notification.webhook.url, notification.webhook.secret, event_id, json.dumps(payload)
     )

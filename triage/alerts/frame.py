@@ -1,15 +1,15 @@
-from datetime import timedelta
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from ingest.models import Gateway, Message, Outgoing
+from ingest.models import Gateway, Message
 from ranking.urgency.signs import Evidence
 from triage.accounts.models import User
-from triage.alerts.models import Alert, Delivery
+from triage.alerts.acknowledging import known_notifications, visible_alerts, with_answers
+from triage.alerts.models import LINKED_ONE_BY_ONE, Alert, Call, in_trouble
 from triage.alerts.rota import on_duty, unwatched_categories
 from triage.alerts.signs import SIGN_NAMES
 from triage.core.abilities import Can
@@ -34,22 +34,35 @@ def rota_is_empty(user: User) -> Notice | None:
         )
     if names := ", ".join(unwatched_categories(shifts).values_list("name", flat=True)):
         return Notice(
-            _("Nobody on duty is cleared for %s, so its urgent messages alert no one.") % names,
+            _("Nobody on duty is cleared for %s, so its urgent messages may wait.") % names,
             reverse("alerts:rota"),
+        )
+    return None
+
+
+@notice(Can.DECIDE)
+def alert_reached_nobody(user: User) -> Notice | None:
+    """For all who can see the message, since any of them can take it."""
+    calls = Call.objects.filter(alert=OuterRef("pk"), is_chase=False, user__isnull=False)
+    stranded = (
+        visible_alerts(user)
+        .open()
+        .filter(
+            Exists(calls.filter(status=Call.Status.FAILED)), ~Exists(calls.filter(status=Call.Status.MADE))
+        )
+    )
+    if ids := ",".join(map(str, stranded.values_list("pk", flat=True)[:LINKED_ONE_BY_ONE])):
+        return Notice(
+            str(_("An urgent message waits, and its alert did not get through.")),
+            reverse("inbox:inbox") + f"?ids={ids}",
         )
     return None
 
 
 @notice(Can.ADMINISTER)
 def alerts_are_failing(user: User) -> Notice | None:
-    now = timezone.now()
-    is_held_up = Q(outgoing__state=Outgoing.State.QUEUED, outgoing__created_at__lt=now - timedelta(minutes=1))
-    has_failed = Q(outgoing__state__in=[Outgoing.State.FAILED, Outgoing.State.EXPIRED]) | (
-        ~Q(error="") & Q(due_at=None)
-    )
-    is_retrying = Q(attempts__gt=1, due_at__isnull=False)
-    recent = Delivery.objects.filter(notification__created_at__gt=now - timedelta(hours=2))
-    if recent.filter(is_held_up | has_failed | is_retrying).exists():
+    """Only for those in the list that it leads to. The others would tell of restricted messages."""
+    if known_notifications(user).filter(in_trouble()).exists():
         return Notice(str(_("Some alerts are not getting through.")), reverse("alerts:rota") + "#sent")
     return None
 
@@ -58,8 +71,8 @@ def alerts_are_failing(user: User) -> Notice | None:
 def why_urgent(user: User, message: Message) -> dict[str, Any] | None:
     if not message.entry.urgent:
         return None
-    reasons = Evidence.of([message.text]).reasons(0)
+    reasons = Evidence.of([f"{message.text}\n{message.entry.translation}"]).reasons(0)
     return {
         "reasons": [SIGN_NAMES[name] for name in reasons if name in SIGN_NAMES][:REASONS_SHOWN],
-        "alert": Alert.objects.filter(pk=message.pk).select_related("acknowledged_by").first(),
+        "alert": with_answers(user, Alert.objects.filter(pk=message.pk)).first(),
     }

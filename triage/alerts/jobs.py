@@ -1,5 +1,5 @@
 from ranking.urgency.signs import Evidence
-from triage.alerts import channels, notifying, routing, scoring
+from triage.alerts import channels, notifying, policy, raising, routing, scoring
 from triage.alerts.models import Channel
 from triage.core.jobs import Lane, job
 
@@ -7,6 +7,11 @@ from triage.core.jobs import Lane, job
 @job(Lane.FAST, every=0.25)
 def call_people() -> int:
     return routing.route_due_alerts() + notifying.notify_waiting()
+
+
+@job(Lane.FAST, every=1)
+def follow_up() -> int:
+    return notifying.follow_failures() + raising.notice_changes()
 
 
 @job(Lane.FAST, every=0.5)
@@ -29,6 +34,11 @@ def warm_urgency() -> int:
     """Spares the first message after a start or a fit from loading the cues and the model."""
     scoring.lane_scores(Evidence.of([""]))
     return 0
+
+
+@job(Lane.SLOW, every=60)
+def follow_traffic() -> int:
+    return policy.follow_traffic()
 
 
 @job(Lane.SLOW, every=1)

@@ -11,8 +11,8 @@ from django.utils import timezone
 from ingest.models import Message
 from ranking.urgency.fitting import AGREEMENT_WEIGHT, Examples, fit_urgency, held_out_scores
 from ranking.urgency.paper import indicative_words
-from ranking.urgency.roc import FEWEST_OF_EACH, enough_examples
-from triage.alerts.models import ThresholdPolicy, UrgencyFit, UrgencySettings
+from ranking.urgency.roc import FEWEST_OF_EACH, POLICIES, enough_examples
+from triage.alerts.models import UrgencyFit, UrgencySettings
 from triage.alerts.policy import curve_of
 from triage.alerts.scoring import stored_evidence
 from triage.categories.access import unrestricted_rows
@@ -54,7 +54,7 @@ def learn() -> None:
         fit.save()
         UrgencyFit.objects.exclude(pk=fit.pk).delete()
         policy = UrgencySettings.load().policy
-        if policy != ThresholdPolicy.FIXED and (curve := curve_of(fit)):
+        if policy in POLICIES and (curve := curve_of(fit)):
             UrgencySettings.objects.filter(policy=policy).update(
                 threshold=min(curve.point(policy).threshold, 1)
             )

@@ -1,9 +1,10 @@
+import secrets
 from datetime import datetime, time, timedelta
 from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Case, Exists, F, OuterRef, Q, When
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.dates import WEEKDAYS_ABBR
@@ -11,15 +12,21 @@ from django.utils.translation import gettext_lazy as _
 
 from ingest.crypto import decrypt
 from ingest.models import Message, Outgoing, Sender
+from ingest.receipts import TROUBLED
+from ranking.urgency.capacity import DEFAULT_CAPACITY
 from ranking.urgency.model import DEFAULT_THRESHOLD
 from triage.accounts.models import User
 from triage.categories.models import Answer, Category, State, Verdict
 from triage.core.models import Singleton
 
 ALERT_LIFETIME = timedelta(hours=24)
+LINKED_ONE_BY_ONE = 50  # The most messages that a link to the inbox names.
+UNFINISHED = "The server stopped while sending."  # An attempt's error until it ends.
+FAILURES_OF_A_DEAD_GATEWAY = 3
 
 
 class ThresholdPolicy(models.TextChoices):
+    CAPACITY = "capacity", _("What staff can read")
     FIXED = "fixed", _("A fixed score")
     FEW_MISSES = "few-misses", _("Miss at most 5%")
     EQUAL_ERROR = "equal-error", _("Equal error rate")
@@ -28,9 +35,10 @@ class ThresholdPolicy(models.TextChoices):
 
 
 class UrgencySettings(Singleton):
-    policy = models.CharField(max_length=20, choices=ThresholdPolicy, default=ThresholdPolicy.FIXED.value)
+    policy = models.CharField(max_length=20, choices=ThresholdPolicy, default=ThresholdPolicy.CAPACITY.value)
     threshold = models.FloatField(default=DEFAULT_THRESHOLD)  # the policy's, as of the last fit
-    lane_is_stale = models.BooleanField(default=False)  # a supervisor has moved the threshold
+    daily_capacity = models.PositiveIntegerField(default=DEFAULT_CAPACITY)  # urgent messages staff can read
+    lane_is_stale = models.BooleanField(default=False)  # the threshold has moved
     escalate_minutes = models.PositiveSmallIntegerField(default=10)
     on_duty = models.JSONField(default=list)  # the shifts that were running when we last looked
     changes = models.BigIntegerField(default=0)  # rises with each mark; the newest fit says how far it got
@@ -110,19 +118,24 @@ class Webhook(models.Model):
         return decrypt(self.secret_encrypted)
 
 
-class Alerts(models.Manager["Alert"]):
-    def open(self) -> models.QuerySet["Alert"]:
-        """Those that nobody has answered, and whose message nobody has dealt with."""
+class Alerts(models.QuerySet["Alert"]):
+    def unanswered(self) -> "Alerts":
+        """An answer is an acknowledgement, or any decision that deals with the message."""
         accepted = Verdict.objects.filter(
-            message=OuterRef("pk"), answer=Answer.YES, at__gte=OuterRef("raised_at")
+            message=OuterRef("pk"), answer=Answer.YES, pk__gt=OuterRef("last_verdict")
         )
         return self.filter(
             ~Exists(accepted),
             acknowledged_at=None,
-            raised_at__gt=timezone.now() - ALERT_LIFETIME,
             message__entry__urgent=True,
             message__entry__state=State.OPEN,
         )
+
+    def recent(self) -> "Alerts":
+        return self.filter(raised_at__gt=timezone.now() - ALERT_LIFETIME)
+
+    def open(self) -> "Alerts":
+        return self.unanswered().recent()
 
 
 class Alert(models.Model):
@@ -136,14 +149,24 @@ class Alert(models.Model):
         User, null=True, on_delete=models.PROTECT, related_name="+", db_index=False
     )
     acknowledged_at = models.DateTimeField(null=True)
+    last_verdict = models.BigIntegerField(default=0)  # the newest when it was raised; later ones answer it
+    revision = models.BigIntegerField(default=0)  # its entry's, when we last looked
 
-    objects = Alerts()
+    objects = Alerts.as_manager()
 
     class Meta:
         indexes = [models.Index(fields=["due_at"], condition=Q(due_at__isnull=False), name="alerts_due")]
 
-    def is_open(self) -> bool:
-        return Alert.objects.open().filter(pk=self.pk).exists()
+
+def unused_reference() -> int:
+    """Random, since a gap between numbers in order would tell of an alert that the reader may not see."""
+    lowest = 10_000
+    while True:
+        candidates = [lowest + secrets.randbelow(9 * lowest) for _attempt in range(5)]
+        taken = set(Notification.objects.filter(pk__in=candidates).values_list("pk", flat=True))
+        if free := set(candidates) - taken:
+            return free.pop()
+        lowest *= 10
 
 
 class Notification(models.Model):
@@ -153,10 +176,13 @@ class Notification(models.Model):
     webhook = models.ForeignKey(Webhook, null=True, on_delete=models.CASCADE, related_name="notifications")
     count = models.PositiveIntegerField()
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
-    acknowledged = models.BooleanField(default=False)
+    # Only for a supervisor who may not see the message: the names of the cleared staff to chase.
+    chase = models.JSONField(null=True)
+    # Only for a test or a chase. Any other is answered when its alerts are.
+    confirmed = models.BooleanField(default=False)
 
     class Meta:
-        ordering = ["-pk"]
+        ordering = ["-created_at", "-pk"]
 
     @property
     def reference(self) -> str:
@@ -170,18 +196,52 @@ class Notification(models.Model):
 class Call(models.Model):
     """One person or webhook is to hear of one alert. It has a notification once they have been told."""
 
+    class Status(models.TextChoices):
+        MADE = "made"
+        FAILED = "failed"  # No channel reached them.
+        HANDED_ON = "handed-on"  # The message was released, so we no longer wait for them.
+        REPLACED = "replaced"  # The alert was raised again, so they may be called again.
+
     alert = models.ForeignKey(Alert, on_delete=models.CASCADE, related_name="calls")
     user = models.ForeignKey(User, null=True, on_delete=models.CASCADE, related_name="+", db_index=False)
     webhook = models.ForeignKey(
         Webhook, null=True, on_delete=models.CASCADE, related_name="+", db_index=False
     )
     notification = models.ForeignKey(Notification, null=True, on_delete=models.CASCADE, related_name="calls")
+    at = models.DateTimeField(default=timezone.now)
+    status = models.CharField(max_length=10, choices=Status, default=Status.MADE.value)
+    is_chase = models.BooleanField(default=False)  # to a supervisor who may not see the message
 
 
 class Channel(models.TextChoices):
     SMS = "sms", _("SMS")
     EMAIL = "email", _("E-mail")
     WEBHOOK = "webhook", _("Webhook")
+
+
+def has_failed() -> Q:
+    """Deliveries that did not get through, even if they will be tried again."""
+    spent = Case(
+        When(outgoing__gateway__spent_on=timezone.localdate(), then="outgoing__gateway__spent_on_alerts"),
+        default=0,
+        output_field=models.IntegerField(),
+    )
+    gateway_is_stuck = Q(outgoing__gateway__failures__gte=FAILURES_OF_A_DEAD_GATEWAY) | Q(
+        outgoing__gateway__alert_budget__lt=spent + F("outgoing__segments")
+    )
+    return (
+        Q(outgoing__state__in=TROUBLED)
+        | (Q(outgoing__state=Outgoing.State.QUEUED) & gateway_is_stuck)
+        | (~Q(error="") & ~Q(error=UNFINISHED, attempts=1))
+    )
+
+
+def in_trouble() -> Q:
+    """Notifications of the last two hours with a delivery that failed or is held up."""
+    now = timezone.now()
+    is_held_up = Q(outgoing__state=Outgoing.State.QUEUED, outgoing__created_at__lt=now - timedelta(minutes=1))
+    troubled = Delivery.objects.filter(has_failed() | is_held_up, notification=OuterRef("pk"))
+    return Q(Exists(troubled), created_at__gt=now - timedelta(hours=2))
 
 
 class Delivery(models.Model):

@@ -7,12 +7,14 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from lexicons.errors import InputError
+from ranking.urgency.capacity import threshold_for
 from ranking.urgency.roc import POLICIES, Roc
 from triage.accounts.audit import audit
 from triage.accounts.models import User
 from triage.alerts.models import ThresholdPolicy, UrgencyFit, UrgencySettings
 from triage.alerts.scoring import RECENT, lane_scores, stored_evidence
-from triage.categories.access import visible_rows
+from triage.categories.access import unrestricted_rows, visible_rows
+from triage.categories.matrix import Mask, Matrix
 from triage.categories.matrix_cache import current_matrix
 from triage.categories.models import Entry
 from triage.core.wakeups import wake
@@ -40,6 +42,7 @@ class Choice:
 @dataclass(frozen=True)
 class Review:
     current: Choice
+    daily_capacity: int
     choices: list[Choice]
     curve: list[tuple[float, float]]  # false alarms and misses
     area: float | None
@@ -60,7 +63,8 @@ def curve_of(fit: UrgencyFit | None) -> Roc | None:
 def review(user: User) -> Review:
     chosen, fit = UrgencySettings.load(), UrgencyFit.objects.defer("weights").last() or UrgencyFit(marks=0)
     curve = curve_of(fit)
-    message_ids, scores, messages_a_day = _recent_traffic(user)
+    matrix = current_matrix()
+    message_ids, scores, messages_a_day = _recent_traffic(matrix, visible_rows(user, matrix))
 
     def choice(policy: str, threshold: float) -> Choice:
         alerts = float(np.mean(scores >= threshold)) * messages_a_day if len(scores) else None
@@ -70,10 +74,14 @@ def review(user: User) -> Review:
         )
 
     choices = [choice(policy, min(curve.point(policy).threshold, 1)) for policy in POLICIES] if curve else []
+    is_automatic = chosen.policy == ThresholdPolicy.CAPACITY
+    automatic = chosen.threshold if is_automatic else _capacity_threshold(chosen.daily_capacity)
+    choices.append(choice(ThresholdPolicy.CAPACITY, automatic))
     unmarked = Entry.objects.filter(pk__in=message_ids[: 10 * SAMPLE_TO_MARK], urgent_marked=None)
     is_unmarked = set(unmarked.values_list("pk", flat=True)).__contains__
     return Review(
         current=choice(chosen.policy, chosen.threshold),
+        daily_capacity=chosen.daily_capacity,
         choices=choices + [choice(ThresholdPolicy.FIXED, threshold) for threshold in FIXED_CHOICES],
         curve=_thinned(curve) if curve else [],
         area=curve.area if curve else None,
@@ -85,8 +93,11 @@ def review(user: User) -> Review:
     )
 
 
-def set_policy(user: User, policy: str, threshold: float | None) -> None:
-    if policy != ThresholdPolicy.FIXED:
+def set_policy(user: User, policy: str, threshold: float | None, daily_capacity: int | None = None) -> None:
+    daily_capacity = daily_capacity or UrgencySettings.load().daily_capacity
+    if policy == ThresholdPolicy.CAPACITY:
+        threshold = _capacity_threshold(daily_capacity)
+    elif policy != ThresholdPolicy.FIXED:
         curve = curve_of(UrgencyFit.objects.defer("weights").last())
         if curve is None:
             raise InputError(_("This policy needs more messages marked urgent or not urgent."))
@@ -94,16 +105,40 @@ def set_policy(user: User, policy: str, threshold: float | None) -> None:
     elif threshold is None or not 0 < threshold <= 1:
         raise InputError(_("A fixed threshold is a score above 0 and up to 1."))
     with transaction.atomic():
-        fields = {"policy": policy, "threshold": threshold, "lane_is_stale": True}
+        fields = {
+            "policy": policy,
+            "threshold": threshold,
+            "daily_capacity": daily_capacity,
+            "lane_is_stale": True,
+        }
         UrgencySettings.objects.update_or_create(pk=1, defaults=fields)
         audit(user, "urgency threshold set", f"{policy}: {threshold:.3f}")
         wake("alerts.follow_threshold")
 
 
-def _recent_traffic(user: User) -> tuple[list[int], np.ndarray, float]:
-    """A sample of the latest fortnight's messages, their scores by today's model, and messages a day."""
+def follow_traffic() -> int:
+    """Keep the default threshold in step with recent messages. One that a supervisor chose stays."""
+    chosen = UrgencySettings.load()
+    if chosen.policy != ThresholdPolicy.CAPACITY:
+        return 0
+    threshold = _capacity_threshold(chosen.daily_capacity)
+    if threshold == chosen.threshold:
+        return 0
+    UrgencySettings.objects.get_or_create(pk=1)
+    unchanged = UrgencySettings.objects.filter(policy=chosen.policy, daily_capacity=chosen.daily_capacity)
+    return unchanged.update(threshold=threshold, lane_is_stale=True)
+
+
+def _capacity_threshold(daily_capacity: int) -> float:
+    """Every supervisor sees it, so restricted messages have no part in it."""
     matrix = current_matrix()
-    rows = np.flatnonzero(visible_rows(user, matrix))
+    _ids, scores, messages_a_day = _recent_traffic(matrix, unrestricted_rows(matrix))
+    return threshold_for(scores, daily_capacity / max(messages_a_day, 1))
+
+
+def _recent_traffic(matrix: Matrix, among: Mask) -> tuple[list[int], np.ndarray, float]:
+    """A sample of the latest fortnight's messages, their scores by today's model, and messages a day."""
+    rows = np.flatnonzero(among)
     if not len(rows):
         return [], np.zeros(0), 0
     received = matrix.received[rows]

@@ -6,15 +6,17 @@ from django.dispatch import receiver
 
 from lexicons.readings import Reading
 from triage.accounts.models import User
-from triage.alerts.acknowledging import acknowledge, alerts_in, replies_among
+from triage.alerts import raising, rota
+from triage.alerts.acknowledging import answer, replies_among
 from triage.alerts.models import Notification, UrgencyFit
-from triage.alerts.raising import look_again, raise_alerts
-from triage.alerts.scoring import marks_changed, score_entries
-from triage.categories.models import Entry, State
+from triage.alerts.scoring import marks_changed, score_entries, score_translation
+from triage.categories.models import Category, Entry, State
 from triage.categories.signals import (
     access_changed,
     entries_drafted,
     entries_saved,
+    message_translated,
+    messages_released,
     messages_restricted,
     urgency_marked,
 )
@@ -31,26 +33,40 @@ def score_new_messages(entries: Sequence[Entry], readings: Sequence[Reading], **
 
 @receiver(entries_saved)
 def alert_on_new_messages(entries: Sequence[Entry], **_: Any) -> None:
-    raise_alerts(entries)
+    if urgent := [entry.pk for entry in entries if entry.urgent]:
+        raising.raise_alerts(urgent)
     for _entry, user, notification in replies_among(
         [entry for entry in entries if entry.state != State.OPEN]
     ):
-        acknowledge(user, alerts_in(user, notification))
+        answer(user, notification)
+
+
+@receiver(message_translated)
+def read_translation(entry: Entry, **_: Any) -> None:
+    score_translation(entry)
+    if entry.urgent:
+        raising.raise_unattended([entry.pk])
+    else:  # If it is urgent only now, whoever accepted it did not know that.
+        raising.raise_alerts([entry.pk])
 
 
 @receiver(urgency_marked)
 def follow_marks(user: User, message_ids: Sequence[int], **_: Any) -> None:
     marks_changed()
-    entries = Entry.objects.filter(pk__in=message_ids, urgent_marked=True).select_related("message")
-    raise_alerts(list(entries), by=user)
-    look_again(message_ids)
+    marked = Entry.objects.filter(pk__in=message_ids, urgent_marked=True)
+    raising.raise_alerts(list(marked.values_list("pk", flat=True)), by=user)
 
 
 @receiver(messages_restricted)
 def follow_restrictions(message_ids: Sequence[int], **_: Any) -> None:
     """Cleared staff may now be the ones to call, and the shared model must forget what it learnt there."""
-    look_again(message_ids)
+    raising.follow_restriction(message_ids)
     unlearn(message_ids)
+
+
+@receiver(messages_released)
+def follow_releases(category: Category, message_ids: Sequence[int], **_: Any) -> None:
+    raising.follow_release(category, message_ids)
 
 
 @receiver(forgetting)
@@ -69,5 +85,6 @@ def forget_old_notifications(cutoff: datetime, **_: Any) -> None:
 
 
 @receiver(access_changed)
-def follow_access(**_: Any) -> None:
-    look_again()
+def follow_access(user: User, **_: Any) -> None:
+    rota.drop_out(user)
+    raising.follow_access(user)

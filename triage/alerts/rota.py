@@ -6,7 +6,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -63,8 +63,17 @@ def _why_no_email(user: User) -> str:
 
 
 def rota() -> QuerySet[Shift]:
-    """Closed accounts, and people whose role no longer decides, drop out at once."""
-    return Shift.objects.filter(user__in=responders()).select_related("user__contact__phone", "category")
+    """The shifts of people who can decide, and who are cleared for the category if it is restricted."""
+    is_cleared = Shift.objects.filter(category__members=F("user")).values("pk")
+    return Shift.objects.filter(
+        Q(category=None) | Q(category__restricted=False) | Q(pk__in=is_cleared), user__in=responders()
+    ).select_related("user__contact__phone", "category")
+
+
+def drop_out(user: User) -> None:
+    """End the shifts that they can no longer work. Someone who cannot answer at all gives up the phone."""
+    user.shifts.exclude(pk__in=rota().values("pk")).delete()
+    Contact.objects.filter(user=user).exclude(user__in=responders()).update(phone=None)
 
 
 def on_duty(moment: datetime) -> list[Shift]:
@@ -72,9 +81,13 @@ def on_duty(moment: datetime) -> list[Shift]:
     return _reachable([shift for shift in rota() if shift.covers(moment)])
 
 
+def reachable(users: Iterable[User]) -> set[User]:
+    return {user for user, obstacles in obstacles_for(users).items() if not all(obstacles.values())}
+
+
 def _reachable(shifts: list[Shift]) -> list[Shift]:
-    obstacles = obstacles_for(shift.user for shift in shifts) if shifts else {}
-    return [shift for shift in shifts if not all(obstacles[shift.user].values())]
+    people = reachable(shift.user for shift in shifts) if shifts else set()
+    return [shift for shift in shifts if shift.user in people]
 
 
 def unwatched_categories(shifts: list[Shift]) -> QuerySet[Category]:

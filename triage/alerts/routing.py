@@ -1,25 +1,27 @@
 """Chooses who hears of each alert, and who is next when they do not answer."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
-from datetime import timedelta
+from collections.abc import Collection
+from datetime import datetime, timedelta
+from functools import cache
 
 import numpy as np
 from django.db import transaction
 from django.utils import timezone
 
-from ingest.bulk import insert_rows
 from triage.accounts.models import User
-from triage.alerts.models import Alert, Call, Level, Shift, UrgencySettings, Webhook
+from triage.alerts.models import Alert, Call, Level, UrgencySettings, Webhook
 from triage.alerts.raising import look_again
-from triage.alerts.rota import on_duty
+from triage.alerts.rota import on_duty, reachable, responders
 from triage.categories.access import visible_messages
-from triage.categories.models import Answer, Category, Entry, Restriction, Verdict
+from triage.categories.models import Answer, Bar, Category, Entry, Restriction, Verdict
 from triage.categories.scores import rankers_for
 from triage.categories.vocabulary import matcher_for
+from triage.core.abilities import Can
 
 STEP = 500
-LAST_RESORT = max(Level) + 1  # Someone on duty for another category is better than nobody.
+OTHER_CATEGORY = max(Level) + 1  # Someone on duty for another category is better than nobody.
+OFF_DUTY = OTHER_CATEGORY + 1  # So is someone cleared and off duty, for a restricted message.
 
 
 def route_due_alerts() -> int:
@@ -28,20 +30,104 @@ def route_due_alerts() -> int:
     due = list(Alert.objects.filter(due_at__lte=now).order_by("-due_at").values_list("pk", flat=True)[:STEP])
     if not due:
         return 0
-    shifts, webhooks = on_duty(now), list(Webhook.objects.all())
-    raisers = (
-        dict(Alert.objects.open().filter(pk__in=due).values_list("pk", "raised_by"))
-        if shifts or webhooks
-        else {}
-    )
-    calls = _calls(raisers, shifts, webhooks) if raisers else []
-    escalating = {alert_id for alert_id, user_id, _webhook_id in calls if user_id}
-    patience = timedelta(minutes=UrgencySettings.load().escalate_minutes)
+    alerts = list(Alert.objects.open().filter(pk__in=due).select_related("message"))
+    calls: list[Call] = []
+    next_turns: dict[datetime | None, list[int]] = defaultdict(list)
+    if alerts:
+        router = Router([alert.pk for alert in alerts], now)
+        for alert in alerts:
+            people, next_turn = router.call_people(alert)
+            calls += people + router.call_webhooks(alert)
+            next_turns[next_turn].append(alert.pk)
+    next_turns[None] += set(due) - {alert.pk for alert in alerts}
     with transaction.atomic():
-        insert_rows(Call, ["alert_id", "user_id", "webhook_id"], calls)
-        Alert.objects.filter(pk__in=escalating).update(due_at=now + patience)
-        Alert.objects.filter(pk__in=set(due) - escalating, due_at__lte=now).update(due_at=None)
+        Call.objects.bulk_create(calls)
+        for next_turn, ids in next_turns.items():
+            Alert.objects.filter(pk__in=ids, due_at__lte=now).update(due_at=next_turn)
     return len(due)
+
+
+class Router:
+    """Decides from the calls so far and from who can see each message now, so it can be asked at any time."""
+
+    def __init__(self, message_ids: list[int], now: datetime) -> None:
+        self.now = now
+        self.patience = timedelta(minutes=UrgencySettings.load().escalate_minutes)
+        self.shifts, self.webhooks = on_duty(now), list(Webhook.objects.select_related("category"))
+        self.people = {user.pk: user for user in reachable(responders())}
+        self.heard_by = cache(lambda recipient: may_hear(recipient, message_ids))
+        self.holds = _holds(message_ids)
+        self.bars = list(Bar.objects.values_list("user", "message", "sender")) if self.holds else []
+        watched = [shift.category for shift in self.shifts] + [hook.category for hook in self.webhooks]
+        self.categories = _categories(message_ids, set(filter(None, watched))) | self.holds
+        self.calls: dict[int, list[Call]] = defaultdict(list)
+        for call in Call.objects.filter(alert__in=message_ids).exclude(status=Call.Status.REPLACED):
+            self.calls[call.alert_id].append(call)
+
+    def call_webhooks(self, alert: Alert) -> list[Call]:
+        called = {call.webhook_id for call in self.calls[alert.pk]}
+        return [
+            Call(alert=alert, webhook=hook)
+            for hook in self.webhooks
+            if hook.pk not in called
+            and self._concerns(alert, hook.category_id)
+            and alert.pk in self.heard_by(hook)
+        ]
+
+    def call_people(self, alert: Alert) -> tuple[list[Call], datetime | None]:
+        """The calls to make now, and when to look again."""
+        times = [
+            call.at
+            for call in self.calls[alert.pk]
+            if call.status == Call.Status.MADE and not call.is_chase and self._sees(call.user_id, alert)
+        ]
+        # A call from the future was made before the clock was set back.
+        awaited = [at for at in times if self.now - self.patience < at <= self.now]
+        chosen = set() if awaited else self._next_level(alert)
+        is_late = len(awaited) < len(times)
+        nobody_knows = not (times or chosen or self._sees(alert.raised_by_id, alert))
+        if alert.pk in self.holds and (is_late or nobody_knows):
+            chosen |= self._supervisors(alert)
+        calls = [
+            Call(alert=alert, user_id=pk, at=self.now, is_chase=not self._sees(pk, alert)) for pk in chosen
+        ]
+        awaited += [call.at for call in calls if not call.is_chase]
+        return calls, max(awaited) + self.patience if awaited else None
+
+    def _next_level(self, alert: Alert) -> set[int]:
+        """The lowest level of people who can see the message and have not been called."""
+        called = {alert.raised_by_id} | {call.user_id for call in self.calls[alert.pk] if not call.is_chase}
+        candidates = [
+            (shift.level if self._concerns(alert, shift.category_id) else OTHER_CATEGORY, shift.user_id)
+            for shift in self.shifts
+        ]
+        if alert.pk in self.holds:
+            candidates += [(OFF_DUTY, pk) for pk in self.people]
+        able = [(level, pk) for level, pk in candidates if pk not in called and self._sees(pk, alert)]
+        lowest = min((level for level, _pk in able), default=None)
+        return {pk for level, pk in able if level == lowest}
+
+    def _supervisors(self, alert: Alert) -> set[int]:
+        """Those on duty or, failing them, all. One who is barred from the sender may be the accused."""
+        calls = self.calls[alert.pk]
+        barred = {
+            user_id
+            for user_id, message_id, sender_id in self.bars
+            if message_id == alert.pk or (sender_id and sender_id == alert.message.sender_id)
+        }
+        # A supervisor who was called as cleared staff and did not answer cannot chase themselves.
+        passed = {call.user_id for call in calls if call.status == Call.Status.FAILED} | {
+            call.user_id for call in calls if not call.is_chase and self._sees(call.user_id, alert)
+        }
+        able = {pk for pk, user in self.people.items() if user.can(Can.SUPERVISE)} - barred - passed
+        chosen = able & {shift.user_id for shift in self.shifts} or able
+        return chosen - {call.user_id for call in calls if call.is_chase}
+
+    def _sees(self, user_id: int | None, alert: Alert) -> bool:
+        return user_id in self.people and alert.pk in self.heard_by(self.people[user_id])
+
+    def _concerns(self, alert: Alert, category_id: int | None) -> bool:
+        return category_id is None or category_id in self.categories[alert.pk]
 
 
 def notice_handover() -> int:
@@ -63,34 +149,11 @@ def may_hear(recipient: User | Webhook, message_ids: Collection[int]) -> set[int
     return {pk for pk in message_ids if pk not in holds or recipient.category_id in holds[pk]}
 
 
-def _calls(
-    raisers: Mapping[int, int | None], shifts: Sequence[Shift], webhooks: Sequence[Webhook]
-) -> list[tuple[int, int | None, int | None]]:
-    """For each alert, its webhooks and the lowest level of people who have not been called yet."""
-    message_ids = list(raisers)
-    watched = {shift.category for shift in shifts if shift.category}
-    watched |= {hook.category for hook in webhooks if hook.category}
-    recipients: set[User | Webhook] = {*webhooks, *(shift.user for shift in shifts)}
-    categories = _categories(message_ids, watched)
-    audible = {each: may_hear(each, message_ids) for each in recipients}
-    made = set(Call.objects.filter(alert__in=message_ids).values_list("alert", "user", "webhook"))
-    calls: list[tuple[int, int | None, int | None]] = []
-    for pk, raiser in raisers.items():
-        concerned = {None, *categories[pk]}
-        calls += [
-            (pk, None, hook.pk) for hook in webhooks if hook.category_id in concerned and pk in audible[hook]
-        ]
-        levels = defaultdict(set)
-        for shift in shifts:
-            if (
-                pk in audible[shift.user]
-                and shift.user_id != raiser
-                and (pk, shift.user_id, None) not in made
-            ):
-                levels[shift.level if shift.category_id in concerned else LAST_RESORT].add(shift.user_id)
-        if levels:
-            calls += [(pk, user_id, None) for user_id in levels[min(levels)]]
-    return [call for call in calls if call not in made]
+def cleared_for(message_ids: Collection[int]) -> list[User]:
+    """Staff who could answer for any of these restricted messages."""
+    categories = set().union(*_holds(message_ids).values())
+    members = responders().filter(categories__in=categories).distinct()
+    return [user for user in members if may_hear(user, message_ids)]
 
 
 def _holds(message_ids: Collection[int]) -> dict[int, set[int]]:
@@ -103,7 +166,7 @@ def _holds(message_ids: Collection[int]) -> dict[int, set[int]]:
 
 
 def _categories(message_ids: list[int], watched: set[Category]) -> dict[int, set[int]]:
-    """The categories that hold each message or, if none does, those that accepted it or want it.
+    """The categories that accepted each message or want it.
 
     It reads the entries' own words: the matrix may be busy catching up with an import.
     """
@@ -118,4 +181,4 @@ def _categories(message_ids: list[int], watched: set[Category]) -> dict[int, set
     accepted = Verdict.objects.filter(message__in=message_ids, answer=Answer.YES)
     for pk, category_id in accepted.values_list("message", "category"):
         found[pk].add(category_id)
-    return found | _holds(message_ids)
+    return found

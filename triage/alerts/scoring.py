@@ -13,7 +13,7 @@ from lexicons.corpus import Corpus
 from lexicons.readings import Reading
 from ranking.urgency.model import UrgencyModel
 from ranking.urgency.signs import Evidence
-from triage.alerts.models import UrgencyFit, UrgencySettings
+from triage.alerts.models import ThresholdPolicy, UrgencyFit, UrgencySettings
 from triage.categories.ledger import changing, touch
 from triage.categories.matrix import Matrix, Rows
 from triage.categories.models import Entry, State
@@ -40,12 +40,30 @@ def lane_scores(evidence: Evidence) -> np.ndarray:
 
 def score_entries(entries: Sequence[Entry], readings: Sequence[Reading]) -> None:
     evidence = Evidence.of([entry.message.text for entry in entries], Corpus.from_readings(readings))
-    threshold, long_ago = UrgencySettings.load().threshold, timezone.now() - RECENT
+    threshold = UrgencySettings.load().threshold
     for entry, score in zip(entries, lane_scores(evidence).tolist(), strict=True):
-        # Years of imported history would bury today's emergencies.
-        is_history = entry.message.source == Message.Source.IMPORT and entry.message.received_at < long_ago
-        entry.urgency = score
-        entry.urgent = score >= (1.0 if is_history else threshold)
+        entry.urgency = max(score, _translation_score(entry))
+        entry.urgent = _is_urgent(entry, entry.urgency, threshold)
+
+
+def score_translation(entry: Entry) -> None:
+    """A translation can raise a stored message's urgency, but not lower it. A person's mark stays."""
+    score, stored = _translation_score(entry), Entry.objects.filter(pk=entry.pk)
+    touch(stored.filter(urgency__lt=score).values_list("pk", flat=True), urgency=score)
+    if _is_urgent(entry, score, UrgencySettings.load().threshold):
+        touch(stored.filter(urgent_marked=None).values_list("pk", flat=True), urgent=True)
+
+
+def _translation_score(entry: Entry) -> float:
+    """As written, since the web process loads no dictionaries."""
+    return float(lane_scores(Evidence.of([entry.translation]))[0]) if entry.translation else 0
+
+
+def _is_urgent(entry: Entry, score: float, threshold: float) -> bool:
+    """Years of imported history would bury today's emergencies."""
+    message = entry.message
+    is_history = message.source == Message.Source.IMPORT and message.received_at < timezone.now() - RECENT
+    return score >= (1.0 if is_history else threshold)
 
 
 def stored_evidence(matrix: Matrix, rows: Rows) -> Evidence:
@@ -86,6 +104,8 @@ def follow_threshold() -> int:
         True: waiting.filter(urgent=False, urgency__gte=chosen.threshold),
         False: waiting.filter(urgent=True, urgency__lt=chosen.threshold),
     }
+    if chosen.policy == ThresholdPolicy.CAPACITY:  # It moves by itself, and must never end an alert.
+        misplaced[False] = misplaced[False].filter(message__alert=None)
     for urgent, entries in misplaced.items():
         message_ids = list(entries.values_list("pk", flat=True))
         for start in range(0, len(message_ids), STEP):

@@ -2,29 +2,37 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.conf import settings
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.dates import WEEKDAYS_ABBR
 
-from ranking.urgency.roc import FEWEST_OF_EACH
+from ranking.urgency.roc import FEWEST_OF_EACH, POLICIES
 from triage.accounts.models import User
 from triage.accounts.requests import PageRequest
-from triage.alerts import acknowledging, policy, rota
-from triage.alerts.models import Channel, Level, Notification, ThresholdPolicy, UrgencySettings, Webhook
+from triage.alerts import acknowledging, notifying, policy, rota
+from triage.alerts.models import (
+    LINKED_ONE_BY_ONE,
+    Channel,
+    Level,
+    Notification,
+    UrgencySettings,
+    Webhook,
+    in_trouble,
+)
 from triage.categories.models import Category
 from triage.core.abilities import Can
 from triage.core.pages import page
 
 NOTIFICATIONS_SHOWN = 20
-LINKED_ONE_BY_ONE = 50
 
 
 @page(Can.SUPERVISE)
 def urgency(request: PageRequest) -> HttpResponse:
     review = policy.review(request.user)
-    named = [choice for choice in review.choices if choice.policy != ThresholdPolicy.FIXED]
+    named = [choice for choice in review.choices if choice.policy in POLICIES]
     context = {
         "review": review,
         "path": " ".join("{:.1f},{:.1f}".format(*_spot(*point)) for point in review.curve),
@@ -56,6 +64,12 @@ def _person(user: User, obstacles: dict[Channel, str]) -> dict[str, Any]:
     }
 
 
+def _latest(notifications: QuerySet[Notification]) -> QuerySet[Notification]:
+    """Recent failures come first, since a banner leads here to show them."""
+    ordered = notifications.alias(is_troubled=in_trouble()).order_by("-is_troubled", "-created_at")
+    return ordered[:NOTIFICATIONS_SHOWN]
+
+
 @page(Can.SUPERVISE)
 def rota_page(request: PageRequest) -> HttpResponse:
     now = timezone.now()
@@ -75,7 +89,7 @@ def rota_page(request: PageRequest) -> HttpResponse:
         "time_zone": settings.TIME_ZONE,
         "escalate_minutes": UrgencySettings.load().escalate_minutes,
         "webhooks": Webhook.objects.select_related("category"),
-        "notifications": acknowledging.known_notifications(request.user)[:NOTIFICATIONS_SHOWN],
+        "notifications": _latest(acknowledging.known_notifications(request.user)),
     }
     return render(request, "alerts/rota.html", context)
 
@@ -86,7 +100,7 @@ def mine(request: PageRequest) -> HttpResponse:
     context = {
         "person": _people([request.user])[0],
         "shifts": rota.rota().filter(user=request.user),
-        "notifications": notifications[:NOTIFICATIONS_SHOWN],
+        "notifications": _latest(notifications),
     }
     return render(request, "alerts/mine.html", context)
 
@@ -101,8 +115,9 @@ def notification(request: PageRequest, pk: int) -> HttpResponse:
     context = {
         "notification": found,
         "count": count,
-        "is_open": alerts.filter(acknowledged_at=None).exists(),
-        "taken": alerts.exclude(acknowledged_at=None).select_related("acknowledged_by").first(),
+        "whom_to_chase": notifying.whom_to_chase(found) if found.chase is not None else "",
+        "is_open": alerts.unanswered().exists(),
+        "taken": acknowledging.with_answers(request.user, alerts).first(),
         "inbox": reverse("inbox:inbox") + (f"?ids={ids}" if ids else "?lane=urgent"),
     }
     return render(request, "alerts/notification.html", context)

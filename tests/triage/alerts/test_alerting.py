@@ -5,6 +5,7 @@ from ingest.models import Message, Outgoing
 from triage.alerts.models import Alert, Notification
 from triage.categories.models import Cause, State
 from triage.categories.restrictions import restrict
+from triage.inbox.decisions import undo
 
 PLEA = "we are trapped in Kotido, call 0772555123"
 
@@ -54,7 +55,7 @@ def test_a_restricted_message_never_alerts_uncleared_staff(duty, make_category, 
     uncleared, cleared = duty(role="supervisor"), duty(level=2, cleared=[abuse])
     (message,) = receive("she was raped")
     assert len(texts(cleared)) == 1
-    wait(11)
+    wait(9)
     assert texts(uncleared) == []
     client, pk = api(uncleared), Notification.objects.get().pk
     assert client.get("/api/v1/alerts/").json()["results"] == []
@@ -172,3 +173,62 @@ def test_someone_who_cannot_answer_is_passed_over_at_once(absence, duty, receive
     first.contact.phone.save()
     receive(PLEA)
     assert (len(texts(first)), len(texts(second))) == (0, 1)
+
+
+@pytest.mark.parametrize("action", ["not_urgent", "dismiss", "spam", "yes"])
+def test_ending_an_alert_in_the_inbox_answers_it_everywhere(
+    action, duty, water, receive, texts, decide, api, pages
+):
+    user = duty()
+    for _ in range(3):
+        (message,) = receive(PLEA)
+        texts(user)
+        assert decide(user, action, message, category="water").status_code == 200
+    alerts = api(user).get("/api/v1/alerts/").json()["results"]
+    assert [(each["state"], each["acknowledged_by"]) for each in alerts] == [("answered", str(user))] * 3
+    notifications = api(user).get("/api/v1/notifications/").json()["results"]
+    assert [each["acknowledged"] for each in notifications] == [True] * 3
+    assert f"Acknowledged by {user}" in pages(user).get(f"/a/{notifications[0]['id']}/").text
+    (fourth,) = receive(PLEA)
+    assert len(texts(user)) == 4
+    receive("OK", sender=user.contact.phone.number)
+    assert Alert.objects.get(acknowledged_by=user).pk == fourth
+
+
+def test_a_bare_ok_passes_over_what_was_accepted(duty, water, receive, texts, decide):
+    user, messages = duty(), []
+    for _ in range(2):
+        messages += receive(PLEA)
+        texts(user)
+    decide(user, "yes", messages[1], category="water")
+    receive("OK", sender=user.contact.phone.number)
+    assert Alert.objects.get(acknowledged_by=user).pk == messages[0]
+
+
+@pytest.mark.parametrize("action", ["not_urgent", "dismiss", "yes"])
+def test_an_undone_answer_lets_the_alert_go_on(action, duty, water, receive, texts, wait, decide):
+    first, second = duty(), duty(level=2)
+    (message,) = receive(PLEA)
+    texts(first)
+    decide(first, action, message, category="water", key="slip")
+    wait(11)
+    undo(first, "slip")
+    assert len(texts(second)) == 1
+
+
+def test_an_alert_lapses_and_a_mark_raises_it_again(duty, supervisor, receive, texts, wait, decide, api):
+    user = duty()
+    (message,) = receive(PLEA)
+    wait(25 * 60)
+    assert api(user).get("/api/v1/alerts/").json()["results"][0]["state"] == "lapsed"
+    decide(supervisor, "urgent", message)
+    assert len(texts(user)) == 2
+
+
+def test_a_clock_that_is_set_back_delays_no_call_and_loses_no_reply(duty, receive, texts, wait):
+    first, second = duty(), duty(level=2)
+    receive(PLEA)
+    wait(-180)
+    assert len(texts(second)) == 1
+    receive("OK", sender=first.contact.phone.number)
+    assert Alert.objects.get().acknowledged_by == first

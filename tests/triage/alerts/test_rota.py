@@ -100,3 +100,19 @@ def test_listing_responders_takes_no_query_for_each(duty, make_user, api, django
     with django_assert_max_num_queries(10):
         listed = client.get("/api/v1/responders/").json()["results"]
     assert {each["id"] for each in listed if not each["obstacles"]["sms"]} == {user.pk for user in on_duty}
+
+
+def test_closing_an_account_frees_its_phone_and_ends_its_shifts(duty, admin, api):
+    leaver = duty()
+    number = leaver.contact.phone.number
+    api(admin).post(f"/api/v1/users/{leaver.pk}/closure/")
+    assert api(admin).patch(f"/api/v1/responders/{admin.pk}/", {"phone": number}).status_code == 200
+    api(admin).delete(f"/api/v1/users/{leaver.pk}/closure/")
+    assert api(admin).get("/api/v1/shifts/").json()["results"] == []
+
+
+def test_so_does_a_role_that_cannot_answer(duty, admin, api):
+    user = duty()
+    api(admin).put(f"/api/v1/users/{user.pk}/", {"role": "viewer"})
+    user.contact.refresh_from_db()
+    assert (user.contact.phone, user.shifts.count()) == (None, 0)

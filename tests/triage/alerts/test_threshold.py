@@ -123,3 +123,45 @@ def test_words_of_erased_messages_are_hidden_at_once(taught):
     assert UrgencyFit.objects.get().words
     forgetting.send(Message, message_ids=taught, person=None)
     assert not UrgencyFit.objects.get().words
+
+
+@pytest.fixture
+def traffic(receive, work):
+    """A day's 200 messages: 10 of a life at stake, 10 of a need, and thanks."""
+    ids = receive(*["we are trapped"] * 10, *["we have no water, we are hungry"] * 10, *["thank you"] * 180)
+    work("alerts")
+    return ids
+
+
+def test_the_default_follows_the_scores_and_what_staff_can_read(traffic, supervisor, api, work, listed):
+    assert set(listed(supervisor, lane="urgent")) == set(traffic[:20])
+    for capacity in (15, 1):
+        body = {"policy": "capacity", "daily_capacity": capacity}
+        assert api(supervisor).put("/api/v1/urgency/", body).status_code == 204
+        work("alerts")
+        assert set(listed(supervisor, lane="urgent")) == set(traffic[:10])
+    review = api(supervisor).get("/api/v1/urgency/").json()
+    assert review["current"] in review["choices"]
+    assert (review["daily_capacity"], review["current"]["alerts_a_day"]) == (1, 10)
+
+
+def test_a_default_that_rises_ends_no_alert(traffic, supervisor, receive, work, listed):
+    (hungry,) = receive("we have no water, we are hungry")
+    receive(*["we are trapped"] * 40)
+    work("alerts")
+    (later,) = receive("we have no water, we are hungry")
+    lane = listed(supervisor, lane="urgent", limit=100)
+    assert hungry in lane and later not in lane
+
+
+def test_a_threshold_that_a_supervisor_chose_stays(supervisor, api, request):
+    api(supervisor).put("/api/v1/urgency/", {"threshold": 0.5})
+    request.getfixturevalue("traffic")
+    assert api(supervisor).get("/api/v1/urgency/").json()["current"]["threshold"] == 0.5
+
+
+def test_restricted_messages_do_not_move_the_default(traffic, abuse, supervisor, api, receive, work):
+    before = api(supervisor).get("/api/v1/urgency/").json()["current"]
+    receive(*["she was raped"] * 40)
+    work("alerts")
+    assert api(supervisor).get("/api/v1/urgency/").json()["current"] == before
