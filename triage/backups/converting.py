@@ -44,12 +44,13 @@ def convert(snapshot: Snapshot, migrations: list[tuple[str, str]]) -> None:
 
 def _fill_sqlite(table: str, fields: list[models.Field], rows: Iterator[Any], last_id: int | None) -> None:
     values = ([_for_sqlite(field, text) for field, text in zip(fields, row, strict=True)] for row in rows)
-    with connection.cursor() as cursor:
-        insert = f"INSERT INTO {_target(table, fields)} VALUES ({', '.join(['%s'] * len(fields))})"
-        cursor.executemany(insert, values)  # type: ignore[arg-type]
-        if last_id:
-            cursor.execute("DELETE FROM sqlite_sequence WHERE name = %s", [table])
-            cursor.execute("INSERT INTO sqlite_sequence VALUES (%s, %s)", [table, last_id])
+    database = connection.connection  # Django's own executemany would keep every row in memory.
+    database.executemany(
+        f"INSERT INTO {_target(table, fields)} VALUES ({', '.join('?' * len(fields))})", values
+    )
+    if last_id:
+        database.execute("DELETE FROM sqlite_sequence WHERE name = ?", [table])
+        database.execute("INSERT INTO sqlite_sequence VALUES (?, ?)", [table, last_id])
 
 
 def _for_sqlite(field: models.Field, text: str | None) -> Any:

@@ -14,7 +14,7 @@ from triage.backups.snapshots import has_database, load_snapshot, refuse_if_in_u
 from triage.categories.ledger import rebuild_matrices
 from triage.core import keys, pending_restore
 from triage.core.schema_changes import migrate
-from triage.core.startup import startup_lock
+from triage.core.startup import database_errors_in_one_line, startup_lock
 from triage.core.workspaces import workspace
 from triage.protection.replaying import replay_journal
 
@@ -31,9 +31,11 @@ def restore_backup(file: Path, *, replace: bool, passphrase: str = "") -> str:
             refuse_if_in_use()
             pending_restore.begin()
             try:
-                load_snapshot(backup.snapshot, backup.migrations)
+                with database_errors_in_one_line():
+                    load_snapshot(backup.snapshot, backup.migrations)
             except InputError:
-                if not is_second_try:  # The load was refused whole, so the old database can serve on.
+                # The load was refused whole, so a database that was here can serve on.
+                if not is_second_try and has_database():
                     pending_restore.end()
                 raise
         keys.save_key()

@@ -1,7 +1,6 @@
 """A backup's passphrase. It is never an argument, since other users can see a command line."""
 
 import argparse
-import os
 from pathlib import Path
 
 from lexicons.errors import InputError
@@ -19,8 +18,10 @@ def add_passphrase_argument(parser: argparse.ArgumentParser) -> None:
 
 def read_passphrase(options: argparse.Namespace) -> str | None:
     """None if the operator gave none, which is not the same as an empty one."""
+    from triage.environment import BACKUP_PASSPHRASE
+
     if options.passphrase_file is None:
-        return os.environ.get("TRIAGE_BACKUP_PASSPHRASE")
+        return BACKUP_PASSPHRASE
     try:
         return options.passphrase_file.read_text(encoding="utf-8-sig").partition("\n")[0]
     except UnicodeDecodeError:

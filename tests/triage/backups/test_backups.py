@@ -270,6 +270,22 @@ def test_a_backup_that_does_not_fit_is_refused_before_anything_changes(deploymen
     assert {file: file.read_bytes() for file in tmp_path.glob("data/*")} == stored
 
 
+def test_a_row_that_postgresql_refuses_leaves_the_database_as_it_was(deployment, tmp_path):
+    deployment.run("restore", RELEASE / "sqlite.zip")
+    deployment.script("from ingest.models import Message; Message.objects.update(place='Kotido' * 1000)")
+    deployment.run("backup", tmp_path / "long.zip")
+    (tmp_path / "scaled").mkdir()
+    with Deployment(tmp_path / "scaled", scaled=True) as scaled:
+        scaled.add_gateway("line")
+        line = refusal(scaled, "restore", tmp_path / "long.zip", "--replace")
+        assert "refused a row of ingest_message" in line
+        assert "Kotido" not in line
+        assert (
+            scaled.script("from ingest.models import Gateway; print(len(Gateway.objects.get().secret) > 0)")
+            == "True\n"
+        )
+
+
 def test_a_backup_that_packed_the_wrong_key_is_restored_with_the_right_one(deployment, tmp_path):
     unpack_data_folder(deployment)
     key = (tmp_path / "data/secret_key").read_text()
