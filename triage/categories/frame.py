@@ -23,11 +23,13 @@ def worker_is_behind(user: User) -> Notice | None:
 
 @notice(Can.EDIT_KEYWORDS)
 def refit_is_failing(user: User) -> Notice | None:
-    failing = known_categories(user).filter(pk__in=failed_refits().values("item"))
+    # Only an admin can mend the server, so an admin is told of restricted categories too.
+    categories = Category.objects.all() if user.can(Can.ADMINISTER) else known_categories(user)
+    failing = categories.filter(pk__in=failed_refits().values("item"))
     if names := ", ".join(failing.values_list("name", flat=True)):
         text = _(
-            "The ranking of %s could not be updated, so it may not follow the latest keywords and decisions. "
-            "It will be tried again. If this lasts, an admin should look at the server's log."
+            "The ranking of %s could not be updated with the latest keywords and decisions. "
+            "It will be tried again. If this lasts, an admin should check the log."
         )
         return Notice(text % names)
     return None

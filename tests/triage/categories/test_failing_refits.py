@@ -64,6 +64,13 @@ def test_a_failed_refit_is_shown_until_it_succeeds(
     assert api(expert).get("/api/v1/categories/water/queue/").json()["results"][0]["keyword_match"]
 
 
+def test_a_restricted_category_is_named_to_admins_and_cleared_staff(abuse, faults, work, pages, make_user):
+    faults["abuse"] = MemoryError()
+    work()
+    users = [make_user("admin"), make_user("expert", [abuse]), make_user("expert")]
+    assert [BANNER in pages(user).get("/type-in/").content for user in users] == [True, True, False]
+
+
 def test_the_wait_doubles_up_to_five_minutes(failing, faults, work, wait):
     for seconds in (2, 4, 8, 16, 32, 64, 128, 256, 300, 300):
         faults.tries.clear()
