@@ -19,8 +19,8 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.offtopic_published import published_features
+from ranking.encoder import Encoder, Remembering
 from ranking.offtopic.detector import THRESHOLD, appraise
-from ranking.offtopic.encoder import Encoder, Remembering
 from ranking.offtopic.evidence import TextSpace
 from triage.commands.offtopic import read_pairs
 

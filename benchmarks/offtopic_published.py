@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ranking.offtopic.encoder import unit_rows
+from ranking.encoder import unit_rows
 from ranking.offtopic.evidence import TextSpace
 
 GRID_SIDE = 6

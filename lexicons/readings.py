@@ -21,6 +21,13 @@ class Reading(NamedTuple):
     read: list[str]
     changes: list[Change]
 
+    @classmethod
+    def of(cls, written: list[str], changes: Sequence[Change]) -> "Reading":
+        read = list(written)
+        for start, stop, words in reversed(changes):
+            read[start:stop] = folded_words(words)
+        return cls(written, read, list(changes))
+
     def sequence(self) -> list[str]:
         """The words to store. Both versions are kept, so a correction never removes a match."""
         return [*self.written, "", *self.read] if self.changes else self.written

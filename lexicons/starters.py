@@ -7,17 +7,22 @@ from pathlib import Path
 
 from lexicons.keywords import Keyword
 from lexicons.languages import language_codes
+from lexicons.screening import KINDS
 
 STARTER_LANGUAGES = ("en", "fr", "es", "ar", "sw")
-_RESTRICTED = {"Violence against children", "Abuse", "Self-harm", "Fraud", "Exploitation by aid staff"}
+_KINDS_BY_NAME = {name: kind for kind, name in KINDS.items()}
 _FOLDER = Path(__file__).parent / "data" / "starters"
 
 
 @dataclass(frozen=True)
 class StarterList:
     name: str
-    restricted: bool
+    kind: str  # of report, which the screen looks for; empty for an open list
     keywords: dict[str, list[Keyword]] = field(default_factory=dict)  # By language.
+
+    @property
+    def restricted(self) -> bool:
+        return bool(self.kind)
 
     def keywords_in(self, languages: Iterable[str]) -> list[Keyword]:
         """The keywords of these languages. One that several languages share comes once."""
@@ -34,7 +39,7 @@ def starter_lists(languages: Iterable[str] = STARTER_LANGUAGES) -> list[StarterL
         with (_FOLDER / f"{language}.csv").open(encoding="utf-8", newline="") as file:
             for row in csv.DictReader(file):
                 name = row["category"]
-                starter = lists.setdefault(name, StarterList(name, name in _RESTRICTED))
+                starter = lists.setdefault(name, StarterList(name, _KINDS_BY_NAME.get(name, "")))
                 keyword = Keyword(row["keyword"], row["strength"], language)
                 starter.keywords.setdefault(language, []).append(keyword)
     return list(lists.values())

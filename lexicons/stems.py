@@ -33,7 +33,7 @@ class Stemmer:
 
     def stem(self, word: str) -> str:
         if is_arabic(word):
-            return _ARABIC_SUFFIX.sub("", _ARABIC_PREFIX.sub("", word))
+            return _ARABIC_SUFFIX.sub("", without_article(word))
         if word.isalpha():
             for step in self._steps:
                 word = step(word)
@@ -41,6 +41,11 @@ class Stemmer:
 
     def stems(self, words: Iterable[str]) -> list[str]:
         return [self.stem(word) for word in words]
+
+
+def without_article(word: str) -> str:
+    """Arabic joins `the` and `and` to the next word. Words in other scripts stay as they are."""
+    return _ARABIC_PREFIX.sub("", word)
 
 
 def is_arabic(word: str) -> bool:

@@ -46,6 +46,7 @@ INSTALLED_APPS = [
     "triage.quality",
     "triage.referrals",
     "triage.replies",
+    "triage.screening",
     "triage.team",
     "triage.workbench",
     "ingest",

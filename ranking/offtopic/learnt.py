@@ -10,7 +10,7 @@ from sklearn.utils.extmath import randomized_svd
 from lexicons.corpus import Corpus
 from lexicons.fillers import FUNCTION_WORDS
 from lexicons.stems import Stemmer
-from ranking.offtopic.encoder import MAX_CHARACTERS, unit_rows
+from ranking.encoder import MAX_CHARACTERS, unit_rows
 
 TOPICS = 64
 _TOPIC_SAMPLE = 10_000

@@ -9,6 +9,7 @@ from ingest.models import Message
 from triage.categories.languages import languages_have_changed
 from triage.categories.models import Category, Ledger, Rereading
 from triage.categories.rereading import usage_is_due
+from triage.categories.sweeps import pending_sweeps
 from triage.core.failures import failures
 from triage.core.models import Failure
 from triage.core.prepared import prepared
@@ -63,5 +64,5 @@ def pending_count() -> int:
     """Counted in the order that work flows, so that it is never 0 between two stages."""
     count = new_messages().count()
     ledger = Ledger.load()
-    count += languages_have_changed(ledger) + usage_is_due(ledger)
+    count += languages_have_changed(ledger) + usage_is_due(ledger) + pending_sweeps().count()
     return count + Rereading.objects.count() + stale_categories(ledger).count()

@@ -9,11 +9,13 @@ from django.utils.translation import gettext as _
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
 from triage.accounts.models import User
+from triage.categories.holds import restrict_keyword_matches
 from triage.categories.ledger import changing, mark_stale
 from triage.categories.matrix_cache import current_matrix
 from triage.categories.models import Category, Cause, Entry
-from triage.categories.restrictions import restrict_keyword_matches, restrict_rows
+from triage.categories.restrictions import restrict_rows
 from triage.categories.signals import access_changed
+from triage.categories.spelling import spelling_changed
 
 MOST_CATEGORIES = 63  # one bit each in a 64-bit column
 LONGEST_NAME = 80
@@ -71,21 +73,19 @@ def make_restricted(user: User | None, category: Category) -> None:
                 access_changed.send(Category, user=member, gained=[])
             audit(user, "category restricted", category.name)
             mark_stale([category.pk])
+            spelling_changed()  # A batch that is being read by the old rules is read again.
     matrix = current_matrix()
     restrict_rows(category, matrix, (matrix.accepted & category.bit) != 0, Cause.PERSON)
     restrict_keyword_matches(category)
 
 
 def remove_category(user: User, category: Category) -> None:
-    """Its verdicts go with it; its messages stay."""
+    """Its verdicts go with it; its messages stay. It must hold none of them."""
     with changing() as revision:
-        if category.restrictions.filter(released=False).exists():
-            raise InputError(
-                _("Only an empty restricted category can be removed. Cleared staff can release its messages.")
-            )
         Entry.objects.filter(pk__in=category.verdicts.values("message")).update(revision=revision)
-        category.restrictions.all().delete()
+        category.restrictions.filter(released=True).delete()
         category.delete()
+        spelling_changed()
         audit(user, "category removed", category.name)
 
 

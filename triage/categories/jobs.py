@@ -1,7 +1,7 @@
 import time
 from pathlib import Path
 
-from triage.categories import rereading
+from triage.categories import rereading, screening, sweeps
 from triage.categories.backlog import REFIT_JOB, awaited_categories, new_messages, stale_categories
 from triage.categories.languages import follow_languages
 from triage.categories.matrix_cache import current_matrix
@@ -91,6 +91,25 @@ def _failed_categories(ledger: Ledger) -> dict[int, Failure]:
             clear_failure(REFIT_JOB, pk)
             del failed[pk]
     return failed
+
+
+@job(Lane.FAST, every=1)
+def warm_screen() -> int:
+    """Spares the first message after a start or a fit from waiting for the screen's models."""
+    if screening.screened_categories():
+        screening.current_screen(with_encoder=True).probabilities(["a few words"])
+    return 0
+
+
+@job(Lane.SLOW, every=10)
+def teach_screen() -> int:
+    screening.refit_screen()
+    return 0  # So that verdicts gather between fits.
+
+
+@job(Lane.SLOW, every=1)
+def sweep_screen() -> int:
+    return sweeps.sweep_step()
 
 
 def _is_flooded() -> bool:

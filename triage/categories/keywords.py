@@ -11,9 +11,9 @@ from lexicons.errors import InputError
 from lexicons.words import split_words
 from triage.accounts.audit import audit
 from triage.accounts.models import User
+from triage.categories.holds import holds_weakened, restrict_keyword_matches
 from triage.categories.ledger import changing, mark_stale
 from triage.categories.models import Category, Keyword, KeywordEdit
-from triage.categories.restrictions import restrict_keyword_matches
 from triage.categories.spelling import spelling_changed
 
 MOST_KEYWORDS = 2000
@@ -44,12 +44,19 @@ def edit_keywords(
             steps = [{"before": current.get(key), "after": after} for key, after in changed.items()]
             edit = KeywordEdit.objects.create(category=category, user=user, steps=steps)
             audit(user, "keywords changed", f"{category.name}: {len(steps)}")
+            if category.restricted and any(_holds_less(**step) for step in steps):
+                holds_weakened.send(Category, category=category, user=user, what="keywords")
             mark_stale([category.pk])
             Category.objects.filter(pk=category.pk).update(edited_changes=F("changes"))
             spelling_changed(word for key in changed.keys() - current.keys() for word in split_words(key))
     if category.restricted:
         restrict_keyword_matches(category)
     return edit
+
+
+def _holds_less(before: dict[str, str] | None, after: dict[str, str] | None) -> bool:
+    was, now = (side and side["strength"] for side in (before, after))
+    return was != now and (was == "strong" or now == "exclusion")
 
 
 def _fields(keyword: Any) -> dict[str, str]:

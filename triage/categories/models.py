@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from ingest.models import Message, Sender
 from lexicons import keywords as lexicon
+from ranking.screen.budget import DEFAULT_BUDGET
 from triage.accounts.models import User
 from triage.core.models import Singleton
 from triage.core.prepared import prepared
@@ -27,6 +28,8 @@ class Category(models.Model):
     fitted_changes = models.BigIntegerField(default=0)
     edited_changes = models.BigIntegerField(default=0)  # `changes` at the last edit of its keywords
     fitted_entries = models.BigIntegerField(default=0)
+    screen_kinds = models.JSONField(default=list)  # the kinds of report that the screen holds here
+    screen_waits = models.BooleanField(default=False)  # after an upgrade, until someone is cleared for it
 
     class Meta:
         ordering = [Lower("name")]
@@ -187,6 +190,8 @@ class Cause(models.TextChoices):
     SENDER = "sender", _("the sender's open case")
     MODEL = "model", _("the model")
     UNREADABLE = "unreadable", _("a failure to read it")
+    SCREEN = "screen", _("the screen")
+    SPELLING = "spelling", _("a misspelt keyword")
 
 
 class Restriction(models.Model):
@@ -200,6 +205,7 @@ class Restriction(models.Model):
     at = models.DateTimeField(default=timezone.now)
     released = models.BooleanField(default=False)
     closed = models.BooleanField(default=False)  # still secret, but the sender's case is over
+    score = models.FloatField(null=True)  # the screen's, when it held the message
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["message", "category"], name="restriction_once")]
@@ -228,3 +234,41 @@ class ModelVersion(models.Model):
 
     def patterns(self) -> list[lexicon.Keyword]:
         return [_pattern(*fields) for fields in self.keywords]
+
+
+class ScreenSettings(Singleton):
+    budget = models.FloatField(default=DEFAULT_BUDGET)  # the share of ordinary messages that may be held
+
+
+class ScreenExample(models.Model):
+    """A sentence that a restricted category should hold or, if it does not belong, should leave alone."""
+
+    category = models.ForeignKey(Category, on_delete=models.CASCADE, related_name="examples")
+    text = models.TextField()
+    belongs = models.BooleanField(default=True)
+    user = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-id"]
+
+
+class ScreenFit(Singleton):
+    """What the screen has learnt here. Until it is taught, each process fits it on the shipped examples."""
+
+    inputs = models.CharField(max_length=64)  # a hash of all that it was fitted on
+    shipped = models.CharField(max_length=64)  # the version of the shipped examples and cues
+    by_words = models.BinaryField(default=b"")
+    by_meaning = models.BinaryField(default=b"")
+    encoder = models.CharField(max_length=64, blank=True)  # the version that `by_meaning` needs
+    encoder_fails = models.BooleanField(default=False)
+
+
+class ScreenSweep(models.Model):
+    """Stored messages that the screen is still to read, for one category or for all."""
+
+    category = models.ForeignKey(Category, null=True, on_delete=models.CASCADE, related_name="+")
+    first_id = models.BigIntegerField(default=0)
+    last_id = models.BigIntegerField()
+    has_begun = models.BooleanField(default=False)
+    is_offer = models.BooleanField(default=False)  # An upgrade asks before it hides old messages.

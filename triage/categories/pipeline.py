@@ -9,6 +9,7 @@ from django.db.models import F
 from ingest.bulk import insert_rows, pairs
 from ingest.intake import claim_new, mark_done
 from ingest.models import Message
+from triage.categories.holds import hold
 from triage.categories.ledger import changing
 from triage.categories.models import Category, Cause, Entry, Ledger
 from triage.categories.reading import Batch
@@ -51,12 +52,19 @@ def _read_and_save(messages: list[Message]) -> None:
     ledger = Ledger.load()
     batch = Batch([Entry(message=message) for message in messages], normaliser_at(ledger))
     entries_drafted.send(Entry, entries=batch.entries, readings=batch.readings)
+    findings = batch.find_holds(with_screen=True)
+    grave = {finding.message_id for finding in findings if finding.is_urgent}
+    for entry in batch.entries:
+        if entry.pk in grave:
+            entry.urgent, entry.urgency = True, 1
     with changing() as revision:
+        # Whatever changes the rules for holding also raises `spelling`, so no new keyword is missed.
         if Ledger.load().spelling != ledger.spelling or _was_triaged(messages):
             return  # Whatever is still new is claimed again.
         batch.number_words()
         _save(list(batch.entries), revision)
-        batch.restrict()
+        hold(findings)
+        batch.restrict_by_models()
         restrict_follow_ups(messages)
         entries_saved.send(Entry, entries=batch.entries, readings=batch.readings)
 

@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 
 from lexicons.corpus import BOUNDARY, Corpus
 from lexicons.fillers import COURTESIES
-from lexicons.keywords import KeywordMatcher, index_words
 from lexicons.readings import Reading
+from triage.categories.holds import Finding, current_rules, find_holds
 from triage.categories.masking import mask_numbers
 from triage.categories.models import Cause, Entry, all_categories
 from triage.categories.restrictions import restrict
 from triage.categories.scores import rankers_for
-from triage.categories.vocabulary import ids_of, intern, stemmer
+from triage.categories.vocabulary import ids_of, intern, matcher_for
 
 if TYPE_CHECKING:
     from lexicons.normaliser import Normaliser
@@ -29,7 +29,8 @@ class Batch:
     def __init__(self, entries: Sequence[Entry], normaliser: "Normaliser") -> None:
         self.entries = entries
         self.readings = normaliser.read([mask_numbers(entry.message.text) for entry in entries])
-        translations = iter(normaliser.read([mask_numbers(e.translation) for e in entries if e.translation]))
+        self._translations = normaliser.read([mask_numbers(e.translation) for e in entries if e.translation])
+        translations = iter(self._translations)
         stored = [reading.sequence() for reading in self.readings]
         for index, (entry, reading) in enumerate(zip(entries, self.readings, strict=True)):
             entry.corrections = json.dumps(reading.changes) if reading.changes else "[]"
@@ -49,18 +50,19 @@ class Batch:
         """What each entry's `words` would be, with -1 for any that is not stored yet. It needs no lock."""
         return self._by_entry(self._numbered({"": BOUNDARY, **ids_of(self.corpus.words)}))
 
-    def restrict(self) -> None:
-        """Hold what restricted categories ask for. Inside `changing()`, so no keyword can slip in between."""
+    def find_holds(self, *, with_screen: bool) -> list[Finding]:
+        rules = current_rules(with_screen=with_screen, with_encoder=True)
+        return find_holds(rules, self.entries, [*self.readings, *self._translations])
+
+    def restrict_by_models(self) -> None:
+        """Hold what the restricted categories' own models have earned the right to. Inside `changing()`."""
         message_ids, offsets = np.array([entry.pk for entry in self.entries]), self.corpus.offsets
         rankers = rankers_for(category for category in all_categories() if category.restricted)
-        index = index_words(self.corpus.words if rankers else [], stemmer())
-        for ranker in rankers:
-            matches = KeywordMatcher(ranker.category.patterns(), stemmer(), index).matches(
-                self.corpus.ids, offsets
+        for ranker in (each for each in rankers if each.version and each.version.trusted):
+            matches = matcher_for(ranker.category.patterns()).matches(self.ids, offsets)
+            restrict(
+                ranker.category, message_ids[ranker.guesses(self.ids, offsets, matches)].tolist(), Cause.MODEL
             )
-            guesses = ranker.guesses(self.ids, offsets, matches)
-            restrict(ranker.category, message_ids[matches].tolist(), Cause.KEYWORD)
-            restrict(ranker.category, message_ids[guesses].tolist(), Cause.MODEL)
 
     def _numbered(self, stored_ids: Mapping[str, int]) -> NDArray[np.int32]:
         return np.array([stored_ids.get(word, -1) for word in self.corpus.words], "<i4")[self.corpus.ids]

@@ -13,11 +13,12 @@ from ranking.fitting import CategoryFitter
 from ranking.model import WordModel
 from triage.categories.access import unrestricted_rows
 from triage.categories.backlog import REFIT_JOB, awaited_categories, failed_refits
+from triage.categories.holds import restrict_keyword_matches
 from triage.categories.matrix import Matrix, Rows
 from triage.categories.matrix_cache import current_matrix
 from triage.categories.models import Category, Cause, Ledger, ModelVersion, all_categories
 from triage.categories.queues import waiting_rows
-from triage.categories.restrictions import restrict_keyword_matches, restrict_rows
+from triage.categories.restrictions import restrict_rows
 from triage.categories.scores import Ranker
 from triage.categories.vocabulary import corpus_of, stored_stemmer
 from triage.core.failures import attempt
@@ -154,5 +155,6 @@ def _publish(category: Category, version: ModelVersion) -> None:
         restrict_keyword_matches(category)  # Finishes the work of a keyword edit that was cut short.
         if version.trusted:
             matrix = current_matrix()
-            likely = Ranker(category, version).scores(matrix) > 0
+            ranker = Ranker(category, version)
+            likely = (ranker.scores(matrix) > 0) & ~ranker.matches(matrix)  # A match may be a spelling guess.
             restrict_rows(category, matrix, likely & waiting_rows(matrix, category), Cause.MODEL)

@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from django.db import InterfaceError, OperationalError
 
+from triage.categories.holds import follow_rereading
 from triage.categories.ledger import changing, mark_stale
 from triage.categories.matrix import BLOCK_ROWS, Matrix, Rows, written_words
 from triage.categories.matrix_cache import current_matrix
@@ -115,6 +116,7 @@ def _reread(message_ids: list[int]) -> None:
         return
     if not (read := {(entry.pk, entry.message.text, entry.translation) for entry in batch.entries}):
         return
+    findings = batch.find_holds(with_screen=False)
     changed_ids = [entry.pk for entry in batch.entries]
     with changing() as revision:
         if set(entries.filter(pk__in=changed_ids).values_list("pk", "message__text", "translation")) != read:
@@ -124,7 +126,8 @@ def _reread(message_ids: list[int]) -> None:
         for entry in batch.entries:
             fields = {name: getattr(entry, name) for name in ("words", "corrections", "fold", "unreadable")}
             Entry.objects.filter(pk=entry.pk).update(revision=revision, **fields)
-        batch.restrict()
+        follow_rereading(batch.entries, findings)
+        batch.restrict_by_models()
 
 
 def _reading_differently(entries: list[Entry]) -> Batch:

@@ -1,4 +1,4 @@
-"""Add a pretrained sentence encoder, which off-topic detection uses from then on."""
+"""Add a pretrained sentence encoder, which the screen and off-topic detection use from then on."""
 
 from argparse import ArgumentParser, Namespace
 
@@ -14,7 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    from ranking.offtopic.fetching import default_model, install_encoder
+    from ranking.fetching import default_model, install_encoder
     from triage.environment import DATA_DIR, LANGUAGES
 
     source = options.source or default_model(LANGUAGES)

@@ -24,8 +24,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     from ingest.tables.writer import write_csv
     from lexicons.languages import language_codes
+    from ranking.encoder import installed_encoder
     from ranking.offtopic.detector import THRESHOLD, UNTRAINED, Appraisal, appraise
-    from ranking.offtopic.encoder import installed_encoder
     from triage.commands._progress import progress_bar
     from triage.environment import DATA_DIR, LANGUAGES
 

@@ -17,6 +17,7 @@ from triage.categories.catalogue import ensure_category
 from triage.categories.keywords import edit_keywords
 from triage.categories.models import Category
 from triage.categories.staff import add_user, set_access
+from triage.categories.sweeps import start_screening
 from triage.gazetteer.models import Place
 from triage.places.importing import import_places
 
@@ -40,6 +41,7 @@ def load_sample() -> None:
         if starter.name in SUBJECTS:
             category = ensure_category(None, starter.name, restricted=starter.restricted)
             edit_keywords(None, category, starter.keywords_in(["en", "sw", "fr", "ar"]))
+            start_screening({starter.kind: category})
     import_places(None, Upload("places.csv", Path(__file__).with_name("places.csv").read_bytes()))
     lines = Path(__file__).with_name("messages.txt").read_text(encoding="utf-8").splitlines()
     texts = [line for line in lines if not line.startswith("#")]

@@ -38,7 +38,9 @@ class Shelf:
 
 
 def shelves_for(selection: Selection) -> list[Shelf]:
-    first = [Shelf(lane.label, lane=lane.value) for lane in Lane if lane != Lane.UNSORTED]
+    is_cleared = any(category.restricted for category in selection.worked)
+    lanes = [lane for lane in Lane if lane != Lane.UNSORTED and (is_cleared or lane != Lane.SCREEN)]
+    first = [Shelf(lane.label, lane=lane.value) for lane in lanes]
     last = [] if selection.user.is_limited else [Shelf(Lane.UNSORTED.label, lane=Lane.UNSORTED.value)]
     return [*first, *(Shelf(category.name, category) for category in selection.worked), *last]
 

@@ -12,6 +12,7 @@ ASSIGNEE = r"^(nobody|(user|team)-[0-9]{1,15})$"
 
 class Lane(models.TextChoices):
     URGENT = "urgent", _("Urgent")
+    SCREEN = "screen", _("To screen")
     MINE = "mine", _("My work")
     OVERDUE = "overdue", _("Overdue")
     UNSURE = "unsure", _("Unsure")

@@ -1,5 +1,6 @@
 """What staff add in their own words: translations, reports that came another way, and needs passed on."""
 
+from django.http import Http404
 from django.utils.translation import gettext as _
 
 from ingest.intake import Incoming, store
@@ -7,12 +8,15 @@ from ingest.models import Message
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
 from triage.accounts.models import User
+from triage.categories.holds import current_rules, find_holds, hold_translation
 from triage.categories.ledger import changing
 from triage.categories.masking import mask_numbers, text_for
-from triage.categories.models import Answer, Category, Cause, Entry, Restriction
+from triage.categories.models import Answer, Category, Cause, Entry, Restriction, State
 from triage.categories.rereading import reread_later
 from triage.categories.restrictions import restrict
+from triage.categories.screening import screened_categories
 from triage.categories.signals import message_translated
+from triage.categories.sweeps import sweep_later
 from triage.categories.verdicts import set_verdicts
 from triage.inbox.cases import open_cases
 from triage.inbox.models import Event
@@ -23,11 +27,17 @@ def translate(user: User, message: Message, translation: str) -> None:
     """Its words join the message's own, for search and for keywords."""
     if translation == text_for(user, message.entry.translation):
         return  # Saved as it was shown, which must not put the mask in place of a number.
+    message.entry.translation = translation
+    # It is screened before it is saved, so that nobody sees it first. Workers add the encoder and spelling.
+    findings = find_holds(current_rules(with_screen=True), [message.entry])
     with changing():
-        Entry.objects.filter(pk=message.pk).update(translation=translation)
+        if not Entry.objects.filter(pk=message.pk, state__lt=State.ERASED).update(translation=translation):
+            raise Http404
         record(user, [message.pk], Event.Kind.TRANSLATE)
+        hold_translation(message.entry, findings)
         reread_later([message.pk])
-        message.entry.translation = translation
+        if screened_categories():
+            sweep_later(first_id=message.pk, last_id=message.pk)
         message_translated.send(Entry, user=user, entry=message.entry)
 
 

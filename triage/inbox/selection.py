@@ -19,6 +19,7 @@ from triage.categories.matrix import Mask, Rows, has_any, row_blocks
 from triage.categories.matrix_cache import current_matrix
 from triage.categories.models import Category, State
 from triage.categories.queues import Cursor
+from triage.categories.restrictions import unreviewed_holds
 from triage.categories.scores import Ranker, rankers_for
 from triage.core.prepared import prepared
 from triage.gazetteer.models import Place
@@ -147,6 +148,9 @@ class Selection:
         is_open = matrix.state == State.OPEN.value
         if lane == Lane.URGENT:
             return queues.urgent_rows(matrix)
+        if lane == Lane.SCREEN:
+            restricted = [category for category in self.categories if category.restricted]
+            return self._rows_of(unreviewed_holds().filter(category__in=restricted))
         if lane == Lane.OVERDUE:
             return is_open & matrix.mask_of(overdue_message_ids(self.categories))
         if lane == Lane.UNSURE:

@@ -54,6 +54,8 @@ def inbox(request: PageRequest) -> HttpResponse:
     user, filters = request.user, parse_filters(request.GET)
     if not request.GET and (first := worked_categories(user).first()):
         return redirect(f"{request.path}?{urlencode({'category': first.slug})}")
+    if filters.lane == Lane.SCREEN:
+        return redirect("screening:lane")
     selection = Selection(user, filters)
     is_queue = selection.is_ranked or filters.lane == Lane.UNSORTED
     if is_queue and "since" not in request.GET and not filters.until:

@@ -1,7 +1,6 @@
 """Scores waiting replies. Only the slow lane imports this, and only once a reply waits."""
 
 import json
-import logging
 from functools import lru_cache
 
 from django.conf import settings
@@ -9,15 +8,12 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
 from ingest.models import Message
-from lexicons.errors import InputError
 from lexicons.readings import corrected_text
+from ranking.encoder import Encoder, Remembering, current_encoder
 from ranking.offtopic.detector import THRESHOLD, appraise
-from ranking.offtopic.encoder import FOLDER_NAME, Remembering, installed_encoder
 from ranking.offtopic.short_answers import AnswerForm
 from triage.categories.models import Restriction, State
 from triage.polls.models import Poll
-
-logger = logging.getLogger(__name__)
 
 STEP = 250
 WRITES_AT_ONCE = 25
@@ -47,7 +43,7 @@ def score_some(poll: Poll) -> int:
         [poll.question] * len(texts),
         list(texts.values()),
         settings.MESSAGE_LANGUAGES,
-        current_encoder(),
+        _remembering(current_encoder(settings.DATA_DIR)),
         choices=poll.choices,
         answers=list(answers.values()),
         background=_read(_shareable(Message.objects.order_by("-pk")), BACKGROUND).values(),
@@ -58,18 +54,8 @@ def score_some(poll: Poll) -> int:
     return len(batch)
 
 
-def current_encoder() -> Remembering | None:
-    folder = settings.DATA_DIR / FOLDER_NAME
-    return load_encoder(folder.stat().st_mtime_ns) if folder.is_dir() else None
-
-
 @lru_cache(maxsize=1)
-def load_encoder(version: int) -> Remembering | None:
-    try:
-        encoder = installed_encoder(settings.DATA_DIR)
-    except InputError:
-        logger.warning("The sentence encoder does not run, so poll replies are scored without it")
-        return None
+def _remembering(encoder: Encoder | None) -> Remembering | None:
     return Remembering(encoder) if encoder else None
 
 

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from lexicons.screening import KINDS
 from triage.accounts.models import User
 from triage.categories.access import visible_messages, worked_categories
 from triage.categories.queues import wanted_rows
@@ -15,8 +16,7 @@ SUGGESTED_STARTERS = {
     "Shelter",
     "Education",
     "Emergency",
-    "Abuse",
-    "Violence against children",
+    *KINDS.values(),
 }
 QUEUES_SHOWN = 3
 

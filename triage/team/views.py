@@ -10,9 +10,12 @@ from lexicons.starters import STARTER_LANGUAGES, starter_lists
 from triage.accounts.models import Organisation, Team, User
 from triage.accounts.requests import PageRequest
 from triage.categories.models import Category
+from triage.categories.staff import clearable_staff
 from triage.core.abilities import Can, Role
 from triage.core.api import PAGE_SIZE, OffsetSerializer, validated
 from triage.core.pages import page
+from triage.screening.coverage import language_gaps
+from triage.screening.encoders import encoder_status
 from triage.team.audit_log import clearance_bits, detail_for, readable_events
 from triage.team.first_run import SUGGESTED_STARTERS, ranked_so_far
 from triage.team.notices import notices_for
@@ -83,6 +86,9 @@ def first_run(request: PageRequest) -> HttpResponse:
         "starter_languages": STARTER_LANGUAGES,
         "suggested_languages": set(language_codes(settings.MESSAGE_LANGUAGES)) & set(STARTER_LANGUAGES)
         or {"en"},
+        "staff": clearable_staff(),
+        "languages_without_keywords": language_gaps(),
+        "encoder": encoder_status(),
         "has_gateway": Gateway.objects.exists(),
         "has_colleagues": User.objects.filter(is_active=True).exclude(pk=request.user.pk).exists(),
         "unattended": Category.objects.filter(restricted=True, members=None),

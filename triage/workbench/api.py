@@ -11,15 +11,17 @@ from ingest.tables.writer import stream_csv
 from lexicons.errors import InputError
 from lexicons.starters import StarterList, starter_lists
 from ranking.keyword_records import KeywordRecord
+from triage.accounts.models import User
 from triage.accounts.requests import ApiRequest
 from triage.categories import catalogue
 from triage.categories.access import visible_message
 from triage.categories.keywords import edit_keywords, folded
 from triage.categories.models import Category, KeywordEdit, SpellingRule
+from triage.categories.staff import clear_for
 from triage.categories.vocabulary import stemmer
 from triage.core.abilities import Can
 from triage.core.api import endpoint
-from triage.workbench import evidence, lists, spelling_rules
+from triage.workbench import evidence, lists, removal, spelling_rules
 from triage.workbench import serializers as shapes
 from triage.workbench.lists import editable_categories, editable_category, parse_keywords
 
@@ -37,7 +39,15 @@ def add_category(request: ApiRequest, data: dict[str, Any]) -> Category:
     if catalogue.category_named(name):
         raise InputError(_("There is already a category named “%s”.") % name)
     keywords = parse_keywords(data["keywords"], "strong", "")
-    return lists.add_lists(request.user, {name: keywords}, [name] if data["restricted"] else [])[0]
+    cleared = _cleared(data, is_restricting=data["restricted"])
+    return lists.add_lists(request.user, {name: keywords}, [name] if data["restricted"] else [], cleared)[0]
+
+
+def _cleared(data: dict[str, Any], *, is_restricting: bool) -> list[User]:
+    """A page must ask who is cleared. A script may clear people later."""
+    if is_restricting and data["needs_cleared"]:
+        shapes.require_cleared(data["cleared"])
+    return data["cleared"]
 
 
 @endpoint(Can.EDIT_KEYWORDS, takes=shapes.CategoryChangeSerializer, gives=shapes.CategorySerializer)
@@ -48,10 +58,17 @@ def change_category(request: ApiRequest, data: dict[str, Any], slug: str) -> Cat
     return category
 
 
+@endpoint(Can.ADMINISTER, gives=shapes.RemovalSerializer)
+def preview_removal(request: ApiRequest, slug: str) -> dict[str, Any]:
+    """What would go with this category, or why it cannot be removed."""
+    category = editable_category(request.user, slug)
+    return {"obstacle": removal.obstacle(category), "losses": removal.losses(request.user, category)}
+
+
 @endpoint(Can.ADMINISTER)
 def remove_category(request: ApiRequest, slug: str) -> None:
-    """Remove a category with its keywords and verdicts. Its messages stay."""
-    catalogue.remove_category(request.user, editable_category(request.user, slug))
+    """Remove a category with all that its removal preview names. Its messages stay."""
+    removal.remove_category(request.user, editable_category(request.user, slug))
 
 
 @endpoint(Can.ADMINISTER, gives=shapes.RestrictionCostSerializer)
@@ -61,10 +78,12 @@ def preview_restriction(request: ApiRequest, slug: str) -> dict[str, Any]:
     return {"hidden": hidden, "taken_from": taken_from}
 
 
-@endpoint(Can.ADMINISTER)
-def restrict_category(request: ApiRequest, slug: str) -> None:
+@endpoint(Can.ADMINISTER, takes=shapes.ClearedSerializer)
+def restrict_category(request: ApiRequest, data: dict[str, Any], slug: str) -> None:
     """Make a category restricted, for good."""
-    catalogue.make_restricted(request.user, editable_category(request.user, slug))
+    category, cleared = editable_category(request.user, slug), _cleared(data, is_restricting=True)
+    catalogue.make_restricted(request.user, category)
+    clear_for(request.user, cleared, [category])
 
 
 @endpoint(Can.EDIT_KEYWORDS, gives=shapes.KeywordRecordSerializer, many=True)
@@ -143,8 +162,9 @@ def list_starters(request: ApiRequest) -> list[StarterList]:
     Can.EDIT_KEYWORDS, takes=shapes.ChosenStartersSerializer, gives=shapes.CategorySerializer, many=True
 )
 def add_starters(request: ApiRequest, data: dict[str, Any]) -> list[Category]:
-    """Add starter lists, in the chosen languages."""
-    return lists.add_starters(request.user, data["names"], sorted(data["languages"]))
+    """Add starter lists, in the chosen languages. A restricted list brings its screen with it."""
+    cleared = _cleared(data, is_restricting=lists.adds_restricted(data["names"]))
+    return lists.add_starters(request.user, data["names"], sorted(data["languages"]), cleared)
 
 
 @endpoint(Can.EDIT_KEYWORDS, gives=shapes.SpellingRuleSerializer, many=True)

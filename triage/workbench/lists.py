@@ -16,6 +16,8 @@ from triage.categories.access import worked_categories
 from triage.categories.catalogue import category_named, ensure_category, slug_of
 from triage.categories.keywords import edit_keywords, folded
 from triage.categories.models import Category, KeywordEdit
+from triage.categories.staff import clear_for
+from triage.categories.sweeps import start_screening
 from triage.core.abilities import Can
 from triage.files.importing import ensure_categories
 
@@ -39,12 +41,15 @@ def parse_keywords(text: str, strength: str, language: str) -> list[Keyword]:
 
 
 def add_lists(
-    user: User, lists: Mapping[str, Sequence[Keyword]], restricted: Collection[str] = ()
+    user: User,
+    lists: Mapping[str, Sequence[Keyword]],
+    restricted: Collection[str] = (),
+    cleared: Collection[User] = (),
 ) -> list[Category]:
     """Adds keywords to the categories so named, and makes those that are missing."""
     if not user.can(Can.ADMINISTER):
         allowed = [*editable_categories(user), *([] if user.is_limited or restricted else [None])]
-        if any(category_named(name) not in allowed for name in lists):
+        if cleared or any(category_named(name) not in allowed for name in lists):
             raise PermissionDenied(
                 _("Only an admin can do this for a restricted category, or one that is not yours.")
             )
@@ -53,12 +58,21 @@ def add_lists(
         if not category_named(name):
             ensure_category(user, name, restricted=True)
     categories = ensure_categories(user, lists)
+    clear_for(user, cleared, [categories[name] for name in restricted if categories[name].restricted])
     for name, keywords in lists.items():
         edit_keywords(user, categories[name], keywords)
     return list(categories.values())
 
 
-def add_starters(user: User, names: Collection[str], languages: Collection[str]) -> list[Category]:
+def adds_restricted(names: Collection[str]) -> bool:
+    return any(
+        each.restricted and each.name in names and not category_named(each.name) for each in starter_lists()
+    )
+
+
+def add_starters(
+    user: User, names: Collection[str], languages: Collection[str], cleared: Collection[User] = ()
+) -> list[Category]:
     """Keywords that an expert has already changed stay as they are."""
     chosen = [starter for starter in starter_lists() if starter.name in names]
     if len(chosen) < len(set(names)):
@@ -70,7 +84,9 @@ def add_starters(user: User, names: Collection[str], languages: Collection[str])
         ]
         for starter in chosen
     }
-    return add_lists(user, lists, [starter.name for starter in chosen if starter.restricted])
+    categories = add_lists(user, lists, [starter.name for starter in chosen if starter.restricted], cleared)
+    start_screening({starter.kind: category_named(starter.name) for starter in chosen if starter.restricted})
+    return categories
 
 
 def revert(user: User, edit: KeywordEdit) -> None:

@@ -1,8 +1,12 @@
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 
+from lexicons.errors import InputError
 from lexicons.starters import STARTER_LANGUAGES
+from triage.accounts.models import User
 from triage.categories.catalogue import LONGEST_NAME
 from triage.categories.models import Category, Strength
+from triage.categories.staff import clearable_staff
 from triage.inbox.serializers import MessageSerializer
 from triage.workbench.evidence import Preview
 
@@ -15,7 +19,24 @@ class CategorySerializer(serializers.ModelSerializer):
         fields = ["slug", "name", "restricted", "due_hours"]
 
 
-class NewCategorySerializer(serializers.Serializer):
+class ClearedSerializer(serializers.Serializer):
+    cleared = serializers.ListField(
+        child=serializers.SlugRelatedField("username", queryset=clearable_staff()),
+        max_length=1000,
+        default=list,
+        help_text="The usernames of those to clear for what is restricted.",
+    )
+    needs_cleared = serializers.BooleanField(
+        default=False, help_text="Refuse to restrict if nobody is named."
+    )
+
+
+def require_cleared(cleared: list[User]) -> None:
+    if not cleared:
+        raise InputError(_("Say who is cleared. Otherwise nobody could read what is restricted."))
+
+
+class NewCategorySerializer(ClearedSerializer):
     name = serializers.CharField(max_length=LONGEST_NAME)
     restricted = serializers.BooleanField(default=False)
     keywords = serializers.CharField(max_length=LONGEST_PASTE, allow_blank=True, default="")
@@ -68,6 +89,16 @@ class RestrictionCostSerializer(serializers.Serializer):
     taken_from = serializers.ListField(child=serializers.ListField(), help_text="[category, messages] pairs.")
 
 
+class LossSerializer(serializers.Serializer):
+    what = serializers.CharField()
+    count = serializers.IntegerField(allow_null=True, help_text="Null if you are not cleared.")
+
+
+class RemovalSerializer(serializers.Serializer):
+    obstacle = serializers.CharField(help_text="Why it cannot be removed now, if anything.")
+    losses = LossSerializer(many=True)
+
+
 class SuggestionSerializer(serializers.Serializer):
     word = serializers.CharField()
     adds = serializers.IntegerField()
@@ -91,7 +122,7 @@ class StarterSerializer(serializers.Serializer):
     restricted = serializers.BooleanField()
 
 
-class ChosenStartersSerializer(serializers.Serializer):
+class ChosenStartersSerializer(ClearedSerializer):
     names = serializers.ListField(
         child=serializers.CharField(max_length=LONGEST_NAME), min_length=1, max_length=100
     )

@@ -10,6 +10,7 @@ one_category = [
         resource(get=api.preview_restriction, post=api.restrict_category),
         name="api_restriction",
     ),
+    path("removal/", resource(get=api.preview_removal), name="api_removal"),
     path("keywords/", resource(get=api.list_keywords, post=api.save_keywords), name="api_keywords"),
     path("keywords/remove/", resource(post=api.remove_keyword), name="api_remove_keyword"),
     path("keywords/preview/", resource(post=api.preview_keywords), name="api_preview"),
@@ -26,6 +27,7 @@ urlpatterns = [
     path("keywords/<str:slug>/preview/", views.preview, name="preview"),
     path("keywords/<str:slug>/suggestions/", views.suggestions, name="suggestions"),
     path("keywords/<str:slug>/restriction/", views.restriction_cost, name="restriction_cost"),
+    path("keywords/<str:slug>/removal/", views.removal_cost, name="removal"),
     path("spelling/", views.spelling, name="spelling"),
     path(
         "api/v1/categories/", resource(get=api.list_categories, post=api.add_category), name="api_categories"

@@ -8,10 +8,12 @@ from lexicons.starters import STARTER_LANGUAGES, starter_lists
 from triage.accounts.requests import PageRequest
 from triage.categories.access import worked_categories
 from triage.categories.models import SpellingRule, Strength
+from triage.categories.screening import screened_categories
+from triage.categories.staff import clearable_staff
 from triage.core.abilities import Can
 from triage.core.api import validated
 from triage.core.pages import page
-from triage.workbench import evidence
+from triage.workbench import evidence, removal
 from triage.workbench.lists import editable_categories, editable_category, parse_keywords
 from triage.workbench.serializers import TypedKeywordsSerializer
 
@@ -26,6 +28,7 @@ def categories(request: PageRequest) -> HttpResponse:
         .annotate(size=Count("keywords", distinct=True))
         .order_by(Lower("name")),
         "starters": [starter for starter in starter_lists(["en"]) if is_admin or not starter.restricted],
+        "staff": clearable_staff(),
         "starter_languages": STARTER_LANGUAGES,
         "message_languages": settings.MESSAGE_LANGUAGES,
     }
@@ -37,6 +40,7 @@ def editor(request: PageRequest, slug: str) -> HttpResponse:
     category = editable_category(request.user, slug)
     context = {
         "category": category,
+        "is_screened": category in screened_categories(),
         "is_worked": worked_categories(request.user).filter(pk=category.pk).exists(),
     }
     return render(request, "workbench/editor.html", context)
@@ -75,8 +79,15 @@ def suggestions(request: PageRequest, slug: str) -> HttpResponse:
 def restriction_cost(request: PageRequest, slug: str) -> HttpResponse:
     category = editable_category(request.user, slug)
     hidden, taken_from = evidence.cost_of_restricting(request.user, category)
-    context = {"category": category, "hidden": hidden, "taken_from": taken_from}
+    context = {"category": category, "hidden": hidden, "taken_from": taken_from, "staff": clearable_staff()}
     return render(request, "workbench/restriction_cost.html", context)
+
+
+@page(Can.ADMINISTER)
+def removal_cost(request: PageRequest, slug: str) -> HttpResponse:
+    category = editable_category(request.user, slug)
+    context = {"obstacle": removal.obstacle(category), "losses": removal.losses(request.user, category)}
+    return render(request, "workbench/removal.html", {"category": category, **context})
 
 
 @page(Can.EDIT_KEYWORDS)

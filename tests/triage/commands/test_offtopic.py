@@ -1,6 +1,5 @@
 import csv
 import json
-import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -10,8 +9,8 @@ import pytest
 from onnx import helper, numpy_helper
 
 from lexicons.errors import InputError
-from ranking.offtopic import fetching
-from ranking.offtopic.encoder import Encoder
+from ranking import fetching
+from ranking.encoder import Encoder
 from triage import environment
 
 WORDS = ["[UNK]", "water", "borehole", "well", "soldiers", "football", "prices", "nurse"]
@@ -100,12 +99,6 @@ def test_a_faulty_model_leaves_the_working_one_in_place(run, tmp_path):
             run("fetch_encoder", source)
     assert flags(run("offtopic", "pairs.csv")) == "010"
     assert [path.name for path in (tmp_path / "data").iterdir()] == ["encoder"]
-
-
-def test_a_missing_extra_is_named(run, monkeypatch):
-    monkeypatch.setitem(sys.modules, "onnxruntime", None)
-    with pytest.raises(InputError, match=r"\[encoder\]"):
-        run("fetch_encoder", "model")
 
 
 def test_any_language_beside_english_gets_the_multilingual_model():

@@ -1,8 +1,10 @@
-"""A pretrained sentence encoder on ONNX Runtime, which is the optional extra `encoder`."""
+"""A pretrained sentence encoder on ONNX Runtime."""
 
+import hashlib
+import logging
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from importlib.util import find_spec
+from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 
@@ -10,19 +12,14 @@ import numpy as np
 
 from lexicons.errors import InputError
 
+logger = logging.getLogger(__name__)
+
 FOLDER_NAME = "encoder"
 MODEL_FILE = "model.onnx"
 TOKENIZER_FILE = "tokenizer.json"
 MAX_TOKENS = 128
 MAX_CHARACTERS = 2000
 _BATCH_TOKENS = 512
-
-
-def require_extra() -> None:
-    if not all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub"))):
-        raise InputError(
-            "The sentence encoder needs an extra. In the source folder: pip install '.[encoder]'"
-        )
 
 
 def unit_rows(vectors: np.ndarray) -> np.ndarray:
@@ -34,7 +31,6 @@ class Encoder:
     """Averages a transformer's token vectors, as sentence-transformers models are trained to."""
 
     def __init__(self, folder: Path, threads: int = 1) -> None:
-        require_extra()
         import onnxruntime
         from tokenizers import Tokenizer, Truncation
 
@@ -50,6 +46,8 @@ class Encoder:
             self._session = onnxruntime.InferenceSession(
                 folder / MODEL_FILE, options, providers=["CPUExecutionProvider"]
             )
+            with (folder / MODEL_FILE).open("rb") as file:
+                self.version = hashlib.file_digest(file, "sha256").hexdigest()
             self.width = self._run([self._tokenizer.encode("water").ids]).shape[1]
         except Exception as error:  # Neither library has an error class more exact than this.
             reason = str(error).partition("\n")[0][:200]
@@ -104,3 +102,23 @@ def installed_encoder(data_dir: Path, threads: int = 1) -> Encoder | None:
     """The encoder that `fetch_encoder` left in the data folder, if any."""
     folder = data_dir / FOLDER_NAME
     return Encoder(folder, threads) if folder.is_dir() else None
+
+
+def encoder_stamp(data_dir: Path) -> int | None:
+    """Changes whenever the installed encoder is replaced. It is None if there is none."""
+    folder = data_dir / FOLDER_NAME
+    return folder.stat().st_mtime_ns if folder.is_dir() else None
+
+
+def current_encoder(data_dir: Path) -> Encoder | None:
+    """For workers: it is loaded once, and again when it is replaced. One that does not run counts as none."""
+    return _load(data_dir, encoder_stamp(data_dir))
+
+
+@lru_cache(maxsize=1)
+def _load(data_dir: Path, stamp: int | None) -> Encoder | None:
+    try:
+        return installed_encoder(data_dir)
+    except InputError:
+        logger.warning("The sentence encoder does not run, so messages are read without it")
+        return None

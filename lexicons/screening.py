@@ -1,0 +1,44 @@
+"""What the screen for sensitive reports starts from: model-written example sentences and cues."""
+
+import csv
+import hashlib
+from functools import cache
+from pathlib import Path
+
+from lexicons.cue_finder import CueFinder, read_cue_file
+from lexicons.stems import without_article
+
+# All of them apply to every message, since a person in danger writes in whichever language comes first.
+SCREEN_LANGUAGES = ("en", "fr", "es", "ar", "sw", "ht")
+ORDINARY = "none"
+# Each kind of report, and the name of its starter list.
+KINDS = {
+    "abuse": "Abuse",
+    "children": "Violence against children",
+    "self-harm": "Self-harm",
+    "exploitation": "Exploitation by aid staff",
+    "fraud": "Fraud",
+}
+_FOLDER = Path(__file__).parent / "data" / "screen"
+
+
+def shipped_examples() -> list[tuple[str, str]]:
+    """Each sentence with its kind, or with ORDINARY if it must not be held."""
+    examples = []
+    for language in SCREEN_LANGUAGES:
+        with (_FOLDER / f"{language}.csv").open(encoding="utf-8", newline="") as file:
+            examples += [(row["text"], row["kind"]) for row in csv.DictReader(file)]
+    return examples
+
+
+@cache
+def shipped_version() -> str:
+    """Changes with any of the files, since a screen that was fitted on other cues cannot be used with these."""
+    return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(_FOLDER.iterdir()))).hexdigest()
+
+
+@cache
+def part_finder() -> CueFinder:
+    """Finds the parts of a report, such as a partner, a blow or a demand. All languages share the groups."""
+    files = [_FOLDER / f"{language}.txt" for language in SCREEN_LANGUAGES]
+    return CueFinder(files, list(read_cue_file(files[0])), without_article)

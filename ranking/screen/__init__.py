@@ -1,0 +1,1 @@
+"""The screen, which tells sensitive reports from ordinary messages."""

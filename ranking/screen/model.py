@@ -1,0 +1,105 @@
+"""A multinomial logistic model that gives each kind of report, and ORDINARY, a probability."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+from scipy.special import softmax
+
+from lexicons.screening import ORDINARY
+from ranking.screen.features import COLUMNS, Features
+
+# Every coefficient has a standard normal prior, so a feature's scale says how far it may move the score.
+RUN_SCALE, WORD_SCALE, PAIR_SCALE, PART_SCALE, PART_PAIR_SCALE, VECTOR_SCALE = 3.8, 1.9, 1.9, 1.6, 0.5, 3.0
+BIAS_SCALE = 3.0
+FEWEST_USES = 2
+MOST_STEPS = 40
+
+
+@dataclass(frozen=True, eq=False)
+class ScreenModel:
+    labels: list[str]  # ORDINARY comes first.
+    columns: np.ndarray  # the hashed columns that have weights
+    uses: np.ndarray  # how many examples had each of those
+    example_count: int
+    weights: np.ndarray  # float32 [features, labels]
+
+    def probabilities(self, features: Features, vectors: np.ndarray | None = None) -> np.ndarray:
+        """[messages, labels]. A model that was fitted with sentence vectors needs them here too."""
+        design, dense = self.design(features, vectors)
+        return softmax(
+            design @ self.weights[: design.shape[1]] + dense @ self.weights[design.shape[1] :], axis=1
+        )
+
+    def design(self, features: Features, vectors: np.ndarray | None) -> tuple[sparse.csr_matrix, np.ndarray]:
+        """The sparse features and the dense ones, in the order of `weights`."""
+        scaled = zip(features, (RUN_SCALE, WORD_SCALE, PAIR_SCALE), strict=False)
+        runs, words, pairs = (self._by_rarity(block, scale) for block, scale in scaled)
+        blocks = [runs + words + pairs, PART_SCALE * features.parts, PART_PAIR_SCALE * features.part_pairs]
+        dense = np.full((runs.shape[0], 1), BIAS_SCALE, np.float32)
+        if vectors is not None:
+            dense = np.hstack([dense, VECTOR_SCALE * vectors])
+        return sparse.hstack(blocks, format="csr", dtype=np.float32), dense
+
+    def _by_rarity(self, block: sparse.csr_matrix, scale: float) -> sparse.csr_matrix:
+        """TF-IDF at one length. Unknown words count in that length, so a foreign text is faint evidence."""
+        places = self._places[block.indices]
+        rarity, rows = self._rarity[places], np.repeat(np.arange(block.shape[0]), np.diff(block.indptr))
+        lengths = np.sqrt(np.bincount(rows, rarity**2, block.shape[0]), dtype=np.float32)
+        known = places >= 0
+        starts = np.concatenate([[0], np.cumsum(known)])[block.indptr]
+        values = scale * rarity[known] / lengths[rows[known]]
+        return sparse.csr_matrix((values, places[known], starts), (block.shape[0], len(self.columns)))
+
+    @cached_property
+    def _places(self) -> np.ndarray:
+        places = np.full(COLUMNS, -1, np.int32)
+        places[self.columns] = np.arange(len(self.columns))
+        return places
+
+    @cached_property
+    def _rarity(self) -> np.ndarray:
+        """The last is that of every unknown column."""
+        return np.log((self.example_count + 2) / (1 + np.append(self.uses, 1)), dtype=np.float32)
+
+    def to_bytes(self) -> bytes:
+        file = io.BytesIO()
+        np.savez(file, **{name: getattr(self, name) for name in self.__dataclass_fields__})
+        return file.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "ScreenModel":
+        with np.load(io.BytesIO(data)) as saved:
+            labels, count = saved["labels"].tolist(), int(saved["example_count"])
+            return cls(labels, saved["columns"], saved["uses"], count, saved["weights"])
+
+
+def fit_screen(
+    features: Features, labels: Sequence[str], importance: np.ndarray, vectors: np.ndarray | None = None
+) -> ScreenModel:
+    """`importance` says how many examples each one counts for."""
+    from scipy.optimize import minimize
+
+    names = [ORDINARY, *sorted(set(labels) - {ORDINARY})]
+    truth = (np.array(labels)[:, None] == names).astype(np.float32)
+    hashed = features.runs + features.words + features.pairs
+    uses = np.bincount(hashed.indices, minlength=COLUMNS)
+    columns = np.flatnonzero(hashed.sign().T @ importance >= FEWEST_USES).astype(np.int32)
+    blank = ScreenModel(names, columns, uses[columns].astype(np.int32), len(labels), np.empty(0))
+    design, dense = blank.design(features, vectors)
+    cut, importance = design.shape[1], importance.astype(np.float32)[:, None]
+
+    def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
+        weights = point.reshape(-1, len(names)).astype(np.float32)
+        chances = softmax(design @ weights[:cut] + dense @ weights[cut:], axis=1)
+        errors = importance * (chances - truth)
+        slope = np.vstack([design.T @ errors, dense.T @ errors]).ravel() + point
+        return -np.sum(importance * truth * np.log(chances + 1e-30), dtype=float) + point @ point / 2, slope
+
+    start = np.zeros((cut + dense.shape[1]) * len(names))
+    best = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": MOST_STEPS, "maxcor": 4}).x
+    weights = best.reshape(-1, len(names)).astype(np.float32)
+    return ScreenModel(names, columns, blank.uses, len(labels), weights)

@@ -1,0 +1,1 @@
+"""The pages and endpoints of the screen for sensitive reports. Its rules are in `categories`."""

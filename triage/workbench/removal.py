@@ -1,0 +1,58 @@
+"""Removing a category, and saying first what goes with it."""
+
+from typing import Any
+
+from django.apps import apps
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from lexicons.errors import InputError
+from triage.accounts.models import User
+from triage.categories import catalogue
+from triage.categories.access import known_categories
+from triage.categories.ledger import changing
+from triage.categories.models import Category
+from triage.referrals.referring import LIVE
+
+# What staff made, in each table that points at a category. A test fails when a new table is not named.
+SET_UP = {
+    "categories.Keyword": gettext_lazy("Keywords"),
+    "categories.ScreenExample": gettext_lazy("Examples"),
+    "replies.ReplyTemplate": gettext_lazy("Reply templates"),
+    "alerts.Shift": gettext_lazy("Shifts on the rota"),
+    "alerts.Webhook": gettext_lazy("Webhooks"),
+}
+WORK = {
+    "categories.Verdict": gettext_lazy("Verdicts"),
+    "inbox.Case": gettext_lazy("Outcomes and due times"),
+    "inbox.Event": gettext_lazy("Notes and lines of timelines"),
+    "referrals.Referral": gettext_lazy("Referrals"),
+    "quality.Tail": gettext_lazy("Samples of what is missed"),
+    "lab.Experiment": gettext_lazy("Experiments in the lab"),
+}
+
+
+def losses(user: User, category: Category) -> list[dict[str, Any]]:
+    """The work in a restricted category is named, but counted only for those who are cleared."""
+    is_known, found = category in known_categories(user), []
+    for table, name in (SET_UP | WORK).items():
+        if table in WORK and not is_known:
+            found.append({"what": name, "count": None})
+        elif count := apps.get_model(table).objects.filter(category=category).count():
+            found.append({"what": name, "count": count})
+    return found
+
+
+def obstacle(category: Category) -> str:
+    if category.restrictions.filter(released=False).exists():
+        return _("Only an empty restricted category can be removed. Cleared staff can release its messages.")
+    if category.referrals.filter(status__in=LIVE).exists():
+        return _("Partners have open referrals in this category. Withdraw them first.")
+    return ""
+
+
+def remove_category(user: User, category: Category) -> None:
+    with changing():
+        if reason := obstacle(category):
+            raise InputError(reason)
+        catalogue.remove_category(user, category)
