@@ -33,7 +33,7 @@ def shipped_examples() -> list[tuple[str, str]]:
 
 @cache
 def shipped_version() -> str:
-    """Changes with any of the files, since a screen that was fitted on other cues cannot be used with these."""
+    """Changes with any of the files, since a screen cannot be used with cues that it was not fitted on."""
     return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(_FOLDER.iterdir()))).hexdigest()
 
 

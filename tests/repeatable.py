@@ -11,7 +11,7 @@ from django.utils import translation
 
 from ingest import gateways, refusals
 from triage.alerts import scoring
-from triage.categories import scores, search
+from triage.categories import scores, screening, search
 
 START = datetime(2026, 6, 10, 10, tzinfo=UTC)
 
@@ -56,5 +56,5 @@ def fresh_process():
     translation.deactivate()  # A request leaves its language active.
     for memory in (caches["local"], gateways._remembered, refusals._written_at, refusals._unwritten):
         memory.clear()
-    for cached in (scoring._model, scores._stored_model, search._usage):
+    for cached in (scoring._model, screening._stored_screen, scores._stored_model, search._usage):
         cached.cache_clear()

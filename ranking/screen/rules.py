@@ -50,7 +50,7 @@ class Rules(Generic[Target]):
     abbreviations: Collection[str] = ()  # An expert has said how these are read, so that is no guess.
 
     def judge(self, texts: Sequence[str], readings: Sequence[Reading]) -> Judgement:
-        """A text that a keyword holds is not also held elsewhere by the screen, which would show it to more people."""
+        """The screen leaves alone what a keyword holds, since a second hold would show it to more people."""
         scores, suspects, is_urgent = self._screened(texts)
         sure, guessed = self._keyword_holds(readings)
         taken = {hold.row for hold in sure}

@@ -54,7 +54,7 @@ def current_rules(
 def find_holds(
     rules: Rules[Category], entries: Sequence[Entry], readings: Sequence[Reading] = ()
 ) -> list[Finding]:
-    """It takes no lock. `readings` are of the texts and then of the translations; without them, stored ones serve."""
+    """`readings` are of the texts, then of the translations. Without them the stored corrections serve."""
     if not rules.keywords:
         return []
     translated = [entry for entry in entries if entry.translation]
@@ -159,7 +159,7 @@ def follow_rereading(entries: Sequence[Entry], findings: Sequence[Finding]) -> N
 
 
 def restrict_keyword_matches(category: Category) -> None:
-    """The matrix says which messages to look at. Their texts say whether a keyword was written or only guessed."""
+    """The matrix says which messages to look at, and their texts whether a keyword was only guessed."""
     matrix, rules = current_matrix(), current_rules(with_screen=False, only=category)
     is_undecided = ((matrix.held | matrix.rejected) & category.bit) == 0
     follow_ups = category.restrictions.filter(cause__in=[Cause.SENDER, *SUSPICIONS], released=False)

@@ -93,7 +93,7 @@ class _Arrival(NamedTuple):
     source: str
 
     def is_after(self, other: "_Arrival") -> bool:
-        """Ids give the order of live messages, since a clock can be wrong. An imported one has only its date."""
+        """Ids order live messages, since a clock can be wrong. An imported one has only its date."""
         is_live, follows_live = (each.source != Message.Source.IMPORT for each in (self, other))
         if is_live and (follows_live or self.id > other.id):
             return self.id > other.id

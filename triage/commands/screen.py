@@ -1,6 +1,6 @@
 """Say which messages in a file would be hidden from ordinary staff.
 
-Prints CSV: id, score, held, kind. It decides as a new installation with all the restricted starter lists would.
+Prints CSV: id, score, held, kind. It decides as a new installation with the restricted starter lists would.
 """
 
 import argparse

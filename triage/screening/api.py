@@ -126,7 +126,7 @@ def list_suspects(request: ApiRequest) -> reviewing.Lane:
 
 @endpoint(Can.DECIDE, takes=ReviewSerializer, gives=ReviewedSerializer)
 def review(request: ApiRequest, data: Data) -> Data:
-    """Keep and release messages of the lane, in every category that holds them and that you are cleared for."""
+    """Keep and release messages of the lane, in each category that you are cleared for."""
     key = data.get("key") or secrets.token_hex(16)
     return {"key": key, **reviewing.review(request.user, key, set(data["keep"]), set(data["release"]))}
 
@@ -201,7 +201,7 @@ def show_kinds(request: ApiRequest, slug: str) -> Category:
 
 @endpoint(Can.ADMINISTER, takes=KindsSerializer)
 def set_kinds(request: ApiRequest, data: Data, slug: str) -> None:
-    """Choose the kinds of report that a restricted category holds. A new kind is looked for in old messages too."""
+    """Choose the kinds of report that a category holds. A new kind is looked for in old messages too."""
     teaching.set_kinds(
         request.user, teaching.teachable_category(request.user, slug), set(data["screen_kinds"])
     )

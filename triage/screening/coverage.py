@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from django.conf import settings
-
+from ingest.languages import message_languages
 from lexicons.languages import language_codes
 from lexicons.screening import SCREEN_LANGUAGES
 from lexicons.starters import STARTER_LANGUAGES
@@ -26,6 +25,6 @@ def language_gaps() -> list[Gap]:
     covered = set(keywords.values_list("language", flat=True).distinct())
     return [
         Gap(code, code in STARTER_LANGUAGES, code in SCREEN_LANGUAGES)
-        for code in language_codes(settings.MESSAGE_LANGUAGES)
+        for code in language_codes(message_languages())
         if code not in covered
     ]

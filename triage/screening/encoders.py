@@ -5,6 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.db.models import F
 
+from ingest.languages import message_languages
 from ranking.encoder import FOLDER_NAME
 from ranking.fetching import default_model, install_encoder
 from triage.accounts.audit import audit
@@ -21,7 +22,7 @@ def request_download(user: User) -> None:
     """A second request while one is under way adds nothing."""
     with changing():
         if not EncoderDownload.objects.filter(progress__in=PENDING).exists():
-            download = EncoderDownload.objects.create(source=default_model(settings.MESSAGE_LANGUAGES))
+            download = EncoderDownload.objects.create(source=default_model(message_languages()))
             audit(user, "settings changed", f"sentence encoder: {download.source}")
             wake("screening.download_encoder")
 
@@ -52,7 +53,7 @@ def encoder_status() -> dict[str, Any]:
         state = "absent"
     return {
         "state": state,
-        "model": default_model(settings.MESSAGE_LANGUAGES),
+        "model": default_model(message_languages()),
         "received_bytes": download.received_bytes,
         "total_bytes": download.total_bytes,
         "error": download.error,

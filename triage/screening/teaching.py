@@ -67,7 +67,7 @@ class Preview:
 
 
 def preview(user: User, category: Category, drafts: list[ScreenExample]) -> Preview:
-    """The latest messages that this category would hold once the examples are saved, judged by the words alone."""
+    """The latest messages that the category would hold with these examples, by the words alone."""
     categories = list(dict.fromkeys([*screening.screened_categories(), category]))
     screen = Screen(fit_model([*screening.lessons(categories), *map(screening.lesson_of, drafts)]))
     rules = replace(
