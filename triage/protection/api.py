@@ -45,6 +45,10 @@ class BarSerializer(serializers.Serializer):
     username = serializers.CharField(source="user", read_only=True)
 
 
+class BlockSerializer(serializers.Serializer):
+    overwrite = serializers.BooleanField(default=False, help_text="Withdraw their messages' referrals.")
+
+
 class RedactionSerializer(serializers.Serializer):
     passage = serializers.CharField(max_length=MAX_TEXT_LENGTH, help_text="As you see it in the text.")
 
@@ -102,10 +106,12 @@ def set_contact_rule(request: ApiRequest, data: dict[str, Any], pk: int) -> None
     senders.set_contact_rule(request.user, visible_message(request.user, pk), data["contact_rule"])
 
 
-@endpoint(Can.DECIDE)
-def block_sender(request: ApiRequest, pk: int) -> None:
+@endpoint(Can.DECIDE, takes=BlockSerializer)
+def block_sender(request: ApiRequest, data: dict[str, Any], pk: int) -> None:
     """Set the sender's waiting and future messages aside as spam. None is deleted."""
-    senders.set_blocked(request.user, visible_message(request.user, pk), blocked=True)
+    senders.set_blocked(
+        request.user, visible_message(request.user, pk), blocked=True, overwrite=data["overwrite"]
+    )
 
 
 @endpoint(Can.DECIDE)

@@ -15,6 +15,7 @@ from triage.categories.ledger import changing, touch
 from triage.categories.masking import mask_numbers
 from triage.categories.models import Answer, Restriction, State, Verdict
 from triage.core.abilities import Can
+from triage.inbox.cases import ending_cases
 from triage.inbox.models import Event
 from triage.inbox.timeline import holding_category
 
@@ -54,11 +55,12 @@ def set_contact_rule(user: User, message: Message, rule: str) -> None:
         audit(user, "contact rule set", rule, message.pk)
 
 
-def set_blocked(user: User, message: Message, *, blocked: bool) -> None:
+def set_blocked(user: User, message: Message, *, blocked: bool, overwrite: bool = False) -> None:
     """Sets their waiting messages aside, or brings them back. Accepted and restricted ones stay."""
     sender = sender_of(message)
     theirs = visible_messages(user).filter(sender=sender)
-    with changing():
+    ending = list(theirs.values_list("pk", flat=True)) if blocked else []
+    with ending_cases(user, ending, None, confirmed=overwrite):
         sender.blocked = blocked
         sender.save(update_fields=["blocked"])
         journal_rules(sender.pk)

@@ -11,6 +11,7 @@ from triage.accounts.models import User
 from triage.categories.access import LATEST_FROM_A_SENDER, visible_from
 from triage.categories.models import Restriction
 from triage.core.prepared import prepared
+from triage.gateways.outbox import TELLING_PURPOSES, sees_bulk_texts
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,9 @@ def conversation(user: User, message: Message) -> list[Turn]:
     theirs = visible_from(user, message.sender_id)
     audit_views(user, set(_held_among(theirs)))
     turns = [Turn(item.received_at, item.text, message=item) for item in theirs]
-    ours = _texts_to(message.sender_id, [message, *theirs])
+    ours = list(_texts_to(message.sender_id, [message, *theirs]))
+    if any(item.purpose in TELLING_PURPOSES for item in ours) and not sees_bulk_texts(user):
+        ours = [item for item in ours if item.purpose not in TELLING_PURPOSES]
     turns += [Turn(item.created_at, item.text, outgoing=item) for item in ours]
     return sorted(turns, key=lambda turn: turn.at)
 

@@ -82,13 +82,11 @@ def bulk_reply(
         raise InputError(_("None of these senders can be texted."))
     if plan.segments != confirmed_segments:
         raise ConflictError(_("The text or the recipients have changed. Check the cost again."))
-    texted = []
     for start in range(0, plan.recipients, TEXTS_AT_ONCE):
         some = _addressees(plan.messages[start : start + TEXTS_AT_ONCE])
-        queued = queue_texts(some, text, Outgoing.Purpose.BULK, author_id=user.pk, key=_key(key, text))
-        texted += [each.sender_id for each in queued if isinstance(each, Outgoing)]
-    answered = Message.objects.filter(pk__in=plan.answered_ids, sender__in=texted)
-    _note_answered(user, list(answered.values_list("pk", flat=True)), text)
+        queue_texts(some, text, Outgoing.Purpose.BULK, author_id=user.pk, key=_key(key, text))
+    # Also where the text was held back: a message left waiting would give the hidden case away.
+    _note_answered(user, plan.answered_ids, text)
     audit(user, "bulk reply", f"{plan.recipients} recipients, {plan.segments} segments")
     return plan
 

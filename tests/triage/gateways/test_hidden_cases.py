@@ -63,3 +63,13 @@ def test_an_uncleared_supervisor_can_still_stop_bulk_texts(text_one, api, admin,
     assert one.status_code == 400
     assert api(admin).post("/api/v1/outbox/cancellations/", {"all": True}).json() == {"changed": 0}
     assert set(Outgoing.objects.values_list("state", flat=True)) == {"failed"}
+
+
+def test_nor_does_the_conversation_or_an_outcome(text_one, api, admin, water, decide):
+    client, ids = api(admin), list(Message.objects.filter(text="we need seeds").values_list("pk", flat=True))
+    decide(admin, "yes", *ids, category="water")
+    client.post("/api/v1/outcomes/", {"messages": ids, "category": "water", "outcome": "needs_reply"})
+    assert text_one(WITH_CASE) == text_one(WITHOUT)
+    assert set(water.cases.values_list("outcome", flat=True)) == {"resolved"}
+    for pk in ids:
+        assert len(client.get(f"/api/v1/messages/{pk}/conversation/").json()["results"]) == 1

@@ -208,3 +208,10 @@ def test_the_inbox_asks_before_it_withdraws(
     with tab.expect_response(lambda answer: "/decisions/" in answer.url and answer.ok):
         tab.get_by_role("button", name="Withdraw and go on").click()
     assert received() == []
+
+
+def test_blocking_the_sender_warns_then_withdraws(accepted, refer, received, supervisor, api):
+    refer(supervisor, accepted)
+    url = f"/api/v1/messages/{accepted}/sender/block/"
+    assert (api(supervisor).post(url).status_code, len(received())) == (409, 1)
+    assert (api(supervisor).post(url, {"overwrite": True}).status_code, received()) == (204, [])
