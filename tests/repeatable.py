@@ -9,7 +9,7 @@ import pytest
 from django.core.cache import caches
 from django.utils import translation
 
-from ingest import gateways, refusals
+from ingest import gateways, journal, refusals
 from triage.alerts import scoring
 from triage.categories import scores, screening, search
 
@@ -54,6 +54,7 @@ def seeded_samples(monkeypatch):
 def fresh_process():
     """Ids and times repeat from test to test, so nothing may be remembered by them."""
     translation.deactivate()  # A request leaves its language active.
+    journal.path().unlink(missing_ok=True)
     for memory in (caches["local"], gateways._remembered, refusals._written_at, refusals._unwritten):
         memory.clear()
     for cached in (scoring._model, screening._stored_screen, scores._stored_model, search._usage):

@@ -130,6 +130,8 @@ def walk(route, world, visitors, found):
             statuses.add(status)
             if MARKER in text.lower():
                 found[name].add(route.pattern)
+            if "/erasures/" in path:  # The answer says how it read the number that was typed.
+                text = text.replace(str((data or {}).get("number")), "")
             if fault := fault_in(route, method, name, visitor.user, status, text):
                 yield f"{name}: {method} {path} {data or ''} gave {status}: {fault}"
     if route.access:

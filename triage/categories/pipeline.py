@@ -3,12 +3,14 @@
 import logging
 from contextlib import nullcontext
 
+from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import F
 
 from ingest.bulk import insert_rows, pairs
 from ingest.intake import claim_new, mark_done
 from ingest.models import Message
+from ranking.encoder import encoder_stamp
 from triage.categories.holds import hold
 from triage.categories.ledger import changing
 from triage.categories.models import Category, Cause, Entry, Ledger
@@ -19,18 +21,21 @@ from triage.categories.spelling import normaliser_at
 
 logger = logging.getLogger(__name__)
 
-BATCH_SIZE = 500
+BATCH_SIZE, ENCODED_BATCH_SIZE = 500, 100
 COLUMNS = [field.attname for field in Entry._meta.concrete_fields]
 
 
 def triage_batch() -> int:
+    """Gives how many it read, or BATCH_SIZE if more may wait."""
+    # The encoder is slow, and a live message must not wait long behind an import's batch.
+    limit = ENCODED_BATCH_SIZE if encoder_stamp(settings.DATA_DIR) else BATCH_SIZE
     # PostgreSQL's claim lasts as long as its transaction. On SQLite one worker runs, and a
     # transaction here would hold the only write lock while we read.
     with transaction.atomic() if connection.vendor == "postgresql" else nullcontext():
-        messages = claim_new(BATCH_SIZE)
+        messages = claim_new(limit)
         if messages:
             _triage(messages)
-    return len(messages)
+    return BATCH_SIZE if len(messages) == limit else len(messages)
 
 
 def _triage(messages: list[Message]) -> None:

@@ -123,16 +123,24 @@ def _give_verdict(
     user: User, category: Category, message_ids: list[int], answer: str, overwrite: bool
 ) -> list[Step]:
     before = {verdict.message_id: verdict for verdict in _verdicts_in(category, message_ids)}
-    changed = [pk for pk in message_ids if pk not in before or before[pk].answer != answer]
+    holds = (
+        category.restrictions.filter(message__in=message_ids, released=False) if category.restricted else []
+    )
+    causes = {hold.message_id: hold.cause for hold in holds}
+    # A keyword may hold what a file has labelled. Then the same answer is news, since it settles the hold.
+    unsettled = {
+        pk
+        for pk, cause in causes.items()
+        if answer == Answer.NO or (answer == Answer.YES and cause != Cause.PERSON)
+    }
+    changed = [pk for pk in message_ids if pk not in before or before[pk].answer != answer or pk in unsettled]
     for verdict in (before[pk] for pk in changed if pk in before):
-        if verdict.user != user and verdict.answer != Answer.UNSURE and not overwrite:
+        if verdict.user != user and verdict.answer not in (Answer.UNSURE, answer) and not overwrite:
             who = verdict.user or _("An imported file")
             raise ConflictError(
                 _("%(who)s already answered “%(answer)s” in %(category)s.")
                 % {"who": who, "answer": verdict.get_answer_display(), "category": category.name}
             )
-    holds = category.restrictions.filter(message__in=changed, released=False) if category.restricted else []
-    causes = {hold.message_id: hold.cause for hold in holds}
     cases = (
         {case.message_id: case for case in category.cases.filter(message__in=list(before))} if before else {}
     )

@@ -9,8 +9,8 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.dispatch import receiver
 
-from ingest.crypto import keyed_hash
 from ingest.models import Message
+from ingest.senders import hashes_for, read_address
 from triage.core.tasks import delete_gradually
 from triage.lab.models import Experiment, Table, TableRow
 from triage.lab.tables import delete_table, text_hash
@@ -30,7 +30,7 @@ def forget_copies(message_ids: Collection[int], **_: Any) -> None:
 
 @receiver(erasing_number)
 def forget_their_rows(number: str, **_: Any) -> int:
-    return forget_hashed_rows([keyed_hash(number)])
+    return forget_hashed_rows(hashes_for(read_address(number)))
 
 
 @receiver(erasing_hashes)

@@ -3,13 +3,6 @@ import subprocess
 import pytest
 from django.db import connection
 
-from ingest import journal
-
-
-@pytest.fixture(autouse=True)
-def empty_journal():
-    journal.path().unlink(missing_ok=True)
-
 
 @pytest.fixture
 def traces(transactional_db, settings):

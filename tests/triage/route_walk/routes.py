@@ -18,6 +18,7 @@ MODELS = {
     "a": "alerts.Notification",
     "access-notices": "team.AccessNotice",
     "discussions": "discussions.Chat",
+    "examples": "categories.ScreenExample",
     "groups": "announcements.Group",
     "lab": "lab.Experiment",
     "outbox": "ingest.Outgoing",

@@ -66,6 +66,7 @@ class World:
         post("digests", address="+256772000002")
         Digest.objects.create(email="officer@example.org", due_at=timezone.now() + timedelta(days=1))
         post("reply-templates", text="A truck is coming")
+        post("categories/abuse/examples", text="he will not leave me in peace")
         post("spelling-rules", word="h2o", reading="water")
         post("views", name="Mine", query="category=water")
         post("imports", file=SimpleUploadedFile("old.csv", b"text\nno water\n"))
@@ -96,6 +97,7 @@ class World:
         url = f"messages/{self.secret}"
         for category in ("abuse", "water"):
             post("decisions", action="yes", category=category, messages=self.secrets[:4], key=category)
+        post("categories/abuse/examples", text=f"it was {MARKER} again")
         post("decisions", action="urgent", messages=self.secrets)
         post(f"{url}/notes", text=f"I rang {MARKER}")
         post(f"{url}/replies", text=f"Stay away from {MARKER}")
@@ -171,4 +173,5 @@ class World:
             "address": "+256772000003",
             "days": [0],
             "names": ["Water"],
+            "release": [self.secret],
         }
