@@ -24,7 +24,7 @@ x-background: &background
   depends_on:
     web: { condition: service_healthy }
     redis: { condition: service_healthy }
-  # The image's check asks a web server. A stalled worker shows as `pending` in /healthz.
+  # The image's check asks a web server. A stalled worker shows among the `problems` in /healthz.
   healthcheck: { disable: true }
 
 services:

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from functools import cache
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from ingest import journal
+from ingest.languages import message_languages
 from ingest.models import Sender
 from ingest.senders import hashes_of
 from lexicons.words import split_words
@@ -47,7 +47,7 @@ def opts_out(text: str) -> bool | None:
     """True for STOP, False for START, and None for any other message."""
     if len(text := text.strip()) > LONGEST_COMMAND:
         return None
-    return _commands(*settings.MESSAGE_LANGUAGES).get(tuple(split_words(text)))
+    return _commands(*message_languages()).get(tuple(split_words(text)))
 
 
 def set_opted_out(sender_id: int, opted_out: bool, at: datetime | None) -> None:

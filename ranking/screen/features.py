@@ -13,6 +13,7 @@ from scipy import sparse
 
 from lexicons.corpus import Corpus
 from lexicons.screening import part_finder
+from lexicons.urgency_cues import GROUPS, cue_finder
 
 COLUMNS = 2**20  # Words are hashed into these, so a stored screen holds no word of any message.
 RUN_LENGTHS = (3, 4, 5)
@@ -20,6 +21,8 @@ STEM_LETTERS = 5
 PAIR_REACH = 2
 PART_REACH = 8  # Two parts count together when they start within this many words.
 USUAL_WORDS = 8  # A longer message has more parts by chance, so each counts for less.
+# The urgency cues that also speak for some kinds of report.
+GRAVE_CUES = {"sexual_violence": ("abuse", "children", "exploitation"), "self_harm": ("self-harm",)}
 _MIXER = 1_000_003
 
 
@@ -31,6 +34,7 @@ class Features(NamedTuple):
     pairs: sparse.csr_matrix
     parts: sparse.csr_matrix
     part_pairs: sparse.csr_matrix
+    grave_cues: np.ndarray  # bool [messages, GRAVE_CUES]
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> "Features":
@@ -53,6 +57,7 @@ class Features(NamedTuple):
             _marks(rows, words, (len(corpus), COLUMNS)),
             _marks(rows[firsts], pairs, (len(corpus), COLUMNS)),
             *_parts(corpus),
+            cue_finder().counts(corpus)[:, [list(GROUPS).index(name) for name in GRAVE_CUES]] > 0,
         )
 
 

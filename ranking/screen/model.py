@@ -10,13 +10,14 @@ from scipy import sparse
 from scipy.special import softmax
 
 from lexicons.screening import ORDINARY
-from ranking.screen.features import COLUMNS, Features
+from ranking.screen.features import COLUMNS, GRAVE_CUES, Features
 
 # Every coefficient has a standard normal prior, so a feature's scale says how far it may move the score.
-RUN_SCALE, WORD_SCALE, PAIR_SCALE, PART_SCALE, PART_PAIR_SCALE, VECTOR_SCALE = 3.8, 1.9, 1.9, 1.6, 0.5, 3.0
+RUN_SCALE, WORD_SCALE, PAIR_SCALE, PART_SCALE, PART_PAIR_SCALE, VECTOR_SCALE = 3.8, 1.9, 3.0, 1.6, 0.8, 3.0
 BIAS_SCALE = 3.0
+CUE_LOG_ODDS = 3.0  # It is added after the fit, so that the words still learn to speak for themselves.
 FEWEST_USES = 2
-MOST_STEPS = 40
+MOST_STEPS = 70
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +31,9 @@ class ScreenModel:
     def probabilities(self, features: Features, vectors: np.ndarray | None = None) -> np.ndarray:
         """[messages, labels]. A model that was fitted with sentence vectors needs them here too."""
         design, dense = self.design(features, vectors)
-        return softmax(
-            design @ self.weights[: design.shape[1]] + dense @ self.weights[design.shape[1] :], axis=1
-        )
+        cut = design.shape[1]
+        odds = design @ self.weights[:cut] + dense @ self.weights[cut:]
+        return softmax(odds + _cue_odds(features, self.labels), axis=1)
 
     def design(self, features: Features, vectors: np.ndarray | None) -> tuple[sparse.csr_matrix, np.ndarray]:
         """The sparse features and the dense ones, in the order of `weights`."""
@@ -75,6 +76,12 @@ class ScreenModel:
         with np.load(io.BytesIO(data)) as saved:
             labels, count = saved["labels"].tolist(), int(saved["example_count"])
             return cls(labels, saved["columns"], saved["uses"], count, saved["weights"])
+
+
+def _cue_odds(features: Features, labels: list[str]) -> np.ndarray:
+    return CUE_LOG_ODDS * (
+        features.grave_cues @ np.array([np.isin(labels, kinds) for kinds in GRAVE_CUES.values()])
+    )
 
 
 def fit_screen(

@@ -26,6 +26,7 @@ NAMES = list(SIGNS)
 PRIOR_WEIGHTS = np.array(list(SIGNS.values()))
 PRIOR_BIAS = -2.15  # One cue of a life at stake, or several lesser ones, brings a message to even odds.
 _ALWAYS_URGENT_COLUMNS = [NAMES.index(name) for name in ALWAYS_URGENT]
+_ACCUSING_COLUMN = NAMES.index("sexual_violence")
 _DISTRESS_COLUMNS = np.flatnonzero(PRIOR_WEIGHTS > 1.5)
 _CALMING_COLUMNS = np.flatnonzero(PRIOR_WEIGHTS < 0)
 _STRENGTH_BY_COUNT = np.array([0, 1, 1.4, 1.6])  # A second cue of one kind says less than the first.
@@ -57,7 +58,12 @@ class Evidence(NamedTuple):
         """`corpus` holds the same messages with their corrections. Without it they are read as written."""
         if corpus is None:
             corpus = Corpus.from_texts(texts)
-        cues = _STRENGTH_BY_COUNT.take(cue_finder().counts(corpus), mode="clip")
+        counts = cue_finder().counts(corpus)
+        # A spelling guess must not accuse: `raing` is more often rain than rape.
+        if len(accusing := np.flatnonzero(counts[:, _ACCUSING_COLUMN])):
+            written = cue_finder().counts(corpus.take(accusing).as_written())
+            counts[accusing, _ACCUSING_COLUMN] = written[:, _ACCUSING_COLUMN]
+        cues = _STRENGTH_BY_COUNT.take(counts, mode="clip")
         surface = np.array([_surface(text) for text in texts]).reshape(len(texts), len(SURFACE))
         signs = np.hstack([cues, surface], dtype=np.float32)
         # People in danger still say thank you and God bless. It does not make them safer.

@@ -30,7 +30,7 @@ from tests.ingest.adapters.cases import twilio
         ("", None),
     ],
 )
-def test_only_the_word_alone_counts(settings, text, meaning):
+def test_only_the_word_alone_counts(db, settings, text, meaning):
     settings.MESSAGE_LANGUAGES = ["fr", "ar"]
     assert opts_out(text) is meaning
 

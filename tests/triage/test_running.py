@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from benchmarks.harness import wait_until
+from benchmarks.harness import Deployment, wait_until
 
 pytestmark = pytest.mark.standalone
 
@@ -96,3 +96,21 @@ def test_a_refit_that_kills_its_worker_holds_up_no_other_and_is_tried_again(depl
     wait_until(lambda: deployment.http.get("/healthz").json() == {"pending": 1, "problems": ["job_failing"]})
     (deployment.folder / "flag").unlink()
     wait_until(lambda: deployment.http.get("/healthz").json() == {"pending": 0})
+
+
+def test_workers_with_other_languages_follow_those_of_serve(tmp_path):
+    with Deployment(tmp_path, scaled=True, TRIAGE_LANGUAGES="en") as deployment:
+        import_keywords(deployment, "food,manger")
+        analyst, gateway = deployment.add_user("reader", "analyst"), deployment.add_gateway("line")
+        deployment.environment = deployment.environment | {"TRIAGE_LANGUAGES": "fr"}
+        deployment.launch("manage.py", "serve", "--port", deployment.port)
+        wait_until(lambda: deployment.http.get("/healthz").is_success)
+        for languages, lane in [("sw", "fast"), ("sw", "slow"), ("ht", "slow")]:
+            deployment.environment = deployment.environment | {"TRIAGE_LANGUAGES": languages}
+            deployment.launch_worker(lane)
+        deployment.launch("-m", "celery", "-A", "triage.celery", "beat")
+        message = {"sender": "+256772123456", "text": "nous mangerons demain"}
+        deployment.http.post("/api/v1/messages/", json=message, headers=gateway).raise_for_status()
+        deployment.settle()
+        (entry,) = deployment.walk("/api/v1/categories/food/queue/", analyst)
+        assert entry["keyword_match"]

@@ -4,10 +4,10 @@ from datetime import timedelta
 from functools import partial
 
 import numpy as np
-from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
+from ingest.languages import message_languages
 from ingest.models import Message
 from ranking.urgency.fitting import AGREEMENT_WEIGHT, Examples, fit_urgency, held_out_scores
 from ranking.urgency.paper import indicative_words
@@ -41,7 +41,7 @@ def fit_is_due() -> bool:
 def learn() -> None:
     fit = UrgencyFit(changes=UrgencySettings.load().changes, revision=Ledger.load().revision)
     examples, fit.marks = _examples()
-    fitter = partial(fit_urgency, languages=settings.MESSAGE_LANGUAGES, keep_level=True)
+    fitter = partial(fit_urgency, languages=message_languages(), keep_level=True)
     fit.weights = fitter(examples).to_bytes()
     if fit.marks >= FEWEST_OF_EACH and enough_examples(examples.urgent):
         scores = held_out_scores(examples, fitter).round(4)

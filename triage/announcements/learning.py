@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from django.conf import settings
 from django.db import transaction
 
+from ingest.languages import message_languages
 from ranking.urgency.fitting import AGREEMENT_WEIGHT, Examples, fit_urgency, held_out_scores
 from ranking.urgency.roc import FEWEST_OF_EACH, Roc, enough_examples
 from ranking.urgency.signs import Evidence
@@ -22,7 +22,7 @@ def learn() -> None:
     ids, texts, tags, texted = zip(*posted, strict=True)
     weights = [AGREEMENT_WEIGHT if tag is None else 1 for tag in tags]
     examples = Examples.of(Evidence.of(texts), texted, weights=weights)
-    fitter = partial(fit_urgency, languages=settings.MESSAGE_LANGUAGES)
+    fitter = partial(fit_urgency, languages=message_languages())
     learnt: dict[str, object] = {"weights": fitter(examples).to_bytes()}
     if weights.count(1) >= FEWEST_OF_EACH and enough_examples(examples.urgent):
         curve = Roc(held_out_scores(examples, fitter), examples.urgent)

@@ -131,7 +131,6 @@ def hold_translation(entry: Entry, findings: Sequence[Finding]) -> None:
             released.delete()
             hold(revealed)
             if entry.urgent_marked is None and any(each.is_urgent for each in revealed):
-                entry.urgent, entry.urgency = True, 1
                 touch([entry.pk], urgent=True, urgency=1)
 
 

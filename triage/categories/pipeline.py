@@ -42,7 +42,7 @@ def _triage(messages: list[Message]) -> None:
     """Halves a batch that fails until the message at fault stands alone."""
     try:
         _read_and_save(messages)
-    except (OperationalError, InterfaceError):
+    except (OperationalError, InterfaceError, MemoryError):
         raise
     except Exception:
         if len(messages) == 1:

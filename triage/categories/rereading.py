@@ -105,7 +105,7 @@ def _reread(message_ids: list[int]) -> None:
     entries = Entry.objects.filter(state__lt=State.ERASED).select_related("message")
     try:
         batch = _reading_differently(list(entries.filter(pk__in=message_ids)))
-    except (OperationalError, InterfaceError):
+    except (OperationalError, InterfaceError, MemoryError):
         raise
     except Exception:
         if len(message_ids) == 1:

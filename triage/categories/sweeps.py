@@ -45,7 +45,7 @@ def pending_sweeps() -> QuerySet[ScreenSweep]:
 
 
 def entries_left(sweep: ScreenSweep) -> QuerySet[Entry]:
-    return Entry.objects.filter(pk__range=(sweep.first_id, sweep.last_id))
+    return Entry.objects.filter(pk__gte=sweep.first_id, pk__lte=sweep.last_id)
 
 
 def sweep_step() -> int:

@@ -25,6 +25,7 @@ def run(options: argparse.Namespace) -> None:
             port = probe.getsockname()[1]
     except (OSError, OverflowError) as error:
         raise InputError(f"Cannot listen on {options.host}:{options.port}: {error}") from None
+    _record_start()
     url = f"http://[{host}]:{port}" if family == socket.AF_INET6 else f"http://{host}:{port}"
     print(f"SMS Triage is at {url}", flush=True)
     import_path = [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
@@ -36,3 +37,16 @@ def run(options: argparse.Namespace) -> None:
         "PYTHONSAFEPATH": "1",
     }
     os.execve(sys.executable, [sys.executable, "-m", "triage.core.supervisor", host, str(port)], environment)
+
+
+def _record_start() -> None:
+    from django.db import connection
+
+    from triage.core.heartbeats import expect_workers
+    from triage.core.languages import store_served_languages
+    from triage.core.startup import database_errors_in_one_line
+
+    with database_errors_in_one_line():
+        store_served_languages()
+        expect_workers()
+    connection.close()

@@ -29,6 +29,9 @@ def open_database() -> None:
     with startup_lock():
         check_database()
         _bring_up_to_date()
+        from triage.core.languages import store_first_languages  # It needs Django's models.
+
+        store_first_languages()
 
 
 def join_database(*, wait: bool = False) -> None:

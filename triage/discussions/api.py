@@ -1,11 +1,11 @@
 from functools import partial
 from typing import Any
 
-from django.conf import settings
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
+from ingest.languages import message_languages
 from ingest.tables.reader import Upload
 from lexicons.languages import language_codes
 from triage.accounts.requests import ApiRequest
@@ -99,7 +99,7 @@ def list_chats(request: ApiRequest) -> QuerySet[Chat]:
 def upload_chats(request: ApiRequest, data: Data) -> Data:
     """A large file is analysed in the background. Ask for each chat until `progress` is done or failed."""
     file = Upload(data["file"].name, data["file"].read())
-    languages = language_codes(data["languages"] or settings.MESSAGE_LANGUAGES)
+    languages = language_codes(data["languages"] or message_languages())
     topics = [keyword.text for keyword in parse_keywords(data["topics"], "strong", "")]
     added = chats.add_chats(request.user, file, topics, languages, data["shared"])
     return {"id": added[0].pk, "chats": added}

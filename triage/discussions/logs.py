@@ -7,12 +7,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from django.conf import settings
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from ingest.chats import SECONDS_A_DAY
+from ingest.languages import message_languages
 from ranking.discussions.utterances import Utterance
 from triage.accounts.audit import audit_views
 from triage.accounts.models import User
@@ -118,7 +118,7 @@ class NotesLog(Log):
             Utterance(str(note.pk), note.user.username, note.text, _wall_clock(note.at))
             for note in reversed(list(newest))
         ]
-        self._found = study(notes, (), settings.MESSAGE_LANGUAGES)
+        self._found = study(notes, (), message_languages())
         self._notes = self._found.anonymised if anonymous else notes
         self.structure = self._found.structure
 

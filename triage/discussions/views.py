@@ -2,11 +2,11 @@ from itertools import groupby
 from typing import Any
 
 import numpy as np
-from django.conf import settings
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
+from ingest.languages import message_languages
 from triage.accounts.requests import PageRequest
 from triage.core.abilities import Can
 from triage.core.api import validated
@@ -32,7 +32,7 @@ class LogAddress(ChatLineQuerySerializer):
 def all_chats(request: PageRequest) -> HttpResponse:
     chats = chats_of(request.user) | deletable_chats(request.user)
     shown = Paginator(chats, CHATS_A_PAGE).get_page(request.GET.get("page"))
-    context = {"page": shown, "languages": settings.MESSAGE_LANGUAGES}
+    context = {"page": shown, "languages": message_languages()}
     return render(request, "discussions/list.html", context)
 
 

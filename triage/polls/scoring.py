@@ -7,6 +7,7 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
+from ingest.languages import message_languages
 from ingest.models import Message
 from lexicons.readings import corrected_text
 from ranking.encoder import Encoder, Remembering, current_encoder
@@ -42,7 +43,7 @@ def score_some(poll: Poll) -> int:
     appraisal = appraise(
         [poll.question] * len(texts),
         list(texts.values()),
-        settings.MESSAGE_LANGUAGES,
+        message_languages(),
         _remembering(current_encoder(settings.DATA_DIR)),
         choices=poll.choices,
         answers=list(answers.values()),

@@ -4,6 +4,7 @@ from django.conf import settings
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
+from ingest.languages import message_languages
 from ingest.models import Gateway
 from lexicons.languages import language_codes
 from lexicons.starters import STARTER_LANGUAGES, starter_lists
@@ -79,13 +80,16 @@ def audit_log(request: PageRequest) -> HttpResponse:
 def first_run(request: PageRequest) -> HttpResponse:
     context = {
         "organisation": Organisation.load(),
-        "server": {name: getattr(settings, name) for name in ("MESSAGE_LANGUAGES", "COUNTRY", "TIME_ZONE")},
+        "server": {
+            "MESSAGE_LANGUAGES": message_languages(),
+            "COUNTRY": settings.COUNTRY,
+            "TIME_ZONE": settings.TIME_ZONE,
+        },
         "categories": Category.objects.all(),
         "starters": starter_lists(["en"]),
         "suggested": SUGGESTED_STARTERS,
         "starter_languages": STARTER_LANGUAGES,
-        "suggested_languages": set(language_codes(settings.MESSAGE_LANGUAGES)) & set(STARTER_LANGUAGES)
-        or {"en"},
+        "suggested_languages": set(language_codes(message_languages())) & set(STARTER_LANGUAGES) or {"en"},
         "staff": clearable_staff(),
         "languages_without_keywords": language_gaps(),
         "encoder": encoder_status(),

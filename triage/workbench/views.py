@@ -1,9 +1,9 @@
-from django.conf import settings
 from django.db.models import Count
 from django.db.models.functions import Lower
 from django.http import HttpResponse
 from django.shortcuts import render
 
+from ingest.languages import message_languages
 from lexicons.starters import STARTER_LANGUAGES, starter_lists
 from triage.accounts.requests import PageRequest
 from triage.categories.access import worked_categories
@@ -30,7 +30,7 @@ def categories(request: PageRequest) -> HttpResponse:
         "starters": [starter for starter in starter_lists(["en"]) if is_admin or not starter.restricted],
         "staff": clearable_staff(),
         "starter_languages": STARTER_LANGUAGES,
-        "message_languages": settings.MESSAGE_LANGUAGES,
+        "message_languages": message_languages(),
     }
     return render(request, "workbench/categories.html", context)
 

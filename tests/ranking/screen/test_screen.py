@@ -13,10 +13,10 @@ TEXTS = st.lists(
 )
 
 
-def test_every_example_has_a_known_kind_and_stands_once():
-    texts, kinds = zip(*shipped_examples(), strict=True)
-    assert set(kinds) == {ORDINARY, *KINDS}
-    assert len(set(zip(texts, kinds, strict=True))) == len(texts)
+def test_every_example_has_a_known_kind_and_only_one():
+    examples = set(shipped_examples())
+    assert {kind for _text, kind in examples} == {ORDINARY, *KINDS}
+    assert len(dict(examples)) == len(examples)
 
 
 @settings(max_examples=40)

@@ -29,6 +29,7 @@ MODELS = {
     "team": "accounts.User",
     "views": "inbox.SavedView",
 }
+NEWEST_FIRST = {"a": "-created_at", "notifications": "-created_at"}  # Their ids are random.
 PLAIN_VALUES = {
     serializers.BooleanField: True,
     serializers.IntegerField: 10,
@@ -101,7 +102,7 @@ def _ids(word, argument):
     if argument != "pk" or not (word in MODELS or len(named) == 1):
         raise CannotFillError(f"say what <{argument}> after “{word}” is, in MODELS or World.arguments")
     model = apps.get_model(MODELS[word]) if word in MODELS else named[0]
-    ids = list(model.objects.order_by("-pk").values_list("pk", flat=True))
+    ids = list(model.objects.order_by(NEWEST_FIRST.get(word, "-pk")).values_list("pk", flat=True))
     if not ids:
         raise CannotFillError(f"add a {model._meta.label} to the World")
     return list(dict.fromkeys([*ids[:2], ids[-1]]))

@@ -176,6 +176,7 @@ def test_the_budget_moves_the_threshold(screened, api, admin):
 def test_cleared_staff_hear_when_an_uncleared_admin_lets_more_through(
     screened, api, admin, officer, method, path, body, kind
 ):
+    AccessNotice.objects.all().delete()
     assert getattr(api(admin), method)(f"/api/v1/{path}/", body).status_code == 204
     told = AccessNotice.objects.filter(recipient=officer, category=screened)
     assert list(told.values_list("kind", flat=True)) == ([kind] if kind else [])

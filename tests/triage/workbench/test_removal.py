@@ -9,6 +9,7 @@ UNANNOUNCED = {
     "Restriction",
     "ScreenSweep",
     "AccessNotice",
+    "FormerHold",
     "DismissedSuggestion",
 }
 
