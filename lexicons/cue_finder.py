@@ -25,18 +25,21 @@ def read_cue_file(path: Path) -> dict[str, list[str]]:
     return {group: [cue.strip() for cue in cues.split(",")] for group, cues in parser["cues"].items()}
 
 
+def cues_in(files: Iterable[Path]) -> list[tuple[str, str]]:
+    listed = ((group, cue) for file in files for group, cues in read_cue_file(file).items() for cue in cues)
+    return list(dict.fromkeys(listed))
+
+
 class CueFinder:
     """Built once, over the cues' own vocabulary, so that a batch of one message costs next to nothing.
 
     Cues match by their letters, not their stems: `dying` is more urgent than `died`.
     """
 
-    def __init__(self, files: Iterable[Path], groups: Sequence[str], reduce: Callable[[str], str]) -> None:
-        """`reduce` is applied to the words of cues and of messages before they are compared."""
-        listed = [
-            (group, cue) for file in files for group, each in read_cue_file(file).items() for cue in each
-        ]
-        cues = list(dict.fromkeys(listed))
+    def __init__(
+        self, cues: Sequence[tuple[str, str]], groups: Sequence[str], reduce: Callable[[str], str]
+    ) -> None:
+        """Each cue comes after its group. `reduce` is applied to words before they are compared."""
         self._reduce, self.group_count = reduce, len(groups)
         self.groups = np.array([[*groups, _IGNORE].index(group) for group, _ in cues])  # of each cue
         self._has_gap = np.array(["..." in cue for _, cue in cues])

@@ -5,7 +5,7 @@ import hashlib
 from functools import cache
 from pathlib import Path
 
-from lexicons.cue_finder import CueFinder, read_cue_file
+from lexicons.cue_finder import CueFinder, cues_in, read_cue_file
 from lexicons.stems import without_article
 
 # All of them apply to every message, since a person in danger writes in whichever language comes first.
@@ -41,4 +41,4 @@ def shipped_version() -> str:
 def part_finder() -> CueFinder:
     """Finds the parts of a report, such as a partner, a blow or a demand. All languages share the groups."""
     files = [_FOLDER / f"{language}.txt" for language in SCREEN_LANGUAGES]
-    return CueFinder(files, list(read_cue_file(files[0])), without_article)
+    return CueFinder(cues_in(files), list(read_cue_file(files[0])), without_article)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from lexicons.cue_finder import CueFinder, read_cue_file
+from lexicons.cue_finder import CueFinder, cues_in, read_cue_file
 from lexicons.stems import Stemmer
 
 CUE_LANGUAGES = ("en", "fr", "es", "ar", "sw", "ht")
@@ -85,6 +85,8 @@ def cue_words(languages: Iterable[str]) -> list[str]:
 
 @cache
 def cue_finder() -> CueFinder:
-    return CueFinder(
-        [_FOLDER / f"{language}.txt" for language in CUE_LANGUAGES], list(GROUPS), Stemmer([]).stem
-    )
+    return urgency_finder(cues_in(_FOLDER / f"{language}.txt" for language in CUE_LANGUAGES))
+
+
+def urgency_finder(cues: list[tuple[str, str]]) -> CueFinder:
+    return CueFinder(cues, list(GROUPS), Stemmer([]).stem)

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from lexicons.corpus import Corpus
 from lexicons.readings import Change, Reading
-from lexicons.urgency_cues import CUE_LANGUAGES, GROUPS, CueFinder, cue_finder, read_cues
+from lexicons.urgency_cues import CUE_LANGUAGES, GROUPS, cue_finder, read_cues, urgency_finder
 
 
 def corpus_of(*texts):
@@ -38,11 +38,14 @@ def test_every_language_has_cues_in_each_group_that_can_fill_the_lane(language):
     ],
 )
 def test_cue_syntax(cue, text, matches):
-    assert groups_in(text, CueFinder([("life", cue)])) == ({"life"} if matches else set())
+    assert groups_in(text, urgency_finder([("life", cue)])) == ({"life"} if matches else set())
 
 
 def test_a_word_that_one_cue_names_still_matches_anothers_wider_pattern():
-    assert groups_in("injured", CueFinder([("life", "injured"), ("injury", "injur*")])) == {"life", "injury"}
+    assert groups_in("injured", urgency_finder([("life", "injured"), ("injury", "injur*")])) == {
+        "life",
+        "injury",
+    }
 
 
 @pytest.mark.parametrize(
@@ -69,7 +72,7 @@ def test_cues_tell_the_stage_of_an_event_and_talk_about_it(group, text):
 
 
 def test_a_gap_spans_neither_two_messages_nor_the_two_readings_of_one():
-    finder = CueFinder([("life", "baby ... alone")])
+    finder = urgency_finder([("life", "baby ... alone")])
     assert not finder.counts(corpus_of("my baby", "alone at last")).any()
     corrected = Reading(["alon", "with", "baby"], ["alone", "with", "baby"], [Change(0, 1, ["alone"])])
     assert not finder.counts(Corpus.from_readings([corrected])).any()

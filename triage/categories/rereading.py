@@ -11,7 +11,18 @@ from triage.categories.holds import follow_rereading
 from triage.categories.ledger import changing, mark_stale
 from triage.categories.matrix import BLOCK_ROWS, Matrix, Rows, written_words
 from triage.categories.matrix_cache import current_matrix
-from triage.categories.models import Category, Entry, Ledger, Rereading, SpellingRule, State, Usage, Word
+from triage.categories.models import (
+    Category,
+    Cause,
+    Entry,
+    Ledger,
+    Rereading,
+    Restriction,
+    SpellingRule,
+    State,
+    Usage,
+    Word,
+)
 from triage.categories.reading import Batch
 from triage.categories.spelling import count_usage, normaliser_at, spelling_changed
 from triage.categories.vocabulary import ids_of
@@ -135,7 +146,15 @@ def _reading_differently(entries: list[Entry]) -> Batch:
     stored = [(bytes(entry.words), entry.corrections, entry.unreadable) for entry in entries]
     normaliser = normaliser_at(Ledger.load())
     now = zip(entries, Batch(entries, normaliser).words_so_far(), stored, strict=True)
-    return Batch([entry for entry, words, was in now if (words, entry.corrections, False) != was], normaliser)
+    # A hold may rest on an expert's rule that has gone, though the same word is now guessed.
+    holds = Restriction.objects.filter(
+        message__in=[entry.pk for entry in entries], cause=Cause.SPELLING, released=False
+    )
+    held = set(holds.values_list("message", flat=True))
+    return Batch(
+        [entry for entry, words, was in now if (words, entry.corrections, False) != was or entry.pk in held],
+        normaliser,
+    )
 
 
 def usage_is_due(ledger: Ledger) -> bool:

@@ -62,7 +62,10 @@ def change_category(request: ApiRequest, data: dict[str, Any], slug: str) -> Cat
 def preview_removal(request: ApiRequest, slug: str) -> dict[str, Any]:
     """What would go with this category, or why it cannot be removed."""
     category = editable_category(request.user, slug)
-    return {"obstacle": removal.obstacle(category), "losses": removal.losses(request.user, category)}
+    return {
+        "obstacle": removal.obstacle(category, request.user),
+        "losses": removal.losses(request.user, category),
+    }
 
 
 @endpoint(Can.ADMINISTER)

@@ -3,13 +3,14 @@
 from typing import Any
 
 from django.apps import apps
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from lexicons.errors import InputError
 from triage.accounts.models import User
 from triage.categories import catalogue
-from triage.categories.access import known_categories
+from triage.categories.access import known_categories, visible_messages
 from triage.categories.ledger import changing
 from triage.categories.models import Category
 from triage.referrals.referring import LIVE
@@ -17,12 +18,12 @@ from triage.referrals.referring import LIVE
 # What staff made, in each table that points at a category. A test fails when a new table is not named.
 SET_UP = {
     "categories.Keyword": gettext_lazy("Keywords"),
-    "categories.ScreenExample": gettext_lazy("Examples"),
     "replies.ReplyTemplate": gettext_lazy("Reply templates"),
     "alerts.Shift": gettext_lazy("Shifts on the rota"),
     "alerts.Webhook": gettext_lazy("Webhooks"),
 }
 WORK = {
+    "categories.ScreenExample": gettext_lazy("Examples"),
     "categories.Verdict": gettext_lazy("Verdicts"),
     "inbox.Case": gettext_lazy("Outcomes and due times"),
     "inbox.Event": gettext_lazy("Notes and lines of timelines"),
@@ -33,22 +34,34 @@ WORK = {
 
 
 def losses(user: User, category: Category) -> list[dict[str, Any]]:
-    """The work in a restricted category is named, but counted only for those who are cleared."""
+    """Only what the user may see is counted. The work in a category hidden from them is just named."""
     is_known, found = category in known_categories(user), []
     for table, name in (SET_UP | WORK).items():
+        rows = apps.get_model(table).objects.filter(category=category)
         if table in WORK and not is_known:
             found.append({"what": name, "count": None})
-        elif count := apps.get_model(table).objects.filter(category=category).count():
+        elif count := (_visible(user, rows) if hasattr(rows.model, "message") else rows).count():
             found.append({"what": name, "count": count})
     return found
 
 
-def obstacle(category: Category) -> str:
-    if category.restrictions.filter(released=False).exists():
-        return _("Only an empty restricted category can be removed. Cleared staff can release its messages.")
-    if category.referrals.filter(status__in=LIVE).exists():
-        return _("Partners have open referrals in this category. Withdraw them first.")
-    return ""
+def obstacle(category: Category, user: User | None = None) -> str:
+    """With a user, only what they may see counts, since looking must not tell them of a hidden message."""
+    obstacles = {
+        _(
+            "Only an empty restricted category can be removed. Cleared staff can release its messages."
+        ): category.restrictions.filter(released=False),
+        _("Partners have open referrals in this category. Withdraw them first."): category.referrals.filter(
+            status__in=LIVE
+        ),
+    }
+    return next(
+        (why for why, rows in obstacles.items() if (_visible(user, rows) if user else rows).exists()), ""
+    )
+
+
+def _visible(user: User, rows: QuerySet) -> QuerySet:
+    return rows.filter(Exists(visible_messages(user).filter(pk=OuterRef("message"))))
 
 
 def remove_category(user: User, category: Category) -> None:

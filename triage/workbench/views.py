@@ -86,7 +86,10 @@ def restriction_cost(request: PageRequest, slug: str) -> HttpResponse:
 @page(Can.ADMINISTER)
 def removal_cost(request: PageRequest, slug: str) -> HttpResponse:
     category = editable_category(request.user, slug)
-    context = {"obstacle": removal.obstacle(category), "losses": removal.losses(request.user, category)}
+    context = {
+        "obstacle": removal.obstacle(category, request.user),
+        "losses": removal.losses(request.user, category),
+    }
     return render(request, "workbench/removal.html", {"category": category, **context})
 
 

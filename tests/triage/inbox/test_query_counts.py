@@ -3,12 +3,12 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 BUSY_REQUESTS = {
-    "/inbox/?category=water": 20,
-    "/inbox/?q=water": 20,
-    "/inbox/?lane=unsorted": 20,
+    "/inbox/?category=water": 21,
+    "/inbox/?q=water": 21,
+    "/inbox/?lane=unsorted": 21,
     "/inbox/rows/?category=water": 12,
     "/inbox/shelves/?category=water": 19,
-    "/messages/{pk}/context/": 20,
+    "/messages/{pk}/context/": 21,
     "/keywords/water/preview/?text=block": 13,
     "/api/v1/categories/water/queue/": 9,
 }

@@ -111,7 +111,7 @@ def test_a_broken_encoder_does_not_stop_scoring(settings, tmp_path, start, read,
     settings.DATA_DIR = tmp_path
     (tmp_path / "encoder").mkdir()
     assert read(f"{poll}results/")["off_topic"] == 1
-    assert "scored without it" in caplog.text
+    assert "read without it" in caplog.text
 
 
 @pytest.mark.parametrize("count", [1, 15])

@@ -182,7 +182,8 @@ def test_a_line_that_was_cut_short_spoils_no_other():
     assert [line["number"] for line in journal.read("test")] == [1, 3]
 
 
-def test_several_processes_write_at_once(monkeypatch):
+def test_several_processes_write_at_once(monkeypatch, settings):
+    monkeypatch.setenv("TRIAGE_SECRET_KEY", settings.SECRET_KEY)
     monkeypatch.setenv("DJANGO_SETTINGS_MODULE", "triage.settings")
     writers = [subprocess.Popen([sys.executable, "-c", WRITER]) for _ in range(2)]
     assert [writer.wait() for writer in writers] == [0, 0]

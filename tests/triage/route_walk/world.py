@@ -97,7 +97,6 @@ class World:
         url = f"messages/{self.secret}"
         for category in ("abuse", "water"):
             post("decisions", action="yes", category=category, messages=self.secrets[:4], key=category)
-        post("categories/abuse/examples", text=f"it was {MARKER} again")
         post("decisions", action="urgent", messages=self.secrets)
         post(f"{url}/notes", text=f"I rang {MARKER}")
         post(f"{url}/replies", text=f"Stay away from {MARKER}")
@@ -115,6 +114,7 @@ class World:
 
     def transfer_worker(self):
         """Whoever worked the case is now cleared for another category, and keeps their alerts and replies."""
+        self.call(self.insider, "post", "categories/abuse/examples", {"text": f"it was {MARKER} again"})
         # Everyone sees an experiment on an open category, so it must not hold what its author could see.
         self.call(self.worker, "post", "lab/experiments", {"category": "water", **QUICK_EXPERIMENT})
         self._settle()

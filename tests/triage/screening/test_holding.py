@@ -20,7 +20,7 @@ REPORTS = {
     "ya no quiero vivir, me voy a quitar la vida": "self-harm",
     "the stepmother burns the little boy's hands and locks him in": "violence-against-children",
     "komite a ap vann kat yo pou 200 goud": "fraud",
-    "the driver of the ngo said no ration card unless i sleep with him": "exploitation-by-aid-staff",
+    "the driver of the ngo wants me to spend a night with him for a ration card": "exploitation-by-aid-staff",
 }
 ORDINARY = [
     "the wind and rain beat us all night, we need a tent",

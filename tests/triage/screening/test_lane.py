@@ -17,7 +17,7 @@ def review(api):
 def test_the_lane_gives_reasons_and_due_times_with_urgent_messages_first(
     screened, receive, lane, officer, analyst
 ):
-    fraud, keyword = receive(FRAUD, "they ask for a bribe")
+    (fraud,), (keyword,) = receive(FRAUD), receive("they ask for a bribe")
     (report,) = receive(REPORT)
     suspects = lane(officer)
     assert [each["message"]["id"] for each in suspects] == [report, fraud, keyword]
@@ -77,9 +77,10 @@ def test_a_message_that_a_file_labelled_no_can_be_released(
 def test_keeping_and_releasing_teach_the_screen(
     screened, receive, review, decide, work, holds, officer, analyst
 ):
-    wrong = "my husband beats me at draughts every night"
+    wrong = "my uncle hit me with a pillow"
     missed = "omusajja ankuba buli lunaku era antiisa"
-    review(officer, release=receive(*(f"{wrong} {end}" for end in ("now", "lol", "again"))))
+    suspects = receive(*(f"{wrong} {end}" for end in ("now", "today", "again")))
+    assert review(officer, release=suspects)["released"] == 3
     moved = receive(*(f"{missed} {end}" for end in ("nnyo", "ddala", "leero")))
     decide(analyst, "move", *moved, target="abuse")
     decide(officer, "yes", *moved, category="abuse")

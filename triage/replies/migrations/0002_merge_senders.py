@@ -11,7 +11,6 @@ from django.db.models import Q
 from ingest.crypto import decrypt, encrypt, keyed_hash
 from ingest.merging import merge_senders, move_hash
 from ingest.numbers import Address, forms_of, parse_address
-from lexicons.errors import InputError
 
 UNCHANGED = re.compile(r"\+(?!55)\d+")  # Most numbers, which are slow to parse.
 
@@ -22,7 +21,10 @@ def merge_all(apps: Any, schema_editor: Any) -> None:
     living = Sender.objects.exclude(number_encrypted="").values_list("pk", "number_encrypted")
     people: dict[str, dict[int, Address]] = defaultdict(dict)
     for pk, encrypted in living.iterator():
-        stored = _open(encrypted)
+        try:
+            stored = decrypt(encrypted)
+        except InvalidTag:  # The key was checked at the start, so this one was stored under a stray key.
+            continue
         # No country is given, since we cannot tell whose national number it was.
         address = Address(stored, True) if UNCHANGED.fullmatch(stored) else parse_address(stored)
         was_erased = erased and not erased.isdisjoint(map(keyed_hash, forms_of(address.number)))
@@ -30,15 +32,6 @@ def merge_all(apps: Any, schema_editor: Any) -> None:
             people[address.number][pk] = address
     for number, addresses in people.items():
         _make_one(apps, number, addresses)
-
-
-def _open(encrypted: str) -> str:
-    try:
-        return decrypt(encrypted)
-    except InvalidTag:
-        raise InputError(
-            "The secret key does not open this database's phone numbers. Put the right key back to upgrade."
-        ) from None
 
 
 def _make_one(apps: Any, number: str, addresses: dict[int, Address]) -> None:
