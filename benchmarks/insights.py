@@ -31,7 +31,7 @@ def triage_originals(data):
     from triage.categories.catalogue import ensure_category
     from triage.categories.keywords import edit_keywords
     from triage.core.jobs import all_jobs
-    from triage.places.importing import import_places
+    from triage.detection.places.importing import import_places
 
     lists = read_keywords(data / "haiti/en_keywords.csv") | {
         word: [Keyword(word)] for word in EXTRA_CATEGORIES
@@ -51,10 +51,10 @@ def copy_entries(count, days, user):
 
     from ingest.bulk import insert_rows
     from ingest.models import Message, Sender
-    from triage.categories.ledger import changing
+    from triage.categories.matrix.ledger import changing
     from triage.categories.models import Category, Entry, Verdict
+    from triage.desk.inbox.models import Event
     from triage.gazetteer.models import Place
-    from triage.inbox.models import Event
 
     chance, now, senders = random.Random(0), timezone.now(), count // 10
     words = [bytes(blob) for blob in Entry.objects.values_list("words", flat=True)]
@@ -90,9 +90,9 @@ def time_pages(days, only_first=False):
     from django.utils import timezone
 
     from triage.accounts.models import User
-    from triage.categories.matrix_cache import current_matrix
-    from triage.digests.schedule import add_digest
+    from triage.categories.matrix.cache import current_matrix
     from triage.gazetteer.models import Place
+    from triage.outreach.digests.schedule import add_digest
 
     user = User.objects.get()
     client, west = Client(headers={"host": "127.0.0.1"}), Place.objects.get(pcode="HT01")
@@ -144,7 +144,7 @@ def main():
 
         open_database()
         from triage.accounts.models import User
-        from triage.categories.matrix_cache import current_matrix
+        from triage.categories.matrix.cache import current_matrix
 
         user = User.objects.create(username="admin", role="admin")
         triage_originals(options.data)

@@ -21,7 +21,7 @@ from benchmarks.tour import METRICS_TOKEN, ask_django
 NUMBERS = [f"+5093{number:07}" for number in range(1000)]
 TEXTS = ["no water in camp {}?", "some food for tent {}", "the road to school {} is shut"]
 TABLE = "id,speaker,text\n" + "".join(f"{n},{'abc'[n % 3]},{TEXTS[n % 3].format(n)}\n" for n in range(1000))
-STOP_TOKEN = "from triage.digests.models import Digest\nprint(Digest.objects.get(sender=None).token)"
+STOP_TOKEN = "from triage.outreach.digests.models import Digest\nprint(Digest.objects.get(sender=None).token)"
 
 
 def client(tour, token):

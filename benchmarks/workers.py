@@ -1,6 +1,6 @@
 """Shows that two fast Celery workers share the messages and repeat none: python -m benchmarks.workers DATA
 
-On real Redis and PostgreSQL. Each worker is the product's, with a receiver that notes every message
+On real Redis and PostgreSQL. Each worker is the product's, with a step that notes every message
 that it reads, whether or not its transaction then commits. No slow worker runs: when that one changes the
 spelling rules, a batch that is being read is dropped on purpose, and read again.
 """
@@ -25,14 +25,14 @@ def work(folder):
     from triage.celery import app  # isort: skip - it sets Django up
     from celery.signals import worker_ready
 
-    from triage.categories.signals import entries_drafted
+    from triage.pipeline.steps import STEPS
 
-    def note(entries=(), **_):
+    def note(batch=None, **_):
         with (folder / f"read-{os.getpid()}").open("a") as notes:
-            notes.write("".join(f"{entry.pk}\n" for entry in entries))
+            notes.write("".join(f"{entry.pk}\n" for entry in (batch.entries if batch else ())))
 
     worker_ready.connect(note)
-    entries_drafted.connect(note)
+    STEPS.insert(0, note)
     app.worker_main(["worker", "-Q", "fast", "--pool", "threads", "-c", "4", "-n", str(os.getpid())])
 
 

@@ -10,8 +10,9 @@ from django.core.cache import caches
 from django.utils import translation
 
 from ingest import gateways, journal, refusals
-from triage.alerts import scoring
-from triage.categories import scores, screening, search
+from triage.categories.learning import scores, search
+from triage.categories.screen import screening
+from triage.detection.alerts import scoring
 
 START = datetime(2026, 6, 10, 10, tzinfo=UTC)
 

@@ -1,4 +1,7 @@
-"""The product that staff use."""
+"""The product that staff use: settings, commands and Django apps.
+
+It may use `ingest`, `ranking` and `lexicons`.
+"""
 
 import os
 

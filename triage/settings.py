@@ -25,30 +25,31 @@ TIME_ZONE = environment.TIME_ZONE
 PUBLIC_URL = environment.PUBLIC_URL or os.environ.get("TRIAGE_SERVED_URL", "http://127.0.0.1:8000")
 
 INSTALLED_APPS = [
-    "triage.accounts",
-    "triage.alerts",
-    "triage.announcements",
-    "triage.backups",
+    "triage.pipeline",
+    "triage.outreach.announcements",
+    "triage.outreach.digests",
+    "triage.outreach.polls",
+    "triage.analysis.discussions",
+    "triage.analysis.insights",
+    "triage.analysis.lab",
+    "triage.setup.backups",
+    "triage.setup.files",
+    "triage.setup.gateways",
+    "triage.setup.metrics",
+    "triage.setup.workbench",
+    "triage.detection.alerts",
+    "triage.detection.places",
+    "triage.detection.screening",
+    "triage.governance.protection",
+    "triage.governance.team",
+    "triage.desk.inbox",
+    "triage.desk.quality",
+    "triage.desk.referrals",
+    "triage.desk.replies",
     "triage.categories",
-    "triage.core",
-    "triage.digests",
-    "triage.discussions",
-    "triage.files",
-    "triage.gateways",
+    "triage.accounts",
     "triage.gazetteer",
-    "triage.inbox",
-    "triage.insights",
-    "triage.lab",
-    "triage.metrics",
-    "triage.places",
-    "triage.polls",
-    "triage.protection",
-    "triage.quality",
-    "triage.referrals",
-    "triage.replies",
-    "triage.screening",
-    "triage.team",
-    "triage.workbench",
+    "triage.core",
     "ingest",
     "allauth.account",
     "allauth.mfa",
@@ -174,7 +175,7 @@ CONTENT_SECURITY_POLICY = {
         "object-src": ["'none'"],
     }
 }
-FILE_UPLOAD_HANDLERS = ["triage.files.upload_limit.UploadLimit", *global_settings.FILE_UPLOAD_HANDLERS]
+FILE_UPLOAD_HANDLERS = ["triage.setup.files.upload_limit.UploadLimit", *global_settings.FILE_UPLOAD_HANDLERS]
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 1024 * 1024
 

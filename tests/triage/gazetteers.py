@@ -3,8 +3,8 @@
 import json
 
 from ingest.tables.reader import Upload
+from triage.detection.places.importing import import_places
 from triage.gazetteer.models import Place
-from triage.places.importing import import_places
 
 TABLE = """pcode,name,name_ht,parent_pcode
 W,Ouest,Lwès,

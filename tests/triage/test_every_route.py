@@ -17,7 +17,7 @@ from rest_framework.test import APIClient
 
 from tests.triage.route_walk.routes import CannotFillError, all_routes
 from tests.triage.route_walk.world import MARKER, NUMBERS, World
-from triage.categories.ledger import rebuild_matrices
+from triage.categories.matrix.ledger import rebuild_matrices
 from triage.categories.models import Ledger
 from triage.core.abilities import abilities_of
 

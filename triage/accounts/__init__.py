@@ -1,0 +1,1 @@
+"""Users, logging in, tokens and writing the audit log. It may use only `core`."""

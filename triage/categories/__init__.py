@@ -1,0 +1,1 @@
+"""The engine: categories, verdicts, ranking and secrecy. It may use `accounts`, `gazetteer` and `core`."""

@@ -6,14 +6,15 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from ingest.models import Message
-from triage.categories.languages import languages_have_changed
 from triage.categories.models import Category, Ledger, Rereading
-from triage.categories.rereading import usage_is_due
-from triage.categories.sweeps import pending_sweeps
+from triage.categories.reading.languages import languages_have_changed
+from triage.categories.reading.rereading import usage_is_due
+from triage.categories.screen.sweeps import pending_sweeps
 from triage.core.failures import failures
 from triage.core.models import Failure
 from triage.core.prepared import prepared
 
+BATCH_SIZE = 500
 # New messages bring new words, so a category is refitted after this much growth even without a verdict.
 GROWTH_SHARE = 0.1
 GROWTH_MESSAGES = 5000

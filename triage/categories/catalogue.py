@@ -9,13 +9,13 @@ from django.utils.translation import gettext as _
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
 from triage.accounts.models import User
-from triage.categories.holds import restrict_keyword_matches
-from triage.categories.ledger import changing, mark_stale
-from triage.categories.matrix_cache import current_matrix
+from triage.categories.access.restrictions import restrict_rows
+from triage.categories.matrix.cache import current_matrix
+from triage.categories.matrix.ledger import changing, mark_stale
 from triage.categories.models import Category, Cause, Entry
-from triage.categories.restrictions import restrict_rows
+from triage.categories.reading.spelling import spelling_changed
+from triage.categories.screen.holds import restrict_keyword_matches
 from triage.categories.signals import access_changed
-from triage.categories.spelling import spelling_changed
 
 MOST_CATEGORIES = 63  # one bit each in a 64-bit column
 LONGEST_NAME = 80

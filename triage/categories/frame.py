@@ -3,7 +3,7 @@ from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
 from triage.accounts.models import User
-from triage.categories.access import known_categories
+from triage.categories.access.visibility import known_categories
 from triage.categories.backlog import failed_refits, overdue_since
 from triage.categories.models import Category
 from triage.core import storage

@@ -1,14 +1,20 @@
 import time
 from pathlib import Path
 
-from triage.categories import rereading, screening, sweeps
-from triage.categories.backlog import REFIT_JOB, awaited_categories, new_messages, stale_categories
-from triage.categories.languages import follow_languages
-from triage.categories.matrix_cache import current_matrix
+from triage.categories.backlog import (
+    BATCH_SIZE,
+    REFIT_JOB,
+    awaited_categories,
+    new_messages,
+    stale_categories,
+)
+from triage.categories.learning.scores import rankers_for
+from triage.categories.matrix.cache import current_matrix
 from triage.categories.models import Category, Ledger, Rereading
-from triage.categories.pipeline import BATCH_SIZE, triage_batch
-from triage.categories.scores import rankers_for
-from triage.categories.spelling import normaliser_at
+from triage.categories.reading import rereading
+from triage.categories.reading.languages import follow_languages
+from triage.categories.reading.spelling import normaliser_at
+from triage.categories.screen import screening, sweeps
 from triage.core.failures import clear_failure, failed_items, is_backing_off
 from triage.core.jobs import Lane, job
 from triage.core.models import Failure
@@ -20,12 +26,6 @@ LONGEST_REST_SECONDS = 45
 
 _resting_until = 0.0
 _warmed: set[Path] = set()
-
-
-# A batch of ten costs little more than a batch of one, so a steady stream is left to gather.
-@job(Lane.FAST, every=0.4, shared=True, full=BATCH_SIZE)
-def triage_new_messages() -> int:
-    return triage_batch()
 
 
 @job(Lane.SLOW, every=0.5)
@@ -41,7 +41,9 @@ def refit() -> int:
         stale = stale_categories(ledger, with_growth=is_calm)
         categories = list(stale.exclude(pk__in=backing_off).order_by("fitted_entries"))
     if categories:
-        from triage.categories.refit import refit_categories  # Only this lane needs the fitting code.
+        from triage.categories.learning.refit import (
+            refit_categories,  # Only this lane needs the fitting code.
+        )
 
         refit_categories(categories, failed)
         if ledger.entries >= SMALLEST_RESTING_ENTRIES:

@@ -11,10 +11,11 @@ from lexicons.errors import InputError
 from lexicons.words import split_words
 from triage.accounts.audit import audit
 from triage.accounts.models import User
-from triage.categories.holds import holds_weakened, restrict_keyword_matches
-from triage.categories.ledger import changing, mark_stale
+from triage.categories.matrix.ledger import changing, mark_stale
 from triage.categories.models import Category, Keyword, KeywordEdit
-from triage.categories.spelling import spelling_changed
+from triage.categories.reading.spelling import spelling_changed
+from triage.categories.screen.holds import restrict_keyword_matches
+from triage.categories.signals import holds_weakened
 
 MOST_KEYWORDS = 2000
 

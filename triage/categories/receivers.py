@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from ingest import outbox
 from ingest.models import Sender
 from ingest.signals import messages_stored
-from triage.categories.restrictions import has_open_case
+from triage.categories.access.restrictions import has_open_case
 from triage.core.wakeups import wake
 
 

@@ -7,9 +7,9 @@ from django.utils import timezone
 
 from ingest.bulk import insert_rows
 from triage.accounts.models import User
-from triage.categories.ledger import changing, mark_stale, touch
+from triage.categories.access.restrictions import release, restrict
+from triage.categories.matrix.ledger import changing, mark_stale, touch
 from triage.categories.models import Answer, Category, Cause, Verdict
-from triage.categories.restrictions import release, restrict
 
 
 def set_verdicts(

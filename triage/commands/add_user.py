@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from triage.accounts.tokens import issue_token
     from triage.categories.catalogue import find_categories
-    from triage.categories.staff import add_user
+    from triage.governance.team.staff import add_user
 
     categories = find_categories([name for name in options.categories.split(",") if name.strip()])
     user, password = add_user(None, options.name, options.role, categories, team_name=options.team)

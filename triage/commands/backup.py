@@ -33,10 +33,10 @@ def run(options: argparse.Namespace) -> None:
     from django.conf import settings
 
     django.setup()
-    from triage.backups.archives import write_backup
-    from triage.backups.snapshots import has_database
     from triage.core.startup import check_database, database_errors_in_one_line, startup_lock
     from triage.core.workspaces import new_private_file
+    from triage.setup.backups.archives import write_backup
+    from triage.setup.backups.snapshots import has_database
 
     name = settings.DATABASES["default"]["NAME"]
     with startup_lock():  # Nothing is migrated, so that a backup before an upgrade holds the old database.

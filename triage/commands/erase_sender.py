@@ -12,7 +12,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from triage.protection.erasure import erase_number
+    from triage.governance.protection.erasure import erase_number
 
     result = erase_number(None, options.number)
     if not result.matched:

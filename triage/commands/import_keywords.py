@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from ingest.tables.kinds import read_keywords
     from triage.categories.keywords import edit_keywords
-    from triage.files.importing import ensure_categories
+    from triage.setup.files.importing import ensure_categories
 
     keywords = read_keywords(options.file, dict(options.column))
     categories = ensure_categories(None, keywords)

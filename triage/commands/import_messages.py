@@ -37,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from ingest.models import Gateway
     from triage.accounts.audit import audit
-    from triage.files.importing import ImportOptions, MessageFile
+    from triage.setup.files.importing import ImportOptions, MessageFile
 
     gateway = Gateway.objects.filter(name=options.gateway).first()
     if options.gateway and gateway is None:

@@ -15,8 +15,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     from ingest.tables.reader import Upload
-    from triage.places.importing import import_places
-    from triage.places.reading import MAX_FILE_BYTES
+    from triage.detection.places.importing import import_places
+    from triage.detection.places.reading import MAX_FILE_BYTES
 
     for path in options.files:
         with path.open("rb") as file:

@@ -10,6 +10,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from triage.protection.replaying import replay_journal
+    from triage.governance.protection.replaying import replay_journal
 
     print(f"The journal has been applied. Erasures carried out: {replay_journal()}.")

@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     from triage.accounts.models import User
-    from triage.team.resets import reset_password, reset_second_factor
+    from triage.governance.team.resets import reset_password, reset_second_factor
 
     user = User.objects.filter(username__iexact=options.name, is_active=True).first()
     if user is None:

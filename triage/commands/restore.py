@@ -20,8 +20,8 @@ def run(options: argparse.Namespace) -> None:
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the copies are deleted.
     django.setup()
-    from triage.backups.restoring import restore_backup
     from triage.core.workspaces import workspace
+    from triage.setup.backups.restoring import restore_backup
 
     path, passphrase = Path(options.file), read_passphrase(options) or ""
     with workspace() as folder:

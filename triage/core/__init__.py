@@ -1,0 +1,1 @@
+"""What every app needs: pages, endpoints, jobs and start-up. It uses no other app."""

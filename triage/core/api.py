@@ -20,6 +20,7 @@ from rest_framework.views import APIView, exception_handler
 from lexicons.errors import InputError
 from triage.core.abilities import Can, abilities_of
 from triage.core.errors import ConflictError, first_complaint
+from triage.core.labels import app_label_of
 from triage.core.pages import View, declare
 
 PAGE_SIZE = 100
@@ -57,6 +58,7 @@ class Endpoint:
     takes: SerializerClass | None
     gives: SerializerClass | None
     many: bool
+    app: str
 
     def __call__(self, request: Request, **arguments: Any) -> HttpResponseBase:
         if self.ability not in abilities_of(request.user):
@@ -87,7 +89,7 @@ class Endpoint:
         if self.function.__annotations__.get("return") is StreamingHttpResponse:
             responses = {(200, "*/*"): OpenApiTypes.BINARY}
         return extend_schema(
-            operation_id=f"{self.function.__module__.split('.')[1]}_{self.function.__name__}",
+            operation_id=f"{self.app or app_label_of(self.function)}_{self.function.__name__}",
             description=self.function.__doc__,
             parameters=query,
             request=None if method == "get" else self.takes,
@@ -101,14 +103,15 @@ def endpoint(
     takes: SerializerClass | None = None,
     gives: SerializerClass | None = None,
     many: bool = False,
+    app: str = "",
 ) -> Callable[[Callable[..., Any]], Endpoint]:
     """Make `function(request, data, **path_arguments)` an endpoint.
 
     `data` is what `takes` validated, from the query for GET and from the body otherwise. The result
     goes through `gives`; with `many` it is a `Listing` or anything that can be sliced. A response is
-    passed on as it is.
+    passed on as it is. `app` keeps the OpenAPI id of an endpoint that has moved to another app.
     """
-    return lambda function: Endpoint(function, ability, takes, gives, many)
+    return lambda function: Endpoint(function, ability, takes, gives, many, app)
 
 
 def resource(**endpoints: Endpoint) -> View:

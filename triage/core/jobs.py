@@ -13,6 +13,8 @@ from functools import cache
 from django.db import close_old_connections, connection
 from django.utils.module_loading import autodiscover_modules
 
+from triage.core.labels import app_label_of
+
 logger = logging.getLogger(__name__)
 
 TASK_NAME = "triage.run_job"
@@ -38,15 +40,12 @@ def let_pages_go_first(lanes: Collection[Lane]) -> None:
 
 @dataclass(frozen=True)
 class Job:
+    name: str
     step: Step
     lane: Lane
     every: float
     shared: bool
     full: int
-
-    @property
-    def name(self) -> str:
-        return f"{self.step.__module__.split('.')[1]}.{self.step.__name__}"
 
     def run(self) -> bool:
         """One step in a worker, and whether more may wait. After a failure it waits for the next sweep."""
@@ -89,15 +88,17 @@ _jobs: dict[str, Job] = {}
 _clear_failure_at: dict[str, float] = {}
 
 
-def job(lane: Lane, *, every: float, shared: bool = False, full: int = 1) -> Callable[[Step], Step]:
+def job(
+    lane: Lane, *, every: float, shared: bool = False, full: int = 1, app: str = ""
+) -> Callable[[Step], Step]:
     """Register a step that returns how much it did; it runs again at once if that was a `full` load.
 
     Otherwise it is tried `every` so many seconds. Only one worker runs it at a time, unless it is
-    `shared` and claims its rows itself.
+    `shared` and claims its rows itself. Its name starts with its app's label, or with `app` if it has moved.
     """
 
     def register(step: Step) -> Step:
-        registered = Job(step, lane, every, shared, full)
+        registered = Job(f"{app or app_label_of(step)}.{step.__name__}", step, lane, every, shared, full)
         _jobs[registered.name] = registered
         return step
 

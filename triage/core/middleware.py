@@ -1,15 +1,15 @@
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
+from django.conf import settings
 from django.core.exceptions import BadRequest, PermissionDenied
 from django.db import InterfaceError, OperationalError
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
-from django.urls import Resolver404, resolve
 from django.utils.cache import add_never_cache_headers
 from django.utils.translation import gettext as _
 from rest_framework.exceptions import ValidationError
 
-from ingest.views import post_messages
 from lexicons.errors import InputError
 from triage.core.errors import first_complaint
 from triage.core.pages import View, error_response
@@ -18,16 +18,14 @@ Handler = Callable[[HttpRequest], HttpResponseBase]
 
 
 def serve_gateways_first(get_response: Handler) -> Handler:
-    """Gateways bring their own credentials, and need none of the pages' middleware."""
+    """Answers the URLconf's `gateway_routes`, which skip all the middleware after this one."""
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
-        if request.method == "POST" and request.path_info == "/api/v1/messages/":
-            return post_messages(request)
-        try:
-            request.resolver_match = match = resolve(request.path_info, "ingest.urls")
-        except Resolver404:
-            return get_response(request)
-        return match.func(request, **match.kwargs)
+        for method, route in import_module(settings.ROOT_URLCONF).gateway_routes:
+            if method in (None, request.method) and (match := route.resolve(request.path_info[1:])):
+                request.resolver_match = match
+                return match.func(request, **match.kwargs)
+        return get_response(request)
 
     return middleware
 

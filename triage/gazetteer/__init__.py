@@ -1,0 +1,1 @@
+"""The tables of places and their names. It may use only `core`."""

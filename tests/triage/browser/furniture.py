@@ -11,9 +11,9 @@ from ingest.intake import Incoming, store
 from ingest.models import Gateway, Message, Outgoing
 from tests.triage.gazetteers import geojson, square
 from triage.accounts.models import User
-from triage.alerts.models import Notification
-from triage.digests.models import Digest
-from triage.digests.sending import send_due
+from triage.detection.alerts.models import Notification
+from triage.outreach.digests.models import Digest
+from triage.outreach.digests.sending import send_due
 
 PASSWORD = "a few words together"
 REPORTS = [

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.triage.browser.actions import follow
 from triage.categories.models import Verdict
-from triage.inbox.views import FIRST_ROWS
+from triage.desk.inbox.views import FIRST_ROWS
 
 QUEUE = "/inbox/?category=water"
 REPLY = "#context [data-reply]"

@@ -6,13 +6,13 @@ from ingest.intake import Incoming, store
 from ingest.models import Message
 from lexicons.keywords import Keyword
 from triage.accounts.models import AuditEvent
-from triage.categories.access import visible_messages, visible_rows
+from triage.categories.access.restrictions import release, restrict
+from triage.categories.access.visibility import visible_messages, visible_rows
 from triage.categories.catalogue import ensure_category
 from triage.categories.keywords import edit_keywords
-from triage.categories.ledger import changing, touch
-from triage.categories.matrix_cache import current_matrix
+from triage.categories.matrix.cache import current_matrix
+from triage.categories.matrix.ledger import changing, touch
 from triage.categories.models import Bar, Cause, Restriction, State
-from triage.categories.restrictions import release, restrict
 from triage.categories.verdicts import import_labels, set_verdicts
 from triage.core.abilities import Role
 

@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
-from triage.categories import matrix_cache
-from triage.categories.ledger import touch
-from triage.categories.matrix_cache import FILE_NAMES, current_matrix
+from triage.categories.matrix import cache as matrix_cache
+from triage.categories.matrix.cache import FILE_NAMES, current_matrix
+from triage.categories.matrix.ledger import touch
 
 
 def test_any_one_file_can_be_deleted(receive):

@@ -2,14 +2,15 @@ import pytest
 
 from lexicons.keywords import Keyword
 from ranking.fitting import CategoryFitter
-from triage.categories import jobs, refit
+from triage.categories import jobs
 from triage.categories.backlog import REFIT_JOB, pending_count
 from triage.categories.catalogue import remove_category
 from triage.categories.keywords import edit_keywords
+from triage.categories.learning import refit
 from triage.categories.verdicts import set_verdicts
 from triage.core.failures import failures, record_failure
-from triage.protection import purging
-from triage.protection.models import Purge
+from triage.governance.protection import purging
+from triage.governance.protection.models import Purge
 
 BANNER = b"could not be updated"
 

@@ -7,6 +7,7 @@ from triage.categories.backlog import pending_count
 from triage.categories.models import Rereading, Word
 from triage.core.languages import set_languages, store_first_languages, store_served_languages
 from triage.core.models import MessageLanguages
+from triage.pipeline.jobs import triage_new_messages
 
 
 def test_a_change_is_pending_from_the_start_to_the_end(make_category, receive, work):
@@ -33,7 +34,7 @@ def test_old_and_new_words_always_have_stems_of_the_same_languages(receive):
     receive("flooding")
     set_languages(["sw"])
     store(None, [Incoming(text="flooded")])
-    jobs.triage_new_messages()
+    triage_new_messages()
     assert stems() == {"flood"}
     jobs.follow_vocabulary()
     assert stems() == {"flooding", "flooded"}

@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 
 from lexicons.keywords import Keyword
-from triage.categories import matrix, rereading, row_cache, scores
 from triage.categories.keywords import edit_keywords
-from triage.categories.matrix_cache import current_matrix
+from triage.categories.learning import scores
+from triage.categories.matrix import arrays as matrix
+from triage.categories.matrix import row_cache
+from triage.categories.matrix.cache import current_matrix
+from triage.categories.matrix.row_cache import RowCache
 from triage.categories.models import Rereading
-from triage.categories.row_cache import RowCache
-from triage.inbox import counts
+from triage.categories.reading import rereading
+from triage.desk.inbox import counts
 
 
 @pytest.fixture

@@ -4,15 +4,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ingest.models import Message
-from triage.categories import matrix_changes
-from triage.categories.ledger import rebuild_matrices, touch
-from triage.categories.matrix import COLUMNS, REPLACED
-from triage.categories.matrix_cache import Store, current_matrix
+from triage.categories.learning.queues import best, ranked_keys
+from triage.categories.matrix import changes as matrix_changes
+from triage.categories.matrix.arrays import COLUMNS, REPLACED
+from triage.categories.matrix.cache import Store, current_matrix
+from triage.categories.matrix.ledger import rebuild_matrices, touch
+from triage.categories.matrix.vocabulary import texts_of
 from triage.categories.models import State
-from triage.categories.queues import best, ranked_keys
-from triage.categories.rereading import reread_later
+from triage.categories.reading.rereading import reread_later
 from triage.categories.verdicts import set_verdicts
-from triage.categories.vocabulary import texts_of
 
 
 def contents(matrix):

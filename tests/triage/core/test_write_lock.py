@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
-from triage.categories.ledger import changing
+from triage.categories.matrix.ledger import changing
 from triage.core import write_lock
 
 

@@ -9,10 +9,10 @@ from django.utils import timezone
 from ingest.gateways import add_gateway
 from ingest.models import Outgoing
 from triage.accounts.models import Team
-from triage.alerts.jobs import call_people
-from triage.categories.staff import set_access
 from triage.core.abilities import Role
-from triage.digests.models import Digest
+from triage.detection.alerts.jobs import call_people
+from triage.governance.team.staff import set_access
+from triage.outreach.digests.models import Digest
 
 MARKER = "zanzibarite"
 PROBE = "kumquat"  # Stands beside the marker. Queries use it, since pages repeat their queries.

@@ -1,0 +1,82 @@
+import pytest
+
+from ingest.tables.reader import Upload, read_table
+from lexicons.keywords import Keyword
+from triage.accounts.models import AuditEvent
+from triage.categories.catalogue import ensure_category
+from triage.categories.keywords import edit_keywords
+from triage.setup.files import exports
+from triage.setup.files.importing import ImportOptions, MessageFile
+
+HISTORY = """sender,date,text
++256772123451,2026-03-10T21:30Z,=1+1 water
++256772123452,2026-03-11T20:50Z,لا يوجد ماء\x07
++256772123453,2026-03-11T21:10Z,no water call 0772123456
++256772123454,2026-03-11T12:00Z,abuse at the water point
+"""
+
+
+@pytest.fixture(autouse=True)
+def violence(db, work):
+    edit_keywords(None, ensure_category(None, "water"), [Keyword("water")])
+    category = ensure_category(None, "violence", restricted=True)
+    edit_keywords(None, category, [Keyword("abuse")])
+    list(MessageFile(Upload("history", HISTORY.encode()), ImportOptions()).store(None))
+    work()
+    return category
+
+
+def download(client, query):
+    return b"".join(client.get(f"/api/v1/export/?{query}").streaming_content)
+
+
+def exported(client, query=""):
+    return read_table(Upload("export", download(client, query)))
+
+
+@pytest.mark.parametrize("file_format", ["csv", "xlsx"])
+def test_an_export_is_exactly_the_queue(api, make_user, file_format, monkeypatch):
+    monkeypatch.setattr(exports, "CHUNK_ROWS", 2)
+    client = api(make_user("supervisor"))
+    queue = client.get("/api/v1/categories/water/queue/").json()["results"]
+    table = exported(client, f"category=water&format={file_format}&hxl=true")
+    assert len(queue) == 3
+    assert [(int(row["id"]), row["text"], row["keyword_match"] == "1") for row in table] == [
+        (entry["id"], entry["text"], entry["keyword_match"]) for entry in queue
+    ]
+
+
+def test_days_are_those_of_the_deployment(api, make_user, settings):
+    settings.TIME_ZONE = "Africa/Kampala"
+    table = exported(api(make_user("supervisor")), "since=2026-03-11&until=2026-03-11&order=oldest")
+    assert table.column("received_at") == ["2026-03-11 00:30:00+03:00", "2026-03-11 23:50:00+03:00"]
+
+
+def test_restricted_messages_and_numbers_need_their_permissions(api, make_user, violence):
+    ordinary = download(api(make_user("admin")), "").decode()
+    assert "abuse" not in ordinary and "77212345" not in ordinary
+
+    trusted = make_user("supervisor", [violence], is_limited=False, may_see_numbers=True)
+    cleared = download(api(trusted), "").decode()
+    assert "abuse" in cleared and "call 0772123456" in cleared
+    assert "256772123451" not in cleared
+    assert api(make_user("analyst")).get("/api/v1/export/").status_code == 403
+
+
+def test_an_export_is_audited_without_what_was_searched_for(api, make_user):
+    download(api(make_user("supervisor")), "q=call&category=water")
+    assert AuditEvent.objects.get(action="exported").detail == "1 messages as csv; category=water, q"
+
+
+def test_a_view_too_large_for_xlsx_is_offered_as_csv(api, pages, make_user, monkeypatch):
+    monkeypatch.setattr(exports, "MAX_XLSX_ROWS", 2)
+    user = make_user("supervisor")
+    assert "Choose CSV" in api(user).get("/api/v1/export/?format=xlsx").json()["detail"]
+    page = pages(user).get("/export/?category=water").content.decode()
+    assert "This view holds 3 messages" in page and 'value="csv" checked' in page
+
+
+def test_the_inbox_hands_its_filters_to_the_export(pages, make_user):
+    client, query = pages(make_user("supervisor")), "category=water&amp;since=2026-03-11"
+    assert f"/export/?{query}" in client.get("/inbox/?category=water&since=2026-03-11").content.decode()
+    assert 'name="since" value="2026-03-11"' in client.get("/export/?since=2026-03-11").content.decode()

@@ -1,0 +1,1 @@
+"""Figures and experiments on stored messages. It may use `setup` and every group below that."""

@@ -1,0 +1,1 @@
+"""Threads and regions of collaboration in group chats. It uses no other app of `analysis`."""

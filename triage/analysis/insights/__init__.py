@@ -1,0 +1,1 @@
+"""Counts, trends, the map and the weekly report. It uses no other app of `analysis`."""

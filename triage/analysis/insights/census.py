@@ -1,0 +1,149 @@
+"""Which messages count, and in which categories. Every figure starts from here."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from functools import cached_property
+from urllib.parse import urlencode
+
+import numpy as np
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+from numpy.typing import NDArray
+
+from triage.accounts.models import User
+from triage.categories.access.visibility import unrestricted_rows, worked_categories
+from triage.categories.learning.queues import wanted_rows
+from triage.categories.learning.scores import rankers_for
+from triage.categories.matrix.arrays import Mask, Matrix, Rows
+from triage.categories.matrix.cache import current_matrix
+from triage.categories.models import Category, State
+from triage.desk.inbox.filters import Filters
+from triage.desk.inbox.selection import Selection, start_of
+from triage.detection.places.atlas import Site, current_atlas
+
+# In a restricted category, a count below this could point to a person.
+SMALLEST_SHOWN = 5
+DAY = timedelta(days=1)
+
+
+class Basis(models.TextChoices):
+    """The values are the inbox's states, so that a figure's link lists what it counted."""
+
+    LIKELY = "likely", _("Estimates")
+    ACCEPTED = "accepted", _("Verdicts")
+
+
+@dataclass(frozen=True)
+class Scope:
+    since: date
+    until: date
+    place: Site | None = None
+    category: Category | None = None
+    basis: str = Basis.LIKELY.value
+
+    @property
+    def days(self) -> int:
+        return (self.until - self.since).days + 1
+
+    def inbox_url(self, **more: object) -> str:
+        query = {
+            "category": self.category and self.category.slug,
+            "state": self.category and self.basis,
+            "place": self.place and self.place.id,
+            "since": self.since,
+            "until": self.until,
+        } | more
+        return (
+            f"{reverse('inbox:inbox')}?{urlencode({name: value for name, value in query.items() if value})}"
+        )
+
+
+class Census:
+    """The rows that a reader may count, and the categories that they may learn of."""
+
+    def __init__(self, matrix: Matrix, allowed: Mask, categories: list[Category], basis: str) -> None:
+        self.matrix, self.allowed, self.categories, self.basis = matrix, allowed, categories, basis
+        self.atlas = current_atlas()
+        self.is_unrestricted = unrestricted_rows(matrix)
+        self._members: dict[Category, Rows] = {}
+
+    @classmethod
+    def for_user(cls, user: User, basis: str) -> "Census":
+        everything = Selection(user, Filters())
+        return cls(everything.matrix, everything.mask, list(worked_categories(user)), basis)
+
+    @classmethod
+    def for_outsiders(cls, basis: str) -> "Census":
+        matrix = current_matrix()
+        return cls(matrix, unrestricted_rows(matrix), list(Category.objects.filter(restricted=False)), basis)
+
+    @cached_property
+    def wanted(self) -> dict[Category, Mask]:
+        return {ranker.category: wanted_rows(self.matrix, ranker) for ranker in rankers_for(self.categories)}
+
+    @cached_property
+    def judged(self) -> Rows:
+        """Few rows have a verdict, so looking at those alone spares a pass for each category."""
+        return np.flatnonzero(self.matrix.accepted | self.matrix.rejected | self.matrix.unsure)
+
+    @cached_property
+    def _without_spam(self) -> Mask:
+        return self.allowed & (self.matrix.state != State.SPAM.value)
+
+    def members(self, category: Category | None) -> Rows:
+        """The rows in a category, or all of them."""
+        if category is None:
+            return self._everything
+        if category not in self._members:
+            matrix, judged = self.matrix, self.judged
+            accepted = judged[(matrix.accepted[judged] & category.bit) != 0]
+            if self.basis == Basis.ACCEPTED:
+                self._members[category] = accepted[self.allowed[accepted]]
+            else:
+                is_likely = self.wanted[category].copy()
+                is_likely[judged[(matrix.rejected[judged] & category.bit) != 0]] = False
+                is_likely[accepted] = True
+                self._members[category] = np.flatnonzero(is_likely & self._without_spam)
+        return self._members[category]
+
+    @cached_property
+    def _everything(self) -> Rows:
+        return np.flatnonzero(self.allowed)
+
+    def in_place(self, rows: Rows, place: Site | None) -> Rows:
+        return rows if place is None else rows[self.parts_of(rows, [place]) == 0]
+
+    def in_period(self, rows: Rows, since: date, until: date) -> Rows:
+        received = self.matrix.received[rows]
+        return rows[(received >= start_of(since)) & (received < start_of(until + DAY))]
+
+    def rows(self, scope: Scope) -> Rows:
+        return self.in_place(
+            self.in_period(self.members(scope.category), scope.since, scope.until), scope.place
+        )
+
+    def parts_of(self, rows: Rows, parts: list[Site]) -> NDArray[np.int32]:
+        """For each row, which of `parts` it lies in, or `len(parts)` for none."""
+        part_by_place = np.full(max(self.atlas.sites, default=0) + 2, len(parts), np.int32)
+        for index, part in enumerate(parts):
+            part_by_place[[site.id for site in self.atlas.within(part)]] = index
+        return part_by_place.take(self.matrix.place[rows], mode="clip")
+
+    def periods_of(self, rows: Rows, starts: list[date]) -> NDArray[np.intp]:
+        """For each row, the last of `starts` that is not after its day."""
+        return np.searchsorted([start_of(day) for day in starts], self.matrix.received[rows], "right") - 1
+
+    def last_day(self) -> date | None:
+        """The day of the newest message, up to today."""
+        received = self.matrix.received
+        is_past = self.allowed & (received > 0) & (received < start_of(timezone.localdate() + DAY))
+        if newest := int(received.max(initial=0, where=is_past)):
+            return datetime.fromtimestamp(newest, timezone.get_current_timezone()).date()
+        return None
+
+
+def shown(count: int | np.integer, category: Category | None) -> int | None:
+    """None stands for a hidden count. Zero is hidden too, or the others would stand out."""
+    return None if category and category.restricted and count < SMALLEST_SHOWN else int(count)

@@ -1,0 +1,87 @@
+"""Counts by time, by category and by place. A count of None is hidden."""
+
+from dataclasses import dataclass, replace
+from datetime import date
+
+import numpy as np
+
+from triage.analysis.insights.census import DAY, SMALLEST_SHOWN, Census, Scope, shown
+from triage.categories.matrix.arrays import Rows
+from triage.categories.models import Category
+from triage.detection.places.atlas import Site
+
+MOST_BARS = 130
+BAR_DAYS = (1, 7, 28, 91)
+
+
+@dataclass(frozen=True)
+class Period:
+    since: date
+    until: date
+    count: int | None
+    url: str
+
+
+@dataclass(frozen=True)
+class Volume:
+    """`before` is the count in the equally long period just before."""
+
+    category: Category | None
+    count: int | None
+    before: int | None
+    series: list[int | None]
+    url: str
+
+    @property
+    def change(self) -> int | None:
+        """In percent, if there is enough to compare with."""
+        if self.count is None or (self.before or 0) < SMALLEST_SHOWN or not self.before:
+            return None
+        return round(100 * (self.count - self.before) / self.before)
+
+
+@dataclass(frozen=True)
+class PlaceCount:
+    place: Site
+    count: int | None
+    url: str
+
+
+def bar_days(scope: Scope) -> int:
+    return next(days for days in BAR_DAYS if scope.days <= days * MOST_BARS)
+
+
+def _starts(scope: Scope) -> list[date]:
+    return [scope.since + day * DAY for day in range(0, scope.days, bar_days(scope))]
+
+
+def volume(census: Census, scope: Scope) -> Volume:
+    starts = [scope.since - scope.days * DAY, *_starts(scope)]
+    rows = census.rows(replace(scope, since=starts[0]))
+    before, *series = np.bincount(census.periods_of(rows, starts), minlength=len(starts)).tolist()
+    category = scope.category
+    bars = [shown(count, category) for count in series]
+    return Volume(category, shown(sum(series), category), shown(before, category), bars, scope.inbox_url())
+
+
+def periods(scope: Scope, total: Volume) -> list[Period]:
+    ends = [start - DAY for start in _starts(scope)[1:]] + [scope.until]
+    return [
+        Period(since, until, count, scope.inbox_url(since=since, until=until))
+        for since, until, count in zip(_starts(scope), ends, total.series, strict=True)
+    ]
+
+
+def by_category(census: Census, scope: Scope) -> list[Volume]:
+    volumes = [volume(census, replace(scope, category=category)) for category in census.categories]
+    return sorted(volumes, key=lambda each: -(each.count or 0))
+
+
+def by_place(census: Census, scope: Scope, rows: Rows) -> list[PlaceCount]:
+    parts = census.atlas.districts(scope.place)
+    counts = np.bincount(census.parts_of(rows, parts), minlength=len(parts) + 1).tolist()
+    places = [
+        PlaceCount(part, shown(count, scope.category), scope.inbox_url(place=part.id))
+        for part, count in zip(parts, counts, strict=False)
+    ]
+    return sorted(places, key=lambda each: -(each.count or 0))

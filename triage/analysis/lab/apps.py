@@ -1,0 +1,5 @@
+from django.apps import AppConfig
+
+
+class LabConfig(AppConfig):
+    name = "triage.analysis.lab"

@@ -1,1 +1,0 @@
-"""Backing an installation up, and restoring it on either database."""

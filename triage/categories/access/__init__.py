@@ -1,0 +1,1 @@
+"""Who may see what: the access rule, restrictions and masked numbers. It may use `matrix`."""

@@ -1,0 +1,169 @@
+"""Putting messages into restricted categories, and letting them out."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+import numpy as np
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from ingest.bulk import insert_rows
+from ingest.models import Message
+from triage.categories.matrix.arrays import Mask, Matrix
+from triage.categories.matrix.ledger import changing, touch
+from triage.categories.models import Category, Cause, Entry, Restriction, State
+from triage.categories.signals import messages_released, messages_restricted
+from triage.core.prepared import prepared
+
+STEP = 1000
+
+# A machine's guesses, which nobody has yet confirmed. Keeping a message makes a person its cause.
+SUSPICIONS = (Cause.SCREEN, Cause.SPELLING)
+
+
+def open_cases() -> QuerySet[Restriction]:
+    """Those that restrict a sender's follow-ups and pause bulk and automatic texts to them."""
+    causes = [Cause.KEYWORD, Cause.PERSON, Cause.MODEL]
+    return Restriction.objects.filter(released=False, closed=False, cause__in=causes)
+
+
+def cases_and_suspects() -> QuerySet[Restriction]:
+    """A suspect's follow-ups are held too, but warnings and other bulk texts still reach its sender."""
+    return open_cases() | Restriction.objects.filter(released=False, closed=False, cause__in=SUSPICIONS)
+
+
+def unreviewed_holds() -> QuerySet[Restriction]:
+    """What waits to be kept or released. A follow-up shares the fate of the message that it follows."""
+    holds = Restriction.objects.filter(released=False, closed=False, message__entry__state=State.OPEN)
+    return holds.exclude(cause__in=[Cause.PERSON, Cause.SENDER])
+
+
+def has_open_case(sender_id: int) -> bool:
+    return bool(_one_case_of(sender_id))
+
+
+@prepared
+def _one_case_of(sender_id: int) -> QuerySet[Restriction, int]:
+    return open_cases().filter(message__sender=sender_id).values_list("pk", flat=True)[:1]
+
+
+def restrict(
+    category: Category,
+    message_ids: Collection[int],
+    cause: Cause,
+    *,
+    closed: bool = False,
+    scores: Mapping[int, float] = {},
+) -> int:
+    """Hold these messages and their senders' later ones. Only a person holds again what was released."""
+    if not message_ids:
+        return 0
+    with changing():
+        existing = Restriction.objects.filter(category=category, message__in=list(message_ids))
+        new = sorted(set(message_ids) - set(existing.values_list("message_id", flat=True)))
+        if cause == Cause.PERSON:
+            existing.update(cause=cause, released=False, closed=closed)
+        elif cause != Cause.SENDER:
+            # Or the message would go free with the weaker cause.
+            weaker = [Cause.SENDER, *(SUSPICIONS if cause == Cause.KEYWORD else ())]
+            existing.filter(cause__in=weaker, released=False).update(cause=cause)
+        now = timezone.now()
+        columns = ["message_id", "category_id", "cause", "at", "released", "closed", "score"]
+        rows = [(pk, category.pk, cause.value, now, False, closed, scores.get(pk)) for pk in new]
+        insert_rows(Restriction, columns, rows)
+        changed = list(message_ids) if cause == Cause.PERSON else new
+        touch(changed)
+        # What was set aside before it was known to be sensitive is owed a reading by cleared staff.
+        set_aside = Entry.objects.filter(
+            pk__in=new, state__in=[State.DISMISSED, State.SPAM, State.NOT_REVIEWED]
+        )
+        set_aside.update(state=State.OPEN)
+        if cause != Cause.SENDER:
+            cases = cases_and_suspects().filter(category=category, message__in=changed)
+            restrict(category, _follow_ups(cases, Message.objects.all()), Cause.SENDER)
+        messages_restricted.send(Category, category=category, message_ids=changed)
+    return len(new)
+
+
+class _Arrival(NamedTuple):
+    id: int
+    received_at: datetime
+    source: str
+
+    def is_after(self, other: "_Arrival") -> bool:
+        """Ids order live messages, since a clock can be wrong. An imported one has only its date."""
+        is_live, follows_live = (each.source != Message.Source.IMPORT for each in (self, other))
+        if is_live and (follows_live or self.id > other.id):
+            return self.id > other.id
+        return (self.received_at, self.id) > (other.received_at, other.id)
+
+
+def _follow_ups(cases: QuerySet[Restriction], among: QuerySet[Message]) -> list[int]:
+    starts = defaultdict(list)
+    in_cases = Message.objects.filter(
+        pk__in=list(cases.values_list("message", flat=True)), sender__isnull=False
+    )
+    for sender_id, *arrival in in_cases.order_by("pk").values_list("sender", *_Arrival._fields):
+        starts[sender_id].append(_Arrival(*arrival))
+    messages = among.filter(sender__in=list(starts)).values_list("sender", *_Arrival._fields)
+    return [
+        arrival[0]
+        for sender_id, *arrival in messages
+        if any(map(_Arrival(*arrival).is_after, starts[sender_id]))
+    ]
+
+
+def restrict_follow_ups(messages: Sequence[Message]) -> None:
+    """Hold new messages whose senders had an open case when they wrote."""
+    senders = list({message.sender_id or 0 for message in messages})
+    for category in _with_cases_of(senders):
+        cases = cases_and_suspects().filter(category=category, message__sender__in=senders)
+        new = Message.objects.filter(pk__in=[message.pk for message in messages])
+        restrict(category, _follow_ups(cases, new), Cause.SENDER)
+
+
+@prepared
+def _with_cases_of(sender_ids: list[int]) -> QuerySet[Category]:
+    return Category.objects.filter(
+        pk__in=cases_and_suspects().filter(message__sender__in=sender_ids).values("category")
+    )
+
+
+def restrict_rows(category: Category, matrix: Matrix, mask: Mask, cause: Cause) -> int:
+    """In short transactions, since there may be many."""
+    message_ids = matrix.message_id[np.flatnonzero(mask & ((matrix.held & category.bit) == 0))].tolist()
+    return sum(
+        restrict(category, message_ids[at : at + STEP], cause) for at in range(0, len(message_ids), STEP)
+    )
+
+
+def release(category: Category, message_ids: Collection[int]) -> None:
+    """Callers check the clearance. Follow-ups go too, once their sender has no other case here."""
+    with changing():
+        category.restrictions.filter(message__in=list(message_ids)).update(released=True)
+        _free_follow_ups(category, message_ids)
+
+
+def lift(category: Category, message_ids: Collection[int]) -> None:
+    """Ends holds whose cause has gone. No person has judged the messages, so a rule may hold them again."""
+    with changing():
+        # Each becomes a follow-up, and stays held as one if its sender has another case here.
+        category.restrictions.filter(message__in=list(message_ids), released=False).update(cause=Cause.SENDER)
+        category.restrictions.filter(
+            message__in=list(message_ids), released=False, message__sender=None
+        ).delete()
+        _free_follow_ups(category, message_ids)
+
+
+def _free_follow_ups(category: Category, message_ids: Collection[int]) -> None:
+    holds = Restriction.objects.filter(category=category, released=False)
+    senders = Message.objects.filter(pk__in=list(message_ids), sender__isnull=False).values("sender")
+    theirs = holds.filter(message__sender__in=senders)
+    still_held = theirs.exclude(cause=Cause.SENDER).values("message__sender")
+    follow_ups = list(theirs.exclude(message__sender__in=still_held).values_list("message_id", flat=True))
+    # Deleted, not marked: no person has judged them, so a keyword may yet hold them.
+    holds.filter(message__in=follow_ups).delete()
+    touch([*message_ids, *follow_ups])
+    messages_released.send(Category, category=category, message_ids=sorted({*message_ids, *follow_ups}))

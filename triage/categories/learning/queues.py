@@ -1,0 +1,132 @@
+"""A queue is computed, not stored: a mask of rows, and a sort key for each that no other row has."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+
+import numpy as np
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from numpy.typing import NDArray
+
+from lexicons.errors import InputError
+from triage.categories.learning.scores import OrderChangedError, Ranker, ranker_for, rankers_for
+from triage.categories.matrix.arrays import Mask, Matrix, Rows, has_any
+from triage.categories.models import Category, ModelVersion, State, all_categories
+from triage.core.prepared import prepared
+
+Keys = NDArray[np.uint64]
+
+ID_BITS = 30
+PAGED_AT_PRECISION = timedelta(minutes=10)
+
+
+@dataclass(frozen=True)
+class Cursor:
+    """The model version, and the key (keyword match, score and id) of the last row given."""
+
+    version_id: int
+    key: int
+
+    def __str__(self) -> str:
+        return f"{self.version_id}-{self.key:x}"
+
+    @classmethod
+    def parse(cls, text: str) -> "Cursor":
+        if parts := re.fullmatch(r"([0-9]{1,15})-([0-9a-f]{1,16})", text):
+            return cls(int(parts[1]), int(parts[2], 16))
+        raise InputError(_("This cursor is not one that we gave."))
+
+
+def waiting_rows(matrix: Matrix, category: Category) -> Mask:
+    """Open messages without a verdict in this category."""
+    return (matrix.state == State.OPEN.value) & ~has_any(matrix.answered, category.bit)
+
+
+def wanted_rows(matrix: Matrix, ranker: Ranker) -> Mask:
+    """What a category asks to have read, verdicts aside. A restricted one asks for what it holds."""
+    if ranker.category.restricted:
+        return has_any(matrix.held, ranker.category.bit)
+    return ranker.wanted(matrix)
+
+
+def unsorted_rows(matrix: Matrix) -> Mask:
+    """Open messages that no category has accepted or still wants. Those of a labelled file have been read."""
+    is_placed = (matrix.accepted != 0) | (matrix.unsure != 0) | (matrix.held != 0)
+    mask = (matrix.state == State.OPEN.value) & ~is_placed & ~matrix.labelled
+    was_rejected = np.flatnonzero(mask & (matrix.rejected != 0))
+    rejections, still_wanted = matrix.rejected[was_rejected], np.zeros(len(was_rejected), bool)
+    for ranker in rankers_for(category for category in all_categories() if not category.restricted):
+        wanted = ranker.wanted(matrix)
+        mask &= ~wanted
+        still_wanted |= wanted.take(was_rejected) & ~has_any(rejections, ranker.category.bit)
+    mask[was_rejected] = ~still_wanted
+    return mask
+
+
+def urgent_rows(matrix: Matrix) -> Mask:
+    """Urgent messages that nobody has yet taken into a category or set aside."""
+    return matrix.urgent & (matrix.state == State.OPEN.value) & (matrix.accepted == 0)
+
+
+def ranked_keys(message_ids: NDArray, scores: NDArray[np.float32], tiers: NDArray | None = None) -> Keys:
+    """Higher is sooner: the tier (0 to 3), then the score, then the older message."""
+    bits = scores.view(np.int32)
+    # Flipping the sign bit, and all the others of a negative, makes floats sort as integers do.
+    ordered = (bits ^ ((bits >> 31) | np.int32(-(2**31)))).view(np.uint32).astype(np.uint64)
+    keys = (ordered << ID_BITS) | (2**ID_BITS - 1 - message_ids).view(np.uint64)
+    return keys if tiers is None else keys | (tiers.astype(np.uint64) << (ID_BITS + 32))
+
+
+def queue_keys(matrix: Matrix, ranker: Ranker) -> Callable[[Rows], Keys]:
+    matches, scores = ranker.matches(matrix), ranker.scores(matrix)
+
+    def keys_of(rows: Rows) -> Keys:
+        tiers = matches.take(rows).astype(np.uint8) * 2
+        if ranker.category.restricted:
+            # What is held can be read nowhere else, so it comes straight after the keyword matches.
+            tiers = np.maximum(tiers, has_any(matrix.held.take(rows), ranker.category.bit))
+        return ranked_keys(matrix.message_id.take(rows), scores.take(rows), tiers)
+
+    return keys_of
+
+
+def dated_keys(matrix: Matrix, rows: Rows, oldest_first: bool = False) -> Keys:
+    seconds = matrix.received.take(rows).clip(0, 2**33 - 1)
+    keys = ((seconds << ID_BITS) | matrix.message_id.take(rows)).view(np.uint64)
+    return ~keys if oldest_first else keys
+
+
+def best(keys: Keys, limit: int | None, below: int | None = None) -> Rows:
+    """The positions of the highest keys, highest first."""
+    positions = np.arange(len(keys)) if below is None else np.flatnonzero(keys < np.uint64(below))
+    if limit is not None and len(positions) > limit:
+        candidates = keys if below is None else keys[positions]
+        positions = positions[candidates >= np.partition(candidates, -limit)[-limit]]
+    return positions[np.argsort(keys[positions])[::-1]]
+
+
+def ranker_at(category: Category, cursor: Cursor | None) -> Ranker:
+    """The version that the first page used, so that no message is given twice or skipped."""
+    if cursor is None:
+        return ranker_for(category)
+    version = next(iter(_version(category, cursor.version_id)), None)
+    if version is None and cursor.version_id:
+        raise OrderChangedError
+    return Ranker(category, version)
+
+
+@prepared
+def _version(category: Category, version_id: int) -> QuerySet[ModelVersion]:
+    return ModelVersion.objects.filter(category=category, pk=version_id).defer("weights")
+
+
+def keep_for_paging(ranker: Ranker) -> None:
+    long_ago = timezone.now() - PAGED_AT_PRECISION
+    if ranker.version and not (ranker.version.paged_at and ranker.version.paged_at > long_ago):
+        is_due = Q(paged_at=None) | Q(paged_at__lte=long_ago)
+        with transaction.atomic():  # Gets the write lock sooner than a bare statement does.
+            ModelVersion.objects.filter(is_due, pk=ranker.version_id).update(paged_at=timezone.now())

@@ -1,0 +1,139 @@
+"""Scores and keyword matches for every row."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+from django.db.models import Max, QuerySet
+from django.utils.functional import cached_property
+from django.utils.translation import gettext as _
+from numpy.typing import NDArray
+
+from lexicons.corpus import bag_of
+from lexicons.keywords import Keyword
+from ranking.model import WordModel
+from triage.categories.matrix.arrays import Mask, Matrix
+from triage.categories.matrix.row_cache import SMALLEST_SHARED_ROWS, RowCache, is_shared, share
+from triage.categories.matrix.vocabulary import matcher_for
+from triage.categories.models import Category, ModelVersion
+from triage.core.errors import ConflictError
+from triage.core.prepared import prepared
+
+# What people search for is not worth a file.
+_matches = RowCache(30, shared=False)
+_scores, _wanted = RowCache(50, shared=True), RowCache(26, shared=True)
+
+
+class OrderChangedError(ConflictError):
+    def __init__(self) -> None:
+        super().__init__(_("The order has changed since this page was given. Start again from the top."))
+
+
+def keyword_matches(matrix: Matrix, keywords: Sequence[Keyword]) -> Mask:
+    return _matches.get(
+        matrix, tuple(keywords), lambda start: matcher_for(keywords).matches(*matrix.sequences_from(start))
+    )
+
+
+@lru_cache(maxsize=32)
+def _stored_model(version_id: int, key: tuple[int, float]) -> WordModel:
+    """`key` tells apart versions that have one id in two databases, as after a restore."""
+    weights = ModelVersion.objects.filter(pk=version_id).values_list("weights", flat=True).first()
+    if weights is None:
+        raise OrderChangedError
+    return WordModel.from_bytes(weights)
+
+
+@dataclass(frozen=True)
+class Ranker:
+    """One version of one category's model. Until the first fit there is none, and keywords alone rank."""
+
+    category: Category
+    version: ModelVersion | None
+
+    @property
+    def version_id(self) -> int:
+        return self.version.pk if self.version else 0
+
+    @cached_property
+    def keywords(self) -> list[Keyword]:
+        if self.version:
+            return self.version.patterns()
+        return self.category.patterns()
+
+    @cached_property
+    def model(self) -> WordModel | None:
+        if self.version is None:
+            return None
+        if self.version.pk is None:
+            return WordModel.from_bytes(self.version.weights)
+        # A copy, since a model in use grows a table as wide as the vocabulary.
+        return replace(_stored_model(self.version.pk, self._key))
+
+    def matches(self, matrix: Matrix) -> Mask:
+        return keyword_matches(matrix, self.keywords)
+
+    def scores(self, matrix: Matrix) -> NDArray[np.float32]:
+        """Log-odds for every row."""
+        if self.version is None:
+            return self.matches(matrix).astype(np.float32)
+        return _scores.get(matrix, self._key, lambda start: self._scores_from(matrix, start))
+
+    def wanted(self, matrix: Matrix) -> Mask:
+        """Rows that match a keyword, or that a model which has earned trust thinks likelier than not."""
+        if not (self.version and self.version.trusted):
+            return self.matches(matrix)
+
+        def wanted_from(start: int) -> Mask:
+            return _matched_or_likely(self.matches(matrix)[start:], self.scores(matrix)[start:])
+
+        return _wanted.get(matrix, ("wanted", self._key), wanted_from)
+
+    def guesses(self, ids: NDArray, offsets: NDArray, matches: Mask) -> Mask:
+        """Of messages that are not in the matrix, those without a keyword that a trusted model would take."""
+        if not (self.version and self.version.trusted and self.model):
+            return np.zeros(len(matches), bool)
+        return ~matches & (self.model.score(bag_of(ids, offsets, int(ids.max(initial=0)) + 1), matches) > 0)
+
+    def prepare(self, matrix: Matrix) -> None:
+        """Score every row for this machine's pages, before they ask."""
+        if len(matrix) < SMALLEST_SHARED_ROWS or is_shared(matrix, self._key):
+            return
+        matches, scores = self.matches(matrix), self._scores_from(matrix, 0)
+        share(matrix, tuple(self.keywords), matches)
+        if self.version and self.version.trusted:
+            share(matrix, ("wanted", self._key), _matched_or_likely(matches, scores))
+        share(matrix, self._key, scores)
+
+    @property
+    def _key(self) -> tuple[int, float]:
+        assert self.version
+        return self.category.pk, self.version.created_at.timestamp()
+
+    def _scores_from(self, matrix: Matrix, start: int) -> NDArray[np.float32]:
+        assert self.model
+        matches = self.matches(matrix)
+        blocks = [self.model.score(bag, matches[rows]) for rows, bag in matrix.bag_blocks(start)]
+        return np.concatenate([np.empty(0, np.float32), *blocks], dtype=np.float32)
+
+
+def _matched_or_likely(matches: Mask, scores: NDArray[np.float32]) -> Mask:
+    return matches | (scores > 0)
+
+
+def rankers_for(categories: Iterable[Category]) -> list[Ranker]:
+    """The newest version of each. Weights are fetched only if something must be scored."""
+    categories = list(categories)
+    by_category = {version.category_id: version for version in _newest_versions(categories)}
+    return [Ranker(category, by_category.get(category.pk)) for category in categories]
+
+
+@prepared
+def _newest_versions(categories: list[Category]) -> QuerySet[ModelVersion]:
+    newest = ModelVersion.objects.filter(category__in=categories).values("category").annotate(last=Max("pk"))
+    return ModelVersion.objects.filter(pk__in=newest.values("last")).defer("weights")
+
+
+def ranker_for(category: Category) -> Ranker:
+    return rankers_for([category])[0]

@@ -1,0 +1,208 @@
+"""Keeps this machine's copy of the matrix in step with the database.
+
+The files are never synced to disk. Instead the first process to use them after all others have
+ended starts afresh, so nothing that a power cut left behind is trusted. Anyone may delete the files
+at any time: the next process to need them builds a new store, in a folder with a new name.
+"""
+
+import fcntl
+import itertools
+import secrets
+import shutil
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import astuple, dataclass
+from functools import cache
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+from django.conf import settings
+from numpy.typing import NDArray
+
+from lexicons.corpus import bag_of
+from triage.categories.matrix.array_files import ArrayFile, ShortFileError
+from triage.categories.matrix.arrays import COLUMNS, REPLACED, Matrix
+from triage.categories.matrix.changes import changes_since
+from triage.categories.matrix.ledger import is_changing
+from triage.categories.models import Ledger
+
+ARRAYS = COLUMNS | {
+    "ids": np.int32,
+    "offsets": np.int64,
+    "bag_ids": np.int32,
+    "bag_offsets": np.int64,
+    "row_by_message": np.int32,
+}
+FILE_NAMES = {*ARRAYS, "header"}
+MOST_BUILDS = 5
+
+
+@dataclass
+class Header:
+    revision: int = 0
+    rows: int = 0
+    message_slots: int = 0
+    width: int = 1
+
+
+class Store:
+    """The header is written last, so whatever a killed process left half done is simply done again."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.files = {name: ArrayFile(folder / name, dtype) for name, dtype in ARRAYS.items()}
+        self.header_file = ArrayFile(folder / "header", np.int64)
+        self.header = Header()
+
+    @classmethod
+    def create(cls, folder: Path) -> "Store":
+        folder.mkdir(parents=True)
+        for name in FILE_NAMES:
+            (folder / name).touch(mode=0o600)
+        store = cls(folder)
+        store.files["offsets"].write(0, np.zeros(1))
+        store.files["bag_offsets"].write(0, np.zeros(1))
+        store._save_header()
+        return store
+
+    def catch_up(self, revision: int) -> Matrix:
+        # A deleted file stays mapped here, but other processes could not follow what we write to it.
+        if not FILE_NAMES.issubset(file.name for file in self.folder.iterdir()):
+            raise FileNotFoundError(self.folder)
+        self.header = Header(*self.header_file.first(len(astuple(self.header))).tolist())
+        if self.header.revision < revision:
+            for columns, words in changes_since(self.header.revision):
+                self._apply(columns, words)
+                self._save_header()
+            self.header.revision = revision
+            self._save_header()
+        return self._view()
+
+    def _save_header(self) -> None:
+        self.header_file.write(0, np.array(astuple(self.header)))
+
+    def _view(self) -> Matrix:
+        rows, files = self.header.rows, self.files
+        offsets, bag_offsets = files["offsets"].first(rows + 1), files["bag_offsets"].first(rows + 1)
+        return Matrix(
+            folder=self.folder,
+            ids=files["ids"].first(offsets[-1]),
+            offsets=offsets,
+            bag_ids=files["bag_ids"].first(bag_offsets[-1]),
+            bag_offsets=bag_offsets,
+            row_by_message=files["row_by_message"].first(self.header.message_slots),
+            width=self.header.width,
+            **{name: files[name].first(rows) for name in COLUMNS},
+        )
+
+    def _apply(self, columns: dict[str, NDArray], words: list[bytes]) -> None:
+        matrix = self._view()
+        rows = matrix.rows_of(columns["message_id"])
+        for index in np.flatnonzero(rows >= 0):
+            row = rows[index]
+            if matrix.state[row] == REPLACED or matrix.words_of(row).tobytes() != words[index]:
+                matrix.state[row] = REPLACED
+                # Redacted and erased words must not linger.
+                matrix.words_of(row)[:] = matrix.sender[row] = matrix.place[row] = matrix.fold[row] = 0
+                matrix.bag_ids[matrix.bag_offsets[row] : matrix.bag_offsets[row + 1]] = 0
+                rows[index] = -1
+        kept = rows >= 0
+        for name, values in columns.items():
+            getattr(matrix, name)[rows[kept]] = values[kept]
+        if not kept.all():
+            added = {name: values[~kept] for name, values in columns.items()}
+            self._append(matrix, added, list(itertools.compress(words, ~kept)))
+
+    def _append(self, matrix: Matrix, columns: dict[str, NDArray], words: list[bytes]) -> None:
+        header, files = self.header, self.files
+        ids = np.frombuffer(b"".join(words), "<i4")
+        offsets = np.cumsum([0, *map(len, words)]) // ids.itemsize
+        header.width = max(header.width, int(ids.max(initial=0)) + 1)
+        bag = bag_of(ids, offsets, header.width)
+        files["ids"].write(len(matrix.ids), ids)
+        files["offsets"].write(header.rows + 1, len(matrix.ids) + offsets[1:])
+        files["bag_ids"].write(len(matrix.bag_ids), bag.indices)
+        files["bag_offsets"].write(header.rows + 1, len(matrix.bag_ids) + bag.indptr[1:].astype(np.int64))
+        for name, values in columns.items():
+            files[name].write(header.rows, values)
+        slots = max(header.message_slots, int(columns["message_id"].max()) + 1)
+        files["row_by_message"].write(header.message_slots, np.full(slots - header.message_slots, -1))
+        files["row_by_message"].first(slots)[columns["message_id"]] = header.rows + np.arange(len(words))
+        header.rows, header.message_slots = header.rows + len(words), slots
+
+
+_thread_lock = threading.Lock()
+_store: Store | None = None
+_latest: tuple[tuple[str, int], Matrix] | None = None
+
+
+def current_matrix() -> Matrix:
+    """Everything that was committed before this call."""
+    global _latest
+    assert not is_changing(), "Other processes would see changes that may yet be rolled back."
+    position, latest = _position(), _latest
+    if latest and latest[0] == position and latest[1].folder.exists():
+        return latest[1]
+    with _thread_lock, _locked_cache() as folder:
+        position = _position()
+        _latest = position, _catch_up_or_rebuild(folder, *position)
+        return _latest[1]
+
+
+def _catch_up_or_rebuild(folder: Path, epoch: str, revision: int) -> Matrix:
+    for _ in range(MOST_BUILDS - 1):  # The deleting may still be going on.
+        try:
+            return _open_store(folder, epoch).catch_up(revision)
+        except (FileNotFoundError, ShortFileError):
+            _remove_stores(folder)
+    return _open_store(folder, epoch).catch_up(revision)
+
+
+def _open_store(folder: Path, epoch: str) -> Store:
+    """Each build orders its rows differently, so each gets a name that no other has had."""
+    global _store
+    found = next((header.parent for header in folder.glob(f"{epoch}-*/header")), None)
+    if found is None:
+        _remove_stores(folder)
+        _store = Store.create(folder / f"{epoch}-{secrets.token_hex(8)}")
+    elif _store is None or _store.folder != found:
+        _store = Store(found)
+    return _store
+
+
+def _position() -> tuple[str, int]:
+    ledger = Ledger.load()
+    if ledger._state.adding:
+        ledger = Ledger.objects.get_or_create(pk=1)[0]
+    return ledger.epoch.hex, ledger.revision
+
+
+@contextmanager
+def _locked_cache() -> Iterator[Path]:
+    """The locks lie outside the folder, so that they still hold when it is deleted."""
+    folder = settings.DATA_DIR / "cache"
+    with (folder.parent / "cache-writing.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        _join_users(folder)
+        yield folder
+
+
+@cache
+def _join_users(folder: Path) -> IO[str]:
+    """Hold a shared lock for the rest of this process's life."""
+    lock = (folder.parent / "cache-users.lock").open("w")
+    with suppress(BlockingIOError):
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        _remove_stores(folder)
+    fcntl.flock(lock, fcntl.LOCK_SH)
+    return lock
+
+
+def _remove_stores(folder: Path) -> None:
+    """Someone else may be deleting them too, or sharing scores in one. What is left goes the next time."""
+    with suppress(FileNotFoundError):
+        for store in filter(Path.is_dir, folder.iterdir()):
+            (store / "header").unlink(missing_ok=True)  # Nobody opens a store that has none.
+            shutil.rmtree(store, ignore_errors=True)

@@ -1,0 +1,86 @@
+"""From a message's text to its entry's words. New and re-read messages share this."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+from django.db.models import F
+from numpy.typing import NDArray
+
+from ingest.bulk import insert_rows
+from ingest.intake import mark_done
+from lexicons.corpus import BOUNDARY, Corpus
+from lexicons.fillers import COURTESIES
+from lexicons.readings import Reading
+from triage.categories.access.masking import mask_numbers
+from triage.categories.matrix.ledger import changing
+from triage.categories.matrix.vocabulary import ids_of, intern
+from triage.categories.models import Entry, Ledger
+from triage.categories.screen.holds import Finding
+
+if TYPE_CHECKING:
+    from lexicons.normaliser import Normaliser
+
+COLUMNS = [field.attname for field in Entry._meta.concrete_fields]
+
+
+class Batch:
+    """Reads entries' messages, outside any lock. Phone numbers never become searchable words."""
+
+    def __init__(self, entries: Sequence[Entry], normaliser: "Normaliser") -> None:
+        self.entries = entries
+        self.readings = normaliser.read([mask_numbers(entry.message.text) for entry in entries])
+        self.translations = normaliser.read([mask_numbers(e.translation) for e in entries if e.translation])
+        translations = iter(self.translations)
+        stored = [reading.sequence() for reading in self.readings]
+        for index, (entry, reading) in enumerate(zip(entries, self.readings, strict=True)):
+            entry.corrections = json.dumps(reading.changes) if reading.changes else "[]"
+            entry.fold = _fold_key(reading, entry.message.place)
+            entry.unreadable = False
+            if entry.translation:
+                stored[index] = [*stored[index], "", *next(translations).sequence()]
+        self.findings: list[Finding] = []
+        self.corpus = Corpus.from_sequences(stored)
+
+    def number_words(self) -> None:
+        """Fill in each entry's `words`. Call it inside `changing()`."""
+        self.ids = self._numbered(intern(self.corpus.words))
+        for entry, words in zip(self.entries, self._by_entry(self.ids), strict=True):
+            entry.words = words
+
+    def words_so_far(self) -> list[bytes]:
+        """What each entry's `words` would be, with -1 for any that is not stored yet. It needs no lock."""
+        return self._by_entry(self._numbered({"": BOUNDARY, **ids_of(self.corpus.words)}))
+
+    def save(self) -> None:
+        """Store the entries of new messages."""
+        with changing():
+            self.number_words()
+            save_entries(self.entries)
+
+    def _numbered(self, stored_ids: Mapping[str, int]) -> NDArray[np.int32]:
+        return np.array([stored_ids.get(word, -1) for word in self.corpus.words], "<i4")[self.corpus.ids]
+
+    def _by_entry(self, ids: NDArray[np.int32]) -> list[bytes]:
+        blob = ids.tobytes()
+        return [blob[start:end] for start, end in pairwise((self.corpus.offsets * ids.itemsize).tolist())]
+
+
+def save_entries(entries: Sequence[Entry]) -> None:
+    with changing() as revision:
+        for entry in entries:
+            entry.revision = revision
+        insert_rows(Entry, COLUMNS, [[getattr(entry, column) for column in COLUMNS] for entry in entries])
+        mark_done([entry.pk for entry in entries])
+        Ledger.objects.update(entries=F("entries") + len(entries))
+
+
+def _fold_key(reading: Reading, place: str) -> int:
+    """Two messages that differ only in courtesies say the same."""
+    words = " ".join([word for word in reading.read if word not in COURTESIES] or reading.read)
+    if not words:
+        return 0
+    return int.from_bytes(hashlib.blake2b(f"{words}\n{place}".encode(), digest_size=8).digest(), signed=True)

@@ -1,0 +1,165 @@
+"""Holds messages by rule: for a restricted keyword, or because the screen suspects them."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from functools import partial
+from typing import NamedTuple, cast
+
+import numpy as np
+from django.db.models import Q
+
+from lexicons.readings import Reading
+from lexicons.words import split_words
+from ranking.screen.rules import Rules
+from triage.categories.access.masking import mask_numbers
+from triage.categories.access.restrictions import STEP, SUSPICIONS, lift, restrict
+from triage.categories.learning.scores import keyword_matches
+from triage.categories.matrix.cache import current_matrix
+from triage.categories.matrix.ledger import changing, touch
+from triage.categories.matrix.vocabulary import stemmer
+from triage.categories.models import Answer, Category, Cause, Entry, Restriction, SpellingRule, State, Verdict
+from triage.categories.screen import screening
+
+
+class Finding(NamedTuple):
+    message_id: int
+    category: Category
+    cause: Cause
+    score: float
+    is_urgent: bool
+    is_in_translation: bool
+
+
+def current_rules(
+    *, with_screen: bool, with_encoder: bool = False, only: Category | None = None
+) -> Rules[Category]:
+    restricted = [only] if only else list(Category.objects.filter(restricted=True))
+    targets = screening.targets_of(screening.screened_categories()) if restricted and with_screen else {}
+    abbreviations = SpellingRule.objects.exclude(reading="").values_list("word", flat=True)
+    return Rules(
+        {category: category.patterns() for category in restricted},
+        stemmer(),
+        partial(screening.current_screen, with_encoder=with_encoder),
+        targets,
+        screening.threshold() if targets else 1,
+        set(abbreviations) if restricted else (),
+    )
+
+
+def find_holds(
+    rules: Rules[Category], entries: Sequence[Entry], readings: Sequence[Reading] = ()
+) -> list[Finding]:
+    """`readings` are of the texts, then of the translations. Without them the stored corrections serve."""
+    if not rules.keywords:
+        return []
+    translated = [entry for entry in entries if entry.translation]
+    owners = [entry.pk for entry in (*entries, *translated)]
+    texts = [mask_numbers(entry.message.text) for entry in entries]
+    texts += [mask_numbers(entry.translation) for entry in translated]
+    if not readings:
+        changes = [json.loads(entry.corrections) for entry in entries] + [[]] * len(translated)
+        readings = [Reading.of(split_words(text), each) for text, each in zip(texts, changes, strict=True)]
+    holds, scores, is_urgent = rules.judge(texts, readings)
+    return [
+        Finding(
+            owners[row],
+            cast(Category, category),
+            Cause(cause),
+            float(scores[row]),
+            bool(is_urgent[row]),
+            row >= len(entries),
+        )
+        for row, category, cause in holds
+    ]
+
+
+def stored_entries(message_ids: Collection[int]) -> list[Entry]:
+    entries = Entry.objects.filter(pk__in=list(message_ids), state__lt=State.ERASED)
+    return list(entries.select_related("message").defer("words").order_by("pk"))
+
+
+def hold(findings: Sequence[Finding]) -> list[Finding]:
+    """Gives those that applied. A suspicion never overrides a person, or widens who sees a held message."""
+    if not findings:
+        return []
+    with changing():
+        applied = []
+        for cause in (Cause.KEYWORD, *SUSPICIONS):
+            found = [each for each in findings if each.cause == cause]
+            if found and cause in SUSPICIONS:
+                found = without_settled(found)
+            by_category: dict[Category, dict[int, float]] = defaultdict(dict)
+            for each in found:
+                by_category[each.category][each.message_id] = each.score
+            for category, scores in by_category.items():
+                restrict(category, list(scores), cause, scores=scores if cause == Cause.SCREEN else {})
+            applied += found
+    return applied
+
+
+def without_settled(findings: Sequence[Finding]) -> list[Finding]:
+    """One for each message, leaving out those that are held already or that a person has released."""
+    message_ids = [each.message_id for each in findings]
+    holds = Restriction.objects.filter(Q(released=True) | ~Q(cause=Cause.SENDER), message__in=message_ids)
+    erased = Entry.objects.filter(pk__in=message_ids, state=State.ERASED)
+    settled = {*holds.values_list("message", flat=True), *erased.values_list("pk", flat=True)}
+    refused = set(
+        Verdict.objects.filter(message__in=message_ids, answer=Answer.NO).values_list("message", "category")
+    )
+    strongest = {each.message_id: each for each in sorted(findings, key=lambda each: each.score)}
+    return [
+        each for pk, each in strongest.items() if pk not in settled and (pk, each.category.pk) not in refused
+    ]
+
+
+def hold_translation(entry: Entry, findings: Sequence[Finding]) -> None:
+    """A translation is new evidence, so it can hold again what was released before anyone could read it."""
+    revealed = [each for each in findings if each.is_in_translation]
+    if revealed:
+        with changing():
+            released = Restriction.objects.filter(message=entry.pk, released=True)
+            categories = [
+                *released.values_list("category", flat=True),
+                *(each.category.pk for each in revealed),
+            ]
+            Verdict.objects.filter(message=entry.pk, category__in=categories, answer=Answer.NO).delete()
+            released.delete()
+            hold(revealed)
+            if entry.urgent_marked is None and any(each.is_urgent for each in revealed):
+                touch([entry.pk], urgent=True, urgency=1)
+
+
+def follow_rereading(entries: Sequence[Entry], findings: Sequence[Finding]) -> None:
+    """A hold that rested on a correction goes with it, unless the screen suspects the message anyway."""
+    with changing():
+        still = {(each.message_id, each.category.pk) for each in findings}
+        holds = Restriction.objects.filter(
+            message__in=[entry.pk for entry in entries], cause=Cause.SPELLING, released=False
+        )
+        ended = [
+            each
+            for each in holds.select_related("category")
+            if (each.message_id, each.category_id) not in still
+        ]
+        for each in ended:
+            lift(each.category, [each.message_id])
+        hold(findings)
+        if ended:
+            hold(
+                find_holds(
+                    current_rules(with_screen=True), stored_entries([each.message_id for each in ended])
+                )
+            )
+
+
+def restrict_keyword_matches(category: Category) -> None:
+    """The matrix says which messages to look at, and their texts whether a keyword was only guessed."""
+    matrix, rules = current_matrix(), current_rules(with_screen=False, only=category)
+    is_undecided = ((matrix.held | matrix.rejected) & category.bit) == 0
+    follow_ups = category.restrictions.filter(cause__in=[Cause.SENDER, *SUSPICIONS], released=False)
+    is_undecided |= matrix.mask_of(follow_ups.values_list("message_id", flat=True))
+    rows = np.flatnonzero(keyword_matches(matrix, rules.keywords[category]) & is_undecided)
+    message_ids = matrix.message_id[rows].tolist()
+    for start in range(0, len(message_ids), STEP):
+        hold(find_holds(rules, stored_entries(message_ids[start : start + STEP])))

@@ -1,0 +1,173 @@
+"""Messages as the inbox shows them: highlighted, corrected, explained and folded."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+
+import numpy as np
+from django.utils.safestring import SafeString
+
+from ingest.models import Message
+from lexicons.corpus import BOUNDARY
+from lexicons.errors import InputError
+from lexicons.fillers import FILLERS
+from lexicons.keywords import Keyword, match_spans
+from lexicons.readings import corrected_text
+from lexicons.words import split_words
+from triage.categories.access.masking import mask_numbers, text_for
+from triage.categories.learning.search import TERM
+from triage.categories.matrix.arrays import row_blocks
+from triage.categories.matrix.vocabulary import stemmer, texts_of
+from triage.desk.inbox.ownership import assignments_of, live_claims
+from triage.desk.inbox.selection import Found, Selection
+
+MOST_FOLDED = 500
+MOST_REASONS = 4
+# Of the largest share in the message; smaller ones are noise to a reader.
+SMALLEST_SHARE = 0.15
+
+
+@dataclass
+class Card:
+    message: Message
+    ids: list[int]  # its own, then those of its repeats
+    pieces: list[tuple[str, bool]]  # the text, cut where highlights start and end
+    translation: str
+    reading: str  # empty when nothing was corrected
+    keywords: str
+    is_held: bool
+    is_below_fold: bool
+    words_for: str = ""
+    words_against: str = ""
+    claimed_by: str = ""
+    assigned_to: str = ""
+
+    @property
+    def highlighted(self) -> SafeString:
+        parts = (
+            f"<mark>{escape(piece)}</mark>" if marked else escape(piece) for piece, marked in self.pieces
+        )
+        return SafeString("".join(parts))
+
+    @property
+    def repeats(self) -> bool:
+        return len(self.ids) > 1
+
+    @property
+    def id_list(self) -> str:
+        return ",".join(map(str, self.ids))
+
+
+def cards_for(
+    selection: Selection, found: Sequence[Found], *, fold: bool = True, highlight: Sequence[Keyword] = ()
+) -> list[Card]:
+    matrix, user = selection.matrix, selection.user
+    repeats = _repeats(selection, found) if fold else {item.row: [item.message.pk] for item in found}
+    found = [item for item in found if item.row in repeats]
+    masked = [mask_numbers(item.message.text) for item in found]
+    changes = [json.loads(item.message.entry.corrections) for item in found]
+    hits = match_spans(masked, changes, highlight or _keywords_to_show(selection), stemmer())
+    message_ids = [item.message.pk for item in found]
+    claims = {held.pk: str(held.user) for held in live_claims(message_ids) if held.user_id != user.pk}
+    assigned = {assignment.pk: assignment for assignment in assignments_of(message_ids)}
+    own_bit = selection.category.bit if selection.category else 0
+    cards = [
+        Card(
+            message=item.message,
+            ids=repeats[item.row],
+            pieces=_pieces(text_for(user, item.message.text), spans),
+            translation=text_for(user, item.message.entry.translation),
+            reading=_reading(text, changed),
+            keywords=", ".join({keyword.text: 1 for *_, keyword in spans}) if selection.category else "",
+            is_held=bool(matrix.held[item.row]),
+            is_below_fold=item.keyword_match is False and not matrix.held[item.row] & own_bit,
+            claimed_by=claims.get(item.message.pk, ""),
+            assigned_to=str(assigned.get(item.message.pk, "")),
+        )
+        for item, text, changed, spans in zip(found, masked, changes, hits, strict=True)
+    ]
+    _explain(selection, cards, found)
+    return cards
+
+
+def _reading(text: str, changes: list) -> str:
+    return corrected_text(text, changes) if changes else ""
+
+
+def _repeats(selection: Selection, found: Sequence[Found]) -> dict[int, list[int]]:
+    """For the first row of each set of repeats, the ids of all that the selection holds."""
+    matrix = selection.matrix
+    rows = [item.row for item in found]
+    # Few rows share even the low bits of a key, and this sieve is far quicker than comparing whole keys.
+    sieve = np.zeros(1 << 16, bool)
+    sieve[matrix.fold[rows] & 0xFFFF] = True
+    candidates = np.concatenate(
+        [block[sieve.take(matrix.fold.take(block) & 0xFFFF)] for block in row_blocks(selection.mask)]
+    )
+    folds, places, holds = matrix.fold[candidates], matrix.place[candidates], matrix.held[candidates]
+    repeats, seen = {}, set()
+    for item in found:
+        row = item.row
+        if item.message.pk not in seen:
+            alike = (folds == matrix.fold[row]) & (places == matrix.place[row]) & (holds == matrix.held[row])
+            others = candidates[alike & (candidates != row)][: MOST_FOLDED - 1] if matrix.fold[row] else []
+            repeats[row] = [
+                item.message.pk,
+                *(pk for pk in matrix.message_id[others].tolist() if pk not in seen),
+            ]
+            seen.update(repeats[row])
+    return repeats
+
+
+def _keywords_to_show(selection: Selection) -> list[Keyword]:
+    keywords = list(selection.ranker.keywords) if selection.ranker else []
+    for phrase, word in TERM.findall(selection.filters.q):
+        try:
+            keywords.append(Keyword(phrase or word))
+        except InputError:
+            continue  # Punctuation alone, which the search skipped too.
+    return keywords
+
+
+def _pieces(text: str, spans: Sequence[tuple[int, int, Keyword]]) -> list[tuple[str, bool]]:
+    pieces, done = [], 0
+    for start, end, _keyword in spans:
+        if end > done:
+            start = max(start, done)
+            pieces += [(text[done:start], False), (text[start:end], True)]
+            done = end
+    return [*pieces, (text[done:], False)]
+
+
+def _explain(selection: Selection, cards: Sequence[Card], found: Sequence[Found]) -> None:
+    """Names the message's own words that moved its score most, but for those that tell a reader nothing."""
+    model = selection.ranker.model if selection.ranker and selection.is_ranked else None
+    if model is None:
+        return
+    matrix, chosen = selection.matrix, []
+    for item in found:
+        row = item.row
+        word_ids = matrix.bag_ids[matrix.bag_offsets[row] : matrix.bag_offsets[row + 1]]
+        shares = model.shares(word_ids, matched=bool(item.keyword_match))
+        # A corrected word is stored twice. Name it once, as it is read.
+        sequence = matrix.words_of(row).tolist()
+        as_read = set(
+            sequence[len(sequence) - sequence[::-1].index(BOUNDARY) :] if BOUNDARY in sequence else sequence
+        )
+        shares[[word_id not in as_read for word_id in word_ids.tolist()]] = 0
+        floor = max(SMALLEST_SHARE * np.abs(shares).max(initial=0), 1e-3)
+        order = np.argsort(-shares)
+        chosen.append(
+            (
+                word_ids[order[shares[order] > floor]].tolist(),
+                word_ids[order[shares[order] < -floor]][::-1].tolist(),
+            )
+        )
+    all_ids = list({word_id for sides in chosen for side in sides for word_id in side})
+    texts = dict(zip(all_ids, texts_of(all_ids), strict=True))
+    for card, sides in zip(cards, chosen, strict=True):
+        shown = split_words(" ".join([card.keywords, *(piece for piece, marked in card.pieces if marked)]))
+        words_for, words_against = ([texts[pk] for pk in ids if texts[pk] not in FILLERS] for ids in sides)
+        card.words_for = ", ".join([word for word in words_for if word not in shown][:MOST_REASONS])
+        card.words_against = ", ".join(words_against[: MOST_REASONS - 1])

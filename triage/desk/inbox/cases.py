@@ -1,0 +1,100 @@
+"""Outcomes and due times."""
+
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from ingest.bulk import insert_rows
+from lexicons.errors import InputError
+from triage.accounts.models import User
+from triage.categories.matrix.ledger import changing
+from triage.categories.models import Answer, Category, Restriction, Verdict
+from triage.core.errors import ConflictError
+from triage.core.prepared import prepared
+from triage.desk.inbox.models import Assignment, Case, Event, Outcome
+from triage.desk.inbox.signals import cases_ending
+from triage.desk.inbox.timeline import record
+
+
+def default_due(category: Category) -> datetime:
+    return timezone.now() + timedelta(hours=category.due_hours)
+
+
+def open_cases(category: Category, message_ids: Iterable[int]) -> None:
+    due_at = default_due(category)
+    rows = [(pk, category.pk, due_at) for pk in message_ids]
+    insert_rows(Case, ["message_id", "category_id", "due_at"], rows, skip_conflicts=True)
+
+
+@contextmanager
+def ending_cases(
+    user: User, message_ids: Collection[int], category: Category | None, *, confirmed: bool
+) -> Iterator[None]:
+    """Wraps a change that ends cases in one category, or in all. What depends on them ends too.
+
+    If that calls for a warning which the user has not confirmed, nothing changes. A conflict inside
+    is told together with the warning, since one confirmation answers both.
+    """
+    with changing():
+        answers = cases_ending.send(Case, user=user, message_ids=message_ids, category=category)
+        warnings = [] if confirmed else [warning for _receiver, warning in answers if warning]
+        try:
+            yield
+        except ConflictError as conflict:
+            raise ConflictError(" ".join([str(conflict), *warnings])) from None
+        if warnings:
+            raise ConflictError(" ".join(warnings))
+
+
+def set_outcome(
+    user: User, category: Category, message_ids: Collection[int], outcome: str, due_at: datetime | None = None
+) -> None:
+    with changing():
+        accepted = Verdict.objects.filter(category=category, message__in=message_ids, answer=Answer.YES)
+        if accepted.count() < len(message_ids):
+            raise InputError(_("Only messages accepted into %s can have an outcome there.") % category.name)
+        open_cases(category, message_ids)
+        cases = category.cases.filter(message__in=message_ids)
+        is_resolved = outcome == Outcome.RESOLVED
+        cases.filter(due_at=None).update(due_at=default_due(category))
+        cases.update(
+            outcome=outcome, **({"due_at": None} if is_resolved else {"due_at": due_at} if due_at else {})
+        )
+        category.restrictions.filter(message__in=message_ids).update(closed=is_resolved)
+        if is_resolved:
+            still_due = Case.objects.filter(message__in=message_ids, due_at__isnull=False).values("message")
+            Assignment.objects.filter(message__in=message_ids).exclude(message__in=still_due).delete()
+        record(user, message_ids, Event.Kind.OUTCOME, category, outcome)
+
+
+def overdue_holds(categories: Iterable[Category]) -> list[int]:
+    """The ids of restricted messages that nobody has read in time. Hiding must not bury a plea for help."""
+    return [
+        message_id
+        for category in categories
+        if category.restricted
+        for message_id in _unread_holds(category, timezone.now() - timedelta(hours=category.due_hours))
+    ]
+
+
+@prepared
+def _unread_holds(category: Category, before: datetime) -> QuerySet[Restriction, int]:
+    decided = Verdict.objects.filter(message=OuterRef("message"), category=category, answer=Answer.YES)
+    holds = Restriction.objects.filter(category=category, at__lt=before, released=False, closed=False)
+    return holds.filter(~Exists(decided)).values_list("message_id", flat=True)
+
+
+def overdue_message_ids(categories: list[Category]) -> list[int]:
+    theirs = {category.pk for category in categories}
+    late = [message_id for message_id, category_id in _late_cases(timezone.now()) if category_id in theirs]
+    return late + overdue_holds(categories)
+
+
+@prepared
+def _late_cases(now: datetime) -> QuerySet[Case, tuple[int, int]]:
+    """Of all categories: asked for some, SQLite would go through their resolved cases too."""
+    return Case.objects.filter(due_at__lt=now).values_list("message_id", "category_id")

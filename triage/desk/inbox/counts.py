@@ -1,0 +1,100 @@
+"""How much waits in each of a user's queues and lanes."""
+
+import hashlib
+import threading
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple, cast
+
+import numpy as np
+from django.core.cache import caches
+from django.utils.functional import Promise
+
+from triage.accounts.models import User
+from triage.categories.access.visibility import Sight
+from triage.categories.learning.queues import unsorted_rows, wanted_rows
+from triage.categories.learning.scores import rankers_for
+from triage.categories.matrix.arrays import Matrix, has_any
+from triage.categories.models import Category, State, all_categories
+from triage.desk.inbox.filters import Filters, Lane
+from triage.desk.inbox.models import Case
+from triage.desk.inbox.selection import Selection
+
+SMALLEST_SHARING_ROWS = 100_000
+SHARED_SECONDS = 15
+
+_counting = threading.Lock()
+
+
+@dataclass
+class Shelf:
+    """A category or a lane, as the side bar lists it. Counts are None until they are asked for."""
+
+    name: str | Promise
+    category: Category | None = None
+    lane: str = ""
+    to_read: int | None = None
+    to_do: int | None = None
+
+
+def shelves_for(selection: Selection) -> list[Shelf]:
+    is_cleared = any(category.restricted for category in selection.worked)
+    lanes = [lane for lane in Lane if lane != Lane.UNSORTED and (is_cleared or lane != Lane.SCREEN)]
+    first = [Shelf(lane.label, lane=lane.value) for lane in lanes]
+    last = [] if selection.user.is_limited else [Shelf(Lane.UNSORTED.label, lane=Lane.UNSORTED.value)]
+    return [*first, *(Shelf(category.name, category) for category in selection.worked), *last]
+
+
+class _QueueCounts(NamedTuple):
+    """By category id."""
+
+    to_read: dict[int, int]
+    to_do: Counter[int]
+    unsorted: int
+
+
+def counted_shelves(user: User) -> list[Shelf]:
+    everything = Selection(user, Filters())
+    shelves, counts = shelves_for(everything), _queue_counts(everything.matrix, everything.sight)
+    for shelf in shelves:
+        if shelf.category:
+            shelf.to_read = counts.to_read.get(shelf.category.pk, 0)
+            shelf.to_do = counts.to_do[shelf.category.pk]
+        elif shelf.lane == Lane.UNSORTED:
+            shelf.to_read = counts.unsorted
+        else:
+            shelf.to_read = int(np.count_nonzero(everything.visible & everything.lane_rows(shelf.lane)))
+    return shelves
+
+
+def _queue_counts(matrix: Matrix, sight: Sight) -> _QueueCounts:
+    """These need every category's model. On a large matrix, those who see the same share them for a while."""
+    if len(matrix) < SMALLEST_SHARING_ROWS:
+        return _count_queues(matrix, sight)
+    key = f"counts-{matrix.folder.name}-{hashlib.sha256(repr(sight).encode()).hexdigest()}"
+    with _counting:
+        return cast(
+            _QueueCounts,
+            caches["local"].get_or_set(key, lambda: _count_queues(matrix, sight), SHARED_SECONDS),
+        )
+
+
+def _count_queues(matrix: Matrix, sight: Sight) -> _QueueCounts:
+    visible = sight.rows(matrix)
+    is_open = visible & (matrix.state == State.OPEN.value)
+    decided = np.flatnonzero(is_open & (matrix.answered != 0))
+    answered, to_read = matrix.answered[decided], {}
+    for ranker in rankers_for(all_categories()):
+        wanted, done = wanted_rows(matrix, ranker), decided[has_any(answered, ranker.category.bit)]
+        to_read[ranker.category.pk] = int(np.count_nonzero(wanted & is_open) - np.count_nonzero(wanted[done]))
+    due = np.array(Case.objects.filter(due_at__isnull=False).values_list("message", "category"), int)
+    message_ids, category_ids = due.reshape(-1, 2).T
+    rows = matrix.rows_of(message_ids)
+    to_do = Counter(category_ids[rows >= 0][visible[rows[rows >= 0]]].tolist())
+    return _QueueCounts(to_read, to_do, int(np.count_nonzero(visible & unsorted_rows(matrix))))
+
+
+def arrivals(selection: Selection, after_id: int) -> int:
+    return int(
+        np.count_nonzero(selection.mask & selection.asked_for & (selection.matrix.message_id > after_id))
+    )

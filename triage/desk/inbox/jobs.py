@@ -1,0 +1,15 @@
+from datetime import timedelta
+
+from django.utils import timezone
+
+from triage.core.jobs import Lane, job
+from triage.desk.inbox.models import Claim, Decision
+
+UNDO_LIFE = timedelta(days=7)
+
+
+@job(Lane.SLOW, every=3600)
+def forget_old_work() -> int:
+    Decision.objects.filter(at__lt=timezone.now() - UNDO_LIFE).delete()
+    Claim.objects.filter(until__lt=timezone.now()).delete()
+    return 0

@@ -1,0 +1,106 @@
+"""Who is working on what: claims that expire, and assignments."""
+
+from collections.abc import Collection
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from lexicons.errors import InputError
+from triage.accounts.models import Team, User
+from triage.categories.access.visibility import visible_ids, visible_messages, worked_categories
+from triage.categories.matrix.ledger import changing
+from triage.categories.models import Restriction
+from triage.core.abilities import Can, roles_that
+from triage.core.errors import ConflictError
+from triage.core.prepared import prepared
+from triage.desk.inbox.decisions import require_visible
+from triage.desk.inbox.models import Assignment, Case, Claim, Event
+from triage.desk.inbox.timeline import record
+
+CLAIM_LIFE = timedelta(minutes=10)
+
+
+def live_claims(message_ids: list[int]) -> list[Claim]:
+    now = timezone.now()
+    return [claim for claim in _claims_on(message_ids) if claim.until > now]
+
+
+@prepared
+def _claims_on(message_ids: list[int]) -> QuerySet[Claim]:
+    return Claim.objects.filter(pk__in=message_ids).select_related("user")
+
+
+@prepared
+def assignments_of(message_ids: list[int]) -> QuerySet[Assignment]:
+    return Assignment.objects.filter(pk__in=message_ids).select_related("user", "team")
+
+
+def claim(user: User, message_id: int, *, take_over: bool = False) -> None:
+    """A person has one claim: on the message that they have open."""
+    require_visible(user, [message_id])
+    ours = Claim(message_id=message_id, user=user, until=timezone.now() + CLAIM_LIFE)
+    former = Claim.objects.filter(user=user)
+    with transaction.atomic():
+        for held in live_claims([message_id]):
+            if held.user != user:
+                if not take_over:
+                    raise ConflictError(_("%s has this message open.") % held.user)
+                record(user, [message_id], Event.Kind.TAKE_OVER, text=str(held.user))
+        former.delete()
+        Claim.objects.bulk_create(
+            [ours], update_conflicts=True, update_fields=["user", "until"], unique_fields=["message"]
+        )
+
+
+def workers() -> QuerySet[User]:
+    return User.objects.filter(is_active=True, role__in=roles_that(Can.DECIDE))
+
+
+def assignees() -> list[tuple[str, str]]:
+    """Each person's and department's key, as filters and assignments take it, and name."""
+    people = [(f"user-{user.pk}", user.username) for user in workers()]
+    return people + [(f"team-{team.pk}", team.name) for team in Team.objects.filter(is_partner=False)]
+
+
+def assign(user: User, message_ids: Collection[int], assignee: str) -> None:
+    """To a person, a department or `nobody`. Someone there must be able to see the messages."""
+    kind, _dash, pk = assignee.partition("-")
+    with changing():
+        require_visible(user, message_ids)
+        Assignment.objects.filter(message__in=message_ids).delete()
+        name = ""
+        if kind != "nobody":
+            people = workers().filter(pk=int(pk)) if kind == "user" else workers().filter(team=int(pk))
+            # Only of restricted messages is this said. Of open ones it would give away who is barred.
+            held = set(
+                Restriction.objects.filter(message__in=message_ids, released=False).values_list(
+                    "message_id", flat=True
+                )
+            )
+            if not any(visible_ids(person, list(held)) == held for person in people):
+                raise InputError(_("They cannot work on this message. Choose someone else."))
+            created = Assignment.objects.bulk_create(
+                Assignment(message_id=message_id, **{f"{kind}_id": int(pk)})
+                for message_id in set(message_ids)
+            )
+            name = str(created[0])
+        record(user, message_ids, Event.Kind.ASSIGN, text=name or "—")
+
+
+def return_to_queues(user: User) -> None:
+    """Takes from someone whatever they can no longer work on."""
+    if not user.can(Can.DECIDE):
+        user.assignments.all().delete()
+        user.claims.all().delete()
+        return
+    for things in (user.assignments.all(), user.claims.all()):
+        held = list(things.values_list("message_id", flat=True))
+        things.exclude(message__in=visible_messages(user).filter(pk__in=held)).delete()
+    due = Case.objects.filter(message__assignment__user=user, due_at__isnull=False)
+    theirs = due.filter(category__in=worked_categories(user))
+    user.assignments.filter(message__in=due.values("message")).exclude(
+        message__in=theirs.values("message")
+    ).delete()

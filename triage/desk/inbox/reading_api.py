@@ -1,0 +1,80 @@
+"""Endpoints that list and show messages."""
+
+from typing import Any
+
+import numpy as np
+from rest_framework import serializers
+
+from ingest.models import Message
+from triage.accounts.requests import ApiRequest
+from triage.categories.access.visibility import visible_message
+from triage.core.abilities import Can
+from triage.core.api import LimitSerializer, Listing, endpoint
+from triage.desk.inbox.counts import Shelf, counted_shelves
+from triage.desk.inbox.dossier import dossier
+from triage.desk.inbox.groups import Group, similar_groups
+from triage.desk.inbox.queries import FilterSerializer, filters_of
+from triage.desk.inbox.selection import Selection
+from triage.desk.inbox.serializers import CountSerializer, DossierSerializer, RankedMessageSerializer
+
+
+class ListingSerializer(FilterSerializer, LimitSerializer):
+    cursor = serializers.CharField(required=False, max_length=40)
+
+
+class ShelfSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    category = serializers.CharField(source="category.slug", allow_null=True)
+    lane = serializers.CharField()
+    to_read = serializers.IntegerField()
+    to_do = serializers.IntegerField(allow_null=True)
+
+
+class GroupSerializer(serializers.Serializer):
+    words = serializers.ListField(child=serializers.CharField())
+    ids = serializers.ListField(child=serializers.IntegerField())
+
+
+def _listing(request: ApiRequest, data: dict[str, Any]) -> Listing:
+    found, cursor = Selection(request.user, filters_of(data), data.get("cursor", "")).page(data["limit"])
+    for item in found:
+        vars(item.message).update(score=item.score, keyword_match=item.keyword_match)
+    return Listing([item.message for item in found], cursor)
+
+
+@endpoint(Can.READ, takes=ListingSerializer, gives=RankedMessageSerializer, many=True)
+def list_messages(request: ApiRequest, data: dict[str, Any]) -> Listing:
+    """Messages that the user may see, newest first. Someone limited to categories searches within those."""
+    return _listing(request, data)
+
+
+@endpoint(Can.READ, takes=ListingSerializer, gives=RankedMessageSerializer, many=True)
+def list_queue(request: ApiRequest, data: dict[str, Any], slug: str) -> Listing:
+    """Every open message without a verdict in the category: keyword matches first, then by score."""
+    return _listing(request, data | {"category": slug})
+
+
+@endpoint(Can.READ, takes=FilterSerializer, gives=CountSerializer)
+def count_messages(request: ApiRequest, data: dict[str, Any]) -> dict[str, int]:
+    """How many messages the same filters would list."""
+    return {"count": int(np.count_nonzero(Selection(request.user, filters_of(data)).mask))}
+
+
+@endpoint(Can.READ, takes=FilterSerializer, gives=GroupSerializer, many=True)
+def list_groups(request: ApiRequest, data: dict[str, Any]) -> list[Group]:
+    """Groups of similar messages among the newest 2,000 that the filters give."""
+    return similar_groups(Selection(request.user, filters_of(data)))
+
+
+@endpoint(Can.READ, gives=DossierSerializer)
+def show_message(request: ApiRequest, pk: int) -> Message:
+    """One message, with its verdicts, outcomes and timeline."""
+    message = visible_message(request.user, pk)
+    vars(message).update(dossier(request.user, message))
+    return message
+
+
+@endpoint(Can.READ, gives=ShelfSerializer, many=True)
+def list_shelves(request: ApiRequest) -> list[Shelf]:
+    """The user's lanes and queues, with how much waits in each."""
+    return counted_shelves(request.user)

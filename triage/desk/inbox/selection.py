@@ -1,0 +1,252 @@
+"""The messages that one user gets for some filters, in order."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date, datetime, time
+
+import numpy as np
+from django.core.exceptions import PermissionDenied
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+from django.utils.functional import cached_property
+
+from ingest.models import Message
+from triage.accounts.audit import audit_views
+from triage.accounts.models import User
+from triage.categories.access.restrictions import unreviewed_holds
+from triage.categories.access.visibility import (
+    Sight,
+    visible_among,
+    visible_message,
+    with_slug,
+    worked_categories,
+)
+from triage.categories.learning import queues
+from triage.categories.learning.queues import Cursor
+from triage.categories.learning.scores import Ranker, rankers_for
+from triage.categories.matrix.arrays import Mask, Rows, has_any, row_blocks
+from triage.categories.matrix.cache import current_matrix
+from triage.categories.models import Category, State
+from triage.core.prepared import prepared
+from triage.desk.inbox.cases import overdue_message_ids
+from triage.desk.inbox.filters import Filters, Lane, Status
+from triage.desk.inbox.models import Assignment, Case, Outcome
+from triage.desk.inbox.searching import query_rows
+from triage.gazetteer.models import Place
+
+SET_ASIDE = {
+    Status.DISMISSED: State.DISMISSED,
+    Status.SPAM: State.SPAM,
+    Status.NOT_REVIEWED: State.NOT_REVIEWED,
+}
+
+
+@dataclass(frozen=True)
+class Found:
+    message: Message
+    row: int
+    score: float | None
+    keyword_match: bool | None
+
+
+class Selection:
+    """`mask` is the selection over `matrix`; `page` and `ordered_ids` put it in order."""
+
+    def __init__(self, user: User, filters: Filters, cursor: str = "") -> None:
+        self.user, self.filters = user, filters
+        self.cursor = Cursor.parse(cursor) if cursor else None
+        self.worked = list(worked_categories(user))
+        self.category = with_slug(self.worked, filters.category) if filters.category else None
+        self.status = filters.state or (Status.WAITING if self.category and not filters.lane else Status.ANY)
+        self.matrix = current_matrix()
+
+    @cached_property
+    def ranker(self) -> Ranker | None:
+        return queues.ranker_at(self.category, self.cursor) if self.category else None
+
+    @property
+    def is_ranked(self) -> bool:
+        return bool(self.category) and self.status == Status.WAITING and not self.filters.order
+
+    @property
+    def categories(self) -> list[Category]:
+        """Those whose verdicts and outcomes count here."""
+        return [self.category] if self.category else self.worked
+
+    @cached_property
+    def sight(self) -> Sight:
+        return Sight.of(self.user)
+
+    @cached_property
+    def visible(self) -> Mask:
+        return self.sight.rows(self.matrix)
+
+    @cached_property
+    def undated_mask(self) -> Mask:
+        filters, matrix = self.filters, self.matrix
+        mask = self.visible.copy() if self.status == Status.ANY else self.visible & self._status_rows()
+        if filters.lane:
+            mask &= self.lane_rows(filters.lane)
+        elif self.user.is_limited and not self.category and not filters.ids:
+            mask &= self._likely_rows() | self.lane_rows(Lane.MINE)
+        if filters.q:
+            mask &= query_rows(self.user, matrix, filters.q, is_first_page=not self.cursor)
+        if filters.place:
+            mask &= np.isin(matrix.place, places_within(filters.place))
+        if filters.gateway:
+            mask &= matrix.gateway == filters.gateway
+        if filters.assignee:
+            mask &= self._assignee_rows(filters.assignee)
+        if filters.sender_of:
+            mask &= matrix.sender == (visible_message(self.user, filters.sender_of).sender_id or -1)
+        if filters.ids:
+            mask &= matrix.mask_of(map(int, filters.ids.split(",")))
+        return mask
+
+    @cached_property
+    def mask(self) -> Mask:
+        mask = self.undated_mask
+        if self.filters.since:
+            mask = mask & (self.matrix.received >= start_of(self.filters.since))
+        if self.filters.until:
+            mask = mask & (self.matrix.received <= start_of(self.filters.until, time.max))
+        return mask
+
+    @cached_property
+    def asked_for(self) -> Mask:
+        """What a heading counts, dates aside: in a queue, what stands above the fold."""
+        if self.ranker and self.status == Status.WAITING:
+            return self.undated_mask & queues.wanted_rows(self.matrix, self.ranker)
+        return self.undated_mask
+
+    def page(self, limit: int) -> tuple[list[Found], str | None]:
+        """Some messages, fetched through the access rule, and the cursor for those after them."""
+        rows, keys = self._ordered(limit + 1)
+        next_cursor = None
+        if len(rows) > limit:
+            ranker = self.ranker if self.is_ranked else None
+            next_cursor = str(Cursor(ranker.version_id if ranker else 0, int(keys[limit - 1])))
+            if ranker:
+                queues.keep_for_paging(ranker)
+        return self.fetch(rows[:limit]), next_cursor
+
+    def ordered_ids(self) -> np.ndarray:
+        """Every message id, for exports. Fetch them with `visible_messages`."""
+        return self.matrix.message_id[self._ordered(None)[0]]
+
+    def fetch(self, rows: Rows) -> list[Found]:
+        message_ids = self.matrix.message_id[rows].tolist()
+        messages = {message.pk: message for message in visible_among(self.user, message_ids)}
+        scores = matches = [None] * len(rows)
+        if self.ranker and self.is_ranked:
+            scores = self.ranker.scores(self.matrix)[rows].tolist()
+            matches = self.ranker.matches(self.matrix)[rows].tolist()
+        found = [
+            Found(messages[pk], row, score, match)
+            for pk, row, score, match in zip(message_ids, rows.tolist(), scores, matches, strict=True)
+            if pk in messages
+        ]
+        audit_views(self.user, [item.message.pk for item in found if self.matrix.held[item.row]])
+        return found
+
+    def lane_rows(self, lane: str) -> Mask:
+        matrix, user = self.matrix, self.user
+        is_open = matrix.state == State.OPEN.value
+        if lane == Lane.URGENT:
+            return queues.urgent_rows(matrix)
+        if lane == Lane.SCREEN:
+            restricted = [category for category in self.categories if category.restricted]
+            return self._rows_of(unreviewed_holds().filter(category__in=restricted))
+        if lane == Lane.OVERDUE:
+            return is_open & matrix.mask_of(overdue_message_ids(self.categories))
+        if lane == Lane.UNSURE:
+            return is_open & self._has(matrix.unsure)
+        if lane == Lane.MINE:
+            mine = Q(user=user) | Q(team=user.team_id) if user.team_id else Q(user=user)
+            return is_open & self._rows_of(Assignment.objects.filter(mine))
+        if user.is_limited:
+            raise PermissionDenied
+        return queues.unsorted_rows(matrix)
+
+    def _ordered(self, limit: int | None) -> tuple[Rows, queues.Keys]:
+        if self.ranker and self.is_ranked and limit:
+            # Keyword matches come first, so while they fill a page the rest need no keys.
+            rows, keys = self._best(self.mask & self.ranker.matches(self.matrix), limit)
+            if len(rows) == limit:
+                return rows, keys
+        return self._best(self.mask, limit)
+
+    def _best(self, mask: Mask, limit: int | None) -> tuple[Rows, queues.Keys]:
+        keys_of, leaders = self._sort_keys(), []
+        for rows in row_blocks(mask):
+            leaders.append(rows[queues.best(keys_of(rows), limit, self.cursor.key if self.cursor else None)])
+        rows = np.concatenate(leaders)
+        rows = rows[queues.best(keys_of(rows), limit)]
+        return rows, keys_of(rows)
+
+    def _sort_keys(self) -> Callable[[Rows], queues.Keys]:
+        matrix, lane, order = self.matrix, self.filters.lane, self.filters.order
+        if self.ranker and self.is_ranked:
+            return queues.queue_keys(matrix, self.ranker)
+        if lane == Lane.URGENT and not order:
+            return lambda rows: queues.ranked_keys(matrix.message_id[rows], matrix.urgency[rows])
+        is_oldest_first = order == "oldest" or (lane == Lane.OVERDUE and not order)
+        return lambda rows: queues.dated_keys(matrix, rows, is_oldest_first)
+
+    def _has(self, column: np.ndarray) -> Mask:
+        return has_any(column, sum(category.bit for category in self.categories))
+
+    def _rows_of(self, things: QuerySet) -> Mask:
+        return self.matrix.mask_of(things.values_list("message_id", flat=True))
+
+    def _likely_rows(self) -> Mask:
+        mask = self._has(self.matrix.accepted)
+        for ranker in rankers_for(self.categories):
+            is_rejected = has_any(self.matrix.rejected, ranker.category.bit)
+            mask |= queues.wanted_rows(self.matrix, ranker) & ~is_rejected
+        return mask
+
+    def _status_rows(self) -> Mask:
+        matrix, status = self.matrix, Status(self.status)
+        if status == Status.WAITING:
+            if self.category:
+                return queues.waiting_rows(matrix, self.category)
+            return (
+                (matrix.state == State.OPEN.value) & ~self._has(matrix.accepted) & ~self._has(matrix.rejected)
+            )
+        if status == Status.LIKELY:
+            return self._likely_rows() & (matrix.state != State.SPAM.value)
+        if status in SET_ASIDE:
+            return matrix.state == SET_ASIDE[status].value
+        if status in (Status.ACCEPTED, Status.REJECTED, Status.UNSURE):
+            return self._has(getattr(matrix, status))
+        cases = Case.objects.filter(category__in=self.categories)
+        return self._rows_of(
+            cases.filter(due_at__isnull=False)
+            if status == Status.TO_DO
+            else cases.filter(outcome=Outcome(status))
+        )
+
+    def _assignee_rows(self, assignee: str) -> Mask:
+        if assignee == "nobody":
+            return ~self._rows_of(Assignment.objects.all())
+        kind, pk = assignee.split("-")
+        return self._rows_of(Assignment.objects.filter(**{kind: int(pk)}))
+
+
+def start_of(day: date, clock: time = time.min) -> int:
+    day = min(max(day, date(1900, 1, 1)), date(9000, 1, 1))
+    return int(datetime.combine(day, clock, timezone.get_current_timezone()).timestamp())
+
+
+def places_within(place_id: int) -> list[int]:
+    found, level = [], [place_id]
+    while level:
+        found += level
+        level = list(set(_places_just_inside(level)) - set(found))
+    return found
+
+
+@prepared
+def _places_just_inside(place_ids: list[int]) -> QuerySet[Place, int]:
+    return Place.objects.filter(parent__in=place_ids).order_by().values_list("pk", flat=True)

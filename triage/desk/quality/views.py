@@ -1,0 +1,44 @@
+from itertools import zip_longest
+
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from triage.accounts.requests import PageRequest
+from triage.categories.access.visibility import worked_category
+from triage.core.abilities import Can
+from triage.core.pages import page
+from triage.desk.quality import samples
+from triage.desk.quality.api import BATCH
+from triage.desk.quality.estimates import estimates_for
+from triage.desk.quality.models import Draw
+from triage.desk.quality.teaching import lessons_for
+
+CATEGORY_KEYS = "1234567890abcdefghijklmnopqrtvwxyz"  # S and U are taken.
+
+
+@page(Can.READ)
+def overview(request: PageRequest) -> HttpResponse:
+    context = {
+        "estimates": estimates_for(request.user),
+        "can_continue": samples.waiting_draws(request.user).exists(),
+    }
+    return render(request, "quality/overview.html", context)
+
+
+@page(Can.DECIDE)
+def review(request: PageRequest) -> HttpResponse:
+    sample = samples.current_sample(request.user)
+    categories = list(samples.sampled_categories(request.user, sample))
+    context = {
+        "draws": samples.next_draws(request.user, BATCH),
+        "choices": list(zip_longest(categories, CATEGORY_KEYS[: len(categories)], fillvalue="")),
+        "done": Draw.objects.filter(sample=sample).exclude(status=Draw.Status.WAITING).count(),
+    }
+    return render(request, "quality/review.html", context)
+
+
+@page(Can.DECIDE)
+def teach(request: PageRequest, slug: str) -> HttpResponse:
+    category = worked_category(request.user, slug)
+    context = {"category": category, "lessons": lessons_for(request.user, category.slug, BATCH)}
+    return render(request, "quality/teach.html", context)

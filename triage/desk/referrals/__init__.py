@@ -1,0 +1,1 @@
+"""Handing a case to a partner agency. In `desk` it may use `inbox`."""

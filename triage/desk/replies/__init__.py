@@ -1,0 +1,1 @@
+"""Replies, their templates and automatic acknowledgements. In `desk` it may use `inbox`."""

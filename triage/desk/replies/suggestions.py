@@ -1,0 +1,53 @@
+"""Which templates to offer first."""
+
+from collections import defaultdict
+
+from django.db.models import Exists, OuterRef, Q, QuerySet, prefetch_related_objects
+
+from ingest.models import Message
+from lexicons.words import split_words
+from triage.accounts.models import User
+from triage.categories.access.visibility import known_categories, visible_messages
+from triage.categories.models import Answer
+from triage.core.prepared import prepared
+from triage.desk.replies.models import ReplyTemplate
+
+RECENT_USES = 300
+MOST_SUGGESTIONS = 5
+
+
+@prepared
+def usable_templates(user: User) -> QuerySet[ReplyTemplate]:
+    return ReplyTemplate.objects.filter(Q(category=None) | Q(category__in=known_categories(user)))
+
+
+def likeliest_templates(user: User, message: Message) -> list[ReplyTemplate]:
+    """By its categories, the language that it seems to be in, and its likeness to what each has answered."""
+    if not (templates := list(usable_templates(user))):
+        return []
+    prefetch_related_objects(templates, "category__keywords")
+    words = set(split_words(message.text))
+    answers = dict(message.verdicts.values_list("category_id", "answer"))
+    is_visible = Exists(visible_messages(user).filter(pk=OuterRef("message")))
+    uses = ReplyTemplate.answered.through.objects.filter(is_visible).order_by("-pk")
+    likeness: dict[int, float] = defaultdict(float)
+    for template_id, text in uses.values_list("replytemplate_id", "message__text")[:RECENT_USES]:
+        likeness[template_id] = max(likeness[template_id], _overlap(words, set(split_words(text))))
+    language_words = defaultdict(set)
+    for template in templates:
+        language_words[template.language].update(split_words(template.text))
+
+    def promise(template: ReplyTemplate) -> float:
+        fit = 0.25
+        if template.category:
+            keywords = {keyword.folded for keyword in template.category.keywords.all()}
+            answer = answers.get(template.category.pk)
+            fit = 1 if answer == Answer.YES else 0.75 * (answer is None and bool(keywords & words))
+        language = len(words & language_words[template.language]) / max(len(words), 1)
+        return fit + language + 2 * likeness[template.pk]
+
+    return sorted(templates, key=promise, reverse=True)[:MOST_SUGGESTIONS]
+
+
+def _overlap(first: set[str], second: set[str]) -> float:
+    return len(first & second) / max(len(first | second), 1)

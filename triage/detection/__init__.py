@@ -1,0 +1,1 @@
+"""What is found in a message beside its category. It may use `governance` and every group below that."""

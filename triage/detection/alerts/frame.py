@@ -1,0 +1,78 @@
+from typing import Any
+
+from django.db.models import Exists, OuterRef
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from ingest.models import Gateway, Message
+from ranking.urgency.signs import Evidence
+from triage.accounts.models import User
+from triage.core.abilities import Can
+from triage.core.frame import Notice, add_to_menu, notice
+from triage.desk.inbox.panels import panel
+from triage.detection.alerts.acknowledging import known_notifications, visible_alerts, with_answers
+from triage.detection.alerts.models import LINKED_ONE_BY_ONE, Alert, Call, in_trouble
+from triage.detection.alerts.rota import on_duty, unwatched_categories
+from triage.detection.alerts.signs import SIGN_NAMES
+
+REASONS_SHOWN = 4
+
+add_to_menu(_("Urgency"), "alerts:urgency", Can.SUPERVISE, "admin", 30)
+add_to_menu(_("Rota and alerts"), "alerts:rota", Can.SUPERVISE, "admin", 31)
+add_to_menu(_("My alerts"), "alerts:mine", Can.DECIDE, "account", 30)
+
+
+@notice(Can.SUPERVISE)
+def rota_is_empty(user: User) -> Notice | None:
+    if not Gateway.objects.exists():
+        return None  # Imported messages alert no one anyway.
+    shifts = on_duty(timezone.now())
+    if not shifts:
+        return Notice(
+            str(_("Nobody on duty can be reached, so urgent messages alert no one.")), reverse("alerts:rota")
+        )
+    if names := ", ".join(unwatched_categories(shifts).values_list("name", flat=True)):
+        return Notice(
+            _("Nobody on duty is cleared for %s, so its urgent messages may wait.") % names,
+            reverse("alerts:rota"),
+        )
+    return None
+
+
+@notice(Can.DECIDE)
+def alert_reached_nobody(user: User) -> Notice | None:
+    """For all who can see the message, since any of them can take it."""
+    calls = Call.objects.filter(alert=OuterRef("pk"), is_chase=False, user__isnull=False)
+    stranded = (
+        visible_alerts(user)
+        .open()
+        .filter(
+            Exists(calls.filter(status=Call.Status.FAILED)), ~Exists(calls.filter(status=Call.Status.MADE))
+        )
+    )
+    if ids := ",".join(map(str, stranded.values_list("pk", flat=True)[:LINKED_ONE_BY_ONE])):
+        return Notice(
+            str(_("An urgent message waits, and its alert did not get through.")),
+            reverse("inbox:inbox") + f"?ids={ids}",
+        )
+    return None
+
+
+@notice(Can.ADMINISTER)
+def alerts_are_failing(user: User) -> Notice | None:
+    """Only for those in the list that it leads to. The others would tell of restricted messages."""
+    if known_notifications(user).filter(in_trouble()).exists():
+        return Notice(str(_("Some alerts are not getting through.")), reverse("alerts:rota") + "#sent")
+    return None
+
+
+@panel("message", "alerts/panel.html", Can.READ, order=5)
+def why_urgent(user: User, message: Message) -> dict[str, Any] | None:
+    if not message.entry.urgent:
+        return None
+    reasons = Evidence.of([f"{message.text}\n{message.entry.translation}"]).reasons(0)
+    return {
+        "reasons": [SIGN_NAMES[name] for name in reasons if name in SIGN_NAMES][:REASONS_SHOWN],
+        "alert": with_answers(user, Alert.objects.filter(pk=message.pk)).first(),
+    }

@@ -1,0 +1,55 @@
+from ranking.urgency.signs import Evidence
+from triage.core.jobs import Lane, job
+from triage.detection.alerts import channels, notifying, policy, raising, routing, scoring
+from triage.detection.alerts.models import Channel
+
+
+@job(Lane.FAST, every=0.25)
+def call_people() -> int:
+    return routing.route_due_alerts() + notifying.notify_waiting()
+
+
+@job(Lane.FAST, every=1)
+def follow_up() -> int:
+    return notifying.follow_failures() + raising.notice_changes()
+
+
+@job(Lane.FAST, every=0.5)
+def send_emails() -> int:
+    return channels.send_due(Channel.EMAIL)
+
+
+@job(Lane.FAST, every=0.5)
+def post_webhooks() -> int:
+    return channels.send_due(Channel.WEBHOOK)
+
+
+@job(Lane.FAST, every=5)
+def notice_handover() -> int:
+    return routing.notice_handover()
+
+
+@job(Lane.FAST, every=10)
+def warm_urgency() -> int:
+    """Spares the first message after a start or a fit from loading the cues and the model."""
+    scoring.lane_scores(Evidence.of([""]))
+    return 0
+
+
+@job(Lane.SLOW, every=60)
+def follow_traffic() -> int:
+    return policy.follow_traffic()
+
+
+@job(Lane.SLOW, every=1)
+def follow_threshold() -> int:
+    return scoring.follow_threshold()
+
+
+@job(Lane.SLOW, every=15)
+def learn_urgency() -> int:
+    from triage.detection.alerts import learning  # Loads the optimiser, which only this lane needs.
+
+    if learning.fit_is_due():
+        learning.learn()
+    return 0  # So that marks gather between fits.

@@ -1,0 +1,93 @@
+"""Adds a gazetteer's places, or brings them up to date. It never removes anything."""
+
+from typing import NamedTuple
+
+from django.conf import settings
+from django.utils.translation import gettext as _
+
+from ingest.bulk import insert_rows
+from ingest.tables.reader import Upload
+from lexicons.errors import InputError
+from triage.accounts.audit import audit
+from triage.accounts.models import User
+from triage.categories.matrix.ledger import changing
+from triage.detection.places.editing import MAX_LEVEL, gazetteer_changed
+from triage.detection.places.reading import Record, read_gazetteer
+from triage.gazetteer.models import Place, PlaceName
+
+FIELDS = ["name", "level", "parent_id", "lon", "lat", "boundary"]
+
+
+class Imported(NamedTuple):
+    added: int
+    updated: int
+    boundaries: int
+    other_countries: int
+
+
+def import_places(user: User | None, upload: Upload, country: str = "") -> Imported:
+    everywhere = read_gazetteer(upload)
+    records = _of_country(everywhere, country.upper())
+    with changing():
+        known = {place.pcode: place for place in Place.objects.all()}
+        parents = {place.pcode: "" for place in known.values()} | dict(
+            Place.objects.exclude(parent=None).values_list("pcode", "parent__pcode")
+        )
+        parents |= {record.pcode: record.parent or parents.get(record.pcode, "") for record in records}
+        depths = {record.pcode: _depth(record.pcode, parents) for record in records}
+        added = updated = 0
+        # Parents first, so that each place's own is there by then.
+        for depth in sorted(set(depths.values())):
+            new: list[Place] = []
+            for record in (record for record in records if depths[record.pcode] == depth):
+                place = known.get(record.pcode) or Place(pcode=record.pcode)
+                changed = _fill(place, record, known.get(record.parent))
+                if place.pk is None:
+                    new.append(place)
+                elif changed:
+                    place.save()
+                    updated += 1
+            known |= {place.pcode: place for place in Place.objects.bulk_create(new)}
+            added += len(new)
+        spellings = [(known[record.pcode].pk, name) for record in records for name in record.names]
+        fresh = insert_rows(
+            PlaceName, ["place_id", "name"], spellings, skip_conflicts=True, returning=["name"]
+        )
+        if added or updated or fresh:
+            audit(user, "places imported", f"{added} added, {updated} updated")
+            gazetteer_changed(name for (name,) in fresh)
+    boundaries = sum(bool(record.boundary) for record in records)
+    return Imported(added, updated, boundaries, len(everywhere) - len(records))
+
+
+def _of_country(records: list[Record], country: str) -> list[Record]:
+    """Another country's names would only be found by mistake."""
+    countries = {record.country for record in records} - {""}
+    if country and countries and country not in countries:
+        raise InputError(_("The file's countries are %s.") % ", ".join(sorted(countries)[:20]))
+    country = country or (settings.COUNTRY if settings.COUNTRY in countries else "")
+    return [record for record in records if not country or record.country in (country, "")]
+
+
+def _depth(pcode: str, parents: dict[str, str]) -> int:
+    above = pcode
+    for depth in range(MAX_LEVEL):
+        if (above := parents[above]) not in parents:
+            return depth
+    raise InputError(_("The place %s lies inside itself, or too deep. Check its parent.") % pcode)
+
+
+def _fill(place: Place, record: Record, parent: Place | None) -> bool:
+    """What the file leaves empty stays as it was. Says whether anything changed."""
+    level = record.level
+    if level is None:
+        level = parent.level + 1 if parent else place.level or 1
+    given = [record.names[0], level, parent and parent.pk, record.lon, record.lat, record.boundary]
+    changes = {
+        name: value
+        for name, value in zip(FIELDS, given, strict=True)
+        if value is not None and value != getattr(place, name)
+    }
+    for name, value in changes.items():
+        setattr(place, name, value)
+    return bool(changes)

@@ -1,0 +1,134 @@
+"""Gives each message a place: a person's choice, else its text, the gateway's field, or its sender's."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import Exists, Max, OuterRef
+
+from ingest.models import Message
+from triage.accounts.models import User
+from triage.categories.matrix.ledger import changing, touch
+from triage.categories.models import Entry, Restriction, State
+from triage.categories.reading.batch import Batch
+from triage.core.wakeups import wake
+from triage.desk.inbox.models import Event
+from triage.desk.inbox.timeline import record
+from triage.detection.places.atlas import Atlas, current_atlas
+from triage.detection.places.models import Sweep
+
+STEP = 1000
+NEWEST_FIRST = 5000
+
+
+class Clues(NamedTuple):
+    message_id: int
+    text: str
+    field: str
+    sender_id: int | None
+    is_held: bool = False
+
+
+def place_new(batch: Batch) -> None:
+    atlas, entries = current_atlas(), batch.entries
+    if atlas.sites:
+        messages = [entry.message for entry in entries]
+        places = find_places(atlas, [Clues(m.pk, m.text, m.place, m.sender_id) for m in messages], {})
+        for entry in entries:
+            entry.place_id = places[entry.pk]
+
+
+def find_places(atlas: Atlas, messages: list[Clues], chosen: dict[int, int | None]) -> dict[int, int | None]:
+    places = {message.message_id: _named_place(atlas, message) for message in messages} | chosen
+    senders = {message.sender_id for message in messages if not places[message.message_id]} - {None}
+    known = _known_places(senders, before=min(places)) if senders else {}
+    for message in sorted(messages):
+        pk = message.message_id
+        if not places[pk] and pk not in chosen:
+            places[pk] = known.get(message.sender_id)
+        elif message.sender_id and not message.is_held:
+            known[message.sender_id] = places[pk]
+    return places
+
+
+def _named_place(atlas: Atlas, message: Clues) -> int | None:
+    if place_id := atlas.finder.find(message.text):
+        return place_id
+    if not message.field:
+        return None
+    site = atlas.with_pcode(message.field)
+    return site.id if site else atlas.finder.find_name(message.field)
+
+
+def _known_places(sender_ids: Collection[int | None], before: int) -> dict[int | None, int | None]:
+    """Where each sender last was. What a restricted message says of that stays with it."""
+    earlier = Message.objects.filter(
+        ~_is_held(), sender__in=sender_ids, pk__lt=before, entry__place__isnull=False
+    )
+    latest = earlier.values("sender").annotate(last=Max("pk")).values("last")
+    return dict(Message.objects.filter(pk__in=latest).values_list("sender", "entry__place"))
+
+
+def _is_held() -> Exists:
+    return Exists(Restriction.objects.filter(message=OuterRef("pk"), released=False))
+
+
+def correct_place(user: User, message: Message, place_id: int | None, name: str) -> None:
+    """The line in the timeline is also what keeps a sweep from changing it."""
+    with changing():
+        touch([message.pk], place_id=place_id)
+        record(user, [message.pk], Event.Kind.PLACE, text=name)
+
+
+def place_again(message_id: int) -> None:
+    if current_atlas().sites:
+        Sweep.objects.create(after=message_id - 1, last=message_id)
+        wake("places.place_old_messages")
+
+
+def sweep_later() -> None:
+    """The newest messages go first. A sweep that was under way goes on, then starts over."""
+    last = Entry.objects.aggregate(last=Max("pk"))["last"]
+    if last is None:
+        return
+    waiting = list(Sweep.objects.order_by("-pk"))
+    reached = next((sweep.after for sweep in waiting if sweep.last - sweep.after > NEWEST_FIRST), 0)
+    Sweep.objects.all().delete()
+    ranges = [(0, reached), (reached, last)] + [(last - NEWEST_FIRST, last)] * (last > NEWEST_FIRST)
+    for after, up_to in ranges:
+        if after < up_to:
+            Sweep.objects.create(after=after, last=up_to)
+    wake("places.place_old_messages")
+
+
+def sweep_step() -> int:
+    sweep = Sweep.objects.order_by("-pk").first()
+    if sweep is None:
+        return 0
+    atlas = current_atlas()
+    entries = Entry.objects.filter(pk__gt=sweep.after, pk__lte=sweep.last, state__lt=State.ERASED)
+    # Cut before the join, or PostgreSQL walks the messages from the very first at every step.
+    step = Entry.objects.filter(pk__in=entries.order_by("pk").values("pk")[:STEP]).order_by("pk")
+    rows = list(
+        step.values_list("pk", "message__text", "message__place", "message__sender", _is_held(), "place")
+    )
+    end = rows[-1][0] if len(rows) == STEP else sweep.last
+    before = {row[0]: row[-1] for row in rows}
+    corrections = Event.objects.filter(kind=Event.Kind.PLACE, message__gt=sweep.after, message__lte=end)
+    corrected = set(corrections.values_list("message", flat=True))
+    chosen = {pk: before[pk] for pk in corrected & before.keys()}
+    moved = defaultdict(list)
+    for pk, place_id in find_places(atlas, [Clues(*row[:-1]) for row in rows], chosen).items():
+        if place_id != before[pk]:
+            moved[place_id].append(pk)
+    # Most steps move nothing, and then leave the ledger free for others.
+    with changing() if moved else transaction.atomic():
+        if not Sweep.objects.filter(pk=sweep.pk).update(after=end):
+            return 1  # The gazetteer changed meanwhile, and a new sweep has taken over.
+        Sweep.objects.filter(pk=sweep.pk, last=end).delete()
+        free = set(entries.filter(pk__lte=end).values_list("pk", flat=True)) if moved else set()
+        free -= set(corrections.values_list("message", flat=True))
+        for place_id, message_ids in moved.items():
+            touch(free.intersection(message_ids), place_id=place_id)
+    return 1

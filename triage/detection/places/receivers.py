@@ -1,0 +1,13 @@
+from typing import Any
+
+from django.dispatch import receiver
+
+from triage.detection.places.placing import place_again
+from triage.governance.protection.signals import forgetting
+
+
+@receiver(forgetting)
+def follow_redaction(message_ids: list[int], person: object, **rest: Any) -> None:
+    """The place may have come from the very words that are removed. A redaction is of one message."""
+    if person is None and len(message_ids) == 1:
+        place_again(*message_ids)

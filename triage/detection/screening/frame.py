@@ -1,0 +1,40 @@
+from typing import Any
+
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from ingest.models import Message
+from triage.accounts.models import User
+from triage.categories.access.visibility import clearances
+from triage.categories.models import Category, ScreenSweep
+from triage.core.abilities import Can
+from triage.core.frame import Notice, add_to_menu, notice
+from triage.desk.inbox.panels import panel
+from triage.detection.screening.reasons import reason_for
+
+add_to_menu(_("Screen for sensitive reports"), "screening:settings", Can.ADMINISTER, "admin", 15)
+
+
+@notice(Can.ADMINISTER)
+def screen_needs_an_answer(user: User) -> Notice | None:
+    if names := ", ".join(Category.objects.filter(screen_waits=True).values_list("name", flat=True)):
+        text = (
+            _("The screen can hide reports that keywords miss. To start it, say who is cleared for %s.")
+            % names
+        )
+    elif ScreenSweep.objects.filter(is_offer=True).exists():
+        text = str(
+            _("New messages are now screened for sensitive reports. Should the old ones be screened too?")
+        )
+    else:
+        return None
+    return Notice(text, reverse("screening:settings"))
+
+
+@panel("message", "screening/panel.html", Can.READ, order=1)
+def why_held(user: User, message: Message) -> dict[str, Any] | None:
+    if not (cleared := list(clearances(user))):
+        return None
+    holds = message.restrictions.filter(released=False, category__in=cleared).select_related("category")
+    reasons = [(hold, reason_for(hold, message)) for hold in holds]
+    return {"holds": reasons} if reasons else None

@@ -1,9 +1,0 @@
-from triage.core.jobs import Lane, job
-from triage.core.tasks import run_next
-from triage.discussions.chats import perform
-from triage.discussions.models import Chat
-
-
-@job(Lane.SLOW, every=2)
-def analyse_chats() -> int:
-    return run_next(Chat.objects.filter(size__gt=0), perform)

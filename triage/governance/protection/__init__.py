@@ -1,0 +1,1 @@
+"""Erasure, retention, redaction and the rules about senders. In `governance` it may use `team`."""

@@ -1,0 +1,38 @@
+from typing import Any
+
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from ingest.models import Message, Sender
+from triage.accounts.models import User
+from triage.categories.access.visibility import clearances
+from triage.core.abilities import Can
+from triage.core.frame import Notice, add_to_menu, notice
+from triage.desk.inbox.panels import panel
+from triage.governance.protection.bars import barrable_staff, bars_on, former_bars
+from triage.governance.protection.retention import waiting_runs
+from triage.governance.protection.senders import is_in_charge
+
+add_to_menu(_("Retention and erasure"), "protection:data_protection", Can.ADMINISTER, "admin", 85)
+
+
+@notice(Can.ADMINISTER)
+def retention_waits(user: User) -> Notice | None:
+    if not waiting_runs().exists():
+        return None
+    text = _("Retention has stopped before an unusually large run. Check the server's date, then confirm it.")
+    return Notice(str(text), reverse("protection:data_protection"))
+
+
+@panel("message", "protection/sender.html", Can.READ, order=30)
+def sender_box(user: User, message: Message) -> dict[str, Any] | None:
+    return {"sender": message.sender, "rules": Sender.ContactRule.choices} if message.sender else None
+
+
+@panel("message", "protection/safeguards.html", Can.DECIDE, order=80)
+def safeguards(user: User, message: Message) -> dict[str, Any] | None:
+    if not (user.can(Can.SUPERVISE) or clearances(user)):
+        return None
+    if not is_in_charge(user, message):
+        return {"bars": bars, "may_only_lift": True} if (bars := former_bars(user, message)) else None
+    return {"bars": bars_on(user, message), "staff": barrable_staff(user)}

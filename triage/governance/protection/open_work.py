@@ -1,0 +1,37 @@
+"""The messages that retention spares while it keeps open cases."""
+
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from ingest.models import Message
+from triage.categories.models import Cause, Restriction, State
+from triage.desk.inbox.models import Assignment, Case, Outcome
+from triage.desk.referrals.models import Referral
+from triage.desk.referrals.referring import LIVE
+
+
+def unfinished_messages() -> QuerySet[Message]:
+    """Those for which somebody still owes something."""
+    resolved = Case.objects.filter(
+        message=OuterRef("message"), category=OuterRef("category"), outcome=Outcome.RESOLVED
+    )
+    # A follow-up's hold is not closed with the case that caused it, so it counts only as a follow-up.
+    holds = Restriction.objects.filter(released=False, closed=False).exclude(
+        cause=Cause.SENDER, message__sender__isnull=False
+    )
+    return Message.objects.filter(
+        Q(pk__in=Case.objects.filter(due_at__isnull=False).values("message"))
+        | Q(pk__in=Assignment.objects.filter(message__entry__state=State.OPEN).values("message"))
+        | Q(pk__in=Referral.objects.filter(~Exists(resolved), status__in=LIVE).values("message"))
+        | Q(pk__in=holds.values("message"))
+    )
+
+
+def open_message_ids(among: QuerySet[Message]) -> set[int]:
+    """The unfinished ones, and their follow-ups: all that the same people have written since."""
+    unfinished = unfinished_messages()
+    # A clock can be set back and an import can come late, so either order makes a follow-up.
+    earlier = unfinished.filter(
+        Q(pk__lt=OuterRef("pk")) | Q(received_at__lt=OuterRef("received_at")), sender=OuterRef("sender")
+    )
+    follow_ups = among.filter(Exists(earlier), sender__in=unfinished.values("sender"))
+    return {pk for rows in (among & unfinished, follow_ups) for pk in rows.values_list("pk", flat=True)}

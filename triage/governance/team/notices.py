@@ -1,0 +1,39 @@
+"""An admin can open any restricted category, but never unseen by those who work it."""
+
+from collections.abc import Iterable
+
+from django.db.models import QuerySet
+
+from triage.accounts.models import User
+from triage.categories.access.visibility import clearances
+from triage.categories.models import Category
+from triage.core.prepared import prepared
+from triage.desk.referrals.referring import LIVE
+from triage.governance.team.models import AccessNotice
+
+
+def announce(kind: str, categories: Iterable[Category], by: User | None, person: User | None = None) -> None:
+    """To everyone cleared for these categories, but for whoever did it and a newcomer."""
+    AccessNotice.objects.bulk_create(
+        AccessNotice(recipient=member, kind=kind, category=category, person=person, by=by)
+        for category in categories
+        if category.restricted
+        for member in category.members.all()
+        if member != by and not (member == person and kind == AccessNotice.Kind.CLEARED)
+    )
+
+
+def secrets_open_to(user: User) -> QuerySet[Category]:
+    """The restricted categories that this login reads from: by clearance or, for a partner, by referral."""
+    if not (user.team and user.team.is_partner):
+        return clearances(user)
+    return Category.objects.filter(
+        restrictions__released=False,
+        restrictions__message__referrals__partner=user.team,
+        restrictions__message__referrals__status__in=LIVE,
+    ).distinct()
+
+
+@prepared
+def notices_for(user: User) -> QuerySet[AccessNotice]:
+    return AccessNotice.objects.filter(recipient=user).select_related("category", "person", "by")

@@ -1,0 +1,188 @@
+import re
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
+from rest_framework import serializers
+
+from ingest.tables.reader import Upload, read_table
+from lexicons.errors import InputError
+from triage.accounts.audit import audit
+from triage.accounts.requests import ApiRequest
+from triage.core.abilities import Can
+from triage.core.api import IdField, endpoint
+from triage.detection.places.api import PlaceField
+from triage.detection.places.atlas import current_atlas
+from triage.gazetteer.models import MAX_NAME_LENGTH
+from triage.outreach.announcements import groups, posting, proposing
+from triage.outreach.announcements.models import Announcement, AnnouncementSettings, Group, Membership, Policy
+
+Data = dict[str, Any]
+
+MAX_TEXT_LENGTH = 2000
+
+
+class NewGroupSerializer(serializers.Serializer):
+    name = serializers.CharField(max_length=MAX_NAME_LENGTH, required=False)
+    place = PlaceField(required=False, help_text="Instead of a name: a place's p-code or name.")
+
+
+class AudienceSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    place = serializers.CharField(source="place.pcode", allow_null=True)
+    size = serializers.IntegerField(help_text="Its own members, without those of places inside it.")
+
+
+class NumbersSerializer(serializers.Serializer):
+    numbers = serializers.CharField(
+        max_length=30 * groups.MAX_NUMBERS_AT_ONCE,
+        required=False,
+        help_text="One a line, or parted by commas.",
+    )
+    file = serializers.FileField(required=False, help_text="A table with a column of phone numbers.")
+
+
+class MemberCountSerializer(serializers.Serializer):
+    changed = serializers.IntegerField()
+
+
+class MembershipSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    number_ending = serializers.CharField()
+    opted_out = serializers.BooleanField(source="sender.opted_out")
+    joined_at = serializers.DateTimeField()
+
+
+class DraftSerializer(serializers.Serializer):
+    group = IdField()
+    text = serializers.CharField(max_length=MAX_TEXT_LENGTH, help_text="It may hold [sms] or [nosms].")
+
+
+class NewAnnouncementSerializer(DraftSerializer):
+    by_sms = serializers.BooleanField(
+        allow_null=True,
+        default=None,
+        help_text="What the preview said. If it has changed, the answer is 409.",
+    )
+    key = serializers.CharField(max_length=64, default="", help_text="Makes a retry harmless.")
+
+
+class ProposalSerializer(serializers.Serializer):
+    text = serializers.CharField()
+    score = serializers.FloatField()
+    by_sms = serializers.BooleanField()
+    reason = serializers.CharField()
+    recipients = serializers.IntegerField()
+    left_out = serializers.IntegerField()
+    segments = serializers.IntegerField()
+    total_segments = serializers.IntegerField()
+    warning = serializers.CharField()
+
+
+class AnnouncementSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    group = serializers.IntegerField(source="group_id", allow_null=True)
+    audience = serializers.CharField()
+    author = serializers.CharField()
+    created_at = serializers.DateTimeField()
+    text = serializers.CharField()
+    tag = serializers.BooleanField(allow_null=True)
+    by_sms = serializers.BooleanField()
+    queuing = serializers.BooleanField()
+    recipients = serializers.IntegerField()
+    refused = serializers.IntegerField()
+
+
+class AnnouncementPolicySerializer(serializers.Serializer):
+    policy = serializers.ChoiceField(Policy.choices)
+    clearly_low = serializers.FloatField(read_only=True)
+    clearly_urgent = serializers.FloatField(read_only=True)
+
+
+@endpoint(Can.SUPERVISE, gives=AudienceSerializer, many=True)
+def list_groups(request: ApiRequest) -> QuerySet[Group]:
+    return groups.groups_with_sizes()
+
+
+@endpoint(Can.SUPERVISE, takes=NewGroupSerializer, gives=AudienceSerializer)
+def add_group(request: ApiRequest, data: Data) -> Group:
+    """A named group, or a place's subscribers."""
+    if len(data) != 1:
+        raise InputError(_("Give either a name or a place."))
+    if "name" in data:
+        group = groups.add_group(request.user, data["name"])
+    else:
+        group = groups.subscribers_of(current_atlas().resolve(data["place"]))
+    return groups.groups_with_sizes().get(pk=group.pk)
+
+
+@endpoint(Can.SUPERVISE)
+def remove_group(request: ApiRequest, pk: int) -> None:
+    group = get_object_or_404(Group, pk=pk)
+    with transaction.atomic():
+        audit(request.user, "group removed", group.name)
+        group.delete()
+
+
+@endpoint(Can.SUPERVISE, gives=MembershipSerializer, many=True)
+def list_members(request: ApiRequest, pk: int) -> QuerySet[Membership]:
+    return get_object_or_404(Group, pk=pk).memberships.select_related("sender")
+
+
+def _numbers(data: Data) -> list[str]:
+    numbers = [number for number in re.split(r"[\r\n,;،]+", data.get("numbers", "")) if number.strip()]
+    if file := data.get("file"):
+        numbers += filter(
+            None, read_table(Upload(file.name, file.read()), required=("sender",)).column("sender")
+        )
+    if not numbers:
+        raise InputError(_("A phone number is needed."))
+    return numbers
+
+
+@endpoint(Can.SUPERVISE, takes=NumbersSerializer, gives=MemberCountSerializer)
+def add_members(request: ApiRequest, data: Data, pk: int) -> Data:
+    return {"changed": groups.add_members(request.user, get_object_or_404(Group, pk=pk), _numbers(data))}
+
+
+@endpoint(Can.SUPERVISE, takes=NumbersSerializer, gives=MemberCountSerializer)
+def remove_members(request: ApiRequest, data: Data, pk: int) -> Data:
+    return {"changed": groups.remove_members(request.user, get_object_or_404(Group, pk=pk), _numbers(data))}
+
+
+@endpoint(Can.SUPERVISE)
+def remove_member(request: ApiRequest, pk: int) -> None:
+    membership = get_object_or_404(Membership, pk=pk)
+    with transaction.atomic():
+        audit(request.user, "group members removed", f"{membership.group.name}: 1")
+        membership.delete()
+
+
+@endpoint(Can.SUPERVISE, takes=DraftSerializer, gives=ProposalSerializer)
+def preview_announcement(request: ApiRequest, data: Data) -> proposing.Proposal:
+    """Whether it would be texted, to how many, and at what cost. Nothing is stored or sent."""
+    return proposing.propose(get_object_or_404(Group, pk=data["group"]), data["text"])
+
+
+@endpoint(Can.SUPERVISE, takes=NewAnnouncementSerializer, gives=AnnouncementSerializer)
+def post_announcement(request: ApiRequest, data: Data) -> Announcement:
+    return posting.post(request.user, get_object_or_404(Group, pk=data.pop("group")), **data)
+
+
+@endpoint(Can.SUPERVISE, gives=AnnouncementSerializer, many=True)
+def list_announcements(request: ApiRequest) -> QuerySet[Announcement]:
+    return Announcement.objects.select_related("author")
+
+
+@endpoint(Can.SUPERVISE, gives=AnnouncementPolicySerializer)
+def show_policy(request: ApiRequest) -> AnnouncementSettings:
+    return AnnouncementSettings.load()
+
+
+@endpoint(Can.SUPERVISE, takes=AnnouncementPolicySerializer)
+def set_policy(request: ApiRequest, data: Data) -> None:
+    AnnouncementSettings.objects.update_or_create(pk=1, defaults=data)
+    audit(request.user, "announcement policy set", data["policy"])

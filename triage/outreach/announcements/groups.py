@@ -1,0 +1,100 @@
+"""Groups, a place's subscribers, and what waits for their digests."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from django.db import transaction
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+from django.utils.translation import gettext as _
+
+from ingest.crypto import keyed_hash
+from ingest.models import Sender
+from ingest.numbers import Address
+from ingest.senders import read_address, sender_ids
+from lexicons.errors import InputError
+from triage.accounts.audit import audit
+from triage.accounts.models import User
+from triage.desk.inbox.selection import places_within
+from triage.detection.places.atlas import Site, current_atlas
+from triage.gazetteer.models import Place
+from triage.outreach.announcements.models import Announcement, Group, Membership
+
+MAX_NUMBERS_AT_ONCE = 5000
+
+
+def add_group(user: User, name: str) -> Group:
+    group, is_new = Group.objects.get_or_create(place=None, name__iexact=name, defaults={"name": name})
+    if not is_new:
+        raise InputError(_("A group with this name exists."))
+    audit(user, "group added", name)
+    return group
+
+
+def groups_with_sizes() -> QuerySet[Group]:
+    groups = Group.objects.select_related("place__parent").defer("place__boundary", "place__parent__boundary")
+    sizes = (
+        Membership.objects.filter(group=OuterRef("pk")).order_by().values("group").annotate(size=Count("pk"))
+    )
+    return groups.annotate(size=Coalesce(Subquery(sizes.values("size")), 0))
+
+
+def subscribers_of(place: Place | Site) -> Group:
+    return Group.objects.get_or_create(place_id=place.id, defaults={"name": place.name})[0]
+
+
+def members_of(group: Group, after: int = 0) -> QuerySet[Sender]:
+    """Each once, by id, from the one `after` that id.
+
+    A place includes the subscribers of the places inside it. Some may have opted out: ask the outbox.
+    """
+    groups = Q(pk=group.pk)
+    if group.place_id:
+        groups |= Q(place__in=places_within(group.place_id))
+    memberships = Membership.objects.filter(group__in=Group.objects.filter(groups), sender__gt=after)
+    return Sender.objects.filter(pk__in=memberships.values("sender")).order_by("pk")
+
+
+def add_members(user: User, group: Group, numbers: Sequence[str]) -> int:
+    """All or none. Gives how many were not members yet."""
+    addresses = _addresses(numbers)
+    with transaction.atomic():
+        new = set(sender_ids(addresses).values()) - set(group.memberships.values_list("sender", flat=True))
+        Membership.objects.bulk_create(
+            (Membership(group=group, sender_id=pk) for pk in new), ignore_conflicts=True
+        )
+        audit(user, "group members added", f"{group.name}: {len(new)}")
+    return len(new)
+
+
+def remove_members(user: User, group: Group, numbers: Sequence[str]) -> int:
+    """Gives how many were members."""
+    hashes = [keyed_hash(address.number) for address in _addresses(numbers)]
+    with transaction.atomic():
+        removed, _by_model = group.memberships.filter(sender__number_hash__in=hashes).delete()
+        audit(user, "group members removed", f"{group.name}: {removed}")
+    return removed
+
+
+def _addresses(numbers: Sequence[str]) -> list[Address]:
+    if len(numbers) > MAX_NUMBERS_AT_ONCE:
+        raise InputError(_("Add up to %d numbers at a time.") % MAX_NUMBERS_AT_ONCE)
+    addresses = [read_address(number) for number in numbers]
+    for position, address in enumerate(addresses, 1):
+        if not address.can_reply:
+            raise InputError(_("Entry %d is not a phone number that can be texted.") % position)
+    return addresses
+
+
+def waiting_announcements(
+    since: datetime, until: datetime, *, place: Place | None = None, sender: Sender | None = None
+) -> QuerySet[Announcement]:
+    """What was not texted, oldest first, for the digest of this place or this member."""
+    place_ids = [place.pk] if place else []
+    audiences = Q()
+    if sender:
+        audiences |= Q(group__in=sender.groups.all())
+        place_ids += sender.groups.exclude(place=None).values_list("place", flat=True)
+    audiences |= Q(group__place__in=current_atlas().around(place_ids))
+    waiting = Announcement.objects.filter(by_sms=False, created_at__gte=since, created_at__lt=until)
+    return waiting.filter(audiences).order_by("pk")

@@ -1,0 +1,45 @@
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from ingest.models import random_token
+from triage.accounts.requests import PageRequest
+from triage.core.abilities import Can
+from triage.core.pages import page
+from triage.detection.places.atlas import current_atlas
+from triage.outreach.announcements.groups import groups_with_sizes, members_of
+from triage.outreach.announcements.models import Announcement, AnnouncementSettings, Group, Policy
+
+PAGE_SIZE = 30
+
+
+@page(Can.SUPERVISE)
+def announcements(request: PageRequest) -> HttpResponse:
+    posted = Paginator(Announcement.objects.select_related("author"), PAGE_SIZE)
+    context = {
+        "groups": groups_with_sizes(),
+        "chosen": request.GET.get("group", ""),
+        "key": random_token(),
+        "policies": Policy.choices,
+        "policy": AnnouncementSettings.load().policy,
+        "page": posted.get_page(request.GET.get("page")),
+    }
+    return render(request, "announcements/announcements.html", context)
+
+
+@page(Can.SUPERVISE)
+def groups(request: PageRequest) -> HttpResponse:
+    context = {"groups": groups_with_sizes(), "has_places": bool(current_atlas().sites)}
+    return render(request, "announcements/groups.html", context)
+
+
+@page(Can.SUPERVISE)
+def group(request: PageRequest, pk: int) -> HttpResponse:
+    found = get_object_or_404(Group, pk=pk)
+    members = Paginator(found.memberships.select_related("sender"), PAGE_SIZE)
+    context = {
+        "group": found,
+        "page": members.get_page(request.GET.get("page")),
+        "inside": members_of(found).count() - members.count,
+    }
+    return render(request, "announcements/group.html", context)

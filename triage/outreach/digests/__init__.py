@@ -1,0 +1,1 @@
+"""Regular summaries for district officers. In `outreach` it may use `announcements`."""

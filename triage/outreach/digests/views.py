@@ -1,0 +1,52 @@
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils import timezone, translation
+from django.utils.dates import WEEKDAYS
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods
+
+from triage.accounts.requests import PageRequest
+from triage.analysis.insights.census import Basis
+from triage.core.abilities import Can
+from triage.core.pages import page, public
+from triage.outreach.digests import api
+from triage.outreach.digests.models import Digest
+from triage.outreach.digests.wording import Writer
+
+
+def _choices() -> dict[str, Any]:
+    return {
+        "weekdays": WEEKDAYS.items(),
+        "hours": range(24),
+        "bases": Basis.choices,
+        "zone": settings.TIME_ZONE,
+    }
+
+
+@page(Can.SUPERVISE)
+def digests(request: PageRequest) -> HttpResponse:
+    context = {"digests": api.digests(), "blank": Digest(language=request.LANGUAGE_CODE)}
+    return render(request, "digests/digests.html", _choices() | context)
+
+
+@page(Can.SUPERVISE)
+def digest(request: PageRequest, pk: int) -> HttpResponse:
+    shown = get_object_or_404(api.digests(), pk=pk)
+    context = {"digest": shown, "letter": Writer().letter(shown, timezone.now())}
+    return render(request, "digests/digest.html", _choices() | context)
+
+
+@public
+@csrf_exempt  # The token is the secret, and mail programs post here with no cookie.
+@require_http_methods(["GET", "HEAD", "POST"])
+def unsubscribe(request: HttpRequest, token: str) -> HttpResponse:
+    """Opening the link changes nothing, since virus scanners open links too."""
+    shown = get_object_or_404(Digest, token=token, sender=None)
+    if request.method == "POST":
+        shown.unsubscribed = "resume" not in request.POST
+        Digest.objects.filter(email=shown.email).update(unsubscribed=shown.unsubscribed)
+    with translation.override(shown.language):
+        return render(request, "digests/unsubscribe.html", {"digest": shown})

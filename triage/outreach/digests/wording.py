@@ -1,0 +1,163 @@
+"""What a digest says. It holds counts and announcements, never a message or a restricted category."""
+
+import unicodedata
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+from functools import cache
+
+from django.conf import settings
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils import timezone, translation
+from django.utils.formats import date_format
+from django.utils.text import capfirst
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from ingest.segments import GSM, count_segments, is_gsm
+from triage.analysis.insights.census import DAY, Basis, Census, Scope
+from triage.analysis.insights.trends import Spike, recent_spikes, spikes_in
+from triage.outreach.announcements.groups import waiting_announcements
+from triage.outreach.announcements.models import Announcement
+from triage.outreach.digests.models import Digest
+
+MAX_SEGMENTS = 2
+LONGEST_DAYS = 31
+LEADING_SPIKES, LEADING_CATEGORIES = 2, 3
+SHORTEST_EXCERPT = 30
+LONGEST_SMS_NAME = 24
+
+
+@dataclass(frozen=True)
+class News:
+    scope: Scope
+    total: int
+    categories: list[tuple[str, int]]
+    spikes: list[Spike]
+    announcements: list[Announcement]
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.total or self.announcements)
+
+
+@dataclass(frozen=True)
+class Letter:
+    subject: str
+    text: str
+    segments: int
+    until: date
+    announced_until: datetime
+    is_empty: bool
+
+
+class Writer:
+    """Counts once for all the digests that are due together."""
+
+    def __init__(self) -> None:
+        self._census = cache(Census.for_outsiders)
+        self._spikes = cache(lambda basis, until: recent_spikes(self._census(basis), until))
+
+    def letter(self, digest: Digest, now: datetime) -> Letter:
+        news = self._news(digest, now)
+        with translation.override(digest.language):
+            text, untold = sms_text(news) if digest.sender_id else (_email(news, digest), [])
+            announced_until = untold[0].created_at if untold else now
+            segments = count_segments(text) if digest.sender_id else 0
+            return Letter(
+                _heading(news.scope), text, segments, news.scope.until, announced_until, news.is_empty
+            )
+
+    def _news(self, digest: Digest, now: datetime) -> News:
+        """Whole days, up to yesterday, from where the last digest stopped."""
+        census, until = self._census(digest.basis), timezone.localdate(now) - DAY
+        since = until - (0 if digest.weekday is None else 6) * DAY
+        if digest.covered_until and digest.covered_until < until:
+            since = max(digest.covered_until + DAY, until - (LONGEST_DAYS - 1) * DAY)
+        scope = Scope(since, until, census.atlas.sites.get(digest.place_id or 0), None, digest.basis)
+        counts = [(each.name, len(census.rows(replace(scope, category=each)))) for each in census.categories]
+        oldest = max(digest.announced_until, now - LONGEST_DAYS * DAY)
+        waiting = waiting_announcements(oldest, now, place=digest.place, sender=digest.sender)
+        return News(
+            scope,
+            len(census.rows(scope)),
+            sorted(((capfirst(name), count) for name, count in counts if count), key=lambda each: -each[1]),
+            spikes_in(census, scope, self._spikes(digest.basis, until)),
+            list(waiting),
+        )
+
+
+def _heading(scope: Scope, longest_name: int | None = None) -> str:
+    days = dict.fromkeys(date_format(day, "j M") for day in (scope.since, scope.until))
+    return f"{scope.place.name[:longest_name] if scope.place else _('All places')}, {' - '.join(days)}"
+
+
+def _spike_name(spike: Spike, scope: Scope) -> str:
+    where = f" ({spike.place.name})" if spike.place and spike.place != scope.place else ""
+    return f"{capfirst(spike.category.name)}{where}"
+
+
+def unsubscribe_url(digest: Digest) -> str:
+    return settings.PUBLIC_URL + reverse("digests:unsubscribe", args=[digest.token])
+
+
+def _email(news: News, digest: Digest) -> str:
+    context = {
+        "news": news,
+        "heading": _heading(news.scope),
+        "basis": Basis(news.scope.basis).label,
+        "spikes": [(_spike_name(spike, news.scope), spike) for spike in news.spikes],
+        "unsubscribe_url": unsubscribe_url(digest),
+    }
+    return render_to_string("digests/email.txt", context).strip() + "\n"
+
+
+def sms_text(news: News) -> tuple[str, list[Announcement]]:
+    """Parts go in by importance while they fit. Also gives the announcements that must wait longer."""
+    spikes: list[str] = []
+    counts: list[str] = []
+    notes: list[str] = []
+    opening = (
+        f"{_heading(news.scope, LONGEST_SMS_NAME)}: "
+        + ngettext("%d message.", "%d messages.", news.total) % news.total
+    )
+    counted = _("Estimated: %s.") if news.scope.basis == Basis.LIKELY else _("Confirmed: %s.")
+
+    def text() -> str:
+        lists = [
+            form % ", ".join(items) for form, items in ((_("Spike: %s."), spikes), (counted, counts)) if items
+        ]
+        return _cheapest("\n".join([opening, *lists, *notes, _("STOP to end")]))
+
+    def add(items: list[str], item: str) -> bool:
+        items.append(item)
+        if not (fits := count_segments(text()) <= MAX_SEGMENTS):
+            items.pop()
+        return fits
+
+    def fill(items: list[str], candidates: list[str]) -> None:
+        """In order, so that a small count never stands where a larger one did not fit."""
+        for item in candidates[len(items) :]:
+            if not add(items, item):
+                break
+
+    all_spikes = [_spike_name(spike, news.scope) for spike in news.spikes]
+    all_counts = [f"{name} {count}" for name, count in news.categories]
+    all_notes = [" ".join(announcement.text.split()) for announcement in news.announcements]
+    fill(spikes, all_spikes[:LEADING_SPIKES])
+    fill(counts, all_counts[:LEADING_CATEGORIES])
+    fill(notes, all_notes)
+    if all_notes and not notes:
+        for length in range(min(len(all_notes[0]), 300), SHORTEST_EXCERPT, -5):
+            if add(notes, f"{all_notes[0][:length]}..."):
+                break
+    fill(spikes, all_spikes)
+    fill(counts, all_counts)
+    return text(), news.announcements[max(1, len(notes)) :]
+
+
+def _cheapest(text: str) -> str:
+    """One â would halve what fits, so it loses its accent, if that is enough."""
+    typed = text.translate(str.maketrans("‘’“”–—\u00a0\u202f", "''\"\"--  "))
+    plain = "".join(letter if letter in GSM else unicodedata.normalize("NFD", letter)[0] for letter in typed)
+    return plain if is_gsm(plain) else text

@@ -1,0 +1,154 @@
+"""Sending, recording, closing and deleting polls."""
+
+import secrets
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from ingest import outbox
+from ingest.limits import MAX_SEGMENTS
+from ingest.models import Gateway, Outgoing, Sender
+from ingest.segments import count_segments
+from lexicons.errors import InputError
+from lexicons.words import split_words
+from triage.accounts.audit import audit
+from triage.accounts.models import User
+from triage.categories.models import Ledger
+from triage.core.errors import ConflictError
+from triage.core.wakeups import wake
+from triage.outreach.announcements.groups import members_of
+from triage.outreach.announcements.models import Group
+from triage.outreach.polls.models import Poll, Progress, Recipient
+
+MAX_CHOICES = 12
+MAX_CHOICE_LENGTH = 60
+MEMBERS_AT_ONCE = 500
+
+
+def draft_poll(
+    question: str,
+    choices: Sequence[str],
+    group: Group | None,
+    *,
+    send: bool,
+    hours: int,
+    opens_at: datetime | None = None,
+) -> Poll:
+    """A checked poll that is not saved yet."""
+    if not split_words(question):
+        raise InputError(_("The question has no words."))
+    spellings = {"".join(split_words(choice)) for choice in choices} - {""}
+    if len(spellings) < len(choices):
+        raise InputError(_("Each choice needs a word or number of its own."))
+    if len(choices) == 1 or len(choices) > MAX_CHOICES:
+        raise InputError(_("Give from 2 to %d choices, or none.") % MAX_CHOICES)
+    if any(len(choice) > MAX_CHOICE_LENGTH for choice in choices):
+        raise InputError(_("A choice may have up to %d characters.") % MAX_CHOICE_LENGTH)
+    if send and opens_at:
+        raise InputError(_("A poll that is sent from here opens at once."))
+    opens_at = opens_at or timezone.now()
+    if not 2000 <= opens_at.year <= timezone.now().year + 1:
+        raise InputError(_("Check the year in which the poll was sent."))
+    poll = Poll(
+        question=question,
+        choices=list(choices),
+        group=group,
+        audience=group.name if group else "",
+        sent_here=send,
+        opens_at=opens_at,
+        closes_at=opens_at + timedelta(hours=hours),
+        stage=Poll.Stage.ASKING if group else Poll.Stage.GATHERING,
+    )
+    if send and group is None:
+        raise InputError(_("Choose a group to send the poll to."))
+    if group and not members_of(group).exists():
+        raise InputError(_("This group has no members."))
+    if send and count_segments(poll.text) > MAX_SEGMENTS:
+        raise InputError(_("The text is too long: it may take up to %d SMS.") % MAX_SEGMENTS)
+    if send and not any(map(outbox.can_send, Gateway.objects.all())):
+        raise InputError(_("No gateway is set up to send."))
+    return poll
+
+
+def start_poll(user: User, poll: Poll, key: str = "") -> Poll:
+    """The same `key` from the same person gives the first poll again, and sends nothing more."""
+    poll.author = user
+    fields = {field.attname: getattr(poll, field.attname) for field in Poll._meta.concrete_fields}
+    fields["key"] = f"{user.pk} {key or secrets.token_hex(16)}"
+    with transaction.atomic():
+        # Entries up to here are the new poll's to gather, so the first poll need not trail through them all.
+        if not Poll.objects.exists():
+            Progress.objects.update_or_create(pk=1, defaults={"revision": Ledger.load().revision})
+        saved, is_new = Poll.objects.get_or_create(key=fields["key"], defaults=fields)
+        if is_new:
+            audit(
+                user,
+                gettext_noop("poll sent") if poll.sent_here else gettext_noop("poll recorded"),
+                f"{saved.pk} {poll.audience}",
+            )
+            wake("polls.ask_members")
+        elif (saved.text, saved.group_id) != (poll.text, poll.group_id):
+            raise ConflictError(_("This key was used for another poll."))
+    return saved
+
+
+def close_poll(user: User, poll: Poll) -> Poll:
+    """Ends the window now, and withdraws the texts that have not gone."""
+    with transaction.atomic():
+        if Poll.objects.filter(pk=poll.pk, closes_at__gt=timezone.now()).update(closes_at=timezone.now()):
+            audit(user, "poll closed", str(poll.pk))
+        outbox.cancel(Outgoing.objects.filter(recipients__poll=poll))
+    poll.refresh_from_db()
+    return poll
+
+
+def delete_poll(user: User, poll: Poll) -> None:
+    """Its messages stay, and go to any other poll whose window holds them."""
+    with transaction.atomic():
+        close_poll(user, poll)
+        audit(user, "poll deleted", str(poll.pk))
+        overlapping = Poll.objects.filter(opens_at__lt=poll.closes_at, closes_at__gt=poll.opens_at)
+        overlapping.exclude(stage=Poll.Stage.ASKING).update(stage=Poll.Stage.GATHERING, last_id=0)
+        poll.delete()
+
+
+def ask_some() -> int:
+    """Notes who was asked, a few at a time, and queues their texts if the poll is sent from here."""
+    asking = Poll.objects.filter(stage=Poll.Stage.ASKING)
+    if not asking.exists():
+        return 0
+    with transaction.atomic():
+        if (poll := asking.select_for_update().last()) is None:
+            return 0
+        members = []
+        if poll.group and (poll.is_open or not poll.sent_here):
+            step = outbox.TEXTS_AT_ONCE if poll.sent_here else MEMBERS_AT_ONCE
+            members = list(members_of(poll.group).filter(pk__gt=poll.last_id)[:step])
+        if not members:
+            return asking.filter(pk=poll.pk).update(stage=Poll.Stage.GATHERING, last_id=0)
+        asked = Recipient.objects.bulk_create(_ask(poll, members))
+        return asking.filter(pk=poll.pk).update(
+            last_id=members[-1].pk,
+            asked=F("asked") + len(asked),
+            left_out=F("left_out") + len(members) - len(asked),
+        )
+
+
+def _ask(poll: Poll, members: list[Sender]) -> list[Recipient]:
+    if not poll.sent_here:
+        return [Recipient(poll=poll, sender=member) for member in members]
+    addressees = [outbox.Addressee(member.pk) for member in members]
+    queued = outbox.queue_texts(
+        addressees, poll.text, Outgoing.Purpose.BULK, author_id=poll.author_id, expires_at=poll.closes_at
+    )
+    # Someone whose text is held back for a restricted case counts as asked, or the count would tell.
+    return [
+        Recipient(poll=poll, sender=member, outgoing=text if isinstance(text, Outgoing) else None)
+        for member, text, way in zip(members, queued, outbox.routes(addressees), strict=True)
+        if isinstance(text, Outgoing) or (isinstance(way, Gateway) and not outbox.why_not(member))
+    ]

@@ -1,0 +1,83 @@
+"""Ties triaged messages to polls. It trails the main job, which knows nothing of polls."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from ingest.bulk import insert_rows
+from ingest.consent import opts_out
+from ingest.models import Message
+from triage.categories.models import Entry, State
+from triage.outreach.polls.models import Poll, Progress, Recipient, Reply
+
+STEP = 500
+
+
+class Arrival(NamedTuple):
+    id: int
+    revision: int
+    state: int
+    sender_id: int | None
+    received_at: datetime
+    text: str
+
+
+def gather_some() -> int:
+    """Goes through what a new poll's window already holds."""
+    poll = Poll.objects.filter(stage=Poll.Stage.GATHERING).last()
+    if poll is None:
+        return 0
+    window = Message.objects.filter(received_at__gte=poll.opens_at, received_at__lt=poll.closes_at)
+    # Both tables are bounded, or PostgreSQL walks one from its very first row at every step.
+    step = window.filter(pk__gt=poll.last_id, entry__pk__gt=poll.last_id).order_by("pk").values("pk")[:STEP]
+    arrivals = _next_of(Entry.objects.filter(pk__in=step).order_by("pk"))
+    _attach(arrivals)
+    reached = {"last_id": arrivals[-1].id} if len(arrivals) == STEP else {"stage": Poll.Stage.LISTENING}
+    Poll.objects.filter(pk=poll.pk, last_id=poll.last_id).update(**reached)
+    return 1
+
+
+def follow_some() -> int:
+    """Goes through new and changed entries. Revisions commit in order, so none is missed."""
+    if not Poll.objects.exists():
+        return 0
+    seen = Progress.load()
+    changed = Entry.objects.filter(
+        Q(revision__gt=seen.revision) | Q(pk__gt=seen.message_id), revision__gte=seen.revision
+    )
+    if arrivals := _next_of(changed.order_by("revision", "pk")):
+        _attach(arrivals)
+        Progress(pk=1, revision=arrivals[-1].revision, message_id=arrivals[-1].id).save()
+    return len(arrivals)
+
+
+def _next_of(entries: QuerySet[Entry]) -> list[Arrival]:
+    columns = ("pk", "revision", "state", "message__sender", "message__received_at", "message__text")
+    return [Arrival(*row) for row in entries.values_list(*columns)[:STEP]]
+
+
+def _attach(arrivals: Sequence[Arrival]) -> None:
+    """A message follows the latest poll that its sender was asked, unless a person has ruled on it."""
+    if not arrivals:
+        return
+    times = [arrival.received_at for arrival in arrivals]
+    polls = list(Poll.objects.filter(opens_at__lte=max(times), closes_at__gt=min(times)))
+    senders = {arrival.sender_id for arrival in arrivals}
+    asked = set(Recipient.objects.filter(poll__in=polls, sender__in=senders).values_list("poll", "sender"))
+    wanted = {}
+    for arrival in arrivals:
+        if arrival.state != State.ERASED and not opts_out(arrival.text):
+            for poll in reversed(polls):
+                was_asked = not poll.audience or (poll.pk, arrival.sender_id) in asked
+                if was_asked and poll.opens_at <= arrival.received_at < poll.closes_at:
+                    wanted[arrival.id] = poll.pk
+    existing = Reply.objects.filter(pk__in=[arrival.id for arrival in arrivals])
+    current = dict(existing.values_list("pk", "poll"))
+    if moved := [pk for pk, poll_id in current.items() if wanted.get(pk) != poll_id]:
+        Reply.objects.filter(Q(ruled_by=None) | Q(message__entry__state=State.ERASED), pk__in=moved).delete()
+    if new := [(pk, poll_id) for pk, poll_id in wanted.items() if current.get(pk) != poll_id]:
+        with transaction.atomic():
+            insert_rows(Reply, ("message_id", "poll_id"), new, skip_conflicts=True)

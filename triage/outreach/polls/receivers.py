@@ -1,0 +1,19 @@
+from collections.abc import Collection
+from datetime import datetime
+from typing import Any
+
+from django.dispatch import receiver
+
+from triage.governance.protection.signals import forgetting, retention_due
+from triage.outreach.polls.models import Recipient, Reply
+
+
+@receiver(forgetting)
+def score_again(message_ids: Collection[int], **_: Any) -> None:
+    """What was read from a text must not outlive its redaction."""
+    Reply.objects.filter(pk__in=message_ids).update(score=None)
+
+
+@receiver(retention_due)
+def forget_who_was_asked(cutoff: datetime, **_: Any) -> None:
+    Recipient.objects.filter(poll__closes_at__lt=cutoff).delete()

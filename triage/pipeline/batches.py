@@ -1,0 +1,78 @@
+"""Claims new messages in batches, and takes each batch through the steps."""
+
+import logging
+from contextlib import nullcontext
+
+from django.conf import settings
+from django.db import InterfaceError, OperationalError, connection, transaction
+
+from ingest.bulk import pairs
+from ingest.intake import claim_new
+from ingest.models import Message
+from ranking.encoder import encoder_stamp
+from triage.categories.access.restrictions import restrict
+from triage.categories.backlog import BATCH_SIZE
+from triage.categories.matrix.ledger import changing
+from triage.categories.models import Category, Cause, Entry, Ledger
+from triage.categories.reading.batch import Batch, save_entries
+from triage.categories.reading.spelling import normaliser_at
+from triage.pipeline.steps import STEPS, save
+
+logger = logging.getLogger(__name__)
+
+ENCODED_BATCH_SIZE = 100
+
+
+def triage_batch() -> int:
+    """Gives how many it read, or BATCH_SIZE if more may wait."""
+    # The encoder is slow, and a live message must not wait long behind an import's batch.
+    limit = ENCODED_BATCH_SIZE if encoder_stamp(settings.DATA_DIR) else BATCH_SIZE
+    # PostgreSQL's claim lasts as long as its transaction. On SQLite one worker runs, and a
+    # transaction here would hold the only write lock while we read.
+    with transaction.atomic() if connection.vendor == "postgresql" else nullcontext():
+        messages = claim_new(limit)
+        if messages:
+            _triage(messages)
+    return BATCH_SIZE if len(messages) == limit else len(messages)
+
+
+def _triage(messages: list[Message]) -> None:
+    """Halves a batch that fails until the message at fault stands alone."""
+    try:
+        _read_and_save(messages)
+    except (OperationalError, InterfaceError, MemoryError):
+        raise
+    except Exception:
+        if len(messages) == 1:
+            logger.exception("Message %d could not be read", messages[0].pk)
+            _set_aside(messages[0])
+        else:
+            _triage(messages[: len(messages) // 2])
+            _triage(messages[len(messages) // 2 :])
+
+
+def _read_and_save(messages: list[Message]) -> None:
+    ledger = Ledger.load()
+    batch = Batch([Entry(message=message) for message in messages], normaliser_at(ledger))
+    locked_from = STEPS.index(save)
+    for step in STEPS[:locked_from]:
+        step(batch)
+    with changing():
+        # Whatever changes the rules for holding also raises `spelling`, so no new keyword is missed.
+        if Ledger.load().spelling != ledger.spelling or _was_triaged(messages):
+            return  # Whatever is still new is claimed again.
+        for step in STEPS[locked_from:]:
+            step(batch)
+
+
+def _set_aside(message: Message) -> None:
+    """Staff read it as it is, in Unsorted. We cannot tell if it is sensitive, so cleared staff look first."""
+    with changing():
+        if not _was_triaged([message]):
+            save_entries([Entry(message=message, unreadable=True)])
+            for category in Category.objects.filter(restricted=True):
+                restrict(category, [message.pk], Cause.UNREADABLE)
+
+
+def _was_triaged(messages: list[Message]) -> bool:
+    return any(pairs(Entry, "message_id", "revision", [message.pk for message in messages]))

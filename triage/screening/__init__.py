@@ -1,1 +1,0 @@
-"""The pages and endpoints of the screen for sensitive reports. Its rules are in `categories`."""

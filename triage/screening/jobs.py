@@ -1,9 +1,0 @@
-from triage.core.jobs import Lane, job
-from triage.core.tasks import run_next
-from triage.screening import encoders
-from triage.screening.models import EncoderDownload
-
-
-@job(Lane.SLOW, every=2)
-def download_encoder() -> int:
-    return run_next(EncoderDownload.objects.all(), encoders.perform)

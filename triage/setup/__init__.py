@@ -1,0 +1,1 @@
+"""What admins and experts set up and run. It may use `detection` and every group below that."""

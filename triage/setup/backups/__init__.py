@@ -1,0 +1,1 @@
+"""Making and restoring backups. It uses no other app of `setup`."""

@@ -1,0 +1,1 @@
+"""The model-written sample that `make demo` serves. It uses no other app of `setup`."""

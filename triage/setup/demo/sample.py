@@ -1,0 +1,79 @@
+"""Fills an empty database with starter categories and sample messages, all model-written."""
+
+import random
+from datetime import timedelta
+from pathlib import Path
+
+from django.utils import timezone
+
+from ingest.intake import Incoming, store
+from ingest.models import Message
+from ingest.tables.reader import Upload
+from lexicons.errors import InputError
+from lexicons.starters import starter_lists
+from triage.accounts.models import Organisation, User
+from triage.accounts.passwords import generate_password
+from triage.categories.catalogue import ensure_category
+from triage.categories.keywords import edit_keywords
+from triage.categories.models import Category
+from triage.categories.screen.sweeps import start_screening
+from triage.detection.places.importing import import_places
+from triage.gazetteer.models import Place
+from triage.governance.team.staff import add_user, set_access
+
+USERNAME = "demo"
+ORGANISATION = "Demo"
+SUBJECTS = {
+    "Health",
+    "Water",
+    "Education",
+    "Violence against children",
+    "Emergency",
+    "Employment",
+    "Social policy",
+    "Energy",
+    "Family",
+}
+
+
+def load_sample() -> None:
+    for starter in starter_lists():
+        if starter.name in SUBJECTS:
+            category = ensure_category(None, starter.name, restricted=starter.restricted)
+            edit_keywords(None, category, starter.keywords_in(["en", "sw", "fr", "ar"]))
+            start_screening({starter.kind: category})
+    import_places(None, Upload("places.csv", Path(__file__).with_name("places.csv").read_bytes()))
+    lines = Path(__file__).with_name("messages.txt").read_text(encoding="utf-8").splitlines()
+    texts = [line for line in lines if not line.startswith("#")]
+    random.Random(0).shuffle(texts)
+    names = list(Place.objects.values_list("name", flat=True))
+    towns = [_town_of(text, names) for text in texts]
+    # This range of numbers is reserved for fiction.
+    incoming = [
+        Incoming(text=text, sender=f"+447700900{index:03}", place=town)
+        for index, (text, town) in enumerate(zip(texts, towns, strict=True))
+    ]
+    for age, stored in enumerate(reversed(store(None, incoming))):
+        Message.objects.filter(pk=stored.id).update(
+            received_at=timezone.now() - timedelta(minutes=3 + 23 * age)
+        )
+    Organisation(pk=1, name=ORGANISATION, is_set_up=True).save()
+    user, _password = add_user(None, USERNAME, "admin")
+    set_access(None, user, list(Category.objects.filter(restricted=True)), is_limited=False)
+
+
+def _town_of(text: str, names: list[str]) -> str:
+    """The one that it names, or else one at random, but the same for repeats."""
+    return next((name for name in names if name in text), random.Random(text[:8].lower()).choice(names))
+
+
+def new_login() -> tuple[str, str]:
+    """Loads the sample on first use. The password is new each time, since it is stored only as a hash."""
+    if not User.objects.exists() and not Message.objects.exists():
+        load_sample()
+    elif Organisation.load().name != ORGANISATION or not User.objects.filter(username=USERNAME).exists():
+        raise InputError("This folder holds an installation that is not the demo. Choose another --folder.")
+    user = User.objects.get(username=USERNAME)
+    password = generate_password(user)
+    user.save()
+    return USERNAME, password

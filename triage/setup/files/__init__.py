@@ -1,0 +1,1 @@
+"""Importing and exporting messages. It uses no other app of `setup`."""

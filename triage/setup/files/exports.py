@@ -1,0 +1,128 @@
+"""An inbox view as a spreadsheet: the same messages, in the same order, with no more shown."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import asdict
+from datetime import datetime
+from functools import cache
+from typing import Any
+
+from django.http import StreamingHttpResponse
+from django.utils import timezone
+from django.utils.http import content_disposition_header
+from django.utils.translation import gettext as _
+from numpy.typing import NDArray
+
+from ingest.tables.writer import Cells, stream_csv, stream_xlsx
+from lexicons.errors import InputError
+from triage.accounts.audit import audit, audit_views
+from triage.categories.access.masking import mask_numbers
+from triage.categories.access.visibility import known_categories, visible_messages
+from triage.categories.models import Category, Restriction, State
+from triage.desk.inbox.models import Case
+from triage.desk.inbox.selection import Selection
+from triage.setup.files.own_exports import listable
+
+CHUNK_ROWS = 1000
+MAX_XLSX_ROWS = 200_000  # A workbook can be sent only once it is whole. CSV has no limit.
+FORMATS = {
+    "csv": (stream_csv, "text/csv; charset=utf-8"),
+    "xlsx": (stream_xlsx, "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
+}
+HXL_TAGS = {
+    "id": "#meta+id",
+    "external_id": "#meta+id+external",
+    "received_at": "#date+received",
+    "sender_code": "#beneficiary+code",
+    "place": "#loc+name",
+    "pcode": "#loc+code",
+    "text": "#description",
+    "translation": "#description+translation",
+    "accepted_in": "#need+list",
+    "outcomes": "#status+list",
+    "state": "#status",
+    "flagged_urgent": "#severity+urgent",
+    "score": "#meta+score",
+    "keyword_match": "#meta+keyword",
+    "restricted_in": "#meta+restricted+list",
+}
+FIELDS = (
+    *("pk", "external_id", "sender__pseudonym", "place", "entry__place__name", "entry__place__pcode"),
+    *("text", "entry__translation", "entry__state", "entry__urgent"),
+)
+
+
+def export(selection: Selection, file_format: str, *, hxl: bool) -> StreamingHttpResponse:
+    message_ids = selection.ordered_ids()
+    if file_format == "xlsx" and len(message_ids) > MAX_XLSX_ROWS:
+        raise InputError(
+            _("An XLSX export holds at most %d messages. Choose CSV, or filter.") % MAX_XLSX_ROWS
+        )
+    audit(
+        selection.user, "exported", f"{len(message_ids)} messages as {file_format}; {_filters_of(selection)}"
+    )
+
+    write, content_type = FORMATS[file_format]
+    chunks = write(list(HXL_TAGS), _rows(selection, message_ids), list(HXL_TAGS.values()) if hxl else [])
+    name = f"{selection.filters.category or selection.filters.lane or 'messages'}-{timezone.localdate()}"
+    disposition = content_disposition_header(True, f"{name}.{file_format}")
+    return StreamingHttpResponse(chunks, content_type, headers={"Content-Disposition": disposition})
+
+
+def filters_in_use(selection: Selection) -> dict[str, Any]:
+    return {name: value for name, value in asdict(selection.filters).items() if value}
+
+
+def _filters_of(selection: Selection) -> str:
+    """For the audit log, which must not hold what was searched for."""
+    filters = filters_in_use(selection)
+    named = (name if name in ("q", "ids") else f"{name}={value}" for name, value in filters.items())
+    return ", ".join(named) or "no filter"
+
+
+def _rows(selection: Selection, message_ids: NDArray) -> Iterator[Cells]:
+    user, matrix, zone = selection.user, selection.matrix, timezone.get_default_timezone()
+    categories, show = list(known_categories(user)), str if user.may_see_numbers else mask_numbers
+    ranker = selection.ranker if selection.is_ranked else None
+    ranking = (ranker.scores(matrix), ranker.matches(matrix)) if ranker else None
+    states = {state.value: state.name.lower() for state in State}
+    names_of = cache(lambda bits: ";".join(category.name for category in categories if bits & category.bit))
+    for at in range(0, len(message_ids), CHUNK_ROWS):
+        chunk = message_ids[at : at + CHUNK_ROWS]
+        ids, rows = chunk.tolist(), matrix.rows_of(chunk)
+        # Asked again for each chunk, so a message restricted during a long download is left out.
+        found = {row[0]: row for row in visible_messages(user).filter(pk__in=ids).values_list(*FIELDS)}
+        holds = _holds(ids, categories)
+        found = {pk: row for pk, row in found.items() if holds.get(pk) != []}  # It was hidden just now.
+        audit_views(user, [pk for pk in holds if pk in found])
+        outcomes = _outcomes(chunk[matrix.accepted[rows] != 0].tolist(), categories)
+        columns = ids, rows.tolist(), matrix.received[rows].tolist(), matrix.accepted[rows].tolist()
+        for pk, row, received, accepted in zip(*columns, strict=True):
+            if pk not in found:
+                continue
+            _pk, external_id, sender, field, place, pcode, text, translation, state, urgent = found[pk]
+            yield (
+                *(pk, external_id, datetime.fromtimestamp(received, zone).isoformat(" "), sender),
+                *(place or show(field), pcode, show(text), translation and show(translation)),
+                *(names_of(accepted), ";".join(outcomes.get(pk, ())), states[state], int(urgent)),
+                *((round(float(ranking[0][row]), 4), int(ranking[1][row])) if ranking else ("", "")),
+                ";".join(holds.get(pk, ())),
+            )
+
+
+def _holds(message_ids: list[int], categories: list[Category]) -> dict[int, list[str]]:
+    """For each restricted message, the names of those among `categories` that hold it."""
+    names = {category.pk: listable(category.name) for category in categories}
+    holds: dict[int, list[str]] = {}
+    found = Restriction.objects.filter(message__in=message_ids, released=False).order_by("category__name")
+    for pk, category_id in found.values_list("message", "category"):
+        holds.setdefault(pk, []).extend([names[category_id]] if category_id in names else [])
+    return holds
+
+
+def _outcomes(message_ids: list[int], categories: list[Category]) -> dict[int, list[str]]:
+    outcomes = defaultdict(list)
+    cases = Case.objects.filter(message__in=message_ids, category__in=categories).order_by("category__name")
+    for pk, name, outcome in cases.values_list("message", "category__name", "outcome") if message_ids else ():
+        outcomes[pk].append(f"{name}: {outcome}")
+    return outcomes

@@ -1,0 +1,70 @@
+from zoneinfo import available_timezones
+
+from django.conf import settings
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext_lazy as _
+from django_htmx.http import HttpResponseClientRefresh
+
+from ingest.models import Gateway
+from ingest.tables.limits import MEGABYTE
+from triage.accounts.requests import PageRequest
+from triage.core.abilities import Can
+from triage.core.pages import page
+from triage.desk.inbox.queries import parse_filters
+from triage.desk.inbox.selection import Selection
+from triage.setup.files import exports, uploads
+from triage.setup.files.models import Import
+from triage.setup.files.upload_limit import MAX_UPLOAD_BYTES
+
+COLUMN_LABELS = {
+    "text": _("Text of the message"),
+    "sender": _("Sender's number"),
+    "sent_at": _("Date"),
+    "place": _("Place"),
+    "id": _("Message id"),
+    "categories": _("Categories"),
+    "urgent": _("Urgent or not"),
+}
+
+
+@page(Can.SUPERVISE)
+def imports(request: PageRequest) -> HttpResponse:
+    context = {"imports": request.user.imports.all(), "megabytes": MAX_UPLOAD_BYTES // MEGABYTE}
+    return render(request, "files/imports.html", context)
+
+
+@page(Can.SUPERVISE)
+def one_import(request: PageRequest, pk: int) -> HttpResponse:
+    upload = get_object_or_404(request.user.imports, pk=pk)
+    preview = uploads.preview_of(upload)
+    if "HX-Request" in request.headers and upload.state != Import.State.RUNNING:
+        return HttpResponseClientRefresh()
+    if upload.state != Import.State.DRAFT or preview is None:
+        return render(
+            request, "files/progress.html", {"upload": upload, "rejections": uploads.rejections_of(upload)}
+        )
+    chosen = preview["guesses"] | upload.columns
+    context = {
+        "upload": upload,
+        "preview": preview,
+        "choices": [(name, label, chosen.get(name)) for name, label in COLUMN_LABELS.items()],
+        "zones": sorted(available_timezones()),
+        "zone": upload.time_zone or settings.TIME_ZONE,
+        "gateways": Gateway.objects.order_by("name"),
+    }
+    return render(request, "files/preview.html", context)
+
+
+@page(Can.EXPORT)
+def export(request: PageRequest) -> HttpResponse:
+    selection = Selection(request.user, parse_filters(request.GET))
+    count = int(selection.mask.sum())
+    context = {
+        "category": selection.category,
+        "filters": [(name, str(value)) for name, value in exports.filters_in_use(selection).items()],
+        "count": count,
+        "restricted_count": int((selection.matrix.held[selection.mask] != 0).sum()),
+        "fits_xlsx": count <= exports.MAX_XLSX_ROWS,
+    }
+    return render(request, "files/export.html", context)

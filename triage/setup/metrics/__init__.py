@@ -1,0 +1,1 @@
+"""Figures for Prometheus. It uses no other app of `setup`."""

@@ -1,0 +1,27 @@
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
+
+from ingest.models import Message
+from triage.accounts.models import User
+from triage.categories.models import SpellingRule
+from triage.core.abilities import Can
+from triage.core.frame import add_to_menu
+from triage.desk.inbox.panels import panel
+from triage.desk.inbox.selection import Selection
+from triage.setup.workbench.spelling_rules import corrections_in
+
+add_to_menu(_("Keywords"), "workbench:categories", Can.EDIT_KEYWORDS, "main", 20)
+
+
+@panel("message", "workbench/corrections.html", Can.DECIDE, order=70)
+def corrections(user: User, message: Message) -> dict[str, Any] | None:
+    if not (found := corrections_in(message)):
+        return None
+    protected = SpellingRule.objects.filter(word__in=found, reading="").values_list("word", flat=True)
+    return {"corrections": found.items(), "protected": set(protected)}
+
+
+@panel("tools", "workbench/link.html", Can.EDIT_KEYWORDS, order=10)
+def link_to_keywords(user: User, selection: Selection) -> dict[str, Any] | None:
+    return {} if selection.category else None

@@ -1,0 +1,111 @@
+"""Whose keyword lists a user edits, and edits that touch many keywords at once."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
+
+from lexicons.errors import InputError
+from lexicons.keywords import Keyword
+from lexicons.starters import starter_lists
+from triage.accounts.models import User
+from triage.categories.access.visibility import worked_categories
+from triage.categories.catalogue import category_named, ensure_category, slug_of
+from triage.categories.keywords import edit_keywords, folded
+from triage.categories.models import Category, KeywordEdit
+from triage.categories.screen.sweeps import start_screening
+from triage.core.abilities import Can
+from triage.governance.team.staff import clear_for
+from triage.setup.files.importing import ensure_categories
+
+SEPARATORS = re.compile(r"[\n\r\t,;،؛]")
+
+
+def editable_categories(user: User) -> QuerySet[Category]:
+    """A restricted list decides what is hidden, so it is for cleared experts, and for admins to set up."""
+    if user.can(Can.ADMINISTER):
+        return Category.objects.all()
+    return worked_categories(user)
+
+
+def editable_category(user: User, slug: str) -> Category:
+    return get_object_or_404(editable_categories(user), slug=slug)
+
+
+def parse_keywords(text: str, strength: str, language: str) -> list[Keyword]:
+    """One keyword, or a pasted list."""
+    return [Keyword(part.strip(), strength, language) for part in SEPARATORS.split(text) if part.strip()]
+
+
+def add_lists(
+    user: User,
+    lists: Mapping[str, Sequence[Keyword]],
+    restricted: Collection[str] = (),
+    cleared: Collection[User] = (),
+) -> list[Category]:
+    """Adds keywords to the categories so named, and makes those that are missing."""
+    if not user.can(Can.ADMINISTER):
+        allowed = [*editable_categories(user), *([] if user.is_limited or restricted else [None])]
+        if cleared or any(category_named(name) not in allowed for name in lists):
+            raise PermissionDenied(
+                _("Only an admin can do this for a restricted category, or one that is not yours.")
+            )
+    # Restricting a category that is in use is a step of its own, with a preview.
+    for name in restricted:
+        if not category_named(name):
+            ensure_category(user, name, restricted=True)
+    categories = ensure_categories(user, lists)
+    clear_for(user, cleared, [categories[name] for name in restricted if categories[name].restricted])
+    for name, keywords in lists.items():
+        edit_keywords(user, categories[name], keywords)
+    return list(categories.values())
+
+
+def adds_restricted(names: Collection[str]) -> bool:
+    return any(
+        each.restricted and each.name in names and not category_named(each.name) for each in starter_lists()
+    )
+
+
+def add_starters(
+    user: User, names: Collection[str], languages: Collection[str], cleared: Collection[User] = ()
+) -> list[Category]:
+    """Keywords that an expert has already changed stay as they are."""
+    chosen = [starter for starter in starter_lists() if starter.name in names]
+    if len(chosen) < len(set(names)):
+        raise InputError(_("There is no starter list of that name."))
+    listed = set(Category.objects.values_list("slug", "keywords__folded"))
+    lists = {
+        starter.name: [
+            k for k in starter.keywords_in(languages) if (slug_of(starter.name), folded(k.text)) not in listed
+        ]
+        for starter in chosen
+    }
+    categories = add_lists(user, lists, [starter.name for starter in chosen if starter.restricted], cleared)
+    start_screening({starter.kind: category_named(starter.name) for starter in chosen if starter.restricted})
+    return categories
+
+
+def revert(user: User, edit: KeywordEdit) -> None:
+    """Takes back one edit, as a new one. A keyword that someone has changed since is left alone."""
+    current = {keyword.folded: keyword.pattern() for keyword in edit.category.keywords.all()}
+    save, remove = [], []
+    for step in edit.steps:
+        before, after = (Keyword(**step[side]) if step[side] else None for side in ("before", "after"))
+        text = (step["before"] or step["after"])["text"]
+        if current.get(folded(text)) == after:
+            save += [before] if before else []
+            remove += [] if before else [text]
+    if not (save or remove):
+        raise InputError(_("All of these keywords have been changed since."))
+    edit_keywords(user, edit.category, save, remove)
+
+
+def keyword_rows(categories: QuerySet[Category]) -> Iterator[list[str]]:
+    """In the columns that `import_keywords` reads."""
+    for category in categories.prefetch_related("keywords"):
+        for keyword in category.keywords.all():
+            yield [category.name, keyword.text, keyword.language, keyword.strength]

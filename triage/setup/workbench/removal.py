@@ -1,0 +1,71 @@
+"""Removing a category, and saying first what goes with it."""
+
+from typing import Any
+
+from django.apps import apps
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+
+from lexicons.errors import InputError
+from triage.accounts.models import User
+from triage.categories import catalogue
+from triage.categories.access.visibility import known_categories, visible_messages
+from triage.categories.matrix.ledger import changing
+from triage.categories.models import Category
+from triage.desk.referrals.referring import LIVE
+
+# What staff made, in each table that points at a category. A test fails when a new table is not named.
+SET_UP = {
+    "categories.Keyword": gettext_lazy("Keywords"),
+    "replies.ReplyTemplate": gettext_lazy("Reply templates"),
+    "alerts.Shift": gettext_lazy("Shifts on the rota"),
+    "alerts.Webhook": gettext_lazy("Webhooks"),
+}
+WORK = {
+    "categories.ScreenExample": gettext_lazy("Examples"),
+    "categories.Verdict": gettext_lazy("Verdicts"),
+    "inbox.Case": gettext_lazy("Outcomes and due times"),
+    "inbox.Event": gettext_lazy("Notes and lines of timelines"),
+    "referrals.Referral": gettext_lazy("Referrals"),
+    "quality.Tail": gettext_lazy("Samples of what is missed"),
+    "lab.Experiment": gettext_lazy("Experiments in the lab"),
+}
+
+
+def losses(user: User, category: Category) -> list[dict[str, Any]]:
+    """Only what the user may see is counted. The work in a category hidden from them is just named."""
+    is_known, found = category in known_categories(user), []
+    for table, name in (SET_UP | WORK).items():
+        rows = apps.get_model(table).objects.filter(category=category)
+        if table in WORK and not is_known:
+            found.append({"what": name, "count": None})
+        elif count := (_visible(user, rows) if hasattr(rows.model, "message") else rows).count():
+            found.append({"what": name, "count": count})
+    return found
+
+
+def obstacle(category: Category, user: User | None = None) -> str:
+    """With a user, only what they may see counts, since looking must not tell them of a hidden message."""
+    obstacles = {
+        _(
+            "Only an empty restricted category can be removed. Cleared staff can release its messages."
+        ): category.restrictions.filter(released=False),
+        _("Partners have open referrals in this category. Withdraw them first."): category.referrals.filter(
+            status__in=LIVE
+        ),
+    }
+    return next(
+        (why for why, rows in obstacles.items() if (_visible(user, rows) if user else rows).exists()), ""
+    )
+
+
+def _visible(user: User, rows: QuerySet) -> QuerySet:
+    return rows.filter(Exists(visible_messages(user).filter(pk=OuterRef("message"))))
+
+
+def remove_category(user: User, category: Category) -> None:
+    with changing():
+        if reason := obstacle(category):
+            raise InputError(reason)
+        catalogue.remove_category(user, category)
