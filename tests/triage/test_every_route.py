@@ -68,7 +68,9 @@ class Visitor:
 @pytest.fixture
 def world(make_user, make_category, receive, work, api, fake, monkeypatch):
     for module in ("lab.experiments", "discussions.chats"):  # Spares each task a child process's start-up.
-        monkeypatch.setattr(f"triage.{module}.run_apart", lambda function, *arguments: function(*arguments))
+        monkeypatch.setattr(
+            f"triage.analysis.{module}.run_apart", lambda function, *arguments: function(*arguments)
+        )
     return World(make_user, make_category, receive, work, api, fake.url)
 
 

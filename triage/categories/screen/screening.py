@@ -109,9 +109,9 @@ def _usable_fit() -> QuerySet[ScreenFit]:
 @lru_cache(maxsize=2)
 def _stored_screen(inputs: str, encoder: Encoder | None) -> Screen:
     fit = _usable_fit().first() or ScreenFit()
-    by_words = ScreenModel.from_bytes(fit.by_words) if fit.by_words else shipped_model()
+    by_words = ScreenModel.from_bytes(bytes(fit.by_words)) if fit.by_words else shipped_model()
     if encoder and encoder.version == fit.encoder:
-        return Screen(by_words, ScreenModel.from_bytes(fit.by_meaning), encoder)
+        return Screen(by_words, ScreenModel.from_bytes(bytes(fit.by_meaning)), encoder)
     return Screen(by_words)
 
 

@@ -40,12 +40,12 @@ def perform(download: EncoderDownload) -> None:
 
 def encoder_status() -> dict[str, Any]:
     download = EncoderDownload.objects.order_by("pk").last() or EncoderDownload(progress=Task.Progress.DONE)
-    fit = ScreenFit.objects.values("encoder", "encoder_fails").first() or {}
+    fit = ScreenFit.objects.only("encoder", "encoder_fails").first() or ScreenFit()
     if download.is_pending:
         state = "downloading"
-    elif fit.get("encoder"):
+    elif fit.encoder:
         state = "in_use"
-    elif fit.get("encoder_fails"):
+    elif fit.encoder_fails:
         state = "failing"
     elif (settings.DATA_DIR / FOLDER_NAME).is_dir():
         state = "preparing" if screened_categories() else "installed"

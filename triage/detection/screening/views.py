@@ -28,7 +28,7 @@ class LastReviewSerializer(serializers.Serializer):
 def lane(request: PageRequest) -> HttpResponse:
     last = validated(LastReviewSerializer, request.GET)
     context = {
-        "page": Paginator(reviewing.Lane(request.user), PAGE_SIZE).get_page(request.GET.get("page")),  # type: ignore[type-var]
+        "page": Paginator(reviewing.Lane(request.user), PAGE_SIZE).get_page(request.GET.get("page")),
         "categories": clearances(request.user),
         "days": reviewing.daily_holds(request.user),
         "key": secrets.token_hex(16),

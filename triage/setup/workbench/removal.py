@@ -35,7 +35,8 @@ WORK = {
 
 def losses(user: User, category: Category) -> list[dict[str, Any]]:
     """Only what the user may see is counted. The work in a category hidden from them is just named."""
-    is_known, found = category in known_categories(user), []
+    is_known = category in known_categories(user)
+    found: list[dict[str, Any]] = []
     for table, name in (SET_UP | WORK).items():
         rows = apps.get_model(table).objects.filter(category=category)
         if table in WORK and not is_known:
