@@ -38,7 +38,7 @@ class Encoder:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # A batch for each thread is quicker than all threads on one.
         options.log_severity_level = 4
-        self._threads = threads
+        self.folder, self._threads = folder, threads
         try:
             tokenizer = Tokenizer.from_file(folder / TOKENIZER_FILE)
             tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=MAX_TOKENS)
@@ -107,7 +107,9 @@ def installed_encoder(data_dir: Path, threads: int = 1) -> Encoder | None:
 def encoder_stamp(data_dir: Path) -> int | None:
     """Changes whenever the installed encoder is replaced. It is None if there is none."""
     folder = data_dir / FOLDER_NAME
-    return folder.stat().st_mtime_ns if folder.is_dir() else None
+    if not folder.is_dir():
+        return None
+    return max((file.stat().st_mtime_ns for file in folder.glob(MODEL_FILE)), default=-1)
 
 
 def current_encoder(data_dir: Path) -> Encoder | None:

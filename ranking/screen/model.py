@@ -13,8 +13,8 @@ from lexicons.screening import ORDINARY
 from ranking.screen.features import COLUMNS, GRAVE_CUES, Features
 
 # Every coefficient has a standard normal prior, so a feature's scale says how far it may move the score.
-RUN_SCALE, WORD_SCALE, PAIR_SCALE, PART_SCALE, PART_PAIR_SCALE, VECTOR_SCALE = 3.8, 1.9, 3.0, 1.6, 0.8, 3.0
-BIAS_SCALE = 3.0
+RUN_SCALE, WORD_SCALE, PAIR_SCALE = 3.8, 1.9, 3.0
+PART_SCALE, PART_PAIR_SCALE, BIAS_SCALE = 1.6, 0.8, 3.0
 CUE_LOG_ODDS = 3.0  # It is added after the fit, so that the words still learn to speak for themselves.
 FEWEST_USES = 2
 MOST_STEPS = 70
@@ -28,22 +28,24 @@ class ScreenModel:
     example_count: int
     weights: np.ndarray  # float32 [features, labels]
 
-    def probabilities(self, features: Features, vectors: np.ndarray | None = None) -> np.ndarray:
-        """[messages, labels]. A model that was fitted with sentence vectors needs them here too."""
-        design, dense = self.design(features, vectors)
-        cut = design.shape[1]
-        odds = design @ self.weights[:cut] + dense @ self.weights[cut:]
-        return softmax(odds + _cue_odds(features, self.labels), axis=1)
+    def probabilities(self, features: Features, more_odds: np.ndarray | float = 0) -> np.ndarray:
+        """[messages, labels]. `more_odds` is other evidence that each message is a report of some kind."""
+        odds = self.design(features) @ self.weights + _cue_odds(features, self.labels)
+        odds[:, 0] -= more_odds
+        return softmax(odds, axis=1)
 
-    def design(self, features: Features, vectors: np.ndarray | None) -> tuple[sparse.csr_matrix, np.ndarray]:
-        """The sparse features and the dense ones, in the order of `weights`."""
+    def design(self, features: Features) -> sparse.csr_matrix:
+        """A column for each row of `weights`."""
         scaled = zip(features, (RUN_SCALE, WORD_SCALE, PAIR_SCALE), strict=False)
         runs, words, pairs = (self._by_rarity(block, scale) for block, scale in scaled)
-        blocks = [runs + words + pairs, PART_SCALE * features.parts, PART_PAIR_SCALE * features.part_pairs]
-        dense = np.full((runs.shape[0], 1), BIAS_SCALE, np.float32)
-        if vectors is not None:
-            dense = np.hstack([dense, VECTOR_SCALE * vectors])
-        return sparse.hstack(blocks, format="csr", dtype=np.float32), dense
+        bias = sparse.csr_matrix(np.full((runs.shape[0], 1), BIAS_SCALE))
+        blocks = [
+            runs + words + pairs,
+            PART_SCALE * features.parts,
+            PART_PAIR_SCALE * features.part_pairs,
+            bias,
+        ]
+        return sparse.hstack(blocks, format="csr", dtype=np.float32)
 
     def _by_rarity(self, block: sparse.csr_matrix, scale: float) -> sparse.csr_matrix:
         """TF-IDF at one length. Unknown words count in that length, so a foreign text is faint evidence."""
@@ -84,9 +86,7 @@ def _cue_odds(features: Features, labels: list[str]) -> np.ndarray:
     )
 
 
-def fit_screen(
-    features: Features, labels: Sequence[str], importance: np.ndarray, vectors: np.ndarray | None = None
-) -> ScreenModel:
+def fit_screen(features: Features, labels: Sequence[str], importance: np.ndarray) -> ScreenModel:
     """`importance` says how many examples each one counts for."""
     from scipy.optimize import minimize
 
@@ -96,17 +96,16 @@ def fit_screen(
     uses = np.bincount(hashed.indices, minlength=COLUMNS)
     columns = np.flatnonzero(hashed.sign().T @ importance >= FEWEST_USES).astype(np.int32)
     blank = ScreenModel(names, columns, uses[columns].astype(np.int32), len(labels), np.empty(0))
-    design, dense = blank.design(features, vectors)
-    cut, importance = design.shape[1], importance.astype(np.float32)[:, None]
+    design, importance = blank.design(features), importance.astype(np.float32)[:, None]
 
     def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
         weights = point.reshape(-1, len(names)).astype(np.float32)
-        chances = softmax(design @ weights[:cut] + dense @ weights[cut:], axis=1)
+        chances = softmax(design @ weights, axis=1)
         errors = importance * (chances - truth)
-        slope = np.vstack([design.T @ errors, dense.T @ errors]).ravel() + point
+        slope = (design.T @ errors).ravel() + point
         return -np.sum(importance * truth * np.log(chances + 1e-30), dtype=float) + point @ point / 2, slope
 
-    start = np.zeros((cut + dense.shape[1]) * len(names))
+    start = np.zeros(design.shape[1] * len(names))
     best = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": MOST_STEPS, "maxcor": 4}).x
     weights = best.reshape(-1, len(names)).astype(np.float32)
     return ScreenModel(names, columns, blank.uses, len(labels), weights)

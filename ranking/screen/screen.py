@@ -3,15 +3,16 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from lexicons.screening import shipped_examples
+from lexicons.screening import ORDINARY, shipped_examples
 from lexicons.words import split_words
 from ranking.encoder import Encoder
 from ranking.screen.features import Features
+from ranking.screen.meanings import Meanings
 from ranking.screen.model import ScreenModel, fit_screen
 
 logger = logging.getLogger(__name__)
@@ -26,13 +27,19 @@ class Lesson(NamedTuple):
     importance: float = 1
 
 
-def fit_model(lessons: Sequence[Lesson] = (), encoder: Encoder | None = None) -> ScreenModel:
-    texts = [" ".join(lesson.text.split()[:PASSAGE_WORDS]) for lesson in lessons]
-    shipped = shipped_examples()
-    labels = [label for _text, label in shipped] + [lesson.label for lesson in lessons]
-    importance = np.array([1.0] * len(shipped) + [lesson.importance for lesson in lessons])
-    vectors = np.vstack([_shipped_vectors(encoder), encoder.embed(texts)]) if encoder else None
-    return fit_screen(Features.of([text for text, _label in shipped] + texts), labels, importance, vectors)
+def fit_model(lessons: Sequence[Lesson] = ()) -> ScreenModel:
+    texts, labels, importance = zip(*_with_shipped(lessons), strict=True)
+    return fit_screen(Features.of(texts), labels, np.array(importance))
+
+
+def fit_meanings(encoder: Encoder, lessons: Sequence[Lesson] = ()) -> Meanings:
+    is_report = np.array([lesson.label != ORDINARY for lesson in _with_shipped(lessons)])
+    return Meanings.of(encoder, [lesson.text for lesson in lessons], is_report)
+
+
+def _with_shipped(lessons: Sequence[Lesson]) -> list[Lesson]:
+    shortened = [each._replace(text=" ".join(each.text.split()[:PASSAGE_WORDS])) for each in lessons]
+    return [Lesson(*example) for example in shipped_examples()] + shortened
 
 
 @cache
@@ -40,15 +47,10 @@ def shipped_model() -> ScreenModel:
     return fit_model()
 
 
-@lru_cache(maxsize=1)
-def _shipped_vectors(encoder: Encoder) -> np.ndarray:
-    return encoder.embed([text for text, _label in shipped_examples()])
-
-
 @dataclass(frozen=True)
 class Screen:
     by_words: ScreenModel
-    by_meaning: ScreenModel | None = None  # It has the same labels, and needs the encoder.
+    by_meaning: Meanings | None = None
     encoder: Encoder | None = None
 
     @property
@@ -67,7 +69,9 @@ class Screen:
         features = Features.of(passages)
         if self.by_meaning and self.encoder:
             try:
-                return self.by_meaning.probabilities(features, self.encoder.embed(passages))
+                return self.by_words.probabilities(
+                    features, self.by_meaning.log_odds(self.encoder.embed(passages))
+                )
             except Exception:  # The encoder's libraries have no error class more exact than this.
                 logger.exception("The sentence encoder failed, so the words alone screen these messages")
         return self.by_words.probabilities(features)

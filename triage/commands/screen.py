@@ -43,7 +43,7 @@ def run(options: argparse.Namespace) -> None:
 def load_screen(*, with_encoder: bool) -> "Screen":
     from lexicons.errors import InputError
     from ranking.encoder import installed_encoder
-    from ranking.screen.screen import Screen, fit_model, shipped_model
+    from ranking.screen.screen import Screen, fit_meanings, shipped_model
     from triage.commands._progress import progress_bar
     from triage.environment import DATA_DIR
 
@@ -55,7 +55,7 @@ def load_screen(*, with_encoder: bool) -> "Screen":
     if encoder is None:
         return Screen(shipped_model())
     with progress_bar("Reading the examples with the sentence encoder"):
-        return Screen(shipped_model(), fit_model(encoder=encoder), encoder)
+        return Screen(shipped_model(), fit_meanings(encoder), encoder)
 
 
 def decide(texts: Sequence[str], languages: Sequence[str], screen: "Screen") -> Iterator[tuple[float, str]]:

@@ -10,8 +10,9 @@ from django.db.models import Count, Exists, Max, OuterRef, QuerySet
 from lexicons.screening import ORDINARY, shipped_version
 from ranking.encoder import Encoder, current_encoder, encoder_stamp
 from ranking.screen.budget import threshold_for
+from ranking.screen.meanings import Meanings
 from ranking.screen.model import ScreenModel
-from ranking.screen.screen import Lesson, Screen, fit_model, shipped_model
+from ranking.screen.screen import Lesson, Screen, fit_meanings, fit_model, shipped_model
 from triage.categories.access.masking import mask_numbers
 from triage.categories.models import (
     Answer,
@@ -111,7 +112,7 @@ def _stored_screen(inputs: str, encoder: Encoder | None) -> Screen:
     fit = _usable_fit().first() or ScreenFit()
     by_words = ScreenModel.from_bytes(bytes(fit.by_words)) if fit.by_words else shipped_model()
     if encoder and encoder.version == fit.encoder:
-        return Screen(by_words, ScreenModel.from_bytes(bytes(fit.by_meaning)), encoder)
+        return Screen(by_words, Meanings.from_bytes(bytes(fit.by_meaning)), encoder)
     return Screen(by_words)
 
 
@@ -142,7 +143,7 @@ def refit_screen() -> bool:
 def _fit_by_meaning(fit: ScreenFit, taught: list[Lesson]) -> None:
     try:
         if encoder := current_encoder(settings.DATA_DIR):
-            fit.by_meaning, fit.encoder = fit_model(taught, encoder).to_bytes(), encoder.version
+            fit.by_meaning, fit.encoder = fit_meanings(encoder, taught).to_bytes(), encoder.version
     except Exception:  # The encoder's libraries have no error class more exact than this.
         logger.exception("The sentence encoder failed, so the words alone screen")
     fit.encoder_fails = not fit.encoder
