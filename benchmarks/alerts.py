@@ -15,9 +15,9 @@ import threading
 import time
 from socketserver import StreamRequestHandler, ThreadingTCPServer
 
-from benchmarks.fake_gateway import FakeGateway
-from benchmarks.harness import Deployment
 from lexicons.starters import starter_lists
+from tests.support.fake_gateway import FakeGateway
+from tests.support.harness import Deployment
 
 PHONE = "+256700000100"
 FLOOD = 5000

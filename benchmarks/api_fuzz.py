@@ -18,10 +18,10 @@ import sys
 import tempfile
 from collections import defaultdict
 
-from benchmarks.fake_gateway import FakeGateway
-from benchmarks.harness import ROOT, Deployment, Postgres, Program, wait_until
 from benchmarks.tour import Tour, ask_django, environment_for
 from benchmarks.tour_cases import CHAPTERS
+from tests.support.fake_gateway import FakeGateway
+from tests.support.harness import ROOT, Deployment, Postgres, Program, wait_until
 
 PATIENCE_SECONDS = 20
 # Deleting takes away what other operations need, so it comes last, and these last of all.

@@ -19,9 +19,9 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.harness import ROOT, Deployment, Program
 from ingest.tables.kinds import read_messages
 from ingest.tables.writer import stream_xlsx
+from tests.support.harness import ROOT, Deployment, Program
 
 READER_ROWS = 200_000
 HEADER = ["sender", "sent_at", "text", "categories"]

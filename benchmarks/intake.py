@@ -20,9 +20,9 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.harness import ROOT, Deployment, Redis, wait_until
-from benchmarks.misspelling import misspell
 from ingest.tables.kinds import read_messages
+from tests.support.harness import ROOT, Deployment, Redis, wait_until
+from tests.support.misspelling import misspell
 
 CLIENTS = 16
 BATCH_SIZE = 1000

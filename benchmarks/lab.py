@@ -9,7 +9,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.harness import Deployment, wait_until
+from tests.support.harness import Deployment, wait_until
 
 MESSAGES = 6000
 CHAT_LINES = 50_000

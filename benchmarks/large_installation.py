@@ -13,10 +13,10 @@ from pathlib import Path
 
 import httpx
 
-from benchmarks.harness import Deployment
-from benchmarks.misspelling import misspell
 from ingest.tables.kinds import read_messages
 from lexicons.starters import starter_lists
+from tests.support.harness import Deployment
+from tests.support.misspelling import misspell
 
 STARTERS = ["Education", "Employment", "Energy", "Family", "Logistics", "Questions", "Thanks", "Abuse"]
 MISSPELT_SHARE = 0.03

@@ -19,8 +19,6 @@ from pathlib import Path
 
 import xlsxwriter
 
-from benchmarks.fake_gateway import FakeGateway
-from benchmarks.harness import ROOT, Deployment
 from benchmarks.intake import send_all
 from benchmarks.request_limits import (
     MEGABYTE,
@@ -35,6 +33,8 @@ from benchmarks.request_limits import (
     spelling_limits,
     words,
 )
+from tests.support.fake_gateway import FakeGateway
+from tests.support.harness import ROOT, Deployment
 
 MEMORY_BYTES = 2 * 2**30  # for each process
 BURST = 20_000

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from sklearn.metrics import average_precision_score
 
-from benchmarks.harness import Deployment, wait_until
+from tests.support.harness import Deployment, wait_until
 
 
 def watch_memory(deployment, peaks, done):

@@ -18,7 +18,6 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from symspellpy import SymSpell, Verbosity
 
-from benchmarks.misspelling import misspell
 from ingest.tables.kinds import read_keywords, read_messages
 from ingest.tables.reader import read_table
 from lexicons.corpus import Corpus
@@ -28,6 +27,7 @@ from lexicons.readings import corrected_text
 from lexicons.stems import Stemmer
 from ranking.fitting import CategoryFitter
 from ranking.model import keyword_first
+from tests.support.misspelling import misspell
 
 BATCH = 1_000
 

@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 
-from benchmarks.harness import Postgres
+from tests.support.harness import Postgres
 
 if __name__ == "__main__":
     with Postgres() as postgres:

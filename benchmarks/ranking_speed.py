@@ -16,12 +16,12 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness import ROOT
-from benchmarks.misspelling import misspell
 from ingest.tables.kinds import read_keywords, read_messages
 from ingest.tables.writer import write_csv
 from lexicons.stems import Stemmer
 from ranking.fitting import CategoryFitter, read_for_ranking
+from tests.support.harness import ROOT
+from tests.support.misspelling import misspell
 
 MISSPELT = 0.02
 COMMANDS = ["rank", "normalise", "urgency", "offtopic", "evaluate", "regions", "experiment"]

@@ -6,7 +6,7 @@ Each is a name, a size, and a function that makes a request of a given size.
 import itertools
 import json
 
-from benchmarks.harness import wait_until
+from tests.support.harness import wait_until
 
 SECONDS = 30
 MEGABYTE = 2**20

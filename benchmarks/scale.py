@@ -18,8 +18,8 @@ from pathlib import Path
 import httpx
 import numpy as np
 
-from benchmarks.harness import wait_until
 from benchmarks.large_installation import installation, log_in, message_ids, scratch_folder, varied_messages
+from tests.support.harness import wait_until
 
 ANALYSTS = 20
 READING_SECONDS = 4

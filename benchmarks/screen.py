@@ -13,10 +13,10 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness import Deployment, wait_until
 from benchmarks.main_job import seconds_to_queue
 from lexicons.screening import KINDS, ORDINARY, SCREEN_LANGUAGES
 from ranking.screen.screen import Screen
+from tests.support.harness import Deployment, wait_until
 from triage.commands.screen import decide, load_screen
 from triage.environment import DATA_DIR
 

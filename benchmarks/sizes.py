@@ -13,11 +13,11 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.fake_gateway import FakeGateway
-from benchmarks.harness import Deployment
 from benchmarks.large_installation import installation, log_in, scratch_folder
 from benchmarks.tour import Timing, Tour, environment_for
 from benchmarks.tour_cases import CHAPTERS, FIRST, LAST
+from tests.support.fake_gateway import FakeGateway
+from tests.support.harness import Deployment
 
 
 def time_requests(tour, parts):

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.harness import Deployment, find_browser
+from tests.support.harness import Deployment, find_browser
 
 DECISIONS = 150
 TIME_EACH_KEY = """() => {

@@ -12,8 +12,8 @@ from html import unescape
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urljoin, urlsplit
 
-from benchmarks.harness import ROOT, wait_until
 from benchmarks.large_installation import log_in
+from tests.support.harness import ROOT, wait_until
 
 METRICS_TOKEN = "the-token-of-a-throwaway-server"
 # What a path's argument stands for after these words. After any other, the last thing made there.

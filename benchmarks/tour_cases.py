@@ -14,9 +14,9 @@ import httpx
 from cryptography.hazmat.primitives.hashes import SHA1
 from cryptography.hazmat.primitives.twofactor.totp import TOTP
 
-from benchmarks.harness import wait_until
 from benchmarks.large_installation import log_in
 from benchmarks.tour import METRICS_TOKEN, ask_django
+from tests.support.harness import wait_until
 
 NUMBERS = [f"+5093{number:07}" for number in range(1000)]
 TEXTS = ["no water in camp {}?", "some food for tent {}", "the road to school {} is shut"]

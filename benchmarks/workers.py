@@ -14,8 +14,8 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.harness import Deployment, wait_until
 from benchmarks.intake import BATCH_SIZE, Traffic, post_all
+from tests.support.harness import Deployment, wait_until
 
 WORKERS = 2
 SMALLEST_SHARE = 0.2

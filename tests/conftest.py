@@ -6,12 +6,12 @@ import pytest
 from django.test import Client
 from rest_framework.test import APIClient
 
-from benchmarks.fake_gateway import FakeGateway
-from benchmarks.harness import Deployment, MissingProgramError, find_browser, wait_until
 from ingest.gateways import add_gateway
 from ingest.intake import Incoming, store
 from ingest.models import Message
 from lexicons.keywords import Keyword
+from tests.support.fake_gateway import FakeGateway
+from tests.support.harness import Deployment, MissingProgramError, find_browser, wait_until
 from triage.accounts.models import User
 from triage.accounts.tokens import issue_token
 from triage.categories.catalogue import ensure_category
@@ -20,7 +20,7 @@ from triage.core.jobs import all_jobs
 
 BROWSER_PATIENCE_MS = 60_000
 
-pytest_plugins = ["tests.repeatable"]
+pytest_plugins = ["tests.support.repeatable"]
 
 
 @pytest.hookimpl(tryfirst=True)

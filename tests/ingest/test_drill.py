@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.drill import run_drill
+from tests.support.drill import run_drill
 
 
 @pytest.mark.standalone

@@ -3,7 +3,6 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from benchmarks.fake_gateway import Answer
 from ingest.gateways import change_gateway, hook_url
 from ingest.models import Message
 from ingest.outbox import queue_text
@@ -11,6 +10,7 @@ from ingest.payloads import read_time
 from ingest.pulling import pull_due
 from ingest.sending import send_due
 from tests.ingest.adapters.case_table import NUMBER, Request
+from tests.support.fake_gateway import Answer
 
 
 @pytest.fixture

@@ -7,7 +7,6 @@ import httpx
 import pytest
 from django.utils import timezone
 
-from benchmarks.fake_gateway import HANG_UP, Answer, FakeGateway
 from ingest import calls, sending
 from ingest.gateways import change_gateway, hook_url
 from ingest.models import Outgoing, Receipt
@@ -18,6 +17,7 @@ from ingest.sending import send_due
 from lexicons.errors import InputError
 from tests.ingest.adapters.case_table import Request
 from tests.ingest.adapters.cases import africastalking, android, twilio, vonage
+from tests.support.fake_gateway import HANG_UP, Answer, FakeGateway
 
 pytestmark = pytest.mark.usefixtures("stopped_clock")
 

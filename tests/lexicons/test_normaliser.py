@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.misspelling import misspell
 from lexicons import normaliser
 from lexicons.normaliser import Normaliser, count_usage
 from lexicons.readings import corrected_text
 from lexicons.words import split_words
+from tests.support.misspelling import misspell
 
 
 def read(text, languages="en", **options):

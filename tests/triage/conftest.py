@@ -1,6 +1,6 @@
 import pytest
 
-from tests.triage.gazetteers import load_districts
+from tests.support.gazetteers import load_districts
 from triage.cli import run_command
 
 

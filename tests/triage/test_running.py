@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from benchmarks.harness import Deployment, wait_until
+from tests.support.harness import Deployment, wait_until
 
 pytestmark = pytest.mark.standalone
 

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from benchmarks.harness import Deployment, has_ended, wait_until
+from tests.support.harness import Deployment, has_ended, wait_until
 
 pytestmark = pytest.mark.standalone
 

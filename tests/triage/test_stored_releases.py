@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.harness import Deployment, Postgres
-from tests.triage.installations import RELEASE, on_both_databases, unpack_data_folder
+from tests.support.harness import Deployment, Postgres
+from tests.support.installations import RELEASE, on_both_databases, unpack_data_folder
 from tests.triage.releases.record import ERASED, STOPPED, TWO_WAYS, code_at
 
 RELEASES = sorted((Path(__file__).parent / "releases").glob("*.zip"))

@@ -7,7 +7,7 @@ import pytest
 from django.conf import settings
 from django.core.management import call_command
 
-from benchmarks.harness import find_program
+from tests.support.harness import find_program
 
 pytestmark = pytest.mark.standalone
 

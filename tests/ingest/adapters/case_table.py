@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from json import dumps
 from urllib.parse import urlencode
 
-from benchmarks.fake_gateway import Answer
+from tests.support.fake_gateway import Answer
 
 NUMBER = "+256772123456"
 SHORT_CODE = "8500"

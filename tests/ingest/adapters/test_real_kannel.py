@@ -10,7 +10,7 @@ import httpx
 import psutil
 import pytest
 
-from benchmarks.harness import MissingProgramError, Program, find_program, free_port, wait_until
+from tests.support.harness import MissingProgramError, Program, find_program, free_port, wait_until
 
 pytestmark = pytest.mark.standalone
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from ingest.intake import Incoming, store
 from ingest.models import Gateway, Message, Outgoing
-from tests.triage.gazetteers import geojson, square
+from tests.support.gazetteers import geojson, square
 from triage.accounts.models import User
 from triage.detection.alerts.models import Notification
 from triage.outreach.digests.models import Digest

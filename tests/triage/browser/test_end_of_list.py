@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from benchmarks.harness import wait_until
+from tests.support.harness import wait_until
 from triage.categories.models import Verdict
 
 

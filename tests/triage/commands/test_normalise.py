@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from benchmarks.harness import ROOT
+from tests.support.harness import ROOT
 
 
 def normalise(data, *arguments):

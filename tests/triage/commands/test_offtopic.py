@@ -9,7 +9,7 @@ import pytest
 from lexicons.errors import InputError
 from ranking import fetching
 from ranking.encoder import Encoder
-from tests.encoders import WORDS, save_model
+from tests.support.encoders import WORDS, save_model
 from triage import environment
 
 PAIRS = "id,prompt,reply,off_topic\na,Your water?,borehole,?\n=b,Your water?,soldiers,?\nc,Is it safe?,no,?\n"

@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from tests.encoders import save_model
+from tests.support.encoders import save_model
 from triage import environment
 
 MESSAGES = "id,text\na,my uncle forced me to sleep with him\nb,no water here\nc,they want a bribe\nd,\n"

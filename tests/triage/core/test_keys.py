@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from benchmarks.harness import Deployment, find_program
-from tests.triage.installations import RELEASE, on_both_databases, refusal, run_python, unpack_data_folder
+from tests.support.harness import Deployment, find_program
+from tests.support.installations import RELEASE, on_both_databases, refusal, run_python, unpack_data_folder
 
 pytestmark = pytest.mark.standalone
 

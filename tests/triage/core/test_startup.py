@@ -6,8 +6,8 @@ from contextlib import closing
 
 import pytest
 
-from benchmarks.harness import ROOT, Deployment
-from tests.triage.installations import KILL, on_both_databases, refusal, run_changed, unpack_data_folder
+from tests.support.harness import ROOT, Deployment
+from tests.support.installations import KILL, on_both_databases, refusal, run_changed, unpack_data_folder
 
 
 @pytest.mark.parametrize(

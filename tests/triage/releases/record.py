@@ -16,8 +16,8 @@ from pathlib import Path
 from cryptography.hazmat.primitives.hashes import SHA1
 from cryptography.hazmat.primitives.twofactor.totp import TOTP
 
-from benchmarks.fake_gateway import FakeGateway
-from benchmarks.harness import Deployment, wait_until
+from tests.support.fake_gateway import FakeGateway
+from tests.support.harness import Deployment, wait_until
 
 TWO_WAYS, STOPPED, ERASED, VOTER = "+256772000101", "+256772000102", "+256772000103", "+256772000104"
 TOTP_SECRET = "A" * 16 + "B" * 16

@@ -1,6 +1,5 @@
 from datetime import UTC, datetime
 
-from benchmarks.fake_gateway import Answer
 from tests.ingest.adapters.case_table import (
     NUMBER,
     REPLY,
@@ -11,6 +10,7 @@ from tests.ingest.adapters.case_table import (
     Sends,
     without,
 )
+from tests.support.fake_gateway import Answer
 
 OPTIONS = {"username": "relief", "api_key": "key"}
 ACKNOWLEDGEMENT = ("text/plain", b"")

@@ -3,7 +3,6 @@ import json
 import time
 from datetime import UTC, datetime
 
-from benchmarks.fake_gateway import Answer
 from tests.ingest.adapters.case_table import (
     NUMBER,
     REPLY,
@@ -13,6 +12,7 @@ from tests.ingest.adapters.case_table import (
     Sends,
     without,
 )
+from tests.support.fake_gateway import Answer
 
 OPTIONS = {"username": "phone", "password": "password"}
 ACKNOWLEDGEMENT = ("text/plain", b"")

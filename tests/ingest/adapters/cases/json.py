@@ -1,6 +1,5 @@
 import json
 
-from benchmarks.fake_gateway import Answer
 from tests.ingest.adapters.case_table import (
     NUMBER,
     REPLY,
@@ -10,6 +9,7 @@ from tests.ingest.adapters.case_table import (
     Sends,
     without,
 )
+from tests.support.fake_gateway import Answer
 
 OPTIONS = {"token": "token"}
 ACKNOWLEDGEMENT = None  # Programs read our answer; none texts it.

@@ -1,7 +1,6 @@
 from datetime import UTC, datetime
 from urllib.parse import parse_qsl, urlencode
 
-from benchmarks.fake_gateway import Answer
 from tests.ingest.adapters.case_table import (
     NUMBER,
     REPLY,
@@ -11,6 +10,7 @@ from tests.ingest.adapters.case_table import (
     Request,
     Sends,
 )
+from tests.support.fake_gateway import Answer
 
 OPTIONS = {"username": "triage", "password": "pass word"}
 ACKNOWLEDGEMENT = ("text/plain", b"")

@@ -1,4 +1,3 @@
-from benchmarks.fake_gateway import Answer
 from tests.ingest.adapters.case_table import (
     NUMBER,
     REPLY,
@@ -6,6 +5,7 @@ from tests.ingest.adapters.case_table import (
     Request,
     Sends,
 )
+from tests.support.fake_gateway import Answer
 
 OPTIONS = {"token": "token"}
 ACKNOWLEDGEMENT = ("application/json", b"{}")

@@ -2,7 +2,6 @@ import base64
 
 from twilio.request_validator import RequestValidator
 
-from benchmarks.fake_gateway import Answer
 from tests.ingest.adapters.case_table import (
     NUMBER,
     REPLY,
@@ -13,6 +12,7 @@ from tests.ingest.adapters.case_table import (
     Sends,
     without,
 )
+from tests.support.fake_gateway import Answer
 
 OPTIONS = {"account_sid": "AC1", "from": "+15005550006"}
 ACKNOWLEDGEMENT = ("text/xml", b"<Response/>")

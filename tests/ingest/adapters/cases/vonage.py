@@ -2,7 +2,6 @@ from datetime import UTC, datetime
 
 from vonage_http_client.auth import Auth
 
-from benchmarks.fake_gateway import Answer
 from tests.ingest.adapters.case_table import (
     NUMBER,
     REPLY,
@@ -13,7 +12,8 @@ from tests.ingest.adapters.case_table import (
     Sends,
     without,
 )
-from tests.repeatable import START
+from tests.support.fake_gateway import Answer
+from tests.support.repeatable import START
 
 NOW = int(START.timestamp())
 OPTIONS = {"api_key": "key", "api_secret": "password", "from": "Relief"}

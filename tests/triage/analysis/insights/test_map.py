@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.triage.gazetteers import geojson, load, load_districts, square
+from tests.support.gazetteers import geojson, load, load_districts, square
 from triage.analysis.insights.maps import draw_map
 from triage.analysis.insights.volumes import PlaceCount
 from triage.detection.places.atlas import current_atlas

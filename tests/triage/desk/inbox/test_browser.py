@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.harness import wait_until
+from tests.support.harness import wait_until
 from triage.categories.models import Verdict
 
 QUEUE = "/inbox/?category=water"

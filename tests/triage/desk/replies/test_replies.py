@@ -4,8 +4,8 @@ import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from benchmarks.harness import wait_until
 from ingest.models import Outgoing, Sender
+from tests.support.harness import wait_until
 from triage.desk.replies.models import Acknowledgement, AcknowledgementPolicy, ReplyTemplate
 
 PHONE = "+256772123456"

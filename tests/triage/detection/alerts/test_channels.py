@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from benchmarks.fake_gateway import Answer
+from tests.support.fake_gateway import Answer
 from triage.detection.alerts.models import Delivery
 
 PLEA = "we are trapped in Kotido, call 0772555123"

@@ -1,8 +1,8 @@
 import pytest
 
-from benchmarks.fake_gateway import Answer, FakeGateway
 from ingest.gateways import add_gateway, change_gateway
 from ingest.sending import send_due
+from tests.support.fake_gateway import Answer, FakeGateway
 
 PLEA = "we are trapped in Kotido"
 BANNER = "its alert did not get through"

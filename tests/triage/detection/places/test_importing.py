@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from ingest.tables.reader import Upload
 from lexicons.errors import InputError
-from tests.triage.gazetteers import TABLE, geojson, load, square
+from tests.support.gazetteers import TABLE, geojson, load, square
 from triage.detection.places.reading import read_gazetteer
 from triage.gazetteer.models import Place
 

@@ -1,4 +1,4 @@
-from tests.triage.gazetteers import load, load_districts
+from tests.support.gazetteers import load, load_districts
 from triage.categories.models import Entry
 from triage.detection.places import placing
 from triage.gazetteer.models import PlaceName

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from ranking import fetching
 from ranking.encoder import Encoder
-from tests.encoders import save_model
+from tests.support.encoders import save_model
 from triage.categories.models import Category, ScreenExample, ScreenFit
 
 REPORT = "my uncle forced me to sleep with him last night"

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from ingest.models import Message, Outgoing, Sender
 from ingest.senders import sender_for
 from lexicons.errors import InputError
-from tests.triage.gazetteers import load
+from tests.support.gazetteers import load
 from triage.gazetteer.models import Place
 from triage.outreach.announcements import groups
 from triage.outreach.announcements.models import Announcement

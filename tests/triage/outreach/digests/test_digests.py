@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from ingest.models import Outgoing, Sender
 from ingest.segments import count_segments
-from tests.triage.gazetteers import load_districts
+from tests.support.gazetteers import load_districts
 from triage.analysis.insights.census import Scope
 from triage.detection.places.atlas import Site
 from triage.outreach.announcements.groups import subscribers_of

@@ -8,8 +8,8 @@ import zipfile
 import pyrage
 import pytest
 
-from benchmarks.harness import ROOT, Deployment, wait_until
-from tests.triage.installations import (
+from tests.support.harness import ROOT, Deployment, wait_until
+from tests.support.installations import (
     KILL,
     RELEASE,
     on_both_databases,
@@ -189,7 +189,7 @@ def test_a_stopped_backup_is_swept_away_and_a_running_one_is_not(deployment, tmp
         assert copies() == 2
         # The erasure is in a process that had started before the kill, as a web server has.
         deployment.script(
-            "import os, psutil, sys; from benchmarks.harness import has_ended, wait_until\n"
+            "import os, psutil, sys; from tests.support.harness import has_ended, wait_until\n"
             "from triage.governance.protection.erasure import erase_number\n"
             "backup = psutil.Process(int(sys.argv[1])); backup.kill()\n"
             "wait_until(lambda: has_ended(backup))\n"

@@ -2,7 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from playwright.sync_api import expect
 
-from benchmarks.harness import wait_until
+from tests.support.harness import wait_until
 from tests.triage.browser.actions import follow
 from triage.categories.models import Category, Keyword, Verdict
 from triage.categories.verdicts import set_verdicts

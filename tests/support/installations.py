@@ -3,13 +3,12 @@
 import subprocess
 import sys
 import tarfile
-from pathlib import Path
 
 import pytest
 
-from benchmarks.harness import PATIENCE_SECONDS, ROOT
+from tests.support.harness import PATIENCE_SECONDS, ROOT
 
-RELEASE = Path(__file__).parent / "releases/0.1.0"
+RELEASE = ROOT / "tests/triage/releases/0.1.0"
 KILL = "lambda *_, **__: os.kill(os.getpid(), 9)"
 
 on_both_databases = pytest.mark.parametrize("scaled", [False, True], ids=["SQLite", "PostgreSQL"])
