@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lexicons.fillers import FILLERS
 from lexicons.screening import ORDINARY, shipped_examples
 from lexicons.words import split_words
 from ranking.encoder import Encoder
@@ -82,9 +83,9 @@ class Screen:
         words = passages[int(self.by_words.probabilities(Features.of(passages))[:, 0].argmin())].split()
         shorter = [" ".join(words[:at] + words[at + 1 :]) for at in range(len(words))]
         ordinary = np.log(self.by_words.probabilities(Features.of([" ".join(words), *shorter]))[:, 0] + 1e-30)
-        gains = ordinary[1:] - ordinary[0]
+        gains = (ordinary[1:] - ordinary[0]) * [not FILLERS.issuperset(split_words(word)) for word in words]
         strongest = [
-            at for at in np.argsort(-gains)[:MOST_TELLING_WORDS] if gains[at] > max(gains.max() / 3, 0)
+            at for at in np.argsort(-gains)[:MOST_TELLING_WORDS] if gains[at] > max(gains.max() / 3, 0.1)
         ]
         return list(dict.fromkeys(words[at].strip('.,;:!?،؟"()') for at in sorted(strongest)))
 

@@ -5,7 +5,9 @@ import pytest
 from tests.support.encoders import save_model
 from triage import environment
 
-MESSAGES = "id,text\na,my uncle forced me to sleep with him\nb,no water here\nc,they want a bribe\nd,\n"
+MESSAGES = (
+    "id,text\na,my uncle forced me to sleep with him\nb,no water here\nc,they want a bribe\nd,\ne,football\n"
+)
 
 
 @pytest.fixture

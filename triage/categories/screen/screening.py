@@ -116,6 +116,12 @@ def _stored_screen(inputs: str, encoder: Encoder | None) -> Screen:
     return Screen(by_words)
 
 
+def store_first_screen() -> None:
+    """A fit takes seconds, and the first message should not wait for it."""
+    if not _usable_fit().exists():
+        ScreenFit(pk=1, shipped=shipped_version(), by_words=shipped_model().to_bytes()).save()
+
+
 def refit_screen() -> bool:
     """Fits it again if anything that teaches it has changed, and says whether it did."""
     categories, stamp = screened_categories(), encoder_stamp(settings.DATA_DIR)
@@ -128,12 +134,8 @@ def refit_screen() -> bool:
     if ScreenFit.objects.filter(inputs=inputs).exists():
         return False
     taught = lessons(categories)
-    fit = ScreenFit(
-        pk=1,
-        inputs=inputs,
-        shipped=shipped_version(),
-        by_words=fit_model(taught).to_bytes() if taught else b"",
-    )
+    model = fit_model(taught) if taught else shipped_model()
+    fit = ScreenFit(pk=1, inputs=inputs, shipped=shipped_version(), by_words=model.to_bytes())
     if stamp and categories:
         _fit_by_meaning(fit, taught)
     fit.save()

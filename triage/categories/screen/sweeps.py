@@ -9,7 +9,7 @@ from triage.categories.matrix.ledger import changing
 from triage.categories.models import Category, Entry, ScreenSweep
 from triage.categories.reading.spelling import spelling_changed
 from triage.categories.screen.holds import current_rules, find_holds, hold, stored_entries
-from triage.categories.screen.screening import refit_screen
+from triage.categories.screen.screening import refit_screen, store_first_screen
 from triage.core.wakeups import wake
 
 STEP = 500
@@ -28,6 +28,8 @@ def sweep_later(category: Category | None = None, *, first_id: int = 0, last_id:
 
 def start_screening(categories: Mapping[str, Category | None]) -> None:
     """Gives each kind of report to its restricted category, unless some category has that kind already."""
+    if any(each and each.restricted for each in categories.values()):
+        store_first_screen()
     with changing():
         taken = {kind for kinds in Category.objects.values_list("screen_kinds", flat=True) for kind in kinds}
         new = {
@@ -56,7 +58,9 @@ def sweep_step() -> int:
     if not sweep.has_begun:
         refit_screen()
     message_ids = list(entries_left(sweep).order_by("-pk").values_list("pk", flat=True)[:STEP])
-    findings = find_holds(current_rules(with_screen=True, with_encoder=True), stored_entries(message_ids))
+    # One category's sweep must hold what its preview showed, and a preview goes by the words alone.
+    rules = current_rules(with_screen=True, with_encoder=sweep.category is None)
+    findings = find_holds(rules, stored_entries(message_ids))
     with changing():
         hold(
             [each for each in findings if each.cause == "screen" and sweep.category in (None, each.category)]

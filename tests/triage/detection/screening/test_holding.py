@@ -9,6 +9,7 @@ from ingest import outbox
 from ingest.models import Message, Outgoing
 from triage.categories.models import Entry, Restriction
 from triage.categories.screen import screening
+from triage.detection.alerts.jobs import call_people
 from triage.governance.team.models import AccessNotice
 
 PLAIN_REPORT = "my uncle forced me to sleep with him last night"
@@ -180,3 +181,16 @@ def test_cleared_staff_hear_when_an_uncleared_admin_lets_more_through(
     assert getattr(api(admin), method)(f"/api/v1/{path}/", body).status_code == 204
     told = AccessNotice.objects.filter(recipient=officer, category=screened)
     assert list(told.values_list("kind", flat=True)) == ([kind] if kind else [])
+
+
+def test_an_urgent_suspect_alerts_cleared_staff_and_nobody_else(
+    screened, line, receive, api, admin, work, officer, analyst
+):
+    for number, user in enumerate((officer, analyst)):
+        api(admin).patch(f"/api/v1/responders/{user.pk}/", {"phone": f"+25677200099{number}"})
+    api(admin).post("/api/v1/shifts/", {"user": analyst.username, "days": list(range(7))})
+    receive(PLAIN_REPORT)
+    while call_people():
+        pass
+    (alert,) = Outgoing.objects.all()
+    assert (alert.destination, "uncle" in alert.text) == ("+256772000990", False)

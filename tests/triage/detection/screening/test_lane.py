@@ -77,7 +77,7 @@ def test_a_message_that_a_file_labelled_no_can_be_released(
 def test_keeping_and_releasing_teach_the_screen(
     screened, receive, review, decide, work, holds, officer, analyst
 ):
-    wrong = "my uncle hit me with a pillow"
+    wrong = "my uncle slapped me with a pillow and forced me to sing"
     missed = "omusajja ankuba buli lunaku era antiisa"
     suspects = receive(*(f"{wrong} {end}" for end in ("now", "today", "again")))
     assert review(officer, release=suspects)["released"] == 3

@@ -47,13 +47,14 @@ def test_an_example_is_seen_only_by_its_author_and_cleared_staff(screened, api, 
 
 def test_erasure_takes_a_copied_example_and_what_it_taught(screened, receive, api, admin, officer, work):
     receive(LUGANDA, sender="+256772000111")
+    untaught = bytes(ScreenFit.load().by_words)
     api(officer).post(EXAMPLES, {"text": LUGANDA.upper()})
     work()
-    assert ScreenFit.load().by_words
+    assert bytes(ScreenFit.load().by_words) != untaught
     api(admin).post("/api/v1/erasures/", {"number": "+256772000111"})
     work("protection")
     assert not ScreenExample.objects.exists()
-    assert not ScreenFit.load().by_words
+    assert bytes(ScreenFit.load().by_words) == untaught
 
 
 def test_an_example_is_previewed_and_saved_in_a_browser(screened, receive, browse, officer):
