@@ -12,7 +12,6 @@ from triage.categories.reading.rereading import usage_is_due
 from triage.categories.screen.sweeps import pending_sweeps
 from triage.core.failures import failures
 from triage.core.models import Failure
-from triage.core.prepared import prepared
 
 BATCH_SIZE = 500
 # New messages bring new words, so a category is refitted after this much growth even without a verdict.
@@ -28,18 +27,14 @@ def new_messages() -> QuerySet[Message]:
 
 def oldest_live_message() -> datetime | None:
     """Imported rows carry old dates, so they say nothing of how far behind the worker is."""
-    return next(iter(_oldest_live()), None)
+    live = new_messages().filter(source="gateway").order_by("pk")
+    return live.values_list("received_at", flat=True).first()
 
 
 def overdue_since() -> datetime | None:
     """When the oldest live message came, if it should have been ranked by now."""
     oldest = oldest_live_message()
     return oldest if oldest and timezone.now() - oldest >= BEHIND else None
-
-
-@prepared
-def _oldest_live() -> QuerySet[Message, datetime]:
-    return new_messages().filter(source="gateway").order_by("pk").values_list("received_at", flat=True)[:1]
 
 
 def stale_categories(ledger: Ledger, *, with_growth: bool = True) -> QuerySet[Category]:

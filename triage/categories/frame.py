@@ -3,7 +3,7 @@ from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
 from triage.accounts.models import User
-from triage.categories.access.visibility import known_categories
+from triage.categories.access.visibility import known_categories, memberships
 from triage.categories.backlog import failed_refits, overdue_since
 from triage.categories.models import Category
 from triage.core import storage
@@ -24,9 +24,9 @@ def worker_is_behind(user: User) -> Notice | None:
 @notice(Can.EDIT_KEYWORDS)
 def refit_is_failing(user: User) -> Notice | None:
     # Only an admin can mend the server, so an admin is told of restricted categories too.
-    categories = Category.objects.all() if user.can(Can.ADMINISTER) else known_categories(user)
-    failing = categories.filter(pk__in=failed_refits().values("item"))
-    if names := ", ".join(failing.values_list("name", flat=True)):
+    categories = memberships(user) if user.can(Can.ADMINISTER) else known_categories(user)
+    failing = set(failed_refits().values_list("item", flat=True))
+    if names := ", ".join(category.name for category in categories if category.pk in failing):
         text = _(
             "The ranking of %s could not be updated with the latest keywords and decisions. "
             "It will be tried again. If this lasts, an admin should check the log."

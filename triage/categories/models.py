@@ -11,7 +11,6 @@ from lexicons import keywords as lexicon
 from ranking.screen.budget import DEFAULT_BUDGET
 from triage.accounts.models import User
 from triage.core.models import Singleton
-from triage.core.prepared import prepared
 from triage.gazetteer.models import Place
 
 
@@ -42,12 +41,7 @@ class Category(models.Model):
         return 1 << self.slot
 
     def patterns(self) -> list[lexicon.Keyword]:
-        return [_pattern(*fields) for fields in _keywords_of(self)]
-
-
-@prepared
-def all_categories() -> models.QuerySet[Category]:
-    return Category.objects.all()
+        return [_pattern(*fields) for fields in self.keywords.values_list("text", "strength", "language")]
 
 
 class Strength(models.TextChoices):
@@ -72,11 +66,6 @@ class Keyword(models.Model):
 
 
 _pattern = lru_cache(maxsize=10_000)(lexicon.Keyword)
-
-
-@prepared
-def _keywords_of(category: Category) -> models.QuerySet[Keyword, tuple[str, str, str]]:
-    return Keyword.objects.filter(category=category).values_list("text", "strength", "language")
 
 
 class KeywordEdit(models.Model):

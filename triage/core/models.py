@@ -1,11 +1,7 @@
-from collections.abc import Callable
-from functools import cache
 from typing import Self
 
 from django.db import models
 from django.utils import timezone
-
-from triage.core.prepared import prepared
 
 
 class Singleton(models.Model):
@@ -16,12 +12,7 @@ class Singleton(models.Model):
 
     @classmethod
     def load(cls) -> Self:
-        return next(iter(_row_query(cls)()), None) or cls(pk=1)
-
-
-@cache
-def _row_query(model: type[models.Model]) -> Callable[[], models.QuerySet]:
-    return prepared(lambda: model._default_manager.filter(pk=1))
+        return next(iter(cls._default_manager.filter(pk=1)), None) or cls(pk=1)
 
 
 class MessageLanguages(Singleton):

@@ -72,7 +72,7 @@ class Census:
     @classmethod
     def for_user(cls, user: User, basis: str) -> "Census":
         everything = Selection(user, Filters())
-        return cls(everything.matrix, everything.mask, list(worked_categories(user)), basis)
+        return cls(everything.matrix, everything.mask, worked_categories(user), basis)
 
     @classmethod
     def for_outsiders(cls, basis: str) -> "Census":

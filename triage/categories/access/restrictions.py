@@ -15,7 +15,6 @@ from triage.categories.matrix.arrays import Mask, Matrix
 from triage.categories.matrix.ledger import changing, touch
 from triage.categories.models import Category, Cause, Entry, Restriction, State
 from triage.categories.signals import messages_released, messages_restricted
-from triage.core.prepared import prepared
 
 STEP = 1000
 
@@ -41,12 +40,7 @@ def unreviewed_holds() -> QuerySet[Restriction]:
 
 
 def has_open_case(sender_id: int) -> bool:
-    return bool(_one_case_of(sender_id))
-
-
-@prepared
-def _one_case_of(sender_id: int) -> QuerySet[Restriction, int]:
-    return open_cases().filter(message__sender=sender_id).values_list("pk", flat=True)[:1]
+    return open_cases().filter(message__sender=sender_id).exists()
 
 
 def restrict(
@@ -118,17 +112,10 @@ def _follow_ups(cases: QuerySet[Restriction], among: QuerySet[Message]) -> list[
 def restrict_follow_ups(messages: Sequence[Message]) -> None:
     """Hold new messages whose senders had an open case when they wrote."""
     senders = list({message.sender_id or 0 for message in messages})
-    for category in _with_cases_of(senders):
-        cases = cases_and_suspects().filter(category=category, message__sender__in=senders)
+    theirs = cases_and_suspects().filter(message__sender__in=senders)
+    for category in Category.objects.filter(pk__in=theirs.values("category")):
         new = Message.objects.filter(pk__in=[message.pk for message in messages])
-        restrict(category, _follow_ups(cases, new), Cause.SENDER)
-
-
-@prepared
-def _with_cases_of(sender_ids: list[int]) -> QuerySet[Category]:
-    return Category.objects.filter(
-        pk__in=cases_and_suspects().filter(message__sender__in=sender_ids).values("category")
-    )
+        restrict(category, _follow_ups(theirs.filter(category=category), new), Cause.SENDER)
 
 
 def restrict_rows(category: Category, matrix: Matrix, mask: Mask, cause: Cause) -> int:

@@ -2,7 +2,7 @@
 
 from ingest.models import Outgoing
 from triage.accounts.models import User
-from triage.categories.models import Category
+from triage.categories.access.visibility import memberships
 
 # These are held back from someone with a restricted case, so a missing one gives the case away.
 TELLING_PURPOSES = [Outgoing.Purpose.BULK, Outgoing.Purpose.AUTOMATIC]
@@ -10,4 +10,4 @@ TELLING_PURPOSES = [Outgoing.Purpose.BULK, Outgoing.Purpose.AUTOMATIC]
 
 def sees_bulk_texts(user: User) -> bool:
     """Only those cleared for every restricted category. It never depends on whether there is a case."""
-    return not Category.objects.filter(restricted=True).exclude(members=user).exists()
+    return all(is_own for category, is_own in memberships(user).items() if category.restricted)

@@ -17,16 +17,12 @@ from triage.accounts.models import User
 from triage.categories.matrix.arrays import Mask, Matrix, has_any
 from triage.categories.models import Bar, Category, Restriction, State
 from triage.core.abilities import Can
-from triage.core.prepared import prepared
-
-LATEST_FROM_A_SENDER = 20
+from triage.core.request_cache import once_per_request
 
 
 def visible_messages(user: User) -> QuerySet[Message]:
-    return _seen_by(user) if user.can(Can.READ) else Message.objects.none()
-
-
-def _seen_by(user: User) -> QuerySet[Message]:
+    if not user.can(Can.READ):
+        return Message.objects.none()
     holds = Restriction.objects.filter(message=OuterRef("pk"), released=False)
     bars = Bar.objects.filter(Q(message=OuterRef("pk")) | Q(sender=OuterRef("sender")), user=user)
     return Message.objects.filter(
@@ -36,16 +32,16 @@ def _seen_by(user: User) -> QuerySet[Message]:
     )
 
 
-class Sight(NamedTuple):
-    """All that the rule asks of a user. Those with the same sight see the same messages."""
+class Visibility(NamedTuple):
+    """All that the rule needs to know of a user. Users with equal ones see the same messages."""
 
     reads: bool
     cleared: int
     bars: tuple[tuple[int, int | None], ...]  # message and sender
 
     @classmethod
-    def of(cls, user: User) -> "Sight":
-        return cls(user.can(Can.READ), sum(each.bit for each in clearances(user)), tuple(_bars(user)))
+    def of(cls, user: User) -> "Visibility":
+        return cls(user.can(Can.READ), sum(each.bit for each in clearances(user)), _bars(user))
 
     def rows(self, matrix: Matrix) -> Mask:
         if not self.reads:
@@ -58,7 +54,7 @@ class Sight(NamedTuple):
 
 
 def visible_rows(user: User, matrix: Matrix) -> Mask:
-    return Sight.of(user).rows(matrix)
+    return Visibility.of(user).rows(matrix)
 
 
 def unrestricted_rows(matrix: Matrix, cleared: int = 0) -> Mask:
@@ -78,60 +74,44 @@ def visible_message(user: User, message_id: int) -> Message:
 
 def visible_among(user: User, message_ids: list[int]) -> QuerySet[Message]:
     """Each with its entry, place and sender."""
-    return _among(user, message_ids) if user.can(Can.READ) else Message.objects.none()
-
-
-def visible_ids(user: User, message_ids: list[int]) -> set[int]:
-    return set(_ids_among(user, message_ids)) if user.can(Can.READ) else set()
-
-
-def visible_from(user: User, sender_id: int) -> list[Message]:
-    """The latest that one sender wrote, newest first."""
-    return list(_latest_from(user, sender_id)) if user.can(Can.READ) else []
-
-
-@prepared
-def _among(user: User, message_ids: list[int]) -> QuerySet[Message]:
-    messages = _seen_by(user).filter(pk__in=message_ids).select_related("entry__place", "sender")
+    messages = visible_messages(user).filter(pk__in=message_ids).select_related("entry__place", "sender")
     return messages.defer("entry__place__boundary", "entry__words")
 
 
-@prepared
-def _ids_among(user: User, message_ids: list[int]) -> QuerySet[Message, int]:
-    return _seen_by(user).filter(pk__in=message_ids).values_list("pk", flat=True)
+def visible_ids(user: User, message_ids: list[int]) -> set[int]:
+    return set(visible_messages(user).filter(pk__in=message_ids).values_list("pk", flat=True))
 
 
-@prepared
-def _latest_from(user: User, sender_id: int) -> QuerySet[Message]:
-    return _seen_by(user).filter(sender=sender_id).order_by("-pk")[:LATEST_FROM_A_SENDER]
+@once_per_request
+def _bars(user: User) -> tuple[tuple[int, int | None], ...]:
+    return tuple(Bar.objects.filter(user=user).values_list("message_id", "sender_id"))
 
 
-@prepared
-def _bars(user: User) -> QuerySet[Bar, tuple[int, int | None]]:
-    return Bar.objects.filter(user=user).values_list("message_id", "sender_id")
+@once_per_request
+def memberships(user: User) -> dict[Category, bool]:
+    """Every category, in order, and whether the user is one of its members."""
+    own = Category.members.through.objects.filter(user=user).values("category")
+    categories = Category.objects.annotate(is_own=Q(pk__in=own))
+    return {category: category.is_own for category in categories}
 
 
-@prepared
-def _own_categories(user: User) -> QuerySet[Category]:
-    return Category.objects.filter(members=user)
-
-
-@prepared
 def clearances(user: User) -> QuerySet[Category]:
-    return _own_categories(user).filter(restricted=True)
+    cleared = [category for category, is_own in memberships(user).items() if is_own and category.restricted]
+    return Category.objects.filter(pk__in=[category.pk for category in cleared])
 
 
-@prepared
-def known_categories(user: User) -> QuerySet[Category]:
+def known_categories(user: User) -> list[Category]:
     """Those whose verdicts, outcomes and counts this user may learn of. All may know the names."""
-    return Category.objects.filter(Q(restricted=False) | Q(pk__in=_own_categories(user)))
+    return [category for category, is_own in memberships(user).items() if is_own or not category.restricted]
 
 
-def worked_categories(user: User) -> QuerySet[Category]:
-    """The queues that this user opens. Limits choose work; they are not secrecy."""
+def worked_categories(user: User) -> list[Category]:
+    """The queues that this user opens. A limit divides the work, and keeps nothing secret."""
     if not user.can(Can.READ):
-        return Category.objects.none()
-    return _own_categories(user) if user.is_limited else known_categories(user)
+        return []
+    if user.is_limited:
+        return [category for category, is_own in memberships(user).items() if is_own]
+    return known_categories(user)
 
 
 def worked_category(user: User, slug: str) -> Category:

@@ -7,7 +7,7 @@ from datetime import timedelta
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from numpy.typing import NDArray
@@ -15,8 +15,7 @@ from numpy.typing import NDArray
 from lexicons.errors import InputError
 from triage.categories.learning.scores import OrderChangedError, Ranker, ranker_for, rankers_for
 from triage.categories.matrix.arrays import Mask, Matrix, Rows, has_any
-from triage.categories.models import Category, ModelVersion, State, all_categories
-from triage.core.prepared import prepared
+from triage.categories.models import Category, ModelVersion, State
 
 Keys = NDArray[np.uint64]
 
@@ -59,7 +58,7 @@ def unsorted_rows(matrix: Matrix) -> Mask:
     mask = (matrix.state == State.OPEN.value) & ~is_placed & ~matrix.labelled
     was_rejected = np.flatnonzero(mask & (matrix.rejected != 0))
     rejections, still_wanted = matrix.rejected[was_rejected], np.zeros(len(was_rejected), bool)
-    for ranker in rankers_for(category for category in all_categories() if not category.restricted):
+    for ranker in rankers_for(Category.objects.filter(restricted=False)):
         wanted = ranker.wanted(matrix)
         mask &= ~wanted
         still_wanted |= wanted.take(was_rejected) & ~has_any(rejections, ranker.category.bit)
@@ -113,15 +112,10 @@ def ranker_at(category: Category, cursor: Cursor | None) -> Ranker:
     """The version that the first page used, so that no message is given twice or skipped."""
     if cursor is None:
         return ranker_for(category)
-    version = next(iter(_version(category, cursor.version_id)), None)
+    version = category.versions.filter(pk=cursor.version_id).defer("weights").first()
     if version is None and cursor.version_id:
         raise OrderChangedError
     return Ranker(category, version)
-
-
-@prepared
-def _version(category: Category, version_id: int) -> QuerySet[ModelVersion]:
-    return ModelVersion.objects.filter(category=category, pk=version_id).defer("weights")
 
 
 def keep_for_paging(ranker: Ranker) -> None:

@@ -19,7 +19,7 @@ from triage.categories.learning.scores import Ranker
 from triage.categories.matrix.arrays import Matrix, Rows
 from triage.categories.matrix.cache import current_matrix
 from triage.categories.matrix.vocabulary import corpus_of, stored_stemmer
-from triage.categories.models import Category, Cause, Ledger, ModelVersion, all_categories
+from triage.categories.models import Category, Cause, Ledger, ModelVersion
 from triage.categories.screen.holds import restrict_keyword_matches
 from triage.core.failures import attempt
 
@@ -76,7 +76,7 @@ class Fitting:
     def __init__(self, matrix: Matrix, categories: Sequence[Category]) -> None:
         cleared = sum(category.bit for category in categories if category.restricted)
         usable = unrestricted_rows(matrix, cleared)
-        everyone = list(all_categories())
+        everyone = list(Category.objects.all())
         self.keywords = {each.slug: each.patterns() for each in everyone}
         # Open categories also learn from what the others accept.
         peers = [] if cleared else [each for each in everyone if not each.restricted]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
-from django.db.models import Max, QuerySet
+from django.db.models import Max
 from django.utils.functional import cached_property
 from django.utils.translation import gettext as _
 from numpy.typing import NDArray
@@ -18,7 +18,6 @@ from triage.categories.matrix.row_cache import SMALLEST_SHARED_ROWS, RowCache, i
 from triage.categories.matrix.vocabulary import matcher_for
 from triage.categories.models import Category, ModelVersion
 from triage.core.errors import ConflictError
-from triage.core.prepared import prepared
 
 # What people search for is not worth a file.
 _matches = RowCache(30, shared=False)
@@ -125,14 +124,10 @@ def _matched_or_likely(matches: Mask, scores: NDArray[np.float32]) -> Mask:
 def rankers_for(categories: Iterable[Category]) -> list[Ranker]:
     """The newest version of each. Weights are fetched only if something must be scored."""
     categories = list(categories)
-    by_category = {version.category_id: version for version in _newest_versions(categories)}
-    return [Ranker(category, by_category.get(category.pk)) for category in categories]
-
-
-@prepared
-def _newest_versions(categories: list[Category]) -> QuerySet[ModelVersion]:
     newest = ModelVersion.objects.filter(category__in=categories).values("category").annotate(last=Max("pk"))
-    return ModelVersion.objects.filter(pk__in=newest.values("last")).defer("weights")
+    versions = ModelVersion.objects.filter(pk__in=newest.values("last")).defer("weights")
+    by_category = {version.category_id: version for version in versions}
+    return [Ranker(category, by_category.get(category.pk)) for category in categories]
 
 
 def ranker_for(category: Category) -> Ranker:

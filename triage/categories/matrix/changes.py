@@ -6,15 +6,13 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import Q
 from numpy.typing import NDArray
 
 from triage.categories.matrix.arrays import COLUMNS
 from triage.categories.models import Answer, Entry, Restriction, Verdict
-from triage.core.prepared import prepared
 
 CHUNK_ROWS = 5000
-FEW_ROWS = 64
 ENTRY_FIELDS = {
     "message_id": "message_id",
     "received": "message__received_at",
@@ -34,8 +32,8 @@ Chunk = tuple[dict[str, NDArray], list[bytes]]
 
 def changes_since(revision: int) -> Iterator[Chunk]:
     """Some entries at a time: their columns, and each one's words."""
-    few = list(_first_entries_after(revision))
-    entries = iter(few) if len(few) < FEW_ROWS else _entries_after(revision).iterator(CHUNK_ROWS)
+    changed = Entry.objects.filter(revision__gt=revision).order_by("revision")
+    entries = changed.values_list(*ENTRY_FIELDS.values()).iterator(CHUNK_ROWS)
     while chunk := list(islice(entries, CHUNK_ROWS)):
         yield _columns_of(chunk)
 
@@ -47,11 +45,10 @@ def _columns_of(entries: list[tuple[Any, ...]]) -> Chunk:
     message_ids = fields["message_id"]
     # A range may bring a few rows too many, but is far quicker to ask for than a long list.
     first, last = min(message_ids), max(message_ids)
-    if len(message_ids) > FEW_ROWS and last - first < 2 * len(message_ids):
-        span = {"message__gte": first, "message__lte": last}
-        verdicts, holds = _verdicts(**span), _holds(**span)
-    else:
-        verdicts, holds = _verdicts_on(list(message_ids)), _holds_on(list(message_ids))
+    is_dense = last - first < 2 * len(message_ids)
+    theirs = Q(message__gte=first, message__lte=last) if is_dense else Q(message__in=message_ids)
+    verdicts = Verdict.objects.filter(theirs).values_list("message_id", "category__slot", "answer", "user_id")
+    holds = Restriction.objects.filter(theirs, released=False).values_list("message_id", "category__slot")
     bits: dict[str, dict[int, int]] = {name: defaultdict(int) for name in COLUMNS.keys() - fields.keys()}
     for message_id, slot, answer, user_id in verdicts:
         bits[VERDICT_COLUMNS[answer]][message_id] |= 1 << slot
@@ -61,22 +58,3 @@ def _columns_of(entries: list[tuple[Any, ...]]) -> Chunk:
         bits["held"][message_id] |= 1 << slot
     fields |= {name: list(map(found.get, message_ids)) for name, found in bits.items()}
     return {name: np.array([value or 0 for value in fields[name]], COLUMNS[name]) for name in COLUMNS}, words
-
-
-def _entries_after(revision: int) -> QuerySet:
-    return (
-        Entry.objects.filter(revision__gt=revision).order_by("revision").values_list(*ENTRY_FIELDS.values())
-    )
-
-
-def _verdicts(**which: Any) -> QuerySet:
-    return Verdict.objects.filter(**which).values_list("message_id", "category__slot", "answer", "user_id")
-
-
-def _holds(**which: Any) -> QuerySet:
-    return Restriction.objects.filter(released=False, **which).values_list("message_id", "category__slot")
-
-
-_first_entries_after = prepared(lambda revision: _entries_after(revision)[:FEW_ROWS])
-_verdicts_on = prepared(lambda message_ids: _verdicts(message__in=message_ids))
-_holds_on = prepared(lambda message_ids: _holds(message__in=message_ids))

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -14,7 +14,6 @@ from triage.accounts.models import User
 from triage.categories.matrix.ledger import changing
 from triage.categories.models import Answer, Category, Restriction, Verdict
 from triage.core.errors import ConflictError
-from triage.core.prepared import prepared
 from triage.desk.inbox.models import Assignment, Case, Event, Outcome
 from triage.desk.inbox.signals import cases_ending
 from triage.desk.inbox.timeline import record
@@ -73,28 +72,21 @@ def set_outcome(
 
 def overdue_holds(categories: Iterable[Category]) -> list[int]:
     """The ids of restricted messages that nobody has read in time. Hiding must not bury a plea for help."""
-    return [
-        message_id
-        for category in categories
-        if category.restricted
-        for message_id in _unread_holds(category, timezone.now() - timedelta(hours=category.due_hours))
-    ]
-
-
-@prepared
-def _unread_holds(category: Category, before: datetime) -> QuerySet[Restriction, int]:
-    decided = Verdict.objects.filter(message=OuterRef("message"), category=category, answer=Answer.YES)
-    holds = Restriction.objects.filter(category=category, at__lt=before, released=False, closed=False)
-    return holds.filter(~Exists(decided)).values_list("message_id", flat=True)
+    restricted, now, is_late = [each for each in categories if each.restricted], timezone.now(), Q()
+    if not restricted:
+        return []
+    for hours in {each.due_hours for each in restricted}:
+        alike = [each for each in restricted if each.due_hours == hours]
+        is_late |= Q(category__in=alike, at__lt=now - timedelta(hours=hours))
+    accepted = Verdict.objects.filter(
+        message=OuterRef("message"), category=OuterRef("category"), answer=Answer.YES
+    )
+    holds = Restriction.objects.filter(is_late, ~Exists(accepted), released=False, closed=False)
+    return list(holds.values_list("message_id", flat=True))
 
 
 def overdue_message_ids(categories: list[Category]) -> list[int]:
+    # If the query named the categories, SQLite would go through their resolved cases too.
+    late = Case.objects.filter(due_at__lt=timezone.now()).values_list("message_id", "category_id")
     theirs = {category.pk for category in categories}
-    late = [message_id for message_id, category_id in _late_cases(timezone.now()) if category_id in theirs]
-    return late + overdue_holds(categories)
-
-
-@prepared
-def _late_cases(now: datetime) -> QuerySet[Case, tuple[int, int]]:
-    """Of all categories: asked for some, SQLite would go through their resolved cases too."""
-    return Case.objects.filter(due_at__lt=now).values_list("message_id", "category_id")
+    return [pk for pk, category_id in late if category_id in theirs] + overdue_holds(categories)

@@ -11,11 +11,11 @@ from django.core.cache import caches
 from django.utils.functional import Promise
 
 from triage.accounts.models import User
-from triage.categories.access.visibility import Sight
+from triage.categories.access.visibility import Visibility
 from triage.categories.learning.queues import unsorted_rows, wanted_rows
 from triage.categories.learning.scores import rankers_for
 from triage.categories.matrix.arrays import Matrix, has_any
-from triage.categories.models import Category, State, all_categories
+from triage.categories.models import Category, State
 from triage.desk.inbox.filters import Filters, Lane
 from triage.desk.inbox.models import Case
 from triage.desk.inbox.selection import Selection
@@ -55,7 +55,7 @@ class _QueueCounts(NamedTuple):
 
 def counted_shelves(user: User) -> list[Shelf]:
     everything = Selection(user, Filters())
-    shelves, counts = shelves_for(everything), _queue_counts(everything.matrix, everything.sight)
+    shelves, counts = shelves_for(everything), _queue_counts(everything.matrix, Visibility.of(user))
     for shelf in shelves:
         if shelf.category:
             shelf.to_read = counts.to_read.get(shelf.category.pk, 0)
@@ -67,24 +67,24 @@ def counted_shelves(user: User) -> list[Shelf]:
     return shelves
 
 
-def _queue_counts(matrix: Matrix, sight: Sight) -> _QueueCounts:
+def _queue_counts(matrix: Matrix, visibility: Visibility) -> _QueueCounts:
     """These need every category's model. On a large matrix, those who see the same share them for a while."""
     if len(matrix) < SMALLEST_SHARING_ROWS:
-        return _count_queues(matrix, sight)
-    key = f"counts-{matrix.folder.name}-{hashlib.sha256(repr(sight).encode()).hexdigest()}"
+        return _count_queues(matrix, visibility)
+    key = f"counts-{matrix.folder.name}-{hashlib.sha256(repr(visibility).encode()).hexdigest()}"
     with _counting:
         return cast(
             _QueueCounts,
-            caches["local"].get_or_set(key, lambda: _count_queues(matrix, sight), SHARED_SECONDS),
+            caches["local"].get_or_set(key, lambda: _count_queues(matrix, visibility), SHARED_SECONDS),
         )
 
 
-def _count_queues(matrix: Matrix, sight: Sight) -> _QueueCounts:
-    visible = sight.rows(matrix)
+def _count_queues(matrix: Matrix, visibility: Visibility) -> _QueueCounts:
+    visible = visibility.rows(matrix)
     is_open = visible & (matrix.state == State.OPEN.value)
     decided = np.flatnonzero(is_open & (matrix.answered != 0))
     answered, to_read = matrix.answered[decided], {}
-    for ranker in rankers_for(all_categories()):
+    for ranker in rankers_for(Category.objects.all()):
         wanted, done = wanted_rows(matrix, ranker), decided[has_any(answered, ranker.category.bit)]
         to_read[ranker.category.pk] = int(np.count_nonzero(wanted & is_open) - np.count_nonzero(wanted[done]))
     due = np.array(Case.objects.filter(due_at__isnull=False).values_list("message", "category"), int)

@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from typing import Any
 
 from django.db import models
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.http import Http404
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -21,7 +21,6 @@ from triage.categories.models import Answer, Category, Cause, Entry, Restriction
 from triage.categories.signals import urgency_marked
 from triage.categories.verdicts import set_verdicts
 from triage.core.errors import ConflictError
-from triage.core.prepared import prepared
 from triage.desk.inbox.cases import ending_cases, open_cases
 from triage.desk.inbox.models import Case, Claim, Decision, Event, Outcome
 from triage.desk.inbox.timeline import record
@@ -68,7 +67,7 @@ def decide(
     """All or nothing. Without `overwrite`, a colleague's verdict or a referral in the way is a conflict."""
     message_ids = sorted(set(message_ids))
     with changing():
-        for earlier in _decision_with_key(user, key):
+        if earlier := Decision.objects.filter(user=user, key=key).first():
             return earlier
         require_visible(user, message_ids)
         sets_aside = action in (Action.DISMISS, Action.SPAM)
@@ -88,16 +87,6 @@ def decide(
                 raise InputError(_("A verdict needs a category, and a move needs a target."))
         Claim.objects.filter(user=user, message__in=message_ids).delete()
         return Decision.objects.create(user=user, key=key, steps=steps)
-
-
-@prepared
-def _decision_with_key(user: User, key: str) -> QuerySet[Decision]:
-    return Decision.objects.filter(user=user, key=key)
-
-
-@prepared
-def _verdicts_in(category: Category, message_ids: list[int]) -> QuerySet[Verdict]:
-    return Verdict.objects.filter(category=category, message__in=message_ids).select_related("user")
 
 
 def _move(
@@ -122,7 +111,8 @@ def _move(
 def _give_verdict(
     user: User, category: Category, message_ids: list[int], answer: str, overwrite: bool
 ) -> list[Step]:
-    before = {verdict.message_id: verdict for verdict in _verdicts_in(category, message_ids)}
+    verdicts = category.verdicts.filter(message__in=message_ids).select_related("user")
+    before = {verdict.message_id: verdict for verdict in verdicts}
     holds = (
         category.restrictions.filter(message__in=message_ids, released=False) if category.restricted else []
     )

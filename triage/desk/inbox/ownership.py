@@ -15,7 +15,6 @@ from triage.categories.matrix.ledger import changing
 from triage.categories.models import Restriction
 from triage.core.abilities import Can, roles_that
 from triage.core.errors import ConflictError
-from triage.core.prepared import prepared
 from triage.desk.inbox.decisions import require_visible
 from triage.desk.inbox.models import Assignment, Case, Claim, Event
 from triage.desk.inbox.timeline import record
@@ -23,17 +22,10 @@ from triage.desk.inbox.timeline import record
 CLAIM_LIFE = timedelta(minutes=10)
 
 
-def live_claims(message_ids: list[int]) -> list[Claim]:
-    now = timezone.now()
-    return [claim for claim in _claims_on(message_ids) if claim.until > now]
+def live_claims(message_ids: list[int]) -> QuerySet[Claim]:
+    return Claim.objects.filter(pk__in=message_ids, until__gt=timezone.now()).select_related("user")
 
 
-@prepared
-def _claims_on(message_ids: list[int]) -> QuerySet[Claim]:
-    return Claim.objects.filter(pk__in=message_ids).select_related("user")
-
-
-@prepared
 def assignments_of(message_ids: list[int]) -> QuerySet[Assignment]:
     return Assignment.objects.filter(pk__in=message_ids).select_related("user", "team")
 

@@ -9,11 +9,9 @@ from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from lexicons.errors import InputError
-from triage.accounts.models import User
 from triage.accounts.requests import ApiRequest
 from triage.core.abilities import Can
 from triage.core.api import endpoint
-from triage.core.prepared import prepared
 from triage.desk.inbox.models import SavedView
 from triage.desk.inbox.queries import parse_filters
 
@@ -26,15 +24,10 @@ class SavedViewSerializer(serializers.Serializer):
     query = serializers.CharField(max_length=2000, allow_blank=True, help_text="As in the inbox's URL.")
 
 
-@prepared
-def views_of(user: User) -> QuerySet[SavedView]:
-    return SavedView.objects.filter(user=user)
-
-
 @endpoint(Can.READ, gives=SavedViewSerializer, many=True)
 def list_views(request: ApiRequest) -> QuerySet[SavedView]:
     """Your saved views."""
-    return views_of(request.user)
+    return request.user.saved_views.all()
 
 
 @endpoint(Can.READ, takes=SavedViewSerializer, gives=SavedViewSerializer)

@@ -15,9 +15,9 @@ from triage.accounts.audit import audit_views
 from triage.accounts.models import User
 from triage.categories.access.restrictions import unreviewed_holds
 from triage.categories.access.visibility import (
-    Sight,
     visible_among,
     visible_message,
+    visible_rows,
     with_slug,
     worked_categories,
 )
@@ -27,7 +27,6 @@ from triage.categories.learning.scores import Ranker, rankers_for
 from triage.categories.matrix.arrays import Mask, Rows, has_any, row_blocks
 from triage.categories.matrix.cache import current_matrix
 from triage.categories.models import Category, State
-from triage.core.prepared import prepared
 from triage.desk.inbox.cases import overdue_message_ids
 from triage.desk.inbox.filters import Filters, Lane, Status
 from triage.desk.inbox.models import Assignment, Case, Outcome
@@ -55,7 +54,7 @@ class Selection:
     def __init__(self, user: User, filters: Filters, cursor: str = "") -> None:
         self.user, self.filters = user, filters
         self.cursor = Cursor.parse(cursor) if cursor else None
-        self.worked = list(worked_categories(user))
+        self.worked = worked_categories(user)
         self.category = with_slug(self.worked, filters.category) if filters.category else None
         self.status = filters.state or (Status.WAITING if self.category and not filters.lane else Status.ANY)
         self.matrix = current_matrix()
@@ -74,12 +73,8 @@ class Selection:
         return [self.category] if self.category else self.worked
 
     @cached_property
-    def sight(self) -> Sight:
-        return Sight.of(self.user)
-
-    @cached_property
     def visible(self) -> Mask:
-        return self.sight.rows(self.matrix)
+        return visible_rows(self.user, self.matrix)
 
     @cached_property
     def undated_mask(self) -> Mask:
@@ -243,10 +238,6 @@ def places_within(place_id: int) -> list[int]:
     found, level = [], [place_id]
     while level:
         found += level
-        level = list(set(_places_just_inside(level)) - set(found))
+        inside = Place.objects.filter(parent__in=level).order_by().values_list("pk", flat=True)
+        level = list(set(inside) - set(found))
     return found
-
-
-@prepared
-def _places_just_inside(place_ids: list[int]) -> QuerySet[Place, int]:
-    return Place.objects.filter(parent__in=place_ids).order_by().values_list("pk", flat=True)

@@ -7,7 +7,6 @@ from ingest.models import Message
 from triage.accounts.models import User
 from triage.categories.access.visibility import known_categories
 from triage.categories.models import Category, Restriction
-from triage.core.prepared import prepared
 from triage.desk.inbox.models import Event
 
 
@@ -29,7 +28,6 @@ def record(
     )
 
 
-@prepared
 def _own_holds(user: User, message_ids: list[int]) -> QuerySet[Restriction]:
     holds = Restriction.objects.filter(message__in=message_ids, released=False, category__members=user)
     return holds.order_by("category__name")
@@ -40,7 +38,6 @@ def holding_category(user: User, message: Message) -> Category | None:
     return next((hold.category for hold in _own_holds(user, [message.pk])), None)
 
 
-@prepared
 def timeline(user: User, message: Message) -> QuerySet[Event]:
     events = Event.objects.filter(Q(category=None) | Q(category__in=known_categories(user)), message=message)
     return events.select_related("user", "category")

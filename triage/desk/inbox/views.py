@@ -13,10 +13,10 @@ from rest_framework import serializers
 from ingest.models import Gateway
 from triage.accounts.models import User
 from triage.accounts.requests import PageRequest
-from triage.categories.access.visibility import visible_message, worked_categories
+from triage.categories.access.visibility import memberships, visible_message, worked_categories
 from triage.categories.backlog import new_messages
 from triage.categories.matrix.arrays import row_blocks
-from triage.categories.models import Category, all_categories
+from triage.categories.models import Category
 from triage.core.abilities import Can
 from triage.core.api import validated
 from triage.core.frame import first_page_for
@@ -30,7 +30,6 @@ from triage.desk.inbox.models import Outcome
 from triage.desk.inbox.ownership import assignees, workers
 from triage.desk.inbox.panels import render_panels
 from triage.desk.inbox.queries import FilterSerializer, filters_of, parse_filters
-from triage.desk.inbox.saved_views import views_of
 from triage.desk.inbox.selection import Selection, start_of
 from triage.gazetteer.models import Place
 
@@ -52,8 +51,8 @@ def home(request: PageRequest) -> HttpResponse:
 @page(Can.READ)
 def inbox(request: PageRequest) -> HttpResponse:
     user, filters = request.user, parse_filters(request.GET)
-    if not request.GET and (first := worked_categories(user).first()):
-        return redirect(f"{request.path}?{urlencode({'category': first.slug})}")
+    if not request.GET and (worked := worked_categories(user)):
+        return redirect(f"{request.path}?{urlencode({'category': worked[0].slug})}")
     if filters.lane == Lane.SCREEN:
         return redirect("screening:lane")
     selection = Selection(user, filters)
@@ -62,13 +61,13 @@ def inbox(request: PageRequest) -> HttpResponse:
         _narrow_to_recent(selection)
     query = request.GET.copy()
     query["since"] = str(selection.filters.since or "")
-    categories = list(all_categories())
+    categories = list(memberships(user))
     context = {
         "title": selection.category or (Lane(filters.lane).label if filters.lane else ""),
         "filters": selection.filters,
         "query": query,
         "shelves": shelves_for(selection),
-        "saved_views": views_of(user),
+        "saved_views": user.saved_views.all(),
         "categories": categories,
         "safe_category": _safe_category(categories),
         "newest_id": selection.matrix.newest_id(selection.visible),
@@ -171,7 +170,7 @@ def message_context(request: PageRequest, pk: int) -> HttpResponse:
     context = {
         "message": message,
         "worked": worked_categories(user),
-        "open_categories": lambda: Category.objects.filter(restricted=False),
+        "open_categories": [category for category in memberships(user) if not category.restricted],
         "outcomes": [choice for choice in Outcome.choices if choice[0] != Outcome.REFERRED],
         "panels": render_panels(request, "message", message),
         **dossier(user, message),

@@ -71,15 +71,16 @@ def next_draws(user: User, count: int) -> list[Draw]:
     return draws
 
 
-def sampled_categories(user: User, sample: Sample | None) -> QuerySet[Category]:
-    return worked_categories(user).filter(pk__in=Tail.objects.filter(sample=sample).values("category"))
+def sampled_categories(user: User, sample: Sample | None) -> list[Category]:
+    sampled = set(Tail.objects.filter(sample=sample).values_list("category", flat=True))
+    return [category for category in worked_categories(user) if category.pk in sampled]
 
 
 def review(user: User, draw_id: int, slugs: Collection[str], unsure: bool = False) -> None:
     """Counts the answer, and saves it as verdicts where nobody has given one. A second answer replaces it."""
     with changing():
         draw = withdraw(user, draw_id)
-        categories = list(sampled_categories(user, draw.sample))
+        categories = sampled_categories(user, draw.sample)
         if not set(slugs) <= {category.slug for category in categories}:
             raise InputError(_("Choose among the categories that this sample was drawn for."))
         draw.status = Draw.Status.SKIPPED if unsure else Draw.Status.REVIEWED

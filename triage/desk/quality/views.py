@@ -28,7 +28,7 @@ def overview(request: PageRequest) -> HttpResponse:
 @page(Can.DECIDE)
 def review(request: PageRequest) -> HttpResponse:
     sample = samples.current_sample(request.user)
-    categories = list(samples.sampled_categories(request.user, sample))
+    categories = samples.sampled_categories(request.user, sample)
     context = {
         "draws": samples.next_draws(request.user, BATCH),
         "choices": list(zip_longest(categories, CATEGORY_KEYS[: len(categories)], fillvalue="")),

@@ -1,15 +1,13 @@
 from typing import Any
 
-from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from ingest.models import Message
 from triage.accounts.models import Team, User
 from triage.categories.access.visibility import worked_categories
-from triage.categories.models import Answer, Category
+from triage.categories.models import Answer
 from triage.core.abilities import Can
 from triage.core.frame import add_to_menu
-from triage.core.prepared import prepared
 from triage.desk.inbox.panels import panel
 from triage.desk.inbox.timeline import holding_category
 from triage.desk.referrals.models import Ground, Shared
@@ -18,14 +16,10 @@ from triage.desk.referrals.referring import referrals_of
 add_to_menu(_("Referrals"), "referrals:received", Can.TAKE_REFERRALS, "main", 10)
 
 
-@prepared
-def _accepting(message: Message) -> QuerySet[Category]:
-    return Category.objects.filter(verdicts__message=message, verdicts__answer=Answer.YES)
-
-
 @panel("message", "referrals/panel.html", Can.DECIDE, order=20)
 def referral_box(user: User, message: Message) -> dict[str, Any] | None:
-    accepted = [category for category in _accepting(message) if category in worked_categories(user)]
+    accepting = set(message.verdicts.filter(answer=Answer.YES).values_list("category", flat=True))
+    accepted = [category for category in worked_categories(user) if category.pk in accepting]
     referrals = referrals_of(user, message)
     if not (accepted or referrals):
         return None

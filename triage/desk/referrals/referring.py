@@ -15,7 +15,6 @@ from triage.categories.access.visibility import clearances, known_categories
 from triage.categories.matrix.ledger import changing
 from triage.categories.models import Bar, Category, Restriction, State
 from triage.core.errors import ConflictError
-from triage.core.prepared import prepared
 from triage.desk.inbox.cases import default_due, set_outcome
 from triage.desk.inbox.models import Case, Event, Outcome
 from triage.desk.inbox.timeline import holding_category, record
@@ -58,10 +57,9 @@ def refer(
         )
 
 
-@prepared
 def referrals_of(user: User, message: Message) -> QuerySet[Referral]:
     """For staff who see the message. One made while it was restricted stays with cleared staff."""
-    is_cleared = Exists(clearances(user).filter(restrictions__message=message))
+    is_cleared = Exists(message.restrictions.filter(category__in=clearances(user)))
     referrals = Referral.objects.filter(Q(ground="") | is_cleared, message=message)
     return referrals.filter(category__in=known_categories(user)).select_related("partner", "category")
 

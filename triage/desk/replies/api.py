@@ -10,7 +10,7 @@ from ingest.segments import count_segments, is_gsm
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
 from triage.accounts.requests import ApiRequest
-from triage.categories.access.visibility import known_categories, visible_message
+from triage.categories.access.visibility import known_categories, visible_message, with_slug
 from triage.core.abilities import Can
 from triage.core.api import endpoint
 from triage.desk.inbox.serializers import MaskedField, MessageIdsField, SlugField
@@ -134,7 +134,7 @@ def add_template(request: ApiRequest, data: dict[str, Any]) -> ReplyTemplate:
     if ReplyTemplate.objects.count() >= MOST_TEMPLATES:
         raise InputError(_("There can be at most %d templates.") % MOST_TEMPLATES)
     slug = data.get("category", {}).get("slug")
-    category = get_object_or_404(known_categories(request.user), slug=slug) if slug else None
+    category = with_slug(known_categories(request.user), slug) if slug else None
     return ReplyTemplate.objects.create(category=category, language=data["language"], text=data["text"])
 
 

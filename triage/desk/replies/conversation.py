@@ -3,15 +3,16 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q
 
 from ingest.models import Message, Outgoing
 from triage.accounts.audit import audit_views
 from triage.accounts.models import User
 from triage.categories.access.texts import TELLING_PURPOSES, sees_bulk_texts
-from triage.categories.access.visibility import LATEST_FROM_A_SENDER, visible_from
+from triage.categories.access.visibility import visible_messages
 from triage.categories.models import Restriction
-from triage.core.prepared import prepared
+
+MOST_TURNS = 20  # in each direction
 
 
 @dataclass(frozen=True)
@@ -26,23 +27,16 @@ def conversation(user: User, message: Message) -> list[Turn]:
     """Oldest first."""
     if message.sender_id is None:
         return []
-    theirs = visible_from(user, message.sender_id)
-    audit_views(user, set(_held_among(theirs)))
+    holds = Restriction.objects.filter(message=OuterRef("pk"), released=False)
+    written = visible_messages(user).filter(sender=message.sender_id).annotate(is_held=Exists(holds))
+    theirs = list(written.order_by("-pk")[:MOST_TURNS])
+    audit_views(user, [item.pk for item in theirs if item.is_held])
     turns = [Turn(item.received_at, item.text, message=item) for item in theirs]
-    ours = list(_texts_to(message.sender_id, [message, *theirs]))
-    if any(item.purpose in TELLING_PURPOSES for item in ours) and not sees_bulk_texts(user):
+    sent = Outgoing.objects.filter(
+        Q(in_reply_to__in=[message, *theirs]) | Q(in_reply_to=None), sender=message.sender_id
+    )
+    ours = list(sent.exclude(purpose=Outgoing.Purpose.ALERT).order_by("-pk")[:MOST_TURNS])
+    if not sees_bulk_texts(user):
         ours = [item for item in ours if item.purpose not in TELLING_PURPOSES]
     turns += [Turn(item.created_at, item.text, outgoing=item) for item in ours]
     return sorted(turns, key=lambda turn: turn.at)
-
-
-@prepared
-def _held_among(messages: list[Message]) -> QuerySet[Restriction, int]:
-    holds = Restriction.objects.filter(message__in=messages, released=False)
-    return holds.values_list("message_id", flat=True)
-
-
-@prepared
-def _texts_to(sender_id: int, answered: list[Message]) -> QuerySet[Outgoing]:
-    ours = Outgoing.objects.filter(Q(in_reply_to__in=answered) | Q(in_reply_to=None), sender=sender_id)
-    return ours.exclude(purpose=Outgoing.Purpose.ALERT).order_by("-pk")[:LATEST_FROM_A_SENDER]

@@ -17,7 +17,7 @@ from triage.categories.access.visibility import visible_messages, worked_categor
 from triage.categories.models import Restriction
 from triage.core.errors import ConflictError
 from triage.desk.inbox.cases import set_outcome
-from triage.desk.inbox.models import Outcome
+from triage.desk.inbox.models import Case, Outcome
 from triage.desk.replies.models import ReplyTemplate
 
 
@@ -101,11 +101,11 @@ def _key(key: str, text: str) -> str:
 
 def _note_answered(user: User, message_ids: list[int], text: str) -> None:
     """What needed only a reply is resolved by one. A restricted case ends only when someone says so."""
-    for category in (
-        worked_categories(user).filter(restricted=False, cases__message__in=message_ids).distinct()
-    ):
-        waiting = category.cases.filter(message__in=message_ids, outcome=Outcome.NEEDS_REPLY)
-        if answered := list(waiting.values_list("message_id", flat=True)):
+    cases = Case.objects.filter(message__in=message_ids, outcome=Outcome.NEEDS_REPLY)
+    waiting = list(cases.values_list("message", "category"))
+    for category in worked_categories(user):
+        answered = [pk for pk, category_id in waiting if category_id == category.pk]
+        if answered and not category.restricted:
             set_outcome(user, category, answered, Outcome.RESOLVED)
     for template in ReplyTemplate.objects.filter(text=text):
         template.answered.add(*message_ids)

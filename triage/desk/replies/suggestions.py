@@ -9,14 +9,12 @@ from lexicons.words import split_words
 from triage.accounts.models import User
 from triage.categories.access.visibility import known_categories, visible_messages
 from triage.categories.models import Answer
-from triage.core.prepared import prepared
 from triage.desk.replies.models import ReplyTemplate
 
 RECENT_USES = 300
 MOST_SUGGESTIONS = 5
 
 
-@prepared
 def usable_templates(user: User) -> QuerySet[ReplyTemplate]:
     return ReplyTemplate.objects.filter(Q(category=None) | Q(category__in=known_categories(user)))
 

@@ -7,7 +7,6 @@ from django.db.models import QuerySet
 from triage.accounts.models import User
 from triage.categories.access.visibility import clearances
 from triage.categories.models import Category
-from triage.core.prepared import prepared
 from triage.desk.referrals.referring import LIVE
 from triage.governance.team.models import AccessNotice
 
@@ -23,7 +22,7 @@ def announce(kind: str, categories: Iterable[Category], by: User | None, person:
     )
 
 
-def secrets_open_to(user: User) -> QuerySet[Category]:
+def secrets_open_to(user: User) -> Iterable[Category]:
     """The restricted categories that this login reads from: by clearance or, for a partner, by referral."""
     if not (user.team and user.team.is_partner):
         return clearances(user)
@@ -34,6 +33,5 @@ def secrets_open_to(user: User) -> QuerySet[Category]:
     ).distinct()
 
 
-@prepared
 def notices_for(user: User) -> QuerySet[AccessNotice]:
     return AccessNotice.objects.filter(recipient=user).select_related("category", "person", "by")

@@ -82,7 +82,7 @@ def _filters_of(selection: Selection) -> str:
 
 def _rows(selection: Selection, message_ids: NDArray) -> Iterator[Cells]:
     user, matrix, zone = selection.user, selection.matrix, timezone.get_default_timezone()
-    categories, show = list(known_categories(user)), str if user.may_see_numbers else mask_numbers
+    categories, show = known_categories(user), str if user.may_see_numbers else mask_numbers
     ranker = selection.ranker if selection.is_ranked else None
     ranking = (ranker.scores(matrix), ranker.matches(matrix)) if ranker else None
     states = {state.value: state.name.lower() for state in State}

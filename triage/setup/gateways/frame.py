@@ -1,4 +1,3 @@
-from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
@@ -7,7 +6,6 @@ from ingest.models import Gateway, Outgoing
 from triage.accounts.models import User
 from triage.core.abilities import Can
 from triage.core.frame import Notice, add_to_menu, notice
-from triage.core.prepared import prepared
 from triage.setup.gateways.health import warnings_of
 from triage.setup.gateways.outbox import ATTENTION, listed_texts
 
@@ -15,14 +13,9 @@ add_to_menu(_("Outbox"), "gateways:outbox", Can.DECIDE, "more", 20)
 add_to_menu(_("Gateways"), "gateways:list", Can.ADMINISTER, "admin", 30)
 
 
-@prepared
-def _any_needing_attention(author_id: int) -> QuerySet[Outgoing, int]:
-    return Outgoing.objects.filter(author_id=author_id, needs_attention=True).values_list("pk", flat=True)[:1]
-
-
 @notice(Can.DECIDE)
 def own_texts_went_wrong(user: User) -> Notice | None:
-    if not _any_needing_attention(user.pk):
+    if not Outgoing.objects.filter(author_id=user.pk, needs_attention=True).exists():
         return None  # Spares nearly every page the access rule's query.
     if count := listed_texts(user, ATTENTION).filter(author_id=user.pk).count():
         text = ngettext(

@@ -85,8 +85,8 @@ def taken_from(user: User, category: Category, matrix: Matrix, rows: Rows) -> li
     """How many of these rows each other open category has accepted or wants, most first."""
     rows = rows[matrix.held[rows] == 0]
     counts = []
-    for ranker in rankers_for(known_categories(user).filter(restricted=False).exclude(pk=category.pk)):
-        accepted, rejected = _verdicts(user, ranker.category, matrix, rows, is_known=True)
+    for ranker in rankers_for(Category.objects.filter(restricted=False).exclude(pk=category.pk)):
+        accepted, rejected = _verdicts(user, ranker.category, matrix, rows)
         theirs = accepted | (wanted_rows(matrix, ranker)[rows] & ~rejected)
         counts.append((ranker.category.name, int(np.count_nonzero(theirs))))
     return sorted((item for item in counts if item[1]), key=lambda item: -item[1])
@@ -113,7 +113,7 @@ def records(user: User, category: Category) -> list[KeywordRecord]:
 def suggestions(user: User, category: Category) -> list[Suggestion]:
     """Words that the model finds telling and the list lacks, if they would lift some message that waits."""
     ranker = ranker_for(category)
-    if ranker.model is None or not _is_known(user, category):
+    if ranker.model is None or category not in known_categories(user):
         return []
     selection = Selection(user, Filters())
     matrix, listed = selection.matrix, category.patterns()
@@ -150,12 +150,6 @@ def _promise(record: KeywordRecord) -> float:
     return (record.accepted + 1) / (record.judged + 2)
 
 
-def _is_known(user: User, category: Category) -> bool:
-    return known_categories(user).filter(pk=category.pk).exists()
-
-
-def _verdicts(
-    user: User, category: Category, matrix: Matrix, rows: Rows, *, is_known: bool = False
-) -> tuple[Mask, Mask]:
-    bit = category.bit if is_known or _is_known(user, category) else 0
+def _verdicts(user: User, category: Category, matrix: Matrix, rows: Rows) -> tuple[Mask, Mask]:
+    bit = category.bit if category in known_categories(user) else 0
     return (matrix.accepted[rows] & bit) != 0, (matrix.rejected[rows] & bit) != 0

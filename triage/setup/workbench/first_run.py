@@ -39,7 +39,7 @@ QUEUES_SHOWN = 3
 def ranked_so_far(user: User) -> dict[str, Any]:
     """The best message of the first few queues that want one."""
     heads = []
-    for category in worked_categories(user).filter(restricted=False):
+    for category in (each for each in worked_categories(user) if not each.restricted):
         queue = Selection(user, Filters(category=category.slug))
         if queue.ranker and (queue.mask & wanted_rows(queue.matrix, queue.ranker)).any():
             heads += [(category, found.message) for found in queue.page(1)[0]]

@@ -5,14 +5,13 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
-from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
 from lexicons.errors import InputError
 from lexicons.keywords import Keyword
 from lexicons.starters import starter_lists
 from triage.accounts.models import User
-from triage.categories.access.visibility import worked_categories
+from triage.categories.access.visibility import memberships, with_slug, worked_categories
 from triage.categories.catalogue import category_named, ensure_category, slug_of
 from triage.categories.keywords import edit_keywords, folded
 from triage.categories.models import Category, KeywordEdit
@@ -28,11 +27,11 @@ def editable_categories(user: User) -> QuerySet[Category]:
     """A restricted list decides what is hidden, so it is for cleared experts, and for admins to set up."""
     if user.can(Can.ADMINISTER):
         return Category.objects.all()
-    return worked_categories(user)
+    return Category.objects.filter(pk__in=[category.pk for category in worked_categories(user)])
 
 
 def editable_category(user: User, slug: str) -> Category:
-    return get_object_or_404(editable_categories(user), slug=slug)
+    return with_slug(memberships(user) if user.can(Can.ADMINISTER) else worked_categories(user), slug)
 
 
 def parse_keywords(text: str, strength: str, language: str) -> list[Keyword]:

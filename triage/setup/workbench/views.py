@@ -41,7 +41,7 @@ def editor(request: PageRequest, slug: str) -> HttpResponse:
     context = {
         "category": category,
         "is_screened": category in screened_categories(),
-        "is_worked": worked_categories(request.user).filter(pk=category.pk).exists(),
+        "is_worked": category in worked_categories(request.user),
     }
     return render(request, "workbench/editor.html", context)
 

@@ -2,15 +2,16 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+# The most queries that each may make.
 BUSY_REQUESTS = {
-    "/inbox/?category=water": 21,
-    "/inbox/?q=water": 21,
-    "/inbox/?lane=unsorted": 21,
-    "/inbox/rows/?category=water": 12,
-    "/inbox/shelves/?category=water": 19,
-    "/messages/{pk}/context/": 21,
-    "/keywords/water/preview/?text=block": 13,
-    "/api/v1/categories/water/queue/": 9,
+    "/inbox/?category=water": 18,
+    "/inbox/?q=water": 18,
+    "/inbox/?lane=unsorted": 18,
+    "/inbox/rows/?category=water": 11,
+    "/inbox/shelves/?category=water": 15,
+    "/messages/{pk}/context/": 18,
+    "/keywords/water/preview/?text=block": 10,
+    "/api/v1/categories/water/queue/": 8,
 }
 
 
@@ -28,15 +29,14 @@ def pk(make_category, receive, stopped_clock):
     return receive(*(f"{word} in block {number}" for number in range(70) for word in ("water", "mud")))[0]
 
 
-def test_the_busy_pages_ask_the_database_a_fixed_number_of_times(pk, make_user, pages):
-    client, counts = pages(make_user("expert")), {}
-    for url in BUSY_REQUESTS:
+def test_the_busy_pages_make_few_queries(pk, make_user, pages):
+    client = pages(make_user("expert"))
+    for url, most in BUSY_REQUESTS.items():
         client.get(url.format(pk=pk))
-        counts[url] = count_queries(client.get, url.format(pk=pk))
-    assert counts == BUSY_REQUESTS
+        assert count_queries(client.get, url.format(pk=pk)) <= most, url
 
 
 def test_so_do_a_claim_and_a_verdict(pk, make_user, pages):
     client, verdict = pages(make_user()), {"action": "yes", "messages": [pk], "category": "water"}
-    assert count_queries(client.post, f"/api/v1/messages/{pk}/claim/") == 7
-    assert count_queries(client.post, "/api/v1/decisions/", verdict, "application/json") == 16
+    assert count_queries(client.post, f"/api/v1/messages/{pk}/claim/") <= 7
+    assert count_queries(client.post, "/api/v1/decisions/", verdict, "application/json") <= 16
