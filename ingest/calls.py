@@ -11,6 +11,9 @@ from django.utils.translation import gettext_noop
 from ingest.adapters.base import Adapter, Call, Later, Outcome, Rejected, Text, Unsure
 
 TIMEOUT = httpx.Timeout(15, connect=5)
+MAX_CALL_SECONDS = 40  # An answer that comes a few bytes at a time never reaches the timeout.
+POLL_SECONDS = 0.25  # While one call is slow, we look this often for work for the other gateways.
+NO_ANSWER = gettext_noop("The gateway did not answer.")
 LONGEST_RETRY_AFTER_SECONDS = 24 * 3600
 # After these, no byte of the request has left.
 NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
@@ -36,7 +39,7 @@ def make_call(call: Call) -> httpx.Response | Later | Unsure:
     except UNUSABLE:
         return Later(gettext_noop("The gateway's address or login cannot be used."))
     except httpx.HTTPError:
-        return Unsure(gettext_noop("The gateway did not answer."))
+        return Unsure(NO_ANSWER)
     status = response.status_code
     if status in (401, 403):
         return Later(f"The gateway refused our login (HTTP {status}).")

@@ -43,6 +43,7 @@ class Gateway(models.Model):
 
     pull_state = models.JSONField(default=dict)
     next_pull_at = models.DateTimeField(default=timezone.now)
+    pull_scheduled_at = models.DateTimeField(default=timezone.now)  # When `next_pull_at` was set.
     silent_since = models.DateTimeField(null=True)
 
     def __str__(self) -> str:

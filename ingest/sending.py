@@ -17,7 +17,7 @@ from django.utils.translation import gettext_noop
 from ingest import pacing
 from ingest.adapters.base import Accepted, Adapter, Later, Outcome, Rejected, Text, Unsure
 from ingest.adapters.registry import adapter_for
-from ingest.calls import hand_over
+from ingest.calls import MAX_CALL_SECONDS, POLL_SECONDS, hand_over
 from ingest.consent import set_opted_out
 from ingest.gateways import hook_url, lock
 from ingest.models import Gateway, Outgoing
@@ -28,11 +28,9 @@ from ingest.refusals import note_refusal
 State = Outgoing.State
 
 AT_ONCE = 8  # calls to one gateway
-PATIENCE_SECONDS = 40
 ABANDONED_AFTER = timedelta(seconds=60)
 SHORTEST_VALIDITY_SECONDS = 60
 SWEEP_SIZE = 100
-LOOK_EVERY_SECONDS = 0.25
 
 
 class Round:
@@ -44,7 +42,7 @@ class Round:
             pool.submit(hand_over, adapter_for(each.gateway), _text(each)): each for each in claimed
         }
         pool.shutdown(wait=False)
-        self.deadline = time.monotonic() + PATIENCE_SECONDS
+        self.deadline = time.monotonic() + MAX_CALL_SECONDS
 
     def unanswered(self) -> list[Future[Outcome]]:
         return [call for call in self.calls if not call.done() and time.monotonic() < self.deadline]
@@ -69,7 +67,7 @@ def send_due() -> int:
     while rounds:
         unanswered = [each.unanswered() for each in rounds.values()]
         if all(unanswered):
-            wait(chain.from_iterable(unanswered), LOOK_EVERY_SECONDS, FIRST_COMPLETED)
+            wait(chain.from_iterable(unanswered), POLL_SECONDS, FIRST_COMPLETED)
         for gateway_id in [pk for pk, each in rounds.items() if not each.unanswered()]:
             _record(gateway_id, rounds.pop(gateway_id).outcomes())
         if rounds:

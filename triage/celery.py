@@ -15,7 +15,7 @@ django.setup()
 from django.conf import settings  # noqa: E402
 
 from triage.core import jobs  # noqa: E402
-from triage.core.startup import join_database  # noqa: E402
+from triage.core.startup import join_database, tune_interpreter  # noqa: E402
 
 # Each sweep is a task for beat, Redis and a worker. Only jobs that must be prompt get one every second.
 PROMPT_SWEEP_SECONDS = 1
@@ -51,7 +51,8 @@ app.conf.update(
 
 @worker_init.connect
 @beat_init.connect
-def check_before_starting(**_: Any) -> None:
+def prepare_process(**_: Any) -> None:
+    tune_interpreter()
     join_database(wait=True)
 
 

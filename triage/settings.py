@@ -112,11 +112,11 @@ else:
                 "timeout": 20,
                 # Each thread has a connection, and so a copy of this cache and of the one for pages.
                 "cached_statements": 32,
-                # secure_delete overwrites what erasure and redaction remove.
+                # secure_delete overwrites what erasure and redaction remove. For checkpoints, see
+                # `core/sqlite.py`.
                 "init_command": (
                     "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON; "
-                    "PRAGMA journal_size_limit=67108864; PRAGMA cache_size=-1000; "
-                    "PRAGMA wal_autocheckpoint=4000"
+                    "PRAGMA cache_size=-1000"
                 ),
             },
             # A file, since tests share the database between threads.

@@ -6,9 +6,10 @@ from typing import Any
 from django.core.wsgi import get_wsgi_application
 from django.urls import get_resolver
 
-from triage.core.startup import join_database
+from triage.core.startup import join_database, tune_interpreter
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "triage.settings")
+tune_interpreter()
 join_database()
 handler = get_wsgi_application()
 get_resolver().reverse_dict  # noqa: B018 - loads every view now, not during someone's first request

@@ -1,26 +1,21 @@
 """Reads XLSX, XLS and ODS.
 
 calamine lays a sheet out in full, so a 2 kB file with one cell in the far corner asks for hundreds of
-gigabytes, and the failure ends the process. It therefore runs in a child, with capped memory and time.
+gigabytes, and the failure ends the process. It therefore runs in a subprocess, with limits.
 """
 
-import contextlib
 import io
 import json
 import re
-import subprocess
-import sys
 import zipfile
 from collections.abc import Callable, Iterator
 from datetime import timedelta
 from functools import partial
-from pathlib import Path
 
+from ingest.subprocesses import LimitError, run_in_subprocess
 from ingest.tables import limits
 from lexicons.errors import InputError
 
-PROJECT_ROOT = Path(__file__).parents[2]
-REFUSED = 3  # The child's exit code, with the reason on standard error.
 EXACT_DIGITS = 15  # A spreadsheet keeps no more of a number.
 DAMAGED = "it is damaged, locked with a password, or not a spreadsheet"
 TOO_LARGE = "the spreadsheet is too large to unpack; save it as CSV, or split it"
@@ -31,21 +26,20 @@ def read_workbook(data: bytes) -> list[tuple[str, Callable[[], Iterator[list[str
     if _unpacked_size(data) > limits.MAX_UNPACKED_BYTES:
         raise InputError(TOO_LARGE)
     try:
-        child = subprocess.run(
-            [sys.executable, "-m", __name__],
-            input=data,
-            capture_output=True,
-            cwd=PROJECT_ROOT,
-            timeout=limits.SPREADSHEET_SECONDS,
+        sheets = run_in_subprocess(
+            _read_sheets,
+            data,
+            seconds=limits.SPREADSHEET_SECONDS,
+            memory_bytes=limits.SPREADSHEET_MEMORY_BYTES + limits.MAX_UNPACKED_BYTES,
+            niceness=0,  # Someone may be waiting for the preview.
         )
-    except subprocess.TimeoutExpired:
+    except LimitError:
         raise InputError(TOO_LARGE) from None
-    if child.returncode == REFUSED:
-        raise InputError(child.stderr.decode().splitlines()[-1])
-    if child.returncode:
-        raise InputError(TOO_LARGE if re.search(rb"(?i)memory|cell limit", child.stderr) else DAMAGED)
-    sheets = [sheet.partition(b"\n") for sheet in child.stdout.split(b"\f")[1:]]
-    return [(json.loads(name), partial(_rows, rows)) for name, _, rows in sheets]
+    except InputError:
+        raise
+    except Exception as error:  # calamine raises many types, and some files crash it.
+        raise InputError(TOO_LARGE if re.search("(?i)memory|cell limit", str(error)) else DAMAGED) from None
+    return [(name, partial(_rows, rows)) for name, rows in sheets]
 
 
 def _rows(json_lines: bytes) -> Iterator[list[str]]:
@@ -71,35 +65,24 @@ def cell_text(value: object) -> str:
     return str(value)
 
 
-def _print_workbook() -> None:
-    """The child: a form feed and the name for each sheet, then a line of JSON for each row."""
+def _read_sheets(data: bytes) -> list[tuple[str, bytes]]:
+    """Each sheet's name and its rows, as lines of JSON. They take far less memory than lists."""
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-    with contextlib.suppress(ImportError, ValueError):  # Windows and macOS have no such cap.
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_AS, (limits.SPREADSHEET_MEMORY_BYTES,) * 2)
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(sys.stdin.buffer.read()))
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    sheets = []
     room = limits.MAX_UNPACKED_BYTES  # Many cells can point at one long shared text.
     for details in workbook.sheets_metadata:
         if details.visible != SheetVisibleEnum.Visible or details.typ != SheetTypeEnum.WorkSheet:
             continue
         sheet = workbook.get_sheet_by_name(details.name, load_merged_cells=False)
         limits.check_size(sheet.height - 1, sheet.width)
-        sys.stdout.buffer.write(f"\f{json.dumps(details.name)}\n".encode())
+        lines = io.BytesIO()
         for row in sheet.iter_rows() if sheet.height else ():
             line = json.dumps([cell_text(value) for value in row], ensure_ascii=False).encode()
             room -= len(line)
             if room < 0:
-                raise MemoryError
-            sys.stdout.buffer.write(line + b"\n")
-
-
-if __name__ == "__main__":
-    try:
-        _print_workbook()
-    except InputError as refusal:
-        print(refusal, file=sys.stderr)
-        sys.exit(REFUSED)
+                raise InputError(TOO_LARGE)
+            lines.write(line + b"\n")
+        sheets.append((details.name, lines.getvalue()))
+    return sheets

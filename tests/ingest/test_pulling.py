@@ -1,8 +1,10 @@
+import threading
 from datetime import timedelta
 
 import pytest
 from django.utils import timezone
 
+from ingest import pulling
 from ingest.gateways import change_gateway, hook_url
 from ingest.models import Message
 from ingest.outbox import queue_text
@@ -10,7 +12,7 @@ from ingest.payloads import read_time
 from ingest.pulling import pull_due
 from ingest.sending import send_due
 from tests.ingest.adapters.case_table import NUMBER, Request
-from tests.support.fake_gateway import Answer
+from tests.support.fake_gateway import Answer, FakeGateway
 
 
 @pytest.fixture
@@ -95,3 +97,42 @@ def test_a_failure_is_shown_and_loses_no_place(gateway, fake, answer):
 def test_nothing_is_fetched_unless_an_admin_asks(gateway, fake):
     change_gateway(gateway, {"pull": ""})
     assert (pull_due(), fake.seen) == (0, [])
+
+
+def test_a_gateway_that_hangs_holds_up_no_other(gateway, connect, fake):
+    """The first gateway answers only when the second has been asked for its third page."""
+    all_asked, freed = threading.Event(), []
+
+    def three_pages(seen):
+        if len(healthy.seen) < 3:
+            return page(listed(f"m{len(healthy.seen)}"), next_url="/?cursor=next")
+        all_asked.set()
+        return page()
+
+    with FakeGateway() as healthy:
+        fake.answer = lambda seen: freed.append(all_asked.wait(10)) or page(listed("slow"))
+        healthy.answer = three_pages
+        other = connect("rapidpro", {"token": "token", "pull": "yes"}, name="healthy")
+        change_gateway(other, {"api_url": healthy.url})
+        assert pull_due() == 4
+    assert freed == [True]
+    assert sorted(Message.objects.values_list("text", flat=True)) == ["m1", "m2", "slow"]
+
+
+def test_an_answer_that_never_ends_is_given_up(gateway, fake, monkeypatch):
+    monkeypatch.setattr(pulling, "MAX_CALL_SECONDS", 0)
+    given_up = threading.Event()
+    fake.answer = lambda seen: given_up.wait(10) and page()
+    pull_due()
+    given_up.set()
+    assert gateway.refusals.get().cause == "Fetching: The gateway did not answer."
+
+
+@pytest.mark.parametrize("answer", [None, page(), Answer(429, headers={"Retry-After": "3600"})])
+def test_no_wait_outlasts_a_clock_that_is_set_back(gateway, fake, wait, answer):
+    if answer:
+        fake.answers.append(answer)
+        pull_due()
+    wait(hours=-3)
+    fake.answers.append(page(listed("a")))
+    assert (pull_due(), pull_due(), Message.objects.count()) == (1, 0, 1)

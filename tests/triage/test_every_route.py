@@ -69,7 +69,7 @@ class Visitor:
 def world(make_user, make_category, receive, work, api, fake, monkeypatch):
     for module in ("lab.experiments", "discussions.chats"):  # Spares each task a child process's start-up.
         monkeypatch.setattr(
-            f"triage.analysis.{module}.run_apart", lambda function, *arguments: function(*arguments)
+            f"triage.analysis.{module}.run_in_subprocess", lambda function, *arguments: function(*arguments)
         )
     return World(make_user, make_category, receive, work, api, fake.url)
 

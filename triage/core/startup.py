@@ -1,6 +1,7 @@
 """What every process does before it uses the database."""
 
 import fcntl
+import gc
 import sqlite3
 import sys
 import time
@@ -22,6 +23,14 @@ RETRY_SECONDS = 2
 
 class DatabaseUnavailableError(InputError):
     pass
+
+
+def tune_interpreter() -> None:
+    # A thread releases the GIL for each database row. Beside a thread that only computes, the default
+    # wait of 5 ms to get it back would stretch a short transaction to seconds.
+    sys.setswitchinterval(0.0005)
+    # Batches make many short-lived objects and few cycles, so the default of 700 collects too often.
+    gc.set_threshold(3000)
 
 
 def open_database() -> None:

@@ -6,7 +6,7 @@ import threading
 import time
 
 from triage.core.jobs import Job, Lane, all_jobs, let_pages_go_first
-from triage.core.startup import join_database
+from triage.core.startup import join_database, tune_interpreter
 
 # SQLite has one writer and no queue for it, so a busy job must leave gaps for the others.
 PAUSE_SECONDS = 0.005
@@ -28,6 +28,7 @@ def give_memory_back() -> None:
 
 def main(lane: Lane) -> None:
     let_pages_go_first([lane])
+    tune_interpreter()
     join_database(wait=True)
     for job in all_jobs().values():
         if job.lane is lane:

@@ -7,6 +7,7 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from ingest.chats import read_chats
+from ingest.subprocesses import run_in_subprocess
 from ingest.tables.reader import Upload
 from lexicons.errors import InputError
 from ranking.discussions.utterances import Utterance
@@ -16,7 +17,6 @@ from triage.analysis.discussions import blocks
 from triage.analysis.discussions.models import Chat, Region
 from triage.analysis.discussions.study import Study, study
 from triage.core.abilities import Can
-from triage.core.apart import run_apart
 from triage.core.tasks import delete_gradually
 from triage.core.wakeups import wake
 from triage.governance.protection.matching import mentions
@@ -75,7 +75,7 @@ def add_chats(
 
 def perform(chat: Chat) -> None:
     lines = blocks.load_lines(chat, range(1, chat.size + 1))
-    _keep(chat, run_apart(study, lines, chat.topics, chat.languages))
+    _keep(chat, run_in_subprocess(study, lines, chat.topics, chat.languages))
 
 
 def delete_chat(user: User | None, chat: Chat) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
+from ingest.subprocesses import run_in_subprocess
 from lexicons.errors import InputError
 from ranking.lab.examples import classes_of
 from ranking.lab.settings import Settings
@@ -16,7 +17,6 @@ from triage.analysis.lab.sources import source_of
 from triage.analysis.lab.tables import tables_of
 from triage.categories.access.visibility import worked_categories
 from triage.categories.models import Strength
-from triage.core.apart import run_apart
 from triage.core.tasks import PENDING
 from triage.core.wakeups import wake
 
@@ -63,5 +63,5 @@ def perform(experiment: Experiment) -> None:
     ids, examples = source_of(experiment.user, experiment).gather(experiment.settings.columns)
     running.update(packed_ids=np.array(ids, "<i8").tobytes())
     classes_of(examples.labels)  # Refuses here what is not worth a process.
-    fields = run_apart(result_fields, examples, experiment.settings)
+    fields = run_in_subprocess(result_fields, examples, experiment.settings)
     running.update(progress=Experiment.Progress.DONE, **fields)

@@ -58,7 +58,8 @@ class Result(NamedTuple):
     read_as: str
     matched: bool
     messages: int
-    done: bool
+    done: bool  # No record of the person is left.
+    files_clean: bool  # No stray copy is left in SQLite's files either.
 
     @property
     def summary(self) -> str:
@@ -66,7 +67,11 @@ class Result(NamedTuple):
             return _("Nobody whom you may see matched. Check the number and its country code.")
         if not self.done:
             return _("An import that held this person is still stopping. The erasure finishes after that.")
-        return _("Erased. Messages, of those that you may see: %d.") % self.messages
+        erased = _("Erased. Messages, of those that you may see: %d.") % self.messages
+        if self.files_clean:
+            return erased
+        remainder = _("Stray copies may stay in the database's file until the server has rewritten it.")
+        return f"{erased} {remainder}"
 
 
 def erase_number(by: User | None, written: str) -> Result:
@@ -113,8 +118,8 @@ def _request(
         erasure.save()
         audit(by, "erasure requested")
     done = _finish(erasure)
-    purge_now(has_worker=by is not None)  # A command may be all that runs.
-    return Result("", erasure.matched, count, done)
+    files_clean = purge_now(has_worker=by is not None)  # A command may run while no worker does.
+    return Result("", erasure.matched, count, done, files_clean)
 
 
 def _finish(erasure: Erasure) -> bool:

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.template.defaultfilters import filesizeformat
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
@@ -10,8 +11,10 @@ from triage.core.abilities import Can
 from triage.core.frame import Notice, add_to_menu, notice
 from triage.desk.inbox.panels import panel
 from triage.governance.protection.bars import barrable_staff, bars_on, former_bars
+from triage.governance.protection.models import FileCleanup
 from triage.governance.protection.retention import waiting_runs
 from triage.governance.protection.senders import is_in_charge
+from triage.governance.protection.vacuuming import missing_bytes
 
 add_to_menu(_("Retention and erasure"), "protection:data_protection", Can.ADMINISTER, "admin", 85)
 
@@ -22,6 +25,15 @@ def retention_waits(user: User) -> Notice | None:
         return None
     text = _("Retention has stopped before an unusually large run. Check the server's date, then confirm it.")
     return Notice(str(text), reverse("protection:data_protection"))
+
+
+@notice(Can.ADMINISTER)
+def vacuum_needs_room(user: User) -> Notice | None:
+    # The disk is checked first, because that needs no query.
+    if not ((missing := missing_bytes()) and FileCleanup.load().vacuum_due_at):
+        return None
+    text = _("Erased text may still be in the database's file. Free %s on the disk so that it can go.")
+    return Notice(text % filesizeformat(missing), reverse("protection:data_protection"))
 
 
 @panel("message", "protection/sender.html", Can.READ, order=30)

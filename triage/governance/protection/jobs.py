@@ -3,6 +3,7 @@ from triage.core.jobs import Lane, job
 from triage.governance.protection.erasure import finish_erasures
 from triage.governance.protection.purging import purge_models, purge_words
 from triage.governance.protection.retention import apply_retention, plan_run
+from triage.governance.protection.vacuuming import continue_cleanup
 
 
 @job(Lane.SLOW, every=5)
@@ -18,7 +19,9 @@ def complete_journal() -> int:
 
 @job(Lane.SLOW, every=5)
 def purge() -> int:
-    return purge_words() + purge_models()
+    done = purge_words() + purge_models()
+    continue_cleanup()
+    return done
 
 
 @job(Lane.SLOW, every=3600)

@@ -64,3 +64,11 @@ class Purge(models.Model):
     at = models.DateTimeField(default=timezone.now)
     # Set once the words are cleared: the `changes` that each category's next fit must reach, by its id.
     awaited_fits = models.JSONField(null=True)
+
+
+class FileCleanup(Singleton):
+    """What must still be done to remove deleted text from SQLite's files."""
+
+    log_pending = models.BooleanField(default=False)  # The write-ahead log must be emptied.
+    vacuum_due_at = models.DateTimeField(null=True)  # None if no VACUUM is needed.
+    vacuumed_at = models.DateTimeField(null=True)  # When the last one started.

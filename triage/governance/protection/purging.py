@@ -1,9 +1,6 @@
 """Clears what erased and redacted texts leave behind: words, their counts, old models and stale bytes."""
 
-from pathlib import Path
-
 import numpy as np
-from django.db import connection
 from django.db.models import Max
 from numpy.typing import NDArray
 
@@ -13,15 +10,13 @@ from triage.categories.matrix.ledger import changing, mark_stale
 from triage.categories.matrix.vocabulary import ids_of
 from triage.categories.models import Category, Entry, Ledger, ModelVersion, Usage, Word
 from triage.categories.reading.spelling import spelling_changed
-from triage.core.apart import run_apart
 from triage.core.failures import WHOLE_JOB
 from triage.core.wakeups import wake
 from triage.governance.protection.models import Purge
-from triage.governance.protection.scrubbing import scrub_file
+from triage.governance.protection.vacuuming import database_file, empty_log, schedule_cleanup, vacuum_now
 
 WORDS_AT_ONCE = 1000
 MOST_REFIT_JOB_FAILURES = 10  # in a row; after these, no category is waited for
-MOST_BYTES_SCRUBBED_AT_ONCE = 100 * 2**20
 
 
 def purge_later() -> None:
@@ -30,11 +25,16 @@ def purge_later() -> None:
     wake("protection.purge")
 
 
-def purge_now(*, has_worker: bool = True) -> None:
-    """All that need not wait for a refit. A scrub reads the whole file, so a large one is the worker's."""
+def purge_now(*, has_worker: bool = True) -> bool:
+    """Does all that need not wait for a refit, and returns whether the files hold no copy of the texts.
+
+    VACUUM stops writes, so it is left to the worker if there is one.
+    """
     purge_words()
-    if (file := _database_file()) and not (has_worker and file.stat().st_size > MOST_BYTES_SCRUBBED_AT_ONCE):
-        run_apart(scrub_file, file)
+    if has_worker and database_file():
+        empty_log()
+        return False
+    return vacuum_now()
 
 
 def purge_words() -> int:
@@ -69,19 +69,12 @@ def purge_models() -> int:
     ModelVersion.objects.exclude(pk__in=kept).only("pk").delete()
     mark_stale(unfitted)  # One of them may have been fitted a moment ago.
     _prune_usage()  # A count that was under way may have been saved since.
-    if (file := _database_file()) and not run_apart(scrub_file, file):
-        return 0
+    schedule_cleanup()
     return Purge.objects.filter(pk__in=[purge.pk for purge in ready]).delete()[0]
 
 
 def _not_refitted(purge: Purge, fitted: dict[int, int]) -> set[int]:
     return {pk for pk, changes in fitted.items() if changes < (purge.awaited_fits or {}).get(str(pk), 0)}
-
-
-def _database_file() -> Path | None:
-    if connection.vendor != "sqlite" or connection.in_atomic_block:
-        return None
-    return Path(connection.settings_dict["NAME"]).resolve()
 
 
 def _delete_unused_words() -> None:

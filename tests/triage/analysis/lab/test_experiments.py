@@ -93,7 +93,7 @@ def test_too_few_verdicts_fail_with_the_reason(api, pages, expert, make_category
 
 
 def test_one_that_keeps_crashing_is_given_up(api, expert, food, work, monkeypatch):
-    monkeypatch.setattr(experiments, "run_apart", lambda *_: 1 / 0)
+    monkeypatch.setattr(experiments, "run_in_subprocess", lambda *_: 1 / 0)
     api(expert).post(START, {"category": "food"})
     for _ in range(3):
         with pytest.raises(ZeroDivisionError):

@@ -91,7 +91,7 @@ def test_an_erasure_during_a_run_starts_it_again(expert, food, run, monkeypatch)
             forgetting.send(None, message_ids=food.yes[:1], person=None)
         return function(*arguments)
 
-    monkeypatch.setattr(experiments, "run_apart", erase_meanwhile)
+    monkeypatch.setattr(experiments, "run_in_subprocess", erase_meanwhile)
     run(expert)
     assert (len(calls), Experiment.objects.get().progress) == (2, "done")
 

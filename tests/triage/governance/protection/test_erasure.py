@@ -1,5 +1,3 @@
-import random
-import string
 from datetime import timedelta
 
 import numpy as np
@@ -82,48 +80,31 @@ def test_an_erased_sender_leaves_no_trace(worked, traces, line, admin, work):
     assert in_matrix(word_id)
 
     assert admin.post("/api/v1/erasures/", {"number": "256772123456"}).json()["messages"] == 1
-    assert traces(MARKER) == []
-    assert traces(sender.number_hash) == [str(journal.path())]
-    assert traces(sender.number_encrypted.lower()) == traces(PHONE[4:]) == []
+    assert all(trace.endswith(".sqlite3") for trace in traces(MARKER))  # Only VACUUM removes stray copies.
     assert not in_matrix(word_id)
     assert not (group.members.exists() or Reply.objects.filter(pk=worked).exists())
     assert Fragment.objects.get().content_encrypted == ""
 
     work("protection")
+    assert traces(MARKER) == []
+    assert traces(sender.number_hash) == [str(journal.path())]
+    assert traces(sender.number_encrypted.lower()) == traces(PHONE[4:]) == []
     assert ModelVersion.objects.exclude(pk__in=versions).count() == ModelVersion.objects.count() == 1
     assert not Purge.objects.exists()
     assert admin.get("/api/v1/messages/count/", {"q": "water"}).json() == {"count": 240}
     assert admin.get(f"/api/v1/messages/{worked}/").status_code == 404
 
 
-def test_a_large_file_is_scrubbed_by_the_worker(traces, admin, receive, work, monkeypatch):
-    monkeypatch.setattr(purging, "MOST_BYTES_SCRUBBED_AT_ONCE", 0)
-    receive(f"no water, says {MARKER}", sender=PHONE)
-    admin.post("/api/v1/erasures/", {"number": PHONE})
-    assert all("sqlite3" in trace for trace in traces(MARKER))
-    work("protection")
-    assert traces(MARKER) == []
-
-
 def test_a_redacted_passage_leaves_no_trace_and_the_rest_stays(worked, traces, admin, work):
     word_id = Word.objects.get(text=MARKER).pk
     admin.post(f"/api/v1/messages/{worked}/redactions/", {"passage": MARKER.upper()})
-    assert traces(MARKER) == []
+    assert all(trace.endswith(".sqlite3") for trace in traces(MARKER))
     assert not in_matrix(word_id)
     work("protection")
+    assert traces(MARKER) == []
     (found,) = admin.get("/api/v1/messages/", {"q": "teacher eau"}).json()["results"]
     assert (found["text"], found["translation"]) == ("no water, says ███ the teacher", "pas d'eau, dit ███")
     assert AuditEvent.objects.filter(action="message redacted", message_id=worked).exists()
-
-
-def test_no_stale_copy_is_left_by_page_splits(traces, receive):
-    generator = random.Random(0)
-    for _ in range(15):
-        words = ["".join(generator.choices(string.ascii_lowercase, k=7)) for _ in range(400)]
-        receive(" ".join(word + MARKER for word in words[:100]), sender=PHONE)
-        receive(" ".join(words[100:]))
-    erasure.erase_number(None, PHONE)
-    assert traces(MARKER) == []
 
 
 def test_the_worker_finishes_an_erasure_that_was_cut_short(receive, work):
@@ -147,7 +128,7 @@ def test_a_word_that_someone_writes_during_the_sweep_stays(receive, monkeypatch,
     assert listed(make_user(), q=MARKER) == arrived
 
 
-def test_a_stop_outlives_erasure_and_a_start_ends_it(receive, command):
+def test_a_stop_outlives_erasure_and_a_start_ends_it(transactional_db, receive, command):
     receive("hello", "STOP", sender=PHONE)
     before = find_sender(PHONE)
     assert "Messages: 2" in command("erase_sender", PHONE)
