@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.special import expit
 
 from ranking.model import WordModel
-from ranking.regression import regress, word_weights
+from ranking.regression import fit_stems, word_weights
 from ranking.signals import BACKGROUND_WORDS, KeywordUse, Signal
 from ranking.space import FEWEST_USES, OWN_SHARE, WordSpace
 
@@ -118,14 +118,14 @@ class Learner:
         by_vector = design[:, space.common] @ vectors
         blocks = [SPREAD["bias"] * member, together * values, apart * values * member[:, :1]]
         blocks += [apart * values * member[:, 1:], by_vector - by_vector.mean(axis=0)]
-        weights, extra = regress(
+        weights, extra = fit_stems(
             design,
             np.concatenate([answers, expit(start[len(rows) :])]),
-            own=self._freedom(design[: len(rows)][answers]),
+            stem_std=self._freedom(design[: len(rows)][answers]),
             subwords=SPREAD["words"] * space.subwords,
-            extra=np.hstack(blocks),
-            start=start,
-            importance=np.concatenate([importance, np.full(len(presumed), PRESUMED_IMPORTANCE)]),
+            dense=np.hstack(blocks),
+            offset=start,
+            sample_weight=np.concatenate([importance, np.full(len(presumed), PRESUMED_IMPORTANCE)]),
         )
         bias, both, unmatched, matched, along = np.split(extra, np.cumsum([b.shape[1] for b in blocks[:-1]]))
         weights[space.common] += vectors @ along

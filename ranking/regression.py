@@ -1,64 +1,62 @@
-"""Logistic regression over stems and their letter runs, starting from a given score."""
+"""Logistic regression over stems and their character n-grams, which gives one weight for each stem."""
 
 import numpy as np
 from scipy import sparse
-from scipy.optimize import minimize
-from scipy.special import expit
+from scipy.sparse.linalg import LinearOperator
 
+from ranking.logistic import fit_logistic
 from ranking.space import OWN_SHARE, WordSpace
 
-INTERCEPT_SPREAD = 4.0
+INTERCEPT_PRIOR_STD = 4.0
 
 
-def regress(
+def fit_stems(
     design: sparse.csr_matrix,
-    targets: np.ndarray,
+    y: np.ndarray,
     *,
-    own: np.ndarray,
+    stem_std: np.ndarray,
     subwords: sparse.csr_matrix,
-    extra: np.ndarray,
-    start: np.ndarray | float = 0.0,
-    importance: np.ndarray | float = 1.0,
-    steps: int = 40,
+    dense: np.ndarray,
+    offset: np.ndarray | float = 0.0,
+    sample_weight: np.ndarray | float = 1.0,
+    max_iter: int = 40,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Fits the log-odds `start + design @ (own * a + subwords @ b) + extra @ c`.
+    """Fit the log-odds `offset + design @ (stem_std * a + subwords @ b) + dense @ c`.
 
-    Every coefficient has a standard normal prior, so a feature's scale says how far it may move the score.
-    Returns the weight of each stem, and `c`.
+    `design` is [messages, stems], `subwords` is [stems, n-grams], and `dense` is [messages, other features].
+    `a`, `b` and `c` have standard normal priors. Return the whole weight of each stem, and `c`.
     """
     used = np.flatnonzero(design.getnnz(axis=0))
-    design, own_used, runs = design[:, used], own[used], subwords[used]
-    used_runs = np.flatnonzero(runs.getnnz(axis=0))
-    runs = runs[:, used_runs]
-    # Dense columns curve the loss far more than words do. Evening that out saves most of the steps.
-    step_size = 1 / np.sqrt(1 + 0.03 * np.einsum("ij,ij->j", extra, extra))
-    cuts = [len(used), len(used) + len(used_runs)]
-    stiffness = np.concatenate([np.ones(cuts[1]), step_size**2])
-    design_t, runs_t = design.T, runs.T
+    used_ngrams = np.flatnonzero(subwords[used].getnnz(axis=0))
+    design, stem_std, ngrams = design[:, used], stem_std[used], subwords[used][:, used_ngrams]
+    design_t, ngrams_t, cuts = design.T, ngrams.T, [len(used), len(used) + len(used_ngrams)]
+    # Smaller dense columns with a wider prior give the same model, and the solver needs far fewer steps.
+    scale = 1 / np.sqrt(1 + 0.03 * np.einsum("ij,ij->j", dense, dense))
+    prior_std = np.concatenate([np.ones(cuts[1]), 1 / scale])
 
-    def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
-        a, b, c = np.split(point, cuts)
-        odds = start + design @ (own_used * a + runs @ b) + extra @ (step_size * c)
-        errors = importance * (expit(odds) - targets)
-        by_stem, pull = design_t @ errors, stiffness * point
-        slope = np.concatenate([own_used * by_stem, runs_t @ by_stem, step_size * (errors @ extra)])
-        return np.sum(importance * (np.logaddexp(0, odds) - targets * odds)) + pull @ point / 2, slope + pull
+    def matvec(coef: np.ndarray) -> np.ndarray:
+        a, b, c = np.split(coef, cuts)
+        return design @ (stem_std * a + ngrams @ b) + dense @ (scale * c)
 
-    options = {"maxiter": steps, "maxcor": 5, "ftol": 1e-5}
-    best = minimize(loss, np.zeros(len(stiffness)), jac=True, method="L-BFGS-B", options=options).x
-    a, b, c = np.split(best, cuts)
-    by_run = np.zeros(subwords.shape[1])
-    by_run[used_runs] = b
-    weights = subwords @ by_run
-    weights[used] += own_used * a
-    return weights, step_size * c
+    def rmatvec(errors: np.ndarray) -> np.ndarray:
+        by_stem = design_t @ errors
+        return np.concatenate([stem_std * by_stem, ngrams_t @ by_stem, scale * (errors @ dense)])
 
-
-def word_weights(space: WordSpace, design: sparse.csr_matrix, targets: np.ndarray) -> np.ndarray:
-    """A quick fit from nothing: how each stem bears on the targets."""
-    start = np.log((targets.sum() + 1) / (len(targets) - targets.sum() + 1))
-    own, intercept = OWN_SHARE * space.rarity, np.full((len(targets), 1), INTERCEPT_SPREAD)
-    weights, _ = regress(
-        design, targets, own=own, subwords=space.subwords, extra=intercept, start=start, steps=15
+    # An operator avoids building `design @ ngrams`, which is many times larger than its factors.
+    X = LinearOperator((len(y), len(prior_std)), matvec, rmatvec, dtype=float)
+    coef = fit_logistic(
+        X, y, offset=offset, sample_weight=sample_weight, prior_std=prior_std, max_iter=max_iter, tol=1e-5
     )
-    return weights
+    a, b, c = np.split(coef, cuts)
+    weights = subwords @ np.bincount(used_ngrams, b, subwords.shape[1])
+    weights[used] += stem_std * a
+    return weights, scale * c
+
+
+def word_weights(space: WordSpace, design: sparse.csr_matrix, y: np.ndarray) -> np.ndarray:
+    """Return each stem's weight from a quick fit that knows no keywords."""
+    offset = np.log((y.sum() + 1) / (len(y) - y.sum() + 1))
+    std, intercept = OWN_SHARE * space.rarity, np.full((len(y), 1), INTERCEPT_PRIOR_STD)
+    return fit_stems(
+        design, y, stem_std=std, subwords=space.subwords, dense=intercept, offset=offset, max_iter=15
+    )[0]

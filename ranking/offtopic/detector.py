@@ -5,16 +5,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit
 
 from lexicons.errors import InputError
+from ranking.logistic import fit_logistic
 from ranking.offtopic.evidence import Embedder, TextSpace
 from ranking.offtopic.short_answers import AnswerForm
 
 THRESHOLD = 0.5
 _LEVEL_SHARE = 0.4
 _BARE_ANSWER_ODDS = -10.0
+_MIN_SLOPE = 0.1  # A slope of zero or less would lose the order of the replies.
 UNTRAINED = (1.0, 0.0)
 
 
@@ -37,15 +38,11 @@ class Appraisal:
         """
         if len(set(off_topic)) < 2:
             raise InputError("Training needs both on-topic and off-topic replies.")
-        features = np.column_stack([self.odds, np.ones_like(self.odds)])[~self.is_bare_answer]
-        labels = np.array(off_topic)[~self.is_bare_answer]
-
-        def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-            odds, change = features @ weights, weights - UNTRAINED
-            total = (np.logaddexp(0, odds) - labels * odds).sum() + change @ change
-            return total, (expit(odds) - labels) @ features + 2 * change
-
-        slope, shift = minimize(loss, UNTRAINED, jac=True, bounds=[(0.1, None), (None, None)]).x
+        X = np.column_stack([self.odds, np.ones_like(self.odds)])[~self.is_bare_answer]
+        y = np.array(off_topic)[~self.is_bare_answer]
+        bounds = [(_MIN_SLOPE - UNTRAINED[0], None), (None, None)]
+        change = fit_logistic(X, y, offset=X @ UNTRAINED, prior_std=0.5**0.5, bounds=bounds)
+        slope, shift = UNTRAINED + change
         return slope, shift
 
 

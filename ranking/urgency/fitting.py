@@ -5,9 +5,8 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 from scipy import sparse
-from scipy.optimize import minimize
-from scipy.special import expit
 
+from ranking.logistic import fit_logistic
 from ranking.urgency.model import UrgencyModel, distinct_stems, unit_length
 from ranking.urgency.signs import PRIOR_BIAS, PRIOR_WEIGHTS, Evidence
 
@@ -82,8 +81,9 @@ def fit_urgency(examples: Examples, languages: Sequence[str], *, keep_level: boo
     ]
     # A penalty is the same as a smaller feature, and the solver converges sooner on the latter.
     features = sparse.hstack([sparse.csr_matrix(block) / penalty**0.5 for block, penalty in blocks], "csr")
-    widths = [block.shape[1] for block, _ in blocks]
-    solution = np.split(_ridge_logistic(features, PRIOR_BIAS + prior, examples), np.cumsum(widths)[:-1])
+    offset, widths = PRIOR_BIAS + prior, [block.shape[1] for block, _ in blocks]
+    coef = fit_logistic(features, examples.urgent, offset=offset, sample_weight=examples.weights, tol=1e-6)
+    solution = np.split(coef, np.cumsum(widths)[:-1])
     by_stem, by_sign, scale, bias, _ = (
         (1 - PRIOR_SHARE) * part / penalty**0.5 for part, (_, penalty) in zip(solution, blocks, strict=True)
     )
@@ -107,9 +107,8 @@ def held_out_scores(examples: Examples, fit: Callable[[Examples], Scorer]) -> np
     else:
         # Copies of one text share a fold, or the model would be tested on what it has learnt by heart.
         corpus = examples.evidence.corpus
-        folds = (corpus.bag @ np.random.default_rng(0).integers(FOLDS, size=len(corpus.words))).astype(
-            int
-        ) % FOLDS
+        word_hashes = np.random.default_rng(0).integers(FOLDS, size=len(corpus.words))
+        folds = (corpus.bag @ word_hashes).astype(int) % FOLDS
     scores = np.zeros(len(folds))
     for fold in np.unique(folds):
         inside, outside = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
@@ -126,15 +125,3 @@ def _leanings(tfidf: sparse.csr_matrix, examples: Examples) -> np.ndarray:
     weights, events = examples.weights, examples.events
     rates = np.bincount(events, weights * examples.urgent)[events] / np.bincount(events, weights)[events]
     return tfidf.T @ (weights * (examples.urgent - rates)) / (tfidf.T @ weights + LEANING_SMOOTHING)
-
-
-def _ridge_logistic(features: sparse.csr_matrix, offset: np.ndarray, examples: Examples) -> np.ndarray:
-    urgent, weights = examples.urgent, examples.weights
-
-    def loss(coefficients: np.ndarray) -> tuple[float, np.ndarray]:
-        log_odds = features @ coefficients + offset
-        value = weights @ (np.logaddexp(0, log_odds) - urgent * log_odds) + coefficients @ coefficients / 2
-        return value, features.T @ (weights * (expit(log_odds) - urgent)) + coefficients
-
-    options = {"maxiter": 150, "ftol": 1e-6, "maxcor": 5}
-    return minimize(loss, np.zeros(features.shape[1]), jac=True, method="L-BFGS-B", options=options).x
