@@ -12,7 +12,7 @@ from scipy.special import logsumexp
 from ingest.chats import read_chats
 from lexicons.cues import ChatLexicon
 from ranking.discussions.bands import DISTANCE, REACH, empty_band
-from ranking.discussions.evidence import Evidence
+from ranking.discussions.evidence import ParsedChat
 from ranking.discussions.features import reply_features, start_features
 from ranking.discussions.links import WEIGHTS_FILE, Link, find_threads, given_parents, with_given
 from ranking.discussions.names import Roster
@@ -51,7 +51,7 @@ def quieter(lines):
 
 def examples(lines):
     """Feature names; a row of features for each choice of each annotated line; right and possible choices."""
-    chat, given = Evidence(lines, LEXICON), given_parents(lines)
+    chat, given = ParsedChat(lines, LEXICON), given_parents(lines)
     right = with_given(empty_band(len(lines)), given) > 0
     kept = np.flatnonzero(right.any(axis=0))
     bands = {("start", name): values * (DISTANCE == 0) for name, values in start_features(chat)}
@@ -70,9 +70,9 @@ def fit(chats):
     def loss(scaled):
         weights = scaled * scale
         scores = np.where(possible, (rows @ weights).reshape(-1, REACH + 1), -np.inf)
-        chances = np.exp(scores - logsumexp(scores, axis=1, keepdims=True))
-        on_right = (chances * right).sum(axis=1, keepdims=True) + 1e-300
-        slope = rows.T @ (chances - chances * right / on_right).ravel() + PENALTY * weights
+        probabilities = np.exp(scores - logsumexp(scores, axis=1, keepdims=True))
+        on_right = (probabilities * right).sum(axis=1, keepdims=True) + 1e-300
+        slope = rows.T @ (probabilities - probabilities * right / on_right).ravel() + PENALTY * weights
         return PENALTY * weights @ weights / 2 - np.log(on_right).sum(), slope * scale
 
     found = minimize(

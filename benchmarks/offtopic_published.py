@@ -31,7 +31,9 @@ def published_features(
 ) -> dict[str, np.ndarray]:
     """For each method, its features [pairs, n]."""
     corpus = space.learnt.corpus
-    words = space.learnt.word_vectors() if space.words is None else space.words
+    words = space.words
+    if words is None:
+        words = unit_rows(space.learnt.word_terms @ space.learnt.axes)
     words = unit_rows(words - words.mean(axis=0))  # What all words share says nothing of a topic.
     idf = np.log((1 + len(corpus)) / (1 + corpus.bag.getnnz(axis=0)))[: len(words)]
     questions, answers = space.rows(prompts), space.rows(replies)

@@ -132,7 +132,7 @@ def lists(trial):
 
 
 def records_of(trial, name):
-    reader, truth = trial.study.reader(), trial.study.truth[name][trial.train]
+    reader, truth = trial.study.shared_fitter(), trial.study.truth[name][trial.train]
     seen = reader.corpus.take(trial.train)
     return keyword_records(
         reader.keywords[name], reader.matcher(name).hits(seen.ids, seen.offsets), truth, ~truth
@@ -161,7 +161,7 @@ def teaching(trial):
     def lessons(name, scorer, count):
         rows = taught.get(name, NO_ROWS)
         while len(rows) < count:
-            unread, bag = np.setdiff1d(trial.train, rows), study.reader().corpus.bag
+            unread, bag = np.setdiff1d(trial.train, rows), study.shared_fitter().corpus.bag
             batch = most_helpful(scorer(name, rows), unread, bag.__getitem__, LESSON_BATCH)
             rows = taught[name] = np.concatenate([rows, batch])
         return rows

@@ -16,9 +16,9 @@ from benchmarks.fit_reply_links import LEXICON, load, quieter, without_names
 from lexicons.words import split_words
 from ranking.discussions.analysis import DEFAULT_LENGTH, analyse
 from ranking.discussions.bands import earlier, empty_band, nearest, shared_terms
-from ranking.discussions.evidence import Evidence
+from ranking.discussions.evidence import ParsedChat
 from ranking.discussions.graph import by_distance, chained, collaboration, connections, with_cues
-from ranking.discussions.links import given_parents, reply_chances, with_given
+from ranking.discussions.links import given_parents, reply_probabilities, with_given
 from ranking.discussions.regions import region_scores
 
 
@@ -26,7 +26,7 @@ def text_graphs(chat):
     words = [split_words(text) for text in chat.texts]
     common = shared_terms(words, by_rarity=False)
     stems = by_distance(shared_terms([LEXICON.stemmer.stems(line) for line in words]))
-    chances = reply_chances(chat)
+    probabilities = reply_probabilities(chat)
     return {
         "Region length alone": by_distance(np.ones_like(common)),
         "1. Common words": common,
@@ -35,8 +35,8 @@ def text_graphs(chat):
         "4. + stems": stems,
         "5. + speech acts and argument cues": with_cues(stems, chat),
         "Ours: 5, each line's edges totalling one": with_cues(stems / (stems.sum(axis=0) + 1e-3), chat),
-        "Ours: + synonyms, names, inferred links": connections(chat, chances),
-        "Ours as shipped (different speakers only)": collaboration(chat, chances),
+        "Ours: + synonyms, names, inferred links": connections(chat, probabilities),
+        "Ours as shipped (different speakers only)": collaboration(chat, probabilities),
     }
 
 
@@ -44,7 +44,7 @@ def correlations(chats, max_length):
     """Pearson's r in each chat, over the regions inside its annotated stretch; then the mean of the chats."""
     results = {}
     for lines in chats:
-        chat, given = Evidence(lines, LEXICON), given_parents(lines)
+        chat, given = ParsedChat(lines, LEXICON), given_parents(lines)
         annotated = slice(min(given), max(given) + 1)
         links = chained(with_given(empty_band(len(lines)), given))
         for name, graph in text_graphs(chat).items():
@@ -68,7 +68,7 @@ def previous_line(lines):
 
 def name_rules(lines):
     """The last line of whoever is named; else the last by or to the speaker; else a new thread."""
-    chat = Evidence(lines, LEXICON)
+    chat = ParsedChat(lines, LEXICON)
     named = nearest(chat.names_earlier_speaker()).argmax(axis=0)
     to_speaker = earlier(chat.named[0], -1) == chat.speaker
     own = nearest(chat.same_speaker() | to_speaker).argmax(axis=0)

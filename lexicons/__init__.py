@@ -1,1 +1,1 @@
-"""Words: tokenising, normalising and matching. No Django."""
+"""Word lists, and splitting, correcting and matching words. It imports only libraries, and not Django."""

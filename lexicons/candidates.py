@@ -7,10 +7,10 @@ from functools import cache, cached_property
 from itertools import combinations, product
 from typing import Any
 
-from lexicons.typos import skeleton
+from lexicons.typos import phonetic_key
 
 _PREFIX = 7  # SymSpell indexes this many letters of each word.
-_WORDS_PER_SKELETON = 4
+_WORDS_PER_SOUND = 4
 _MOST_RUNS = 5
 _RUN = re.compile(r"(.)\1+")
 _ONE_DIGIT = re.compile(r"([a-z]*)(\d)(?!(?:st|nd|rd|th|am|pm|k[gm]?|[lmpst])$)([a-z]*)")
@@ -24,7 +24,7 @@ class Targets:
 
     def __init__(self, zipfs: Mapping[str, float]) -> None:
         self.zipfs = dict(sorted(zipfs.items(), key=lambda entry: (-entry[1], entry[0])))
-        # The commonest words are the least often misspelt, and must not draw every short string to them.
+        # Very common words get a lower prior, or every short string would be corrected to one of them.
         self.priors = {word: min(zipf, 5 + 0.75 * (zipf - 5)) for word, zipf in self.zipfs.items()}
 
     def near(self, keys: list[str]) -> Iterator[tuple[str, ...]]:
@@ -32,8 +32,8 @@ class Targets:
         return filter(None, map(self._by_deletion.get, keys))
 
     def sounding_like(self, sound: bytes) -> tuple[str, ...]:
-        """The commonest words with this skeleton."""
-        return self._by_skeleton.get(sound, ())
+        """The commonest words with this phonetic key."""
+        return self._by_sound.get(sound, ())
 
     @cached_property
     def _by_deletion(self) -> dict[str, tuple[str, ...]]:
@@ -50,11 +50,11 @@ class Targets:
         return deletes
 
     @cached_property
-    def _by_skeleton(self) -> dict[bytes, tuple[str, ...]]:
+    def _by_sound(self) -> dict[bytes, tuple[str, ...]]:
         groups = defaultdict(list)
         for word in self.zipfs:
-            groups[skeleton(word)].append(word)
-        return {sound: tuple(words[:_WORDS_PER_SKELETON]) for sound, words in groups.items()}
+            groups[phonetic_key(word)].append(word)
+        return {sound: tuple(words[:_WORDS_PER_SOUND]) for sound, words in groups.items()}
 
 
 class Joinable(frozenset[str]):
@@ -62,18 +62,18 @@ class Joinable(frozenset[str]):
 
     @cached_property
     def halves(self) -> frozenset[str]:
-        """What such a cut leaves: two letters or more on each side."""
+        """The pieces that such a cut can leave, with two letters or more each."""
         cuts = ((word, cut) for word in self for cut in range(2, len(word) - 1))
         return frozenset(half for word, cut in cuts for half in (word[:cut], word[cut:]))
 
 
 class Neighbourhood:
-    """Holds every spelling that correcting or splitting could turn into one of some words."""
+    """Tests whether correcting or splitting a spelling could turn it into one of the given words."""
 
     def __init__(self, words: Iterable[str]) -> None:
         self._targets = Targets(dict.fromkeys(filter(str.isalpha, words), 0.0))
         self._words = tuple(self._targets.zipfs)
-        self._sounds = set(map(skeleton, self._words))
+        self._sounds = set(map(phonetic_key, self._words))
         self._openings = {word[:2] for word in self._words}
         self._may_start = cache(self._is_like_a_start)
 
@@ -81,8 +81,8 @@ class Neighbourhood:
         return typed.endswith(self._words) or (self._may_start(typed[:3]) and self._is_near(typed))
 
     def _is_like_a_start(self, start: str) -> bool:
-        """Rules out most words by their first letters, which many share."""
-        letters, sound = set(start[:2]), skeleton(start)[:1]
+        """A quick test on the first letters. Many words share them, so the result caches well."""
+        letters, sound = set(start[:2]), phonetic_key(start)[:1]
         return (
             not start.isalpha()
             or not all(map(letters.isdisjoint, self._openings))
@@ -93,7 +93,7 @@ class Neighbourhood:
         return bool(
             typed.startswith(self._words)
             or any(self._targets.near(deletion_keys(typed)))
-            or skeleton(typed) in self._sounds
+            or phonetic_key(typed) in self._sounds
             or self._targets.zipfs.keys()
             & (unstretched_forms(typed) if is_stretched(typed) else digit_readings(typed))
         )

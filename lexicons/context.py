@@ -6,15 +6,15 @@ from lexicons.shorthand import Rule
 from lexicons.spelling import Proposal, Speller
 from lexicons.surroundings import Surroundings
 
-_NAME_DOUBT, _CAPITAL_DOUBT = 2.5, 0.7  # Taken off a proposal's margin.
+_NAME_PENALTY, _CAPITAL_PENALTY = 2.5, 0.7  # These are subtracted from a proposal's margin.
 
-# A change's start and stop, its words as shown and as folded, and the support that it needs: the
-# evidence, from the words around it, that they are in its language. A plain tuple is the quickest to make.
-Offer = tuple[int, int, tuple[str, ...], Sequence[str], float]
+# A possible change: its start, its stop, its words as shown and as folded, and how much evidence it needs
+# that the nearby words are in its language. It is a plain tuple because that is quickest to create.
+Edit = tuple[int, int, tuple[str, ...], Sequence[str], float]
 
 
-def spelt_out(message: Surroundings, at: int, rules: Sequence[Rule], labels: Set[str]) -> Offer | None:
-    """The first rule that fits the words ending at `at`, unless they are a name, a code or a measure."""
+def spelt_out(message: Surroundings, at: int, rules: Sequence[Rule], labels: Set[str]) -> Edit | None:
+    """Expand the abbreviation that ends at `at`, unless it is a name, a code or a measure."""
     words = message.words
     for rule in rules:
         if rule.fits(words, at + 1):
@@ -34,8 +34,8 @@ def spelt_out(message: Surroundings, at: int, rules: Sequence[Rule], labels: Set
     return start, at + 1, rule.read, rule.folded, 1.0 if is_ambiguous else 0.0
 
 
-def joined(message: Surroundings, at: int, speller: Speller, protected: Set[str]) -> Offer | None:
-    """An unknown word and its neighbour as one common word: `hos pital`."""
+def joined(message: Surroundings, at: int, speller: Speller, protected: Set[str]) -> Edit | None:
+    """Join an unknown word and its neighbour if they make a common word: `hos pital`."""
     words = message.words
     for start in (at - 1, at):
         if 0 <= start < len(words) - 1 and (word := words[start] + words[start + 1]) in speller.joinable:
@@ -45,12 +45,12 @@ def joined(message: Surroundings, at: int, speller: Speller, protected: Set[str]
     return None
 
 
-def corrected(message: Surroundings, at: int, proposal: Proposal) -> Offer | None:
-    """The proposal, unless the word looks like a name. The less sure it is, the more support it needs."""
+def corrected(message: Surroundings, at: int, proposal: Proposal) -> Edit | None:
+    """Accept the proposal unless the word looks like a name. A smaller margin needs more evidence."""
     margin, shown, folded = proposal
     if not message.is_plain(at):
         if message.is_capitalised(at):
-            margin -= _NAME_DOUBT if message.is_like_a_name(at) else _CAPITAL_DOUBT
+            margin -= _NAME_PENALTY if message.is_like_a_name(at) else _CAPITAL_PENALTY
         if margin <= 0 or not message.is_free(at, at + 1):
             return None
     return at, at + 1, shown, folded, 4 - 2 * margin if margin < 2 else 0.0

@@ -12,7 +12,7 @@ from scipy import sparse
 from lexicons.readings import Reading
 from lexicons.words import split_words
 
-BOUNDARY = 0  # The id of "", which parts a message's written words from its read words.
+BOUNDARY = 0  # The id of "", which separates a message's words as written from its corrected words.
 
 
 class Corpus:
@@ -25,7 +25,7 @@ class Corpus:
 
     @classmethod
     def from_texts(cls, texts: Iterable[str]) -> "Corpus":
-        """As written, without corrections."""
+        """Build a corpus of the texts as written, without corrections."""
         return cls.from_sequences(map(split_words, texts))
 
     @classmethod

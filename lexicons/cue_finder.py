@@ -31,7 +31,7 @@ def cues_in(files: Iterable[Path]) -> list[tuple[str, str]]:
 
 
 class CueFinder:
-    """Built once, over the cues' own vocabulary, so that a batch of one message costs next to nothing.
+    """Finds cues in a corpus. It has its own vocabulary, so it is built once and small batches are quick.
 
     Cues match by their letters, not their stems: `dying` is more urgent than `died`.
     """
@@ -39,9 +39,9 @@ class CueFinder:
     def __init__(
         self, cues: Sequence[tuple[str, str]], groups: Sequence[str], reduce: Callable[[str], str]
     ) -> None:
-        """Each cue comes after its group. `reduce` is applied to words before they are compared."""
+        """`cues` holds pairs of a group and a cue. `reduce` is applied to words before comparing them."""
         self._reduce, self.group_count = reduce, len(groups)
-        self.groups = np.array([[*groups, _IGNORE].index(group) for group, _ in cues])  # of each cue
+        self.groups = np.array([[*groups, _IGNORE].index(group) for group, _ in cues])  # each cue's group
         self._has_gap = np.array(["..." in cue for _, cue in cues])
         parts = [
             (number, side, slots)

@@ -119,7 +119,7 @@ class KeywordMatcher:
                 slots = [by_stem.get(stem, []) for stem in stems]
                 if keyword.is_prefix:
                     slots[-1] = _starting_with(words[-1], index) if all(slots[:-1]) else []
-                if not is_split:  # The halves of `kidnap` say nothing by themselves.
+                if not is_split:  # The halves of a split word, such as `kid nap`, are not keywords.
                     self._own_slots[number] += slots
                 if all(slots):
                     phrases.append(Phrase(slots, anchor=words.index(max(words, key=len))))

@@ -23,12 +23,12 @@ _USAGE_MESSAGES = 50_000  # A larger file is sampled.
 _BATCH = 200
 # A word's language is told from the words beside it and, at a lower weight, from those further off.
 _NEAR, _FAR, _FAR_WEIGHT = 4, 20, 0.25
-_PLAIN = 4.0  # With this much evidence either way from the near words, the far ones are not asked.
+_DECISIVE = 4.0  # If the near words give this much evidence either way, the far words are ignored.
 
 
-# What one language, or with None the deployment itself, would make of a word: the abbreviations that it
-# may end, the correction for it, and whether it may be half of a word.
-_Doubt = tuple[Speller | None, Sequence[Rule], Proposal | None, bool]
+# The ways in which one speller could change a word: abbreviation rules, a correction, and whether it may be
+# half of a word. The speller is None for the deployment's own abbreviations.
+_Option = tuple[Speller | None, Sequence[Rule], Proposal | None, bool]
 
 
 class Normaliser:
@@ -52,7 +52,7 @@ class Normaliser:
         self._protected = self._vocabulary.domain_words.union(folded_words(list(protected)))
         self._own_rules = Shorthand(plain_rules((abbreviations or {}).items())).rules
         self._settled: set[str] = set()  # Words that no context changes.
-        self._doubts: dict[str, list[_Doubt]] = {}
+        self._options: dict[str, list[_Option]] = {}
         self._lock = Lock()
 
     def read(self, texts: Iterable[str]) -> list[Reading]:
@@ -89,29 +89,29 @@ class Normaliser:
         """One step at a time for all the texts, which keeps each step's tables in the processor's cache."""
         written = [*map(split_words, texts)]
         is_settled = self._settled.__contains__
-        doubtful = [[*filterfalse(is_settled, words)] for words in written]
-        for word in set().union(*doubtful).difference(self._doubts):
-            self._learn(word)
+        unsettled = [[*filterfalse(is_settled, words)] for words in written]
+        for word in set().union(*unsettled).difference(self._options):
+            self._classify(word)
         readings = [
             self._read(text, words, unsure) if unsure else Reading(words, words, [])
-            for text, words, unsure in zip(texts, written, doubtful, strict=True)
+            for text, words, unsure in zip(texts, written, unsettled, strict=True)
         ]
-        if len(self._settled) + len(self._doubts) > MOST_CACHED_WORDS:
+        if len(self._settled) + len(self._options) > MOST_CACHED_WORDS:
             self._settled.clear()
-            self._doubts.clear()
+            self._options.clear()
             for evidence in self._evidence.values():
                 evidence.clear()
         return readings
 
-    def _read(self, text: str, written: list[str], doubtful: list[str]) -> Reading:
-        message, doubts = Surroundings(text, written), self._doubts
+    def _read(self, text: str, written: list[str], unsettled: list[str]) -> Reading:
+        message, options = Surroundings(text, written), self._options
         changes: list[Change] = []
         read: list[str] = []
         at, done = -1, 0
-        for word in doubtful:
+        for word in unsettled:
             at = written.index(word, at + 1)
-            if word in doubts and (offer := self._offer(message, at, doubts[word])) and offer[0] >= done:
-                start, stop, shown, folded, _ = offer
+            if word in options and (edit := self._edit_at(message, at, options[word])) and edit[0] >= done:
+                start, stop, shown, folded, _ = edit
                 changes.append(Change(start, stop, shown))
                 read += written[done:start]
                 read += folded
@@ -124,57 +124,57 @@ class Normaliser:
                 return False
         return word not in self._protected and not word.isdigit()
 
-    def _learn(self, word: str) -> None:
-        """Files a new word as settled or in doubt."""
+    def _classify(self, word: str) -> None:
+        """Cache the options for changing a new word, or mark it as settled if there are none."""
         unknown = self._is_unknown(word)
-        doubts: list[_Doubt] = []
+        options: list[_Option] = []
         if word in self._own_rules:
-            doubts.append((None, self._allowed(self._own_rules[word]), None, False))
+            options.append((None, self._allowed(self._own_rules[word]), None, False))
         for speller, evidence in self._evidence.items():
             proposal = None
             if word in speller.shorthand.rules:
-                doubts.append((speller, self._allowed(speller.shorthand.rules[word]), None, False))
+                options.append((speller, self._allowed(speller.shorthand.rules[word]), None, False))
             elif unknown:
                 proposal, is_half = speller.propose(word), word in speller.joinable.halves
                 if proposal or is_half:
-                    doubts.append((speller, (), proposal, is_half))
+                    options.append((speller, (), proposal, is_half))
             evidence[word] = speller.evidence(word, proposal)
-        if doubts:
-            self._doubts[word] = doubts
+        if options:
+            self._options[word] = options
         else:
             self._settled.add(word)
 
     def _allowed(self, rules: list[Rule]) -> list[Rule]:
         return [rule for rule in rules if self._protected.isdisjoint(rule.short)]
 
-    def _offer(self, message: Surroundings, at: int, doubts: list[_Doubt]) -> context.Offer | None:
-        for speller, rules, proposal, is_half in doubts:
-            offer = None
+    def _edit_at(self, message: Surroundings, at: int, options: list[_Option]) -> context.Edit | None:
+        for speller, rules, proposal, is_half in options:
+            edit = None
             if rules:
-                offer = context.spelt_out(
+                edit = context.spelt_out(
                     message, at, rules, speller.shorthand.labels if speller else frozenset()
                 )
             elif is_half and speller:
-                offer = context.joined(message, at, speller, self._protected)
-            if proposal and not offer:
-                offer = context.corrected(message, at, proposal)
-            if offer and (not speller or self._is_in_language(message.words, at, speller, needed=offer[-1])):
-                return offer
+                edit = context.joined(message, at, speller, self._protected)
+            if proposal and not edit:
+                edit = context.corrected(message, at, proposal)
+            if edit and (not speller or self._is_in_language(message.words, at, speller, needed=edit[-1])):
+                return edit
         return None
 
     def _is_in_language(self, words: list[str], at: int, speller: Speller, needed: float) -> bool:
         support = _support(self._evidence[speller], words, at)
         if support < needed and speller.has_dictionary:
             return False
-        for rival, evidence in self._evidence.items():
-            if rival is not speller and _support(evidence, words, at) > support:
+        for other, evidence in self._evidence.items():
+            if other is not speller and _support(evidence, words, at) > support:
                 return False
         return True
 
 
 def _support(evidence: dict[str, float], words: list[str], at: int) -> float:
     near = sum(map(evidence.__getitem__, words[at - _NEAR if at > _NEAR else 0 : at + _NEAR + 1]))
-    if abs(near) > _PLAIN:
+    if abs(near) > _DECISIVE:
         return near
     return near + _FAR_WEIGHT * sum(map(evidence.__getitem__, words[max(at - _FAR, 0) : at + _FAR + 1]))
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from lexicons.corpus import ranges
 
-_FEW_WORDS = 4  # Comparing every id with so few is quicker than looking each up.
+_FEW_WORDS = 4  # With so few anchor words, comparing is quicker than a table lookup.
 
 
 class Phrase(NamedTuple):
@@ -29,7 +29,7 @@ class Occurrences(NamedTuple):
         return Occurrences(*(column[keep] for column in self))
 
     def outside(self, is_cover: np.ndarray) -> "Occurrences":
-        """Without those that lie inside one of the covers. Each cover lies inside itself."""
+        """Drop the occurrences marked in `is_cover`, and all that lie inside one of them."""
         if not is_cover.any():
             return self
         starts, stops = self.start[is_cover], self.stop[is_cover]

@@ -37,7 +37,7 @@ _SAME_SOUND = _rules(
     ("r(?![aei])", ""),
     ("uu", "u"),
 )
-# How French is said, in steps. People stop after any of them.
+# These steps turn French spelling into its sound. People may write the result of any step.
 _FRENCH_STEPS = [
     _rules(("(?<=.)[sx]$", "")),
     _rules(
@@ -73,12 +73,12 @@ def name_keys(*words: str) -> tuple[str, ...]:
     for position in range(1, len(words) - 1):
         if words[position] in _PARTICLES:
             ways[position].append("")
-    if len(words) > 1 and words[0] == "les":  # One lives "aux Cayes".
+    if len(words) > 1 and words[0] == "les":  # People write "aux Cayes" for Les Cayes.
         ways[0] += ["aux", "au"]
     if "\u0621" <= words[0][0] <= "\u064a":
         ways[0] += [letter + words[0] for letter in _ARABIC_PREPOSITIONS]
     keys = set()
-    if len(words) > 1 and words[0] == "cap":  # And "au Cap", whichever cape it is.
+    if len(words) > 1 and words[0] == "cap":  # People write "au Cap" for any name that starts with Cap.
         keys.add(sound_key("aucap"))
     for said in islice(product(*ways), MAX_KEYS_PER_NAME):
         keys |= {"".join(map(sound_key, said)), sound_key("".join(said))}

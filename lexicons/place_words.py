@@ -8,7 +8,7 @@ from itertools import chain, islice
 
 from lexicons.words import fold, word_set
 
-# Further down, the lists are rich in place names.
+# Only this many of the commonest words are used, since the rarer ones include many place names.
 CONSTANT_WORDS = 500
 EVERYDAY_WORDS = 3_000
 ENGLISH_WORDS = 30_000

@@ -28,7 +28,7 @@ from lexicons.place_words import (
 from lexicons.words import split_words, word_spans
 
 CACHED_WORDS = 50_000
-# Lengths of keys. The shorter a key, the more words have it by chance.
+# These are lengths of sound keys. The shorter a key, the more words have it by chance.
 SHORTEST_SOUND_ALIKE = 3
 SHORTEST_NEAR_MISS = 6
 SURE_SOUND_ALIKE = 4
@@ -67,7 +67,7 @@ class _Match(NamedTuple):
 
 
 class PlaceFinder:
-    """Reads names as spelt, then by sound, then with one slip; each step asks for more evidence.
+    """Matches names by spelling, then by sound, then with one typo. Each step needs more evidence.
 
     >>> PlaceFinder([Spelling(7, "Léogâne")]).find("nou nan Leyogàn")
     7
@@ -86,7 +86,7 @@ class PlaceFinder:
         for spelling in spellings:
             if words := split_words(spelling.name):
                 self._add(spelling, words)
-                if remnant := self._remnant(spelling, words):
+                if remnant := self._without_accented_letters(spelling, words):
                     remnants[remnant].add(spelling.place)
         self._by_spelling = {**remnants, **self._by_spelling}
         self._keys = sorted(self._word_counts)
@@ -99,7 +99,7 @@ class PlaceFinder:
 
     def _add(self, spelling: Spelling, words: list[str]) -> None:
         together = "".join(words)
-        places = self._by_spelling[together]  # Left empty by "never", which so hides shorter names too.
+        places = self._by_spelling[together]  # "never" leaves this empty, which also hides shorter names.
         keys = name_keys(*words)
         for key in keys:
             self._word_counts[key] = max(len(words), self._word_counts.get(key, 0))
@@ -107,21 +107,21 @@ class PlaceFinder:
             self._always.add(together)
         if spelling.use != "never":
             places.add(spelling.place)
-            # A word that sounds like "north" is less likely still to be the place.
+            # A name such as "North" is not matched by sound, since even its exact spelling is weak evidence.
             if spelling.use == "always" or self._commonness(words) < Needs.DIVISION:
                 for key in keys:
                     self._by_sound[key].add(spelling.place)
 
-    def _remnant(self, spelling: Spelling, words: list[str]) -> str:
-        """What is left by a gateway that drops accented letters, if that is safe: `ndws` for `Nòdwès`."""
+    def _without_accented_letters(self, spelling: Spelling, words: list[str]) -> str:
+        """The name after a gateway drops accented letters (`ndws` for `Nòdwès`), or "" if that is unsafe."""
         if spelling.name.isascii() or spelling.use == "never":
             return ""
         rest = split_words(normalize("NFC", spelling.name).encode("ascii", "ignore").decode())
-        is_plain_to_see = len(rest) == len(words) and len("".join(rest)) >= SHORTEST_REMNANT
-        return "".join(rest) if is_plain_to_see and not self._commonness(rest) else ""
+        is_distinct = len(rest) == len(words) and len("".join(rest)) >= SHORTEST_REMNANT
+        return "".join(rest) if is_distinct and not self._commonness(rest) else ""
 
     def find(self, text: str) -> int | None:
-        """The one place that a text is about, or None if it names none or leaves a doubt."""
+        """The one place that a text is about, or None if it names none or is ambiguous."""
         words = split_words(text)
         mentions = self._mentions(text, words)
         return self._choose(mentions, words) if mentions else None
@@ -168,7 +168,7 @@ class PlaceFinder:
             return True
         if len(words) == 1 or len(key) < SURE_NEAR_MISS:
             return False
-        # A slip in the middle of a long name.
+        # Allow one typo in the middle of a long name.
         similar = self._keys[bisect_left(self._keys, key[:5]) : bisect_left(self._keys, key[:5] + "\uffff")]
         return any(
             OSA.distance(key, other[: len(key) + extra], score_cutoff=1) <= 1
@@ -181,9 +181,9 @@ class PlaceFinder:
         together = "".join(words)
         commonness = self._commonness(words)
         all_common = all(word in self._common for word in words)
-        # "no west" is not Nòdwès; but people do part long names, as in "poto prens".
-        is_parted = len(words) > self._word_counts.get(key, 1)
-        if is_parted and len(key) < (SURE_NEAR_MISS if all_common else SHORTEST_NEAR_MISS):
+        # "no west" is not Nòdwès, but people do split long names, as in "poto prens".
+        is_split = len(words) > self._word_counts.get(key, 1)
+        if is_split and len(key) < (SURE_NEAR_MISS if all_common else SHORTEST_NEAR_MISS):
             return None
         if together in self._by_spelling:
             needs = Needs.NOTHING if together in self._always else commonness
@@ -207,7 +207,7 @@ class PlaceFinder:
         near = [
             other
             for other, _, _ in process.extract(key, similar, scorer=OSA.distance, score_cutoff=1, limit=None)
-            if word_count <= self._word_counts[other] and _is_slip(key, other)
+            if word_count <= self._word_counts[other] and _is_typo(key, other)
         ]
         if not near:
             return None
@@ -243,22 +243,22 @@ class PlaceFinder:
         return not text[spans[stop - 1].end : spans[stop].start].strip(" -")
 
     def _choose(self, mentions: list[Mention], words: list[str]) -> int | None:
-        """The smallest place named. Among several, where the writer is, or else the first."""
+        """Choose the smallest place named. Among several, prefer where the writer is, and then the first."""
         certain = {place for mention in mentions if len(mention.places) == 1 for place in mention.places}
-        settled = [
-            (place, mention) for mention in mentions if (place := self._settle(mention, certain)) is not None
+        resolved = [
+            (place, mention) for mention in mentions if (place := self._resolve(mention, certain)) is not None
         ]
-        larger = {ancestor for place, _ in settled for ancestor in self._ancestors(place)}
-        smallest = [(place, mention) for place, mention in settled if place not in larger]
+        larger = {ancestor for place, _ in resolved for ancestor in self._ancestors(place)}
+        smallest = [(place, mention) for place, mention in resolved if place not in larger]
 
-        def doubt(candidate: tuple[int, Mention]) -> tuple[bool, int]:
+        def priority(candidate: tuple[int, Mention]) -> tuple[bool, int]:
             before = _word_before(words, candidate[1].start)
             return not candidate[1].is_sure, (before in ELSEWHERE) - (before in HERE)
 
-        return min(smallest, key=doubt)[0] if smallest else None
+        return min(smallest, key=priority)[0] if smallest else None
 
-    def _settle(self, mention: Mention, certain: set[int]) -> int | None:
-        # A town inside the district of the same name: the district is right either way.
+    def _resolve(self, mention: Mention, certain: set[int]) -> int | None:
+        # If a town and its district have the same name, the district is right in both cases.
         places = [place for place in mention.places if mention.places.isdisjoint(self._ancestors(place))]
         if len(places) > 1:
             places = [place for place in places if not certain.isdisjoint(self._ancestors(place))]
@@ -280,8 +280,8 @@ def _consonants(key: str) -> str:
     return key.translate(_WITHOUT_VOWELS)
 
 
-def _is_slip(key: str, other: str) -> bool:
-    """One consonant for another more often makes another name: Thomassin is not Thomassique."""
+def _is_typo(key: str, other: str) -> bool:
+    """A replaced consonant usually makes another name, not a typo: Thomassin is not Thomassique."""
     mine, theirs = _consonants(key), _consonants(other)
     return len(key) > SURE_NEAR_MISS + 2 or len(mine) != len(theirs) or sorted(mine) == sorted(theirs)
 
@@ -292,7 +292,7 @@ def _has_evidence(needs: Needs, words: list[str], start: int, stop: int) -> bool
     before = _word_before(words, start)
     if before in DIVISION or (stop < len(words) and words[stop] in DIVISION):
         return True
-    # Directly before: "in Cabaret" is the town, "in the cabaret" is not.
+    # The preposition must come directly before: "in Cabaret" is the town, but "in the cabaret" is not.
     return needs is Needs.PREPOSITION and start > 0 and words[start - 1] in HERE
 
 

@@ -39,7 +39,7 @@ class Rule(NamedTuple):
 
 
 class Shorthand:
-    """`rules` are filed under their last word, those that need more context first."""
+    """One language's abbreviations. `rules` is keyed by the last word, with the longest rules first."""
 
     def __init__(self, rules: Iterable[Rule], keep: str = "", labels: str = "") -> None:
         by_last_word = defaultdict(list)

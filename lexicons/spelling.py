@@ -1,7 +1,7 @@
 """Proposes a correction for one word, out of context.
 
-A noisy channel decides: a candidate's Zipf frequency, less the cost of the slip, must beat the frequency
-of the word as typed. All figures are powers of ten.
+It uses a noisy channel model: a candidate's Zipf frequency, minus the cost of the typo, must exceed the
+frequency of the word as typed. All figures are logarithms to base ten.
 """
 
 import re
@@ -14,17 +14,17 @@ from lexicons.dictionaries import dictionary_for
 from lexicons.readings import folded_words
 from lexicons.shorthand import Shorthand, shorthand_for
 from lexicons.stems import is_arabic
-from lexicons.typos import CHEAPEST_EDIT, cost_by_ear, skeleton, typo_cost
+from lexicons.typos import CHEAPEST_EDIT, phonetic_cost, phonetic_key, typo_cost
 from lexicons.vocabulary import Vocabulary
 
-_FAIRLY_SURE, _SURE = 1.5, 3.0  # Margins.
+_FAIRLY_SURE, _SURE = 1.5, 3.0  # These are values of `Proposal.margin`.
 _LONGEST_WORD = 24
 _COMMON = 4.3
-_ALLOWANCE = 1.3  # Added to the dearest slip that is believed, for a word that many senders use.
+_EXTRA_COST = 1.3  # A typo may cost this much more if many senders use the corrected word.
 _HARD_TO_BEAT = 3.0  # With this score from the deployment's own words, the dictionary is not searched.
-_SPLIT_COST = 10.6  # 9 turns two frequencies into their pair's; the rest is for the lost space.
+_SPLIT_COST = 10.6  # Subtracting 9 turns two Zipf frequencies into their pair's. The rest is the typo's cost.
 _LAUGHTER = re.compile(r"[aeiou]*(?:[hj]+[aeiou]+){2,}[hj]*")
-# By length: the frequency of a name or a rare word that no list has. Long strings are seldom such by chance.
+# By length, the assumed frequency of a name or rare word that no list has. A long string is seldom one.
 _UNSEEN_ZIPF = [max(4.0 - 0.5 * length, -0.5) for length in range(_LONGEST_WORD + 1)]
 # By length: the frequency that a string tends to have in a language that it does not come from.
 _CHANCE_ZIPF = (0, 6.2, 5.3, 4.2, 3.2, 2.6, 2.2)
@@ -32,7 +32,7 @@ _FOREIGN = -1.5
 
 
 class Proposal(NamedTuple):
-    margin: float  # How far it beats the word as typed.
+    margin: float  # The amount by which it scores above the word as typed.
     shown: tuple[str, ...]
     folded: Sequence[str]
 
@@ -41,20 +41,20 @@ class Speller:
     """Corrects towards the deployment's own words. This is all that a language without a dictionary gets."""
 
     has_dictionary = False
-    # The dearest slip that is believed, by the word's length. Short words have many real neighbours:
-    # Swahili `kujipa` (to give oneself) is one letter from `kujiua` (suicide).
-    _dearest: tuple[float, ...] = (0, 0, 0, -1, 0.2, 1.4, 1.7, 2.0, 2.1, 2.7, 3.5)
+    # The highest cost of a typo that is corrected, by the word's length. Short words have many real
+    # neighbours: Swahili `kujipa` (to give oneself) is one letter from `kujiua` (suicide).
+    _max_costs: tuple[float, ...] = (0, 0, 0, -1, 0.2, 1.4, 1.7, 2.0, 2.1, 2.7, 3.5)
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.shorthand = Shorthand([])
         self.valid: frozenset[str] = frozenset()
-        self.zipfs = vocabulary.targets.zipfs  # Of the words that a correction may lead to.
+        self.zipfs = vocabulary.targets.zipfs  # These are the words that a correction may lead to.
         self.joinable = Joinable()
         self._vocabulary = vocabulary
         self._sources = [vocabulary.targets] if self.zipfs else []
         self._listed: dict[str, float] = {}
         self._accented: dict[str, str] = {}
-        self._caution = 1.5  # Without a dictionary, a rare word is far more often a real one.
+        self._as_typed_bonus = 1.5  # Without a dictionary, a rare word is far more often a real one.
 
     def evidence(self, word: str, proposal: Proposal | None) -> float:
         """How far a word shows that the text around it is in this language."""
@@ -71,7 +71,7 @@ class Speller:
             return None
         if is_stretched(typed):
             return self._unstretched(typed)
-        as_typed = self._caution + max(
+        as_typed = self._as_typed_bonus + max(
             _UNSEEN_ZIPF[len(typed)], self._listed.get(typed, -9.0) + 0.5, self._vocabulary.zipf(typed) - 2
         )
         best = self._best_word(typed, as_typed)
@@ -87,7 +87,7 @@ class Speller:
 
     def _best_word(self, typed: str, lowest: float) -> tuple[float, tuple[str, ...]]:
         best, choice, keys = lowest, "", deletion_keys(typed)
-        dearest = self._dearest[min(len(typed), len(self._dearest) - 1)]
+        limit = self._max_costs[min(len(typed), len(self._max_costs) - 1)]
         for source in self._sources:
             priors = source.priors
             for words in source.near(keys):
@@ -96,16 +96,16 @@ class Speller:
                     if headroom <= CHEAPEST_EDIT:
                         break
                     cost = inf if word == choice else typo_cost(typed, word, headroom)
-                    if cost < headroom and cost <= dearest + _ALLOWANCE * self._vocabulary.is_common(word):
+                    if cost < headroom and cost <= limit + _EXTRA_COST * self._vocabulary.is_common(word):
                         best, choice = priors[word] - cost, word
             if best > max(lowest + _FAIRLY_SURE, _HARD_TO_BEAT):
                 break
         if best < lowest + _FAIRLY_SURE and self.has_dictionary:
-            sound = skeleton(typed)
+            sound = phonetic_key(typed)
             for source in self._sources:
                 for word in source.sounding_like(sound):
                     headroom = source.priors[word] - best
-                    if (cost := cost_by_ear(typed, word, headroom)) < headroom:
+                    if (cost := phonetic_cost(typed, word, headroom)) < headroom:
                         best, choice = source.priors[word] - cost, word
         return best, (choice,) if choice else ()
 
@@ -136,7 +136,7 @@ class DictionarySpeller(Speller):
     """Corrects towards one language's common words, and towards the deployment's own."""
 
     has_dictionary = True
-    _dearest = (0, 0, 0, 2.2, 2.9, 4.0, 9.0)
+    _max_costs = (0, 0, 0, 2.2, 2.9, 4.0, 9.0)
 
     def __init__(self, vocabulary: Vocabulary, language: str) -> None:
         super().__init__(vocabulary)
@@ -148,7 +148,7 @@ class DictionarySpeller(Speller):
         self._sources.append(dictionary.targets)
         self._listed, self._accented = dictionary.zipfs, dictionary.accented
         # The more forms a language gives each word, the more real words its list lacks.
-        self._caution = {"en": 0.0, "ar": 1.0}.get(language, 0.5)
+        self._as_typed_bonus = {"en": 0.0, "ar": 1.0}.get(language, 0.5)
 
     def evidence(self, word: str, proposal: Proposal | None) -> float:
         if proposal:

@@ -17,7 +17,7 @@ _FOLDER = Path(__file__).parent / "data" / "starters"
 @dataclass(frozen=True)
 class StarterList:
     name: str
-    kind: str  # of report, which the screen looks for; empty for an open list
+    kind: str  # The kind of report that the screen looks for. It is empty for an open list.
     keywords: dict[str, list[Keyword]] = field(default_factory=dict)  # By language.
 
     @property

@@ -62,10 +62,11 @@ def _stem_english(word: str) -> str:
 
 
 def _cautious(language: str) -> Callable[[str], str]:
+    """A Snowball stemmer that falls back to removing the plural if the stem would be too short."""
     plural_endings = {"fr": ("s", "x"), "es": ("s",), "pt": ("s",), "ca": ("s",)}.get(language, ())
 
     def stem(word: str) -> str:
-        # The French rules know the participle's ending by the accent that folding took off.
+        # The French stemmer recognises a participle by its accent, which folding has removed.
         accented = re.sub("ees?$", "é", word) if language == "fr" else word
         stemmed = _snowball(language)(accented).replace("é", "e")
         if len(stemmed) >= _SHORTEST_STEM:

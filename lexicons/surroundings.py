@@ -1,11 +1,11 @@
-"""What capitals and punctuation, which folding drops, say about whether a word may be changed."""
+"""Uses capitals and punctuation, which folding drops, to decide whether a word may be corrected."""
 
 import re
 
 from lexicons.words import split_as_typed
 
 _APOSTROPHES = ("'", "’", "`", "´", "ʼ")
-_TIES = ("-", "/", "&", "*", ":", "+", *_APOSTROPHES)
+_JOINERS = ("-", "/", "&", "*", ":", "+", *_APOSTROPHES)
 _DOMAINS = r"(?:com|org|net|gov|int|info|ly)\b"
 # Each choice starts with one fixed character, which lets the search skip all others.
 _LINK_HINT = re.compile(rf"@|#|_|://|\.(?i:(?<=www\.)|{_DOMAINS})")
@@ -19,16 +19,16 @@ _SHORT_TEXT = 1_000
 class Surroundings:
     """One message. A word is given by its place in `words`, which is `split_words(text)`."""
 
-    __slots__ = ("_linked", "_pieces", "_shouted", "_text", "words")
+    __slots__ = ("_is_all_capitals", "_linked", "_pieces", "_text", "words")
 
     def __init__(self, text: str, words: list[str]) -> None:
         self.words = words
         self._text = f" {text} "
         self._pieces: list[str] = []
-        self._shouted: bool | None = None
+        self._is_all_capitals: bool | None = None
 
     def is_plain(self, at: int) -> bool:
-        """A quick yes for the usual case: the word comes once, in lower case, and by itself."""
+        """A quick test for the usual case: the word occurs once, in lower case, and by itself."""
         word, text = self.words[at], self._text
         if len(text) > _SHORT_TEXT:
             return False
@@ -39,7 +39,7 @@ class Surroundings:
         """Whether the words stand by themselves, and not in a link, a contraction, initials or a code."""
         if stop - start == 1 and self.is_plain(start):
             return True
-        pieces = self._pieces or self._look_closely()
+        pieces = self._pieces or self._split_text()
         if start in self._linked or stop - 1 in self._linked:
             return False
         if stop - start > 1:
@@ -52,8 +52,8 @@ class Surroundings:
         if len(typed) > 3 and typed.isalpha():
             return True
         if (
-            (previous and before in _TIES)
-            or (following and after in _TIES)
+            (previous and before in _JOINERS)
+            or (following and after in _JOINERS)
             or before.endswith(("$", ":", ";", "="))
         ):
             return False
@@ -64,11 +64,11 @@ class Surroundings:
 
     def is_capitalised(self, at: int) -> bool:
         """Whether a word has a capital, in a message that is not written in capitals."""
-        if self.is_plain(at) or not (self._pieces or self._look_closely())[2 * at + 1][0].isupper():
+        if self.is_plain(at) or not (self._pieces or self._split_text())[2 * at + 1][0].isupper():
             return False
-        if self._shouted is None:
-            self._shouted = sum(map(str.isupper, self._pieces[1::2])) > 0.6 * len(self.words)
-        return not self._shouted
+        if self._is_all_capitals is None:
+            self._is_all_capitals = sum(map(str.isupper, self._pieces[1::2])) > 0.6 * len(self.words)
+        return not self._is_all_capitals
 
     def is_like_a_name(self, at: int) -> bool:
         """Whether a word has capitals that the start of a sentence does not explain."""
@@ -77,7 +77,7 @@ class Surroundings:
         gap, typed = self._pieces[2 * at : 2 * at + 2]
         return typed[1:].isupper() or (at > 0 and _SENTENCE_ENDS.isdisjoint(gap))
 
-    def _look_closely(self) -> list[str]:
+    def _split_text(self) -> list[str]:
         self._pieces = split_as_typed(self._text)
         self._linked = self._words_in_links() if _LINK_HINT.search(self._text) else set()
         return self._pieces

@@ -1,4 +1,4 @@
-"""How likely one spelling is as a slip for another. Costs are powers of ten, and add up."""
+"""The cost of a typo: minus the logarithm of its probability, to base ten. The costs of edits add up."""
 
 import re
 from itertools import pairwise, product
@@ -15,17 +15,17 @@ _SOUND_ALIKE_ARABIC = ("ضظ", "ذز", "ذد", "ثس", "ثت", "سص", "تط", "
 
 CHEAPEST_EDIT = _DOUBLING = 1.0  # One letter for two, or two for one.
 _SWAPPED = 1.6
-_FIRST_LETTER = 1.0  # Added, since people seldom get the first letter wrong.
-_LEFT_OUT = dict.fromkeys(_VOWELS + "اوي", 1.3) | dict.fromkeys("hw", 1.7)
-_LEFT_OUT_OTHER = 2.0
-_PUT_IN = dict.fromkeys(_VOWELS, 2.6) | {"e": 2.1, "h": 2.6}
-_PUT_IN_OTHER = 3.0
+_FIRST_LETTER = 1.0  # This is added, since people seldom get the first letter wrong.
+_OMITTED = dict.fromkeys(_VOWELS + "اوي", 1.3) | dict.fromkeys("hw", 1.7)
+_OMITTED_OTHER = 2.0
+_INSERTED = dict.fromkeys(_VOWELS, 2.6) | {"e": 2.1, "h": 2.6}
+_INSERTED_OTHER = 3.0
 _REPLACED = {left + right: 2.7 for keys in _KEY_ROWS + _KEY_COLUMNS for left, right in pairwise(keys)}
 _REPLACED |= dict.fromkeys(map("".join, product(_VOWELS, _VOWELS)), 2.0)
 _REPLACED |= dict.fromkeys(_SOUND_ALIKE + _SOUND_ALIKE_ARABIC, 2.1)
 _REPLACED |= {pair[::-1]: cost for pair, cost in _REPLACED.items()}
 _REPLACED_OTHER = 3.4
-_BY_EAR, _BY_EAR_PER_EDIT = 2.0, 0.5
+_PHONETIC, _PER_EDIT = 2.0, 0.5  # A phonetic spelling has a fixed cost, and a small one for each edit.
 
 _SOUNDS = {
     "ough": "o", "igh": "i", "tch": "C", "tio": "Co", "sch": "sk", "ch": "C", "sh": "C", "ph": "f", "th": "T",
@@ -36,10 +36,10 @@ _CONSONANT_SOUNDS = bytes.maketrans(b"cqzj", b"kksg")
 _REPEATED = re.compile(rb"(.)(?=\1)")
 
 
-def skeleton(word: str) -> bytes:
-    """Roughly the consonants that are heard, and whether the word starts or ends on a vowel.
+def phonetic_key(word: str) -> bytes:
+    """A rough key for the sound: the consonants, and whether the word starts or ends with a vowel.
 
-    >>> skeleton("skul") == skeleton("school")
+    >>> phonetic_key("skul") == phonetic_key("school")
     True
     """
     sounds = _SOUND_SPELLING.sub(_sound_of, word).encode()
@@ -51,29 +51,30 @@ def typo_cost(typed: str, word: str, limit: float = inf) -> float:
     """The cost of typing `typed` for `word`. Any cost over `limit` may be given as infinite."""
     cost = _FIRST_LETTER if typed[0] != word[0] else 0.0
     distance = OSA.distance(typed, word)
-    # An added `s` makes a plural that we have not met, not a slip.
+    # An added `s` is more likely an unknown plural than a typo.
     if not distance or cost + distance * CHEAPEST_EDIT > limit or typed == word + "s":
         return inf
-    edits: list[Any] = Levenshtein.editops(typed, word).as_list()  # Triples, whatever the stubs say.
+    # The type stubs are wrong: these are triples.
+    edits: list[Any] = Levenshtein.editops(typed, word).as_list()
     if distance == 1 and len(edits) == 2:
         return cost + _SWAPPED
     for edit, at, place in edits:
         if edit == "replace":
             cost += _REPLACED.get(typed[at] + word[place], _REPLACED_OTHER)
         elif edit == "insert":
-            cost += _DOUBLING if _is_doubled(word, place) else _LEFT_OUT.get(word[place], _LEFT_OUT_OTHER)
+            cost += _DOUBLING if _is_doubled(word, place) else _OMITTED.get(word[place], _OMITTED_OTHER)
         else:
-            cost += _DOUBLING if _is_doubled(typed, at) else _PUT_IN.get(typed[at], _PUT_IN_OTHER)
+            cost += _DOUBLING if _is_doubled(typed, at) else _INSERTED.get(typed[at], _INSERTED_OTHER)
     return cost
 
 
-def cost_by_ear(typed: str, word: str, limit: float = inf) -> float:
-    """The same for two words with one skeleton, where several edits may be a single guess at the spelling."""
+def phonetic_cost(typed: str, word: str, limit: float = inf) -> float:
+    """The cost for two words with one phonetic key, where several edits may be one guess at spelling."""
     if limit <= 2 * CHEAPEST_EDIT:
         return inf
     distance = Levenshtein.distance(typed, word)
     is_plausible = 0 < distance <= len(word) / 2 and len(typed) <= len(word) + 1 and typed != word + "s"
-    return min(typo_cost(typed, word, limit), _BY_EAR + _BY_EAR_PER_EDIT * distance if is_plausible else inf)
+    return min(typo_cost(typed, word, limit), _PHONETIC + _PER_EDIT * distance if is_plausible else inf)
 
 
 def _sound_of(spelling: re.Match[str]) -> str:

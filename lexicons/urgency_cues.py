@@ -1,6 +1,6 @@
 """Words and phrases that raise or lower a message's urgency, in every language that we have lists for.
 
-All the lists apply to every message, since a person in danger writes in whichever language comes first.
+All the lists apply to every message, since a person in danger may write in any language.
 """
 
 from collections.abc import Iterable

@@ -11,7 +11,7 @@ from lexicons.readings import folded_words
 _SEVERAL_SENDERS = 5
 _MANY_SENDERS = 50
 _MOST_LEARNT_WORDS = 5_000
-# Frequencies are taken as shares of at least this many, so that a few messages weigh little.
+# The total of words is taken to be at least this, so that a few messages have little effect.
 _FEWEST_WORDS = 20_000
 _KEYWORD_ZIPF = 5.8  # A keyword is expected about as often as `need` or `help` is in ordinary English.
 
@@ -22,7 +22,7 @@ class Vocabulary:
         self.usage = usage
 
     def zipf(self, word: str) -> float:
-        """A word's frequency here, going by everyone but the sender at hand."""
+        """A word's Zipf frequency in this deployment, not counting the current sender."""
         others = self.usage.get(word, 0) - 1
         return log10(others) + self._zipf_of_one_use if others > 0 else -9.0
 

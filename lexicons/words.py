@@ -13,7 +13,7 @@ MAX_WORD_LENGTH = 64  # Longer runs are cut to this, so that any word fits a dat
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
 # Unicode counts two apostrophes and the Arabic stretching stroke as letters. None starts a word.
 _LETTER = rf"[[\p{{L}}\p{{Nd}}]--[{_UNSPACED}&&\p{{L}}]--[ʼʻـ]]"
-_INVISIBLE = r"[\p{Cf}--\u200b]"  # Joiners and direction marks. The zero-width space does part words.
+_INVISIBLE = r"[\p{Cf}--\u200b]"  # Joiners and direction marks. A zero-width space separates words.
 _WORD = regex.compile(
     rf"[{_UNSPACED}&&\p{{L}}][\p{{M}}ำຳﾞﾟ]*|{_LETTER}(?:{_INVISIBLE}*+[{_LETTER}\p{{M}}ـ])*+", regex.V1
 )
@@ -68,7 +68,7 @@ def fold(word: str) -> str:
     """One word without case, Latin accents, Arabic letter variants or invisible characters."""
     if word.isascii():
         return word[:MAX_WORD_LENGTH].lower()
-    # The cut comes first as well, since Unicode normalisation is quadratic in a run of marks.
+    # The word is also cut before folding, since Unicode normalisation is quadratic in a run of marks.
     letters = _NOT_OF_A_WORD.sub("", fold_letters(_NOT_OF_A_WORD.sub("", word)[: 4 * MAX_WORD_LENGTH]))
     return "".join(str(unicodedata.decimal(letter, letter)) for letter in letters[:MAX_WORD_LENGTH])
 
@@ -83,7 +83,7 @@ def fold_letters(text: str) -> str:
 
 
 def split_as_typed(text: str) -> list[str]:
-    """The whole text in pieces: word i as typed is piece `2 * i + 1`, with what parts the words between."""
+    """Split the text into separators and words in turn. Word i, as typed, is piece `2 * i + 1`."""
     if text.isascii():
         return _ASCII_WORD.split(text)
     cuts = [0, *(cut for span in word_spans(text) for cut in span[1:]), len(text)]

@@ -1,1 +1,1 @@
-"""Numbers: models, ranking and evaluation. No Django."""
+"""The models that score messages, and their evaluation. It may import `lexicons`, but not Django."""

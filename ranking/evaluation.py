@@ -15,13 +15,13 @@ from ranking.fitting import CategoryFitter, read_for_ranking
 from ranking.metrics import GOAL, Quality, quality_of
 from ranking.model import keyword_first
 
-Scorer = Callable[[str, np.ndarray], np.ndarray]  # A category and its labelled rows -> a score for every row
+Scorer = Callable[[str, np.ndarray], np.ndarray]  # It scores all rows from a category's labelled rows.
 FIRST_BATCH = 50
 
 
 @dataclass(frozen=True)
 class Variant:
-    """A method, perhaps with a part taken out."""
+    """A ranking method. An ablation turns one of its parts off."""
 
     name: str
     method: str
@@ -68,8 +68,8 @@ class Study:
     ) -> None:
         self.texts, self.truth, self.keywords, self.languages = texts, truth, keywords, languages
         self.stemmer = Stemmer(languages)
-        self._lots = np.random.default_rng(0).random(len(texts))
-        self._readers: dict[bool, CategoryFitter] = {}
+        self._tie_breakers = np.random.default_rng(0).random(len(texts))
+        self._shared_fitters: dict[bool, CategoryFitter] = {}
         self._matches: dict[tuple[str, bool], np.ndarray] = {}
 
     def test(
@@ -96,44 +96,45 @@ class Study:
         return order
 
     def order(self, variant: Variant, name: str, scores: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """Some rows, best first."""
-        rows = rows[np.argsort(self._lots[rows])]
-        lifted = self.matches(name, variant.spelling)[rows] & variant.keyword_first
-        return rows[keyword_first(scores[rows], lifted)]
+        """Sort `rows`, best first."""
+        rows = rows[np.argsort(self._tie_breakers[rows])]
+        matched = self.matches(name, variant.spelling)[rows] & variant.keyword_first
+        return rows[keyword_first(scores[rows], matched)]
 
     def scorer(self, variant: Variant, shared_rows: np.ndarray | None = None) -> Scorer:
         """On `shared_rows`, each category may also learn from the labels of the others."""
         if variant.method == "svm":
             return self._svm
-        reader = self.reader(variant.spelling)
+        shared = self.shared_fitter(variant.spelling)
         known = (
             {} if shared_rows is None else {n: (shared_rows, t[shared_rows]) for n, t in self.truth.items()}
         )
         keywords = self.keywords if variant.prior else {}
-        fitter = CategoryFitter(reader.corpus, self.stemmer, keywords, variant.method, known)
-        fitter.space = reader.space
+        fitter = CategoryFitter(shared.corpus, self.stemmer, keywords, variant.method, known)
+        fitter.space = shared.space
 
         def score(name: str, rows: np.ndarray) -> np.ndarray:
             matches = self.matches(name, variant.spelling) & variant.prior
-            return fitter.fit(name, rows, self.truth[name][rows]).score(reader.corpus.bag, matches)
+            return fitter.fit(name, rows, self.truth[name][rows]).score(shared.corpus.bag, matches)
 
         return score
 
-    def reader(self, spelling: bool = True) -> CategoryFitter:
-        """Holds the corpus and what is worked out from it, for every variant to share."""
-        if spelling not in self._readers:
+    def shared_fitter(self, spelling: bool = True) -> CategoryFitter:
+        """The fitter whose corpus and word features all variants share."""
+        if spelling not in self._shared_fitters:
             corpus = read_for_ranking(self.texts, self.languages, self.keywords, spelling)
-            self._readers[spelling] = CategoryFitter(corpus, self.stemmer, self.keywords)
-        return self._readers[spelling]
+            self._shared_fitters[spelling] = CategoryFitter(corpus, self.stemmer, self.keywords)
+        return self._shared_fitters[spelling]
 
     def matches(self, name: str, spelling: bool = True) -> np.ndarray:
         if (name, spelling) not in self._matches:
-            self._matches[name, spelling] = self.reader(spelling).matches(name)
+            self._matches[name, spelling] = self.shared_fitter(spelling).matches(name)
         return self._matches[name, spelling]
 
     @cached_property
     def _tfidf(self) -> sparse.csr_matrix:
-        return TfidfTransformer().fit_transform(self.reader().space.stems_in(self.reader().corpus))
+        fitter = self.shared_fitter()
+        return TfidfTransformer().fit_transform(fitter.space.stems_in(fitter.corpus))
 
     def _svm(self, name: str, rows: np.ndarray) -> np.ndarray:
         answers = self.truth[name][rows]

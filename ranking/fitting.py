@@ -11,9 +11,9 @@ from lexicons.errors import InputError
 from lexicons.keywords import Keyword, KeywordMatcher, index_words
 from lexicons.normaliser import read_corpus
 from lexicons.stems import Stemmer
-from ranking.learning import PRIOR_ODDS, Labels, Learner, SharedNeed, shared_need
+from ranking.learning import PRIOR_ODDS, Labels, Learner, SharedSignal, fit_shared_signal
 from ranking.model import METHODS, WordModel
-from ranking.signals import KeywordUse, common_signals, keyword_signals
+from ranking.signals import KeywordStats, common_signals, keyword_signals
 from ranking.space import WordSpace
 
 POOL_WEIGHTS: dict[str, tuple[float, float] | str] = {"paper": (0.5, 0.5), "paper-auc": "auc"}
@@ -25,13 +25,13 @@ def read_for_ranking(
     keywords: Mapping[str, Sequence[Keyword]],
     correct: bool = True,
 ) -> Corpus:
-    """Reads a file's messages, correcting towards the keywords and never away from them."""
+    """Read a file's messages. Spelling correction prefers the keywords and never changes one."""
     domain_words = [keyword.text for listed in keywords.values() for keyword in listed]
     return read_corpus(texts, languages, domain_words, correct)
 
 
 class CategoryFitter:
-    """Does once the work that all categories share, then fits any of them to any labels.
+    """Fits any category to any labels. The work that all categories share is done only once.
 
     `method` is one of METHODS, or "paper-auc" for the published method with AUC-derived pool weights.
     `labels` may give every category's rows and answers. The default method then learns what accepted
@@ -52,7 +52,7 @@ class CategoryFitter:
         self._labels = {name: _as_labels(*pair) for name, pair in (labels or {}).items()}
         self._index = index_words(corpus.words, stemmer)
         self._matchers: dict[str, KeywordMatcher] = {}
-        self._uses: dict[str, KeywordUse] = {}
+        self._stats: dict[str, KeywordStats] = {}
         self._learners: dict[str, Learner] = {}
 
     def fit(self, name: str, rows: ArrayLike, labels: ArrayLike) -> WordModel:
@@ -63,7 +63,8 @@ class CategoryFitter:
         if self.method in POOL_WEIGHTS:
             return self._fit_as_published(name, known)
         if name not in self._learners:
-            self._learners = {name: self._learner(name)}  # Refits come in runs of one category.
+            # Keep only one, since a category is usually refitted many times in a row.
+            self._learners = {name: self._learner(name)}
         return self._learners[name].fit(known)
 
     def matches(self, name: str, messages: Corpus | None = None) -> np.ndarray:
@@ -80,25 +81,26 @@ class CategoryFitter:
             self._matchers[name] = KeywordMatcher(self.keywords.get(name, ()), self.stemmer, self._index)
         return self._matchers[name]
 
-    def _use(self, name: str) -> KeywordUse:
-        if name not in self._uses:
-            self._uses[name] = KeywordUse(self.space, self.matcher(name))
-        return self._uses[name]
+    def _keyword_stats(self, name: str) -> KeywordStats:
+        if name not in self._stats:
+            self._stats[name] = KeywordStats(self.space, self.matcher(name))
+        return self._stats[name]
 
     @cached_property
-    def _common_ground(self) -> tuple[dict[str, np.ndarray], np.ndarray, SharedNeed | None]:
-        uses = [self._use(name) for name in self.keywords]
-        listed = np.max([np.zeros(len(self.space)), *(use.listed for use in uses)], axis=0)
-        return common_signals(self.space, uses, listed), listed, shared_need(self.space, self._labels)
+    def _shared_inputs(self) -> tuple[dict[str, np.ndarray], np.ndarray, SharedSignal | None]:
+        stats = [self._keyword_stats(name) for name in self.keywords]
+        share = np.max([np.zeros(len(self.space)), *(each.keyword_share for each in stats)], axis=0)
+        return common_signals(self.space, stats, share), share, fit_shared_signal(self.space, self._labels)
 
     def _learner(self, name: str) -> Learner:
-        common, listed, shared = self._common_ground
-        return Learner(self._use(name), keyword_signals(self._use(name), common), listed, shared)
+        common, any_keyword_share, shared = self._shared_inputs
+        stats = self._keyword_stats(name)
+        return Learner(stats, keyword_signals(stats, common), any_keyword_share, shared)
 
     def _fit_as_published(self, name: str, known: Labels) -> WordModel:
         from ranking.pooling import PooledMultinomials  # scikit-learn would cost every worker 70 MB.
 
-        space, keywords = self.space, self._use(name).stems
+        space, keywords = self.space, self._keyword_stats(name).stems
         if not len(keywords) and not len(known.rows):
             return WordModel.from_weights(np.zeros(0), [0, 0])
         pool = PooledMultinomials(keywords, weights=POOL_WEIGHTS[self.method])

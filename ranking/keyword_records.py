@@ -1,4 +1,4 @@
-"""How each keyword has fared with the people who read its matches. Light enough for the web process."""
+"""The precision of each keyword, from staff's verdicts. The web process may import this module."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -14,7 +14,7 @@ FEWEST_VERDICTS = 8
 
 
 class KeywordRecord(NamedTuple):
-    """`alone` counts only the messages that no other strong keyword lifts: those that a hint would let go."""
+    """The `_alone` counts cover only the messages that no other strong keyword matches."""
 
     keyword: Keyword
     matches: int
@@ -34,7 +34,7 @@ class KeywordRecord(NamedTuple):
 
     @property
     def noisy(self) -> bool:
-        """Whether to offer to make it a hint: most of what it alone lifts is wrong, beyond mere bad luck."""
+        """Whether to suggest making it a hint: its precision alone is low, even allowing for chance."""
         return (
             self.keyword.strength == "strong"
             and self.judged_alone >= FEWEST_VERDICTS
@@ -49,10 +49,11 @@ def keyword_records(
     judged = np.flatnonzero(accepted | rejected)
     seen, yes = hits[judged].astype(np.int32), accepted[judged].astype(np.int32)
     strong = np.array([keyword.strength == "strong" for keyword in keywords], dtype=np.int32)
-    lifts = seen @ strong
-    # A strong keyword is alone when it is the only lift, and a hint when there is none.
+    strong_hits = seen @ strong
+    # A strong keyword is alone if it is the only strong hit. A hint is alone if there is no strong hit.
     alone = [
-        np.where(strong, (some * (lifts == 1)) @ seen, (some * (lifts == 0)) @ seen) for some in (yes, 1)
+        np.where(strong, (some * (strong_hits == 1)) @ seen, (some * (strong_hits == 0)) @ seen)
+        for some in (yes, 1)
     ]
     counts = np.column_stack([hits.getnnz(axis=0), yes @ seen, seen.getnnz(axis=0), *alone])
     return [KeywordRecord(keyword, *row) for keyword, row in zip(keywords, counts.tolist(), strict=True)]

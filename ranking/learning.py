@@ -1,4 +1,4 @@
-"""The default method: a prior made of signals, and a regression on the labels that learns only its errors."""
+"""The default method: signals give a prior score, and a logistic regression on the labels corrects it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,11 +10,11 @@ from scipy.special import expit
 
 from ranking.model import WordModel
 from ranking.regression import fit_stems, word_weights
-from ranking.signals import BACKGROUND_WORDS, KeywordUse, Signal
-from ranking.space import FEWEST_USES, OWN_SHARE, WordSpace
+from ranking.signals import BACKGROUND_WORDS, KeywordStats, Signal
+from ranking.space import MIN_DOC_FREQ, STEM_SCALE, WordSpace
 
-PRIOR_ODDS = (-4.0, 0.3)  # Of a typical message without, and with, a keyword match.
-SPREAD = {  # How far labels may move each part of the model: the standard deviation of its prior.
+PRIOR_ODDS = (-4.0, 0.3)  # The log-odds of a typical message without a keyword match, and with one.
+PRIOR_STD = {  # A larger standard deviation lets the labels move that part of the model further.
     "bias": 1.5,
     "words": 1.1,
     "keywords": 4.0,
@@ -24,9 +24,9 @@ SPREAD = {  # How far labels may move each part of the model: the standard devia
     "signals": 0.05,
     "signals by group": 0.08,
 }
-SHARED_TRUST, SHARED_DOUBT, SHARED_FOLDS = 0.25, 5.0, 3
-PRESUMED_ROWS, PRESUMED_IMPORTANCE = 300, 0.1
-MOST_OF_EACH_ANSWER = 20_000
+SHARED_PRIOR_MEAN, SHARED_PRIOR_STD, SHARED_FOLDS = 0.25, 5.0, 3
+PSEUDO_LABELS, PSEUDO_LABEL_WEIGHT = 300, 0.1
+MAX_LABELS_PER_CLASS = 20_000
 
 
 class Labels(NamedTuple):
@@ -35,24 +35,24 @@ class Labels(NamedTuple):
 
 
 @dataclass(frozen=True)
-class SharedNeed:
-    """What the messages that any category accepted have in common."""
+class SharedSignal:
+    """A signal learnt from the labels of all categories: what accepted messages have in common."""
 
     signal: Signal
     rows: np.ndarray  # Sorted.
-    optimism: np.ndarray  # How much higher each of those rows scores for having been learnt from.
+    optimism: np.ndarray  # How much higher each of those rows scores because it was in the training set.
 
     def optimism_of(self, rows: np.ndarray) -> np.ndarray:
         places = np.searchsorted(self.rows, rows).clip(max=len(self.rows) - 1)
         return np.where(self.rows[places] == rows, self.optimism[places], 0)
 
 
-def shared_need(space: WordSpace, labels: Mapping[str, Labels]) -> SharedNeed | None:
+def fit_shared_signal(space: WordSpace, labels: Mapping[str, Labels]) -> SharedSignal | None:
     accepted = [rows[answers] for rows, answers in labels.values() if answers.any()]
     if len(accepted) < 2:
         return None
     rows = np.unique(np.concatenate([rows for rows, _ in labels.values()]))
-    rows, wanted = _bounded(Labels(rows, np.isin(rows, np.concatenate(accepted))))[0]
+    rows, wanted = _subsample(Labels(rows, np.isin(rows, np.concatenate(accepted))))[0]
     if min(wanted.sum(), (~wanted).sum()) < 10 * SHARED_FOLDS:
         return None
     design, fold = space.design_of(space.corpus.take(rows)), np.arange(len(rows)) % SHARED_FOLDS
@@ -61,105 +61,109 @@ def shared_need(space: WordSpace, labels: Mapping[str, Labels]) -> SharedNeed | 
         part = word_weights(space, design[~held], wanted[~held])
         held_out[held] = design[held] @ part
         weights += part / SHARED_FOLDS
-    signal = Signal(weights.astype(np.float32), (SHARED_TRUST, SHARED_TRUST), SHARED_DOUBT)
-    return SharedNeed(signal, rows, design @ weights - held_out)
+    signal = Signal(weights.astype(np.float32), (SHARED_PRIOR_MEAN, SHARED_PRIOR_MEAN), SHARED_PRIOR_STD)
+    return SharedSignal(signal, rows, design @ weights - held_out)
 
 
 class Learner:
-    """One category's prior, worked out once, and its fit to any labels."""
+    """Computes one category's prior once, and then fits it to any set of labels."""
 
     def __init__(
         self,
-        use: KeywordUse,
+        stats: KeywordStats,
         signals: Sequence[Signal],
-        listed_anywhere: np.ndarray,
-        shared: SharedNeed | None,
+        any_keyword_share: np.ndarray,
+        shared: SharedSignal | None,
     ) -> None:
-        self.use, self.space, self.listed_anywhere, self.shared = use, use.space, listed_anywhere, shared
+        self.stats, self.space = stats, stats.space
+        self.any_keyword_share, self.shared = any_keyword_share, shared
         signals = [*signals, shared.signal] if shared else signals
         self.signals = np.column_stack([signal.weights for signal in signals])
-        self.trust = np.array([signal.trust for signal in signals]).T
-        self.doubt = np.array([signal.doubt for signal in signals])
+        self.prior_mean = np.array([signal.prior_mean for signal in signals]).T
+        self.prior_std = np.array([signal.prior_std for signal in signals])
         values = self.space.design @ self.signals
         self.centres = np.array(
-            [values[g].sum(axis=0) / max(g.sum(), 1) for g in (~use.matched, use.matched)]
+            [values[g].sum(axis=0) / max(g.sum(), 1) for g in (~stats.matched, stats.matched)]
         )
 
     def fit(self, labels: Labels) -> WordModel:
-        space, trust, biases = self.space, self.trust, np.array(PRIOR_ODDS)
+        space, coef, biases = self.space, self.prior_mean, np.array(PRIOR_ODDS)
         weights = np.zeros(len(space))
         if len(labels.rows):
-            weights, more_trust, more_bias = self._corrections(labels)
-            trust, biases = trust + more_trust, biases + more_bias
-        weights = weights + trust @ self.signals.T
-        biases = biases - (trust * self.centres).sum(axis=1)
-        telling = self._telling(weights, biases)
-        return WordModel.from_weights(weights[:, space.stem_of_word], biases, telling)
+            weights, coef_change, bias_change = self._corrections(labels)
+            coef, biases = coef + coef_change, biases + bias_change
+        weights = weights + coef @ self.signals.T
+        biases = biases - (coef * self.centres).sum(axis=1)
+        relevance = self._relevance(weights, biases)
+        return WordModel.from_weights(weights[:, space.stem_of_word], biases, relevance)
 
     def _corrections(self, labels: Labels) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """What the labels add to the stems' weights, to the trust in each signal and to the biases."""
+        """What the labels add to the stems' weights, to the signals' coefficients and to the biases."""
         space = self.space
-        (rows, answers), importance = _bounded(labels)
-        # A few unread messages count as what the prior takes them for. Without them, verdicts that are all
-        # "yes" would teach that every message belongs.
-        unread = np.setdiff1d(space.sample_rows[~self.use.matched], labels.rows)
-        presumed = unread[:: max(1, len(unread) // PRESUMED_ROWS)]
-        messages = space.corpus.take(np.concatenate([rows, presumed]))
+        (rows, answers), sample_weight = _subsample(labels)
+        # A few unread messages take the prior's prediction as their label. Without them, verdicts that are
+        # all "yes" would teach the model that every message belongs.
+        unread = np.setdiff1d(space.sample_rows[~self.stats.matched], labels.rows)
+        pseudo_rows = unread[:: max(1, len(unread) // PSEUDO_LABELS)]
+        messages = space.corpus.take(np.concatenate([rows, pseudo_rows]))
         design = space.design_of(messages)
-        group = self.use.matcher.matches(messages.ids, messages.offsets).astype(int)
+        group = self.stats.matcher.matches(messages.ids, messages.offsets).astype(int)
         values = design @ self.signals - self.centres[group]
         if self.shared:
             values[: len(rows), -1] -= self.shared.optimism_of(rows)
-        start = np.array(PRIOR_ODDS)[group] + (values * self.trust[group]).sum(axis=1)
+        offset = np.array(PRIOR_ODDS)[group] + (values * self.prior_mean[group]).sum(axis=1)
 
-        member = np.eye(2)[group]
-        together, apart = SPREAD["signals"] * self.doubt, SPREAD["signals by group"] * self.doubt
-        vectors = SPREAD["vectors"] * space.rarity[space.common, None] * space.vectors
+        one_hot = np.eye(2)[group]
+        common_std = PRIOR_STD["signals"] * self.prior_std
+        group_std = PRIOR_STD["signals by group"] * self.prior_std
+        vectors = PRIOR_STD["vectors"] * space.idf[space.common, None] * space.vectors
         by_vector = design[:, space.common] @ vectors
-        blocks = [SPREAD["bias"] * member, together * values, apart * values * member[:, :1]]
-        blocks += [apart * values * member[:, 1:], by_vector - by_vector.mean(axis=0)]
-        weights, extra = fit_stems(
+        blocks = [PRIOR_STD["bias"] * one_hot, common_std * values, group_std * values * one_hot[:, :1]]
+        blocks += [group_std * values * one_hot[:, 1:], by_vector - by_vector.mean(axis=0)]
+        weights, dense_coef = fit_stems(
             design,
-            np.concatenate([answers, expit(start[len(rows) :])]),
-            stem_std=self._freedom(design[: len(rows)][answers]),
-            subwords=SPREAD["words"] * space.subwords,
+            np.concatenate([answers, expit(offset[len(rows) :])]),
+            stem_std=self._stem_prior_std(design[: len(rows)][answers]),
+            subwords=PRIOR_STD["words"] * space.subwords,
             dense=np.hstack(blocks),
-            offset=start,
-            sample_weight=np.concatenate([importance, np.full(len(presumed), PRESUMED_IMPORTANCE)]),
+            offset=offset,
+            sample_weight=np.concatenate([sample_weight, np.full(len(pseudo_rows), PSEUDO_LABEL_WEIGHT)]),
         )
-        bias, both, unmatched, matched, along = np.split(extra, np.cumsum([b.shape[1] for b in blocks[:-1]]))
-        weights[space.common] += vectors @ along
-        more_trust = together * both + apart * np.array([unmatched, matched])
-        return weights, more_trust, SPREAD["bias"] * bias - by_vector.mean(axis=0) @ along
+        cuts = np.cumsum([block.shape[1] for block in blocks[:-1]])
+        bias, both, unmatched, matched, vector_coef = np.split(dense_coef, cuts)
+        weights[space.common] += vectors @ vector_coef
+        coef_change = common_std * both + group_std * np.array([unmatched, matched])
+        return weights, coef_change, PRIOR_STD["bias"] * bias - by_vector.mean(axis=0) @ vector_coef
 
-    def _freedom(self, accepted: sparse.csr_matrix) -> np.ndarray:
-        """How far each stem's own weight may move: most for keywords and words of accepted messages."""
-        background = (self.space.uses + 0.5) / (self.space.uses + 0.5).sum()
+    def _stem_prior_std(self, accepted: sparse.csr_matrix) -> np.ndarray:
+        """The prior of each stem's own weight is widest for keywords and words of accepted messages."""
+        background = (self.space.doc_freq + 0.5) / (self.space.doc_freq + 0.5).sum()
         counts = accepted.getnnz(axis=0) + BACKGROUND_WORDS / 2 * background
-        spreads = [
-            SPREAD["words"] * OWN_SHARE * self.space.rarity,
-            SPREAD["keywords"] * self.use.listed,
-            SPREAD["other keywords"] * self.listed_anywhere,
-            SPREAD["accepted words"] * np.log(np.maximum(counts / counts.sum() / background, 1)),
+        stds = [
+            PRIOR_STD["words"] * STEM_SCALE * self.space.idf,
+            PRIOR_STD["keywords"] * self.stats.keyword_share,
+            PRIOR_STD["other keywords"] * self.any_keyword_share,
+            PRIOR_STD["accepted words"] * np.log(np.maximum(counts / counts.sum() / background, 1)),
         ]
-        return np.linalg.norm(spreads, axis=0)
+        return np.linalg.norm(stds, axis=0)
 
-    def _telling(self, weights: np.ndarray, biases: np.ndarray) -> np.ndarray:
+    def _relevance(self, weights: np.ndarray, biases: np.ndarray) -> np.ndarray:
         """For each stem's usual form: its weight, times how much likelier its messages are to belong."""
-        space, group = self.space, self.use.matched.astype(int)
-        chances = expit(np.choose(group, (space.design @ weights.T + biases).T))
-        lift = (space.present.T @ chances + 5 * chances.mean()) / (space.uses + 5) / chances.mean()
+        space, group = self.space, self.stats.matched.astype(int)
+        probabilities = expit(np.choose(group, (space.design @ weights.T + biases).T))
+        base_rate, doc_freq = probabilities.mean(), space.doc_freq
+        lift = (space.present.T @ probabilities + 5 * base_rate) / (doc_freq + 5) / base_rate
         excess = np.maximum(weights[0] - np.median(weights[0]), 0)
-        by_stem = excess * np.log(np.maximum(lift, 1)) * np.log1p(space.uses) * (space.uses >= FEWEST_USES)
-        telling = np.zeros(len(space.stem_of_word))
-        telling[space.usual_forms] = by_stem * ~space.is_filler
-        return telling
+        by_stem = excess * np.log(np.maximum(lift, 1)) * np.log1p(doc_freq) * (doc_freq >= MIN_DOC_FREQ)
+        relevance = np.zeros(len(space.stem_of_word))
+        relevance[space.usual_forms] = by_stem * ~space.is_filler
+        return relevance
 
 
-def _bounded(labels: Labels) -> tuple[Labels, np.ndarray]:
-    """An even share of very many labels, and how many each stands for."""
-    keep, importance = np.zeros(len(labels.rows), dtype=bool), np.ones(len(labels.rows))
+def _subsample(labels: Labels) -> tuple[Labels, np.ndarray]:
+    """Keep every n-th label of a class that has too many, and give it the sample weight n."""
+    keep, sample_weight = np.zeros(len(labels.rows), dtype=bool), np.ones(len(labels.rows))
     for places in (np.flatnonzero(labels.answers), np.flatnonzero(~labels.answers)):
-        step = len(places) // (MOST_OF_EACH_ANSWER + 1) + 1
-        keep[places[::step]], importance[places] = True, step
-    return Labels(labels.rows[keep], labels.answers[keep]), importance[keep]
+        step = len(places) // (MAX_LABELS_PER_CLASS + 1) + 1
+        keep[places[::step]], sample_weight[places] = True, step
+    return Labels(labels.rows[keep], labels.answers[keep]), sample_weight[keep]

@@ -1,4 +1,4 @@
-"""How good an order is, for someone who reads from the top."""
+"""Measures of a ranking's quality, for someone who reads from the top."""
 
 from typing import NamedTuple
 

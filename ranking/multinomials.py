@@ -1,4 +1,4 @@
-"""The members of a pool. Each is P(word | class) as [2, words]: the negative class, then the positive."""
+"""The models that are pooled. Each is P(word | class) as [2, words], with the negative class first."""
 
 from collections.abc import Sequence
 

@@ -131,7 +131,7 @@ class PooledMultinomials(ClassifierMixin, BaseEstimator):
         for seen, held in StratifiedKFold(folds).split(X, positive):
             members = expert, self._learned(X[seen], positive[seen])
             areas.append([roc_auc_score(positive[held], X[held] @ log_odds(p)) for p in members])
-        # A member no better than chance keeps a sliver, and a perfect one stays finite.
+        # A member no better than chance keeps a tiny weight, and a perfect one gets a finite weight.
         return logit(np.clip(np.mean(areas, axis=0), 0.501, 0.999))
 
 

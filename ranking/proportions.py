@@ -1,4 +1,4 @@
-"""What a count of yeses says about a share, or about the messages that nobody has read."""
+"""Confidence intervals for a proportion, and for the number of messages that staff have missed."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ class Missed(NamedTuple):
 
 
 def share_interval(yes: int, total: int) -> tuple[float, float]:
-    """The 90% Jeffreys interval. It covers close to nine times in ten, where the "exact" one is too wide."""
+    """The 90% Jeffreys interval. The "exact" Clopper-Pearson interval would be wider than needed."""
     low, high = _beta_interval(yes + 0.5, total - yes + 0.5)
     return low if yes else 0.0, high if yes < total else 1.0
 
@@ -38,6 +38,6 @@ def estimate_missed(tail: int, reviewed: int, found: int) -> Missed | None:
 
 
 def _beta_interval(a: float, b: float) -> list[float]:
-    from scipy.special import betaincinv  # Not at start-up: the web process imports this module.
+    from scipy.special import betaincinv  # It is imported late, so that the web process starts quickly.
 
     return betaincinv(a, b, _TAILS).tolist()

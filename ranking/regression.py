@@ -5,7 +5,7 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator
 
 from ranking.logistic import fit_logistic
-from ranking.space import OWN_SHARE, WordSpace
+from ranking.space import STEM_SCALE, WordSpace
 
 INTERCEPT_PRIOR_STD = 4.0
 
@@ -56,7 +56,7 @@ def fit_stems(
 def word_weights(space: WordSpace, design: sparse.csr_matrix, y: np.ndarray) -> np.ndarray:
     """Return each stem's weight from a quick fit that knows no keywords."""
     offset = np.log((y.sum() + 1) / (len(y) - y.sum() + 1))
-    std, intercept = OWN_SHARE * space.rarity, np.full((len(y), 1), INTERCEPT_PRIOR_STD)
+    std, intercept = STEM_SCALE * space.idf, np.full((len(y), 1), INTERCEPT_PRIOR_STD)
     return fit_stems(
         design, y, stem_std=std, subwords=space.subwords, dense=intercept, offset=offset, max_iter=15
     )[0]

@@ -1,4 +1,4 @@
-"""What the messages say about their own words, before any keyword or label. Shared by all categories."""
+"""Features of the words, learnt from the messages alone. All categories share them."""
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
@@ -13,21 +13,22 @@ from ranking.model import damping
 
 SAMPLE_MESSAGES = 16_000
 SAMPLE_WORDS = 400_000  # Long messages make for a smaller sample.
-TYPICAL_WORDS = 14  # Rarity is scaled as if a message had this many words, whatever the language.
-RARITY_POWER = 0.75
-OWN_SHARE = 0.5  # A stem's own feature, against its letter runs.
-LETTER_RUNS = (3, 4, 5)
+TYPICAL_WORDS = 14  # The idf is scaled as if a message had this many words, in any language.
+IDF_POWER = 0.75
+STEM_SCALE = 0.5  # The scale of a stem's own feature, relative to its character n-grams.
+NGRAM_SIZES = (3, 4, 5)
 TOPICS = 20
 VECTOR_SIZE = 50
 VECTOR_STEMS = 3000
 CONTEXT_STEMS = 1000
-FEWEST_USES = 3
+MIN_DOC_FREQ = 3
 
 
 class WordSpace:
-    """Describes each stem by its rarity, its letters and the company that it keeps in a sample of messages.
+    """Describes each stem by its idf, its character n-grams and the words that occur with it.
 
-    Everything here is indexed by stem, so any linear model over it folds back into one weight for each word.
+    The figures come from a sample of messages; `doc_freq` counts those that have each stem. All arrays are
+    indexed by stem, so a linear model over them reduces to one weight for each word.
     """
 
     def __init__(self, corpus: Corpus, stemmer: Stemmer) -> None:
@@ -39,14 +40,14 @@ class WordSpace:
         self.sample_rows = np.sort(np.random.default_rng(0).permutation(len(corpus))[:size])
         self.sample = corpus.take(self.sample_rows)
         self.present = self.stems_in(self.sample)
-        self.uses = self.present.getnnz(axis=0)
+        self.doc_freq = self.present.getnnz(axis=0)
         self.design = self.design_of(self.sample)
 
     def __len__(self) -> int:
         return len(self.stems)
 
     def stems_in(self, messages: Corpus) -> sparse.csr_matrix:
-        """Ones [messages, stems]."""
+        """[messages, stems], with a one where the message has the stem."""
         return self.counts_in(messages).sign()
 
     def counts_in(self, messages: Corpus) -> sparse.csr_matrix:
@@ -75,42 +76,42 @@ class WordSpace:
         return np.array([self.corpus.words[word] in FILLERS for word in self.usual_forms.tolist()])
 
     @cached_property
-    def rarity(self) -> np.ndarray:
-        rarity = (np.log((len(self.sample) + 1) / (self.uses + 1)) + 1) ** RARITY_POWER
-        return rarity * np.sqrt(TYPICAL_WORDS * len(self.sample) / (self.uses @ rarity**2))
+    def idf(self) -> np.ndarray:
+        idf = (np.log((len(self.sample) + 1) / (self.doc_freq + 1)) + 1) ** IDF_POWER
+        return idf * np.sqrt(TYPICAL_WORDS * len(self.sample) / (self.doc_freq @ idf**2))
 
     @cached_property
-    def letters(self) -> sparse.csr_matrix:
-        """[stems, letter runs] in rows of length 1 or less. By these a misspelling shares what is learnt."""
-        owners, hashes = _letter_runs(self.stems)
-        runs, holders = np.unique(hashes[self.uses[owners] > 0], return_counts=True)
-        runs, holders = runs[holders > 1], holders[holders > 1]
-        if not len(runs):
+    def char_ngrams(self) -> sparse.csr_matrix:
+        """[stems, n-grams], in rows of length 1 or less. They let a misspelling share a word's weight."""
+        owners, hashes = _hashed_ngrams(self.stems)
+        ngrams, stem_counts = np.unique(hashes[self.doc_freq[owners] > 0], return_counts=True)
+        ngrams, stem_counts = ngrams[stem_counts > 1], stem_counts[stem_counts > 1]
+        if not len(ngrams):
             return sparse.csr_matrix((len(self), 1))
-        columns = np.searchsorted(runs, hashes).clip(max=len(runs) - 1).astype(np.int32)
-        shared = runs[columns] == hashes
-        weights = np.log(np.count_nonzero(self.uses) / np.where(shared, holders[columns], 1)) + 1
-        # Runs that no other stem has get no column, yet count here: sharing one run is no strong likeness.
+        columns = np.searchsorted(ngrams, hashes).clip(max=len(ngrams) - 1).astype(np.int32)
+        shared = ngrams[columns] == hashes
+        weights = np.log(np.count_nonzero(self.doc_freq) / np.where(shared, stem_counts[columns], 1)) + 1
+        # An n-gram of only one stem gets no column but adds to the length, so one shared n-gram is weak.
         weights /= np.sqrt(np.bincount(owners, weights**2))[owners]
         cells = (weights[shared], (owners[shared], columns[shared]))
-        return sparse.csr_matrix(cells, shape=(len(self), len(runs)))
+        return sparse.csr_matrix(cells, shape=(len(self), len(ngrams)))
 
     @cached_property
     def subwords(self) -> sparse.csr_matrix:
-        """The letter runs as features: those of a rare stem count for more."""
-        return sparse.diags(self.rarity) @ self.letters
+        """The character n-grams as features, scaled by the idf of their stem."""
+        return sparse.diags(self.idf) @ self.char_ngrams
 
     @cached_property
     def topics(self) -> np.ndarray:
         """[stems, topics]: the main directions in which messages differ (latent semantic analysis)."""
-        seen = np.flatnonzero(self.uses)
-        design, own, subwords = self.design[:, seen], OWN_SHARE * self.rarity[seen, None], self.subwords[seen]
+        seen = np.flatnonzero(self.doc_freq)
+        design, own, subwords = self.design[:, seen], STEM_SCALE * self.idf[seen, None], self.subwords[seen]
 
         def similarity_times(block: np.ndarray) -> np.ndarray:
             by_stem = design.T @ block
             return design @ (own**2 * by_stem + subwords @ (subwords.T @ by_stem))
 
-        variances, directions = _main_directions(similarity_times, len(self.sample), TOPICS)
+        variances, directions = _top_eigenvectors(similarity_times, len(self.sample), TOPICS)
         by_stem = design.T @ (directions / np.sqrt(variances))
         topics = self.subwords @ (subwords.T @ by_stem)
         topics[seen] += own**2 * by_stem
@@ -119,50 +120,50 @@ class WordSpace:
     @cached_property
     def common(self) -> np.ndarray:
         """The stems that are used often enough to have a vector, commonest first."""
-        commonest = np.argsort(-self.uses, kind="stable")[:VECTOR_STEMS]
-        return commonest[self.uses[commonest] >= FEWEST_USES]
+        commonest = np.argsort(-self.doc_freq, kind="stable")[:VECTOR_STEMS]
+        return commonest[self.doc_freq[commonest] >= MIN_DOC_FREQ]
 
     @cached_property
     def vectors(self) -> np.ndarray:
-        """[common stems, size] of unit length. Stems that keep the same company point the same way."""
+        """[common stems, size]: unit word vectors. Stems that occur with the same words are close."""
         if len(self.common) <= VECTOR_SIZE:
             return np.zeros((len(self.common), 0))
-        present, uses = self.present[:, self.common].astype(np.float32), self.uses[self.common]
-        together = (present.T @ present[:, :CONTEXT_STEMS]).toarray()
-        np.fill_diagonal(together, 0)
-        information = together * (len(self.sample) / uses).astype(np.float32)[:, None]
-        information /= uses[:CONTEXT_STEMS]
-        # Positive mutual information, discounted for pairs that were seen only once or twice.
-        np.log(np.maximum(information, 1, out=information), out=information)
-        information *= np.divide(together, together + 2, out=together)
-        variances, directions = _main_directions(
-            lambda block: information @ (information.T @ block.astype(np.float32)), len(uses), VECTOR_SIZE
+        present, doc_freq = self.present[:, self.common].astype(np.float32), self.doc_freq[self.common]
+        cooccurrences = (present.T @ present[:, :CONTEXT_STEMS]).toarray()
+        np.fill_diagonal(cooccurrences, 0)
+        pmi = cooccurrences * (len(self.sample) / doc_freq).astype(np.float32)[:, None]
+        pmi /= doc_freq[:CONTEXT_STEMS]
+        # This is positive pointwise mutual information, reduced for pairs seen only once or twice.
+        np.log(np.maximum(pmi, 1, out=pmi), out=pmi)
+        pmi *= np.divide(cooccurrences, cooccurrences + 2, out=cooccurrences)
+        variances, directions = _top_eigenvectors(
+            lambda block: pmi @ (pmi.T @ block.astype(np.float32)), len(doc_freq), VECTOR_SIZE
         )
-        vectors = directions * variances**0.25 * information.any(axis=1)[:, None]
+        vectors = directions * variances**0.25 * pmi.any(axis=1)[:, None]
         return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)
 
 
-def _main_directions(
-    times: Callable[[np.ndarray], np.ndarray], size: int, count: int
+def _top_eigenvectors(
+    multiply: Callable[[np.ndarray], np.ndarray], size: int, count: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The largest eigenvalues and their vectors, by subspace iteration: the matrix is too big to form."""
-    image = np.random.default_rng(0).normal(size=(size, count + 20))
+    """The largest eigenvalues and their vectors. Subspace iteration avoids building the large matrix."""
+    product = np.random.default_rng(0).normal(size=(size, count + 20))
     for _ in range(5):
-        basis = np.linalg.qr(image)[0]
-        image = times(basis)
-    values, rotation = np.linalg.eigh(basis.T @ image)
+        basis = np.linalg.qr(product)[0]
+        product = multiply(basis)
+    values, rotation = np.linalg.eigh(basis.T @ product)
     return np.maximum(values[-count:], 1e-6), basis @ rotation[:, -count:]
 
 
-def _letter_runs(stems: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-    """The stem and a hash of each run of letters, counting a space at either end of a stem."""
+def _hashed_ngrams(stems: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """For each character n-gram, its stem's number and its hash. Stems are padded with spaces."""
     text = "".join(f" {stem} " for stem in stems)
     letters = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), dtype=np.uint32)
     owner = np.repeat(np.arange(len(stems), dtype=np.int32), [len(stem) + 2 for stem in stems])
     owners, hashes, rolling = [], [], letters
-    for length in range(2, max(LETTER_RUNS) + 1):
+    for length in range(2, max(NGRAM_SIZES) + 1):
         rolling = rolling[:-1] * np.uint32(0x9E3779B1) + letters[length - 1 :]
-        if length in LETTER_RUNS:
+        if length in NGRAM_SIZES:
             inside = owner[: len(rolling)] == owner[length - 1 :]
             owners.append(owner[: len(rolling)][inside])
             hashes.append(rolling[inside])

@@ -1,4 +1,4 @@
-"""Finds the categories and places whose messages have jumped, without crying wolf.
+"""Finds the categories and places whose messages have jumped, with few false alarms.
 
 Each series is compared with its own past, scaled by how busy the other places are, so that a weekend or
 a national poll is no spike. The count in the last one, two and three days is tested against a negative
@@ -18,10 +18,10 @@ FEWEST_BASELINE_DAYS = 3
 FEWEST_MESSAGES = 4
 SMALLEST_RATIO = 2.0
 FALSE_ALARMS_A_WEEK = 1.0
-LOOSEST_CHANCE = 5e-4  # A small deployment has few series, and should get fewer false alarms for it.
-# The false alarms allowed to each window. A steady rise needs the longest; a sudden one clears any bar.
+MAX_P_VALUE = 5e-4  # Without this limit, a deployment with few series would get a loose threshold.
+# Each window's share of the false alarms. A slow rise shows only in the longest, so it gets most.
 _WINDOW_SHARES = np.array([0.1, 0.1, 1.0])
-_STEADYING_MESSAGES = 30  # A few messages elsewhere say little about how busy a day is.
+_SMOOTHING_MESSAGES = 30  # A few messages elsewhere say little about how busy a day is.
 
 Floats = NDArray[np.float64]
 
@@ -40,54 +40,54 @@ class Spike(NamedTuple):
 def find_spikes(counts: NDArray[np.integer], false_alarms_a_week: float = FALSE_ALARMS_A_WEEK) -> list[Spike]:
     """The spikes on the last day of `counts[place, category, day]`, least likely first."""
     recent = counts[:, :, -HISTORY_DAYS:].astype(np.float64)
-    # Days without any message are before the launch or in an outage: no evidence of a low rate.
+    # A day without any message is before the launch or in an outage, so it does not show a low rate.
     is_known = recent.sum(axis=(0, 1)) > 0
     is_known[-LONGEST_WINDOW:] = False
     if is_known.sum() < FEWEST_BASELINE_DAYS:
         return []
-    busyness = _busyness_elsewhere(recent, is_known)
-    past, past_busyness = recent[:, :, is_known], busyness[:, :, is_known]
-    exposure = past_busyness.sum(axis=2)
-    clumping = _clumping(past, past_busyness)
-    seen = past.sum(axis=2) + 0.5  # Jeffreys' prior: a silent place still has some rate.
+    volume = _volume_elsewhere(recent, is_known)
+    past, past_volume = recent[:, :, is_known], volume[:, :, is_known]
+    exposure = past_volume.sum(axis=2)
+    dispersion = _dispersion(past, past_volume)
+    seen = past.sum(axis=2) + 0.5  # Jeffreys' prior gives a silent place a small rate.
 
     observed = recent[:, :, : -LONGEST_WINDOW - 1 : -1].cumsum(axis=2)
-    share = busyness[:, :, : -LONGEST_WINDOW - 1 : -1].cumsum(axis=2) / exposure[:, :, None]
+    share = volume[:, :, : -LONGEST_WINDOW - 1 : -1].cumsum(axis=2) / exposure[:, :, None]
     expected = seen[:, :, None] * share
     is_candidate = (observed >= FEWEST_MESSAGES) & (observed >= SMALLEST_RATIO * expected)
-    excess = np.broadcast_to(clumping[None, :, None] * (1 + share) - 1, expected.shape)[is_candidate]
-    chances = np.ones_like(expected)
-    chances[is_candidate] = betainc(
+    excess = np.broadcast_to(dispersion[None, :, None] * (1 + share) - 1, expected.shape)[is_candidate]
+    p_values = np.ones_like(expected)
+    p_values[is_candidate] = betainc(
         observed[is_candidate], expected[is_candidate] / excess, excess / (1 + excess)
     )
 
-    chances /= _WINDOW_SHARES
+    p_values /= _WINDOW_SHARES
 
     series = np.count_nonzero(recent.any(axis=2))
-    threshold = min(LOOSEST_CHANCE, false_alarms_a_week / (7 * series))
+    threshold = min(MAX_P_VALUE, false_alarms_a_week / (7 * series))
     spikes = []
-    for place, category in np.argwhere(chances.min(axis=2) < threshold).tolist():
-        at = place, category, int(chances[place, category].argmin())
+    for place, category in np.argwhere(p_values.min(axis=2) < threshold).tolist():
+        at = place, category, int(p_values[place, category].argmin())
         spikes.append(
-            Spike(place, category, at[2] + 1, int(observed[at]), float(expected[at]), float(chances[at]))
+            Spike(place, category, at[2] + 1, int(observed[at]), float(expected[at]), float(p_values[at]))
         )
     return sorted(spikes, key=lambda spike: spike.chance)
 
 
-def _busyness_elsewhere(counts: Floats, is_known: NDArray[np.bool_]) -> Floats:
+def _volume_elsewhere(counts: Floats, is_known: NDArray[np.bool_]) -> Floats:
     """[place, 1, day]: the other places' messages, as a multiple of their usual number."""
     by_place = counts.sum(axis=1, keepdims=True)
-    elsewhere = by_place.sum(axis=0) - by_place + _STEADYING_MESSAGES
+    elsewhere = by_place.sum(axis=0) - by_place + _SMOOTHING_MESSAGES
     return elsewhere / elsewhere[:, :, is_known].mean(axis=2, keepdims=True)
 
 
-def _clumping(past: Floats, busyness: Floats) -> Floats:
+def _dispersion(past: Floats, volume: Floats) -> Floats:
     """[category]: variance over mean, which is 1 for messages that come independently."""
     totals = past.sum(axis=2, keepdims=True)
-    fitted = totals * busyness / busyness.sum(axis=2, keepdims=True)
+    fitted = totals * volume / volume.sum(axis=2, keepdims=True)
     pearson = ((past - fitted) ** 2 / np.maximum(fitted, 1e-9)).sum(axis=2) / (past.shape[2] - 1)
     is_active = totals[:, :, 0] > 1
-    # The cap keeps one place's past emergency from blunting the test everywhere.
+    # The cap stops one place's past emergency from weakening the test for all places.
     typical = [
         np.median(column[active]) if active.any() else 1.0
         for column, active in zip(pearson.T, is_active.T, strict=True)

@@ -1,4 +1,4 @@
-"""Chooses the messages whose verdicts would teach a model most. Light enough for the web process."""
+"""Uncertainty sampling: chooses the messages whose verdicts would teach a model most."""
 
 from collections.abc import Callable
 
@@ -7,8 +7,8 @@ from scipy import sparse
 
 from ranking.model import keyword_first
 
-SHORTLIST = 25  # Times the number wanted.
-COPY_LIKENESS = 0.8
+SHORTLIST_FACTOR = 25  # The shortlist has this many candidates for each message that is wanted.
+COPY_SIMILARITY = 0.8
 
 
 def most_helpful(
@@ -18,13 +18,15 @@ def most_helpful(
     count: int,
 ) -> np.ndarray:
     """Up to `count` of the `candidates` rows: those nearest to even odds, leaving out near-copies."""
-    doubt = -np.abs(scores[candidates])
-    shortlist = candidates[keyword_first(doubt, np.zeros(len(doubt), dtype=bool), SHORTLIST * count)]
+    uncertainty = -np.abs(scores[candidates])
+    shortlist = candidates[
+        keyword_first(uncertainty, np.zeros(len(uncertainty), dtype=bool), SHORTLIST_FACTOR * count)
+    ]
     bag = bag_of_rows(shortlist)
     lengths = np.sqrt(np.maximum(bag.getnnz(axis=1), 1))
-    likeness = (bag @ bag.T).toarray() / np.outer(lengths, lengths)
+    similarity = (bag @ bag.T).toarray() / np.outer(lengths, lengths)
     chosen: list[int] = []
     for place in range(len(shortlist)):
-        if len(chosen) < count and (likeness[place, chosen] < COPY_LIKENESS).all():
+        if len(chosen) < count and (similarity[place, chosen] < COPY_SIMILARITY).all():
             chosen.append(place)
     return shortlist[chosen]

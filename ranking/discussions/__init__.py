@@ -1,1 +1,1 @@
-"""Finds who replied to whom in a group chat, and the stretches where people worked together."""
+"""Finds replies and stretches of collaboration in a group chat. It may import `lexicons`."""

@@ -1,4 +1,4 @@
-"""The way in: utterances go in, and regions, links and threads come out."""
+"""The entry point: it turns a chat's utterances into regions, links and threads."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,14 +11,14 @@ from lexicons.errors import InputError
 from lexicons.keywords import Keyword, KeywordMatcher, index_words
 from lexicons.stems import Stemmer
 from ranking.discussions.bands import REACH, empty_band
-from ranking.discussions.evidence import Evidence
+from ranking.discussions.evidence import ParsedChat
 from ranking.discussions.graph import collaboration
 from ranking.discussions.links import (
     Link,
     choose_links,
     find_threads,
     given_parents,
-    reply_chances,
+    reply_probabilities,
     with_given,
 )
 from ranking.discussions.regions import Region, choose_regions, region_scores, score_of
@@ -42,7 +42,7 @@ class Discussion:
     graph: np.ndarray = field(repr=False, compare=False)
 
     def score(self, start: int, end: int) -> float:
-        """For a region that staff drew themselves, of any length."""
+        """The score of a region that staff chose themselves, which may have any length."""
         if not 0 <= start < end < len(self.links):
             raise InputError("A region needs two lines or more, all within the chat.")
         return score_of(self.graph[:, start : end + 1])
@@ -76,11 +76,11 @@ def analyse(
         return Discussion([], [], [], empty_band(0))
 
     lexicon = ChatLexicon(languages)
-    chat = Evidence(utterances, lexicon)
-    chances, given = reply_chances(chat), given_parents(utterances)
-    links = choose_links(chances, given)
+    chat = ParsedChat(utterances, lexicon)
+    probabilities, given = reply_probabilities(chat), given_parents(utterances)
+    links = choose_links(probabilities, given)
     has_keyword = _has_keyword(chat.texts, keywords, lexicon.stemmer) if keywords else None
-    graph = collaboration(chat, with_given(chances, given), has_keyword)
+    graph = collaboration(chat, with_given(probabilities, given), has_keyword)
     scores = region_scores(graph, max_length)
     least = max(LEAST_SCORE, 0 if top else SHARE_OF_BEST * float(np.nanmax(scores, initial=0)))
     return Discussion(choose_regions(scores, least, top), links, find_threads(links, given), graph)

@@ -1,4 +1,4 @@
-"""Values for pairs of nearby lines. `band[d, i]` belongs to line i and the line d before it."""
+"""A band holds a value for each pair of nearby lines: `band[d, i]` is for line i and line i - d."""
 
 from collections.abc import Sequence
 
@@ -26,7 +26,7 @@ def nearest(band: np.ndarray) -> np.ndarray:
 
 
 def shared_terms(lines: Sequence[Sequence[str]], *, by_rarity: bool = True) -> np.ndarray:
-    """How many terms each pair has in common. With `by_rarity`, a term is worth 1 at most."""
+    """How many terms each pair has in common. With `by_rarity`, a frequent term counts as less than 1."""
     numbers: dict[str, int] = {}
     uses = [
         (numbers.setdefault(term, len(numbers)), at)
@@ -37,11 +37,11 @@ def shared_terms(lines: Sequence[Sequence[str]], *, by_rarity: bool = True) -> n
     # Rarity is judged over a stretch of the chat, so that a long chat scores like a short one.
     place = term * (len(lines) + 1000) + line
     frequency = np.searchsorted(place, place + 200) - np.searchsorted(place, place - 200)
-    worth = np.sqrt(2 / np.maximum(frequency, 2)) if by_rarity else np.ones(len(term))
+    weight = np.sqrt(2 / np.maximum(frequency, 2)) if by_rarity else np.ones(len(term))
     band = empty_band(len(lines))
     later = np.arange(len(term))
     for step in range(1, REACH + 1):
         later = later[later >= step]
         later = later[place[later] - place[later - step] <= REACH]
-        np.add.at(band, (line[later] - line[later - step], line[later]), worth[later].astype(np.float32))
+        np.add.at(band, (line[later] - line[later - step], line[later]), weight[later].astype(np.float32))
     return band

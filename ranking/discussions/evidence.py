@@ -1,4 +1,4 @@
-"""What the words, names and times of a chat show, read once for both the links and the graph."""
+"""Parses the words, names and times of a chat once, for both the reply links and the graph."""
 
 from collections.abc import Sequence
 
@@ -17,7 +17,7 @@ SECONDS_A_LINE = 10  # Assumed where a time is missing or the clock runs backwar
 LONG_AGO = 1000
 
 
-class Evidence:
+class ParsedChat:
     """Every array has one entry for each line, except the band `shared`."""
 
     def __init__(self, utterances: Sequence[Utterance], lexicon: ChatLexicon) -> None:
@@ -30,7 +30,7 @@ class Evidence:
         self.silence = np.full(count, LONG_AGO, np.int32)  # Lines since the speaker last spoke.
         self.cues = {kind: np.zeros(count, bool) for kind in (*SPEECH_ACTS, *ARGUMENT_CUES)}
         self.length = np.zeros(count, np.float32)
-        self.words: list[list[str]] = []  # Without names, cues and fillers.
+        self.words: list[list[str]] = []  # Each line's words, without names, cues and fillers.
         for at, words in enumerate(self._read_names(roster)):
             kinds, content = lexicon.read_cues(words)
             self.words.append(content)
@@ -84,7 +84,7 @@ class Evidence:
 
 
 def _paced_clock(utterances: Sequence[Utterance]) -> np.ndarray:
-    """Time in minutes, or in a slower chat's own usual pauses."""
+    """Each line's time. The unit is a minute, or twice the median pause if that is longer."""
     gaps = np.diff(np.array([line.seconds for line in utterances], float))
     gaps = np.where(gaps >= 0, gaps, SECONDS_A_LINE)
     unit = max(60.0, 2 * float(np.median(gaps))) if len(gaps) else 60.0

@@ -1,16 +1,16 @@
-"""The signs that a line replies to an earlier one, or starts a thread."""
+"""Features for whether a line replies to an earlier one. Their names are keys in link_weights.json."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from ranking.discussions.bands import DISTANCE, earlier, nearest
-from ranking.discussions.evidence import LONG_AGO, NOBODY, Evidence
+from ranking.discussions.evidence import LONG_AGO, NOBODY, ParsedChat
 
 Features = Iterator[tuple[str, np.ndarray]]
 
 
-def start_features(chat: Evidence) -> Features:
+def start_features(chat: ParsedChat) -> Features:
     """One value for each line."""
     names = chat.named[0] != NOBODY
     yield "any line", np.ones(len(names))
@@ -30,8 +30,8 @@ def start_features(chat: Evidence) -> Features:
         yield kind, chat.cues[kind]
 
 
-def reply_features(chat: Evidence) -> Features:
-    """One band at a time, so that a long chat never holds them all."""
+def reply_features(chat: ParsedChat) -> Features:
+    """Yield one band at a time, so that a long chat never has them all in memory."""
     names = chat.named[0] != NOBODY
     same, calls = chat.same_speaker(), chat.names_earlier_speaker()
     called = np.any([earlier(named, NOBODY) == chat.speaker for named in chat.named], axis=0)
@@ -122,21 +122,21 @@ def reply_features(chat: Evidence) -> Features:
     yield "command after a question", _commands(chat) & asked & ~same
 
 
-def _commands(chat: Evidence) -> np.ndarray:
+def _commands(chat: ParsedChat) -> np.ndarray:
     return np.array([text[:1] in ("!", "/") and text[1:2].isalpha() for text in chat.texts])
 
 
-def _reactions(chat: Evidence) -> np.ndarray:
+def _reactions(chat: ParsedChat) -> np.ndarray:
     return chat.cues["agreement"] | chat.cues["concession"] | chat.cues["rebuttal"] | chat.cues["thanks"]
 
 
-def _few_speakers(chat: Evidence) -> np.ndarray:
+def _few_speakers(chat: ParsedChat) -> np.ndarray:
     """Near 0 in a crowd, and 1 where two people wrote the last 15 lines."""
     speakers = (earlier(chat.silence, -1)[:15] + DISTANCE[:15] >= 15) & (earlier(chat.speaker, -1)[:15] >= 0)
     return (2 / np.maximum(speakers.sum(axis=0), 2)).astype(np.float32)
 
 
-def _bots(chat: Evidence) -> np.ndarray:
+def _bots(chat: ParsedChat) -> np.ndarray:
     """Lines of speakers who mostly speak straight after another's command."""
     prompted = (earlier(_commands(chat)) & ~chat.same_speaker())[1:3].any(axis=0)
     return (np.bincount(chat.speaker, prompted) / (np.bincount(chat.speaker) + 1) >= 0.5)[chat.speaker]
@@ -149,7 +149,7 @@ def _lines_until_next(speaker: np.ndarray) -> np.ndarray:
     return gaps
 
 
-def _turn_taking(chat: Evidence, same: np.ndarray) -> np.ndarray:
+def _turn_taking(chat: ParsedChat, same: np.ndarray) -> np.ndarray:
     """How often, lately, the earlier line's speaker spoke next to this line's speaker."""
     beside = np.zeros_like(same)
     beside[1:] |= same[:-1]

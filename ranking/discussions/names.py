@@ -92,7 +92,7 @@ class Roster:
                 yield Mention(offset + start, offset + done, speakers, sure)
 
     def _whole_name(self, spans: list[Span], at: int) -> tuple[list[int], int]:
-        """Whose longest name starts at a word, and where it ends."""
+        """The speakers with the longest name that starts at this word, and where that name ends."""
         longest = MAX_NAME_WORDS if spans[at].word in self._openings else 1
         for stop in range(min(at + longest, len(spans)), at, -1):
             if speakers := self._whole.get(" ".join(span.word for span in spans[at:stop])):
@@ -121,7 +121,7 @@ def anonymise(utterances: Sequence[Utterance], languages: Sequence[str] = ("en",
         return f"@{name}" if name in roster.numbers or PHONE.fullmatch(name) else "@\0"
 
     def hide(text: str) -> str:
-        # A placeholder without letters cannot be taken for a name in its turn.
+        # The placeholder has no letters, so the next step cannot take it for a name.
         text = CONTACT.sub(hide_contact, text.replace("\0", ""))
         pieces, done = [], 0
         for mention in roster.mentions(text):

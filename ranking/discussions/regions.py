@@ -28,19 +28,19 @@ def region_scores(band: np.ndarray, max_length: int) -> np.ndarray:
     """
     lines = band.shape[1]
     scores = np.full((min(max_length, lines), lines), np.nan)
-    brought, totals = np.zeros(lines), np.zeros(lines)
+    last_line_weight, totals = np.zeros(lines), np.zeros(lines)
     for span in range(1, len(scores)):
-        # A region holds the one that ends a line sooner, and what its last line brings to that.
+        # A region's total is that of the region one line shorter, plus the edges of its last line.
         if span < len(band):
-            brought += band[span]
-        totals[span:] = totals[span - 1 : -1] + brought[span:]
+            last_line_weight += band[span]
+        totals[span:] = totals[span - 1 : -1] + last_line_weight[span:]
         scores[span, span:] = totals[span:] / (span + 1)
     return scores
 
 
-def choose_regions(scores: np.ndarray, least: float, top: int | None = None) -> list[Region]:
-    """Best first: each is the best region that shares no line with a better one."""
-    spans, ends = np.nonzero(scores >= least)
+def choose_regions(scores: np.ndarray, min_score: float, top: int | None = None) -> list[Region]:
+    """Choose greedily, best first, and skip each region that overlaps a chosen one."""
+    spans, ends = np.nonzero(scores >= min_score)
     order = np.argsort(-scores[spans, ends], kind="stable")
     taken = bytearray(scores.shape[1])
     chosen: list[Region] = []

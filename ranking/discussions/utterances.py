@@ -7,5 +7,6 @@ class Utterance(NamedTuple):
     id: str
     speaker: str
     text: str
-    seconds: float | None = None  # On any clock: only the differences count.
-    reply_to: tuple[str, ...] = ()  # Ids. Its own id starts a thread; none means "work it out".
+    seconds: float | None = None  # Any clock will do, since only differences count.
+    # The parents' ids. Its own id starts a thread. If empty, the parent is inferred.
+    reply_to: tuple[str, ...] = ()

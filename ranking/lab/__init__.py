@@ -1,1 +1,1 @@
-"""Text-mining experiments: extract features, build a model, explore its errors, compare it with another."""
+"""Runs and compares text-mining experiments. It may import `lexicons`, `ranking` and scikit-learn."""

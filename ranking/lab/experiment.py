@@ -1,4 +1,4 @@
-"""The way in: labelled messages and settings go in, and a result comes out."""
+"""The entry point: it runs one experiment on labelled messages."""
 
 import numpy as np
 from scipy import sparse
@@ -10,7 +10,7 @@ from ranking.lab.learners import Model, keyword_columns
 from ranking.lab.results import CROSS_VALIDATION, CurvePoint, Features, Predictions, Result
 from ranking.lab.scores import cross_table, feature_figures, kappa_of
 from ranking.lab.settings import Settings
-from ranking.lab.splits import folds_of, groups_of, lots_of, parts_of, wordings_of
+from ranking.lab.splits import draws_of, folds_of, groups_of, parts_of, wordings_of
 
 CURVE_SHARES = (0.05, 0.1, 0.25, 0.5, 1.0)
 MAX_KEPT_FEATURES = 20_000
@@ -28,10 +28,10 @@ def run_experiment(examples: Examples, settings: Settings) -> Result:
     actual = np.array([classes.index(label) for label in examples.labels], np.int8)
     wordings = wordings_of(examples.texts)
     groups = groups_of(examples, wordings)
-    lots = lots_of(wordings, groups, settings.seed)
-    parts = parts_of(groups, lots, settings)
+    draws = draws_of(wordings, groups, settings.seed)
+    parts = parts_of(groups, draws, settings)
     pool, aside = np.flatnonzero(parts == CROSS_VALIDATION), np.flatnonzero(parts != CROSS_VALIDATION)
-    folds = folds_of(groups[pool], actual[pool], lots, settings.folds)
+    folds = folds_of(groups[pool], actual[pool], draws, settings.folds)
 
     extracted = extract(examples, settings)
     listed = keyword_columns(extracted.names, settings)
@@ -43,7 +43,7 @@ def run_experiment(examples: Examples, settings: Settings) -> Result:
 
     curve = []
     shuffled = np.random.default_rng(settings.seed).permutation(len(pool))
-    for share in CURVE_SHARES:  # The last is the cross-validation proper.
+    for share in CURVE_SHARES:  # The last share, 1.0, gives the cross-validated scores that are kept.
         sizes = []
         for fold in range(settings.folds):
             others, held = pool[shuffled[folds[shuffled] != fold]], pool[folds == fold]
@@ -55,13 +55,13 @@ def run_experiment(examples: Examples, settings: Settings) -> Result:
 
     margins = np.diff(np.sort(scores)[:, -2:]).ravel().astype(np.float32)
     predictions = Predictions(parts, groups, actual, scores.argmax(axis=1).astype(np.int8), margins)
-    return Result(classes, predictions, _telling_features(extracted, final.weights(), actual, pool), curve)
+    return Result(classes, predictions, _top_features(extracted, final.weights(), actual, pool), curve)
 
 
-def _telling_features(
+def _top_features(
     extracted: Extracted, weights: np.ndarray, actual: np.ndarray, pool: np.ndarray
 ) -> Features:
-    """Those that the model used. Of too many, the foremost by weight or by kappa are kept for exploring."""
+    """The features that the model used. If there are too many, keep the best by weight or by kappa."""
     medians = np.ma.filled(np.ma.median(np.ma.masked_invalid(extracted.measures[pool]), axis=0), np.inf)
     hits = sparse.hstack(
         [extracted.counted.astype(bool), sparse.csr_matrix(extracted.measures > medians)], "csr"

@@ -32,7 +32,7 @@ GAP = "…"
 
 
 class Extracted(NamedTuple):
-    names: list[str]  # Those of `counted`'s columns.
+    names: list[str]  # The names of the columns of `counted`.
     counted: sparse.csr_matrix
     measure_names: list[str]
     measures: np.ndarray  # Quantities, such as length, of shape (messages, measures). NaN where unknown.
@@ -80,7 +80,7 @@ class TextFeatures:
         return [line[at : at + size] for size in sizes for at in range(len(line) - size + 1)]
 
     def _stretchy(self, tokens: Sequence[str], wanted: Sequence[bool]) -> Iterator[str]:
-        """Words on both sides of a gap. Its width is no part of the name, so that it can stretch."""
+        """Pairs of words around a gap. The name leaves out the gap's width, so any width matches."""
         for left, token in enumerate(tokens):
             for right in range(left + 2, min(left + 2 + self.settings.stretchy_gap, len(tokens))):
                 if not (wanted[left] or wanted[right]):

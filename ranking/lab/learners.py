@@ -1,4 +1,4 @@
-"""Fits features and a classifier on some rows, without a look at the others."""
+"""Selects features and fits a classifier on the training rows only."""
 
 import warnings
 from typing import Any
@@ -19,7 +19,7 @@ from ranking.lab.settings import Settings
 from ranking.lab.tokens import words_in
 from ranking.pooling import PooledMultinomials
 
-NEVER = -1e4  # The score of a class that the training rows do not show.
+UNSEEN_CLASS_SCORE = -1e4  # The score of a class that the training rows do not show.
 
 
 def keyword_columns(names: list[str], settings: Settings) -> np.ndarray:
@@ -46,26 +46,26 @@ class Model:
         features: Extracted,
         actual: np.ndarray,
         rows: np.ndarray,
-        listed: np.ndarray,
+        is_keyword: np.ndarray,
         settings: Settings,
     ) -> None:
         self.features, self.settings, self.class_count = features, settings, int(actual.max()) + 1
         labels, counted = actual[rows], features.counted[rows]
         self.seen = np.unique(labels)
-        self.columns = self._choose_columns(counted, labels, listed)
+        self.columns = self._choose_columns(counted, labels, is_keyword)
         measures = np.ma.masked_invalid(features.measures[rows])
-        self._least = np.ma.filled(measures.min(axis=0), 0)
-        self._span = np.maximum(np.ma.filled(measures.max(axis=0), 0) - self._least, 1e-9)
-        self._usual = np.ma.filled(measures.mean(axis=0), 0)
+        self._minimum = np.ma.filled(measures.min(axis=0), 0)
+        self._range = np.maximum(np.ma.filled(measures.max(axis=0), 0) - self._minimum, 1e-9)
+        self._mean = np.ma.filled(measures.mean(axis=0), 0)
         self._prior = np.log(np.bincount(labels)[self.seen] / len(labels))
         inputs = self._inputs(rows)
         self._classifiers: list[Any] = []
         if len(self.seen) > 1 and inputs.shape[1]:
-            self._classifiers = self._fit(inputs, labels, np.flatnonzero(listed[self.columns]))
+            self._classifiers = self._fit(inputs, labels, np.flatnonzero(is_keyword[self.columns]))
 
     def scores(self, rows: np.ndarray) -> np.ndarray:
-        """Of shape (rows, classes). The highest is the prediction."""
-        scores = np.full((len(rows), self.class_count), NEVER)
+        """Scores of shape (rows, classes). The highest in a row is the prediction."""
+        scores = np.full((len(rows), self.class_count), UNSEEN_CLASS_SCORE)
         if not (self._classifiers and len(rows)):
             scores[:, self.seen] = self._prior
             return scores
@@ -80,38 +80,38 @@ class Model:
         return scores
 
     def weights(self) -> np.ndarray:
-        """Each feature's pull towards each class, measures last. A tree has only an importance."""
+        """[classes, features], with the measures last. A tree gives every class the same importances."""
         features = self.features
         weights = np.full((self.class_count, len(features.names) + len(features.measure_names)), np.nan)
         if not self._classifiers:
             return weights
         if self.settings.learner == "tree":
-            pulls = self._classifiers[0].feature_importances_
+            coef = self._classifiers[0].feature_importances_
         elif self.settings.learner == "naive_bayes":
             logs = self._classifiers[0].feature_log_prob_
-            pulls = logs - (logs.sum(axis=0) - logs) / (len(logs) - 1)
+            coef = logs - (logs.sum(axis=0) - logs) / (len(logs) - 1)
         else:
-            pulls = np.vstack([each.coef_ for each in self._classifiers])
-            pulls = np.vstack([-pulls, pulls]) if len(self.seen) == 2 else pulls
+            coef = np.vstack([each.coef_ for each in self._classifiers])
+            coef = np.vstack([-coef, coef]) if len(self.seen) == 2 else coef
         used = np.concatenate([self.columns, np.arange(len(features.names), weights.shape[1])])
-        weights[np.ix_(self.seen, used)] = pulls
+        weights[np.ix_(self.seen, used)] = coef
         return weights
 
     def _choose_columns(
-        self, counted: sparse.csr_matrix, labels: np.ndarray, listed: np.ndarray
+        self, counted: sparse.csr_matrix, labels: np.ndarray, is_keyword: np.ndarray
     ) -> np.ndarray:
         kept = np.flatnonzero(counted.getnnz(axis=0) >= self.settings.min_messages)
         if 0 < self.settings.best_features < len(kept) and len(self.seen) > 1:
             merit = chi2(counted[:, kept], labels)[0]
             kept = kept[np.argsort(-merit, kind="stable")[: self.settings.best_features]]
-        # A keyword needs no training message: that is the point of pooling.
-        return np.union1d(kept, np.flatnonzero(listed))
+        # Keywords are always kept, since pooling can use them without any training message.
+        return np.union1d(kept, np.flatnonzero(is_keyword))
 
     def _inputs(self, rows: np.ndarray) -> sparse.csr_matrix:
         counted, measures = self.features.counted[rows][:, self.columns], self.features.measures[rows]
         if not measures.shape[1]:
             return counted
-        scaled = (np.where(np.isnan(measures), self._usual, measures) - self._least) / self._span
+        scaled = (np.where(np.isnan(measures), self._mean, measures) - self._minimum) / self._range
         return sparse.hstack([counted, sparse.csr_matrix(scaled.clip(0, 1))], "csr", np.float32)
 
     def _fit(self, inputs: sparse.csr_matrix, labels: np.ndarray, keywords: np.ndarray) -> list[Any]:

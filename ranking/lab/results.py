@@ -1,4 +1,4 @@
-"""What an experiment leaves: plain arrays, from which every table is worked out when it is shown."""
+"""An experiment's results as plain arrays. Each table is computed from them when it is shown."""
 
 import io
 import json
@@ -35,7 +35,7 @@ class Predictions:
         return cls(**np.load(io.BytesIO(data), allow_pickle=False))
 
     def likely_wrong(self, rows: np.ndarray) -> np.ndarray:
-        """The rows whose label the model disputes, surest first."""
+        """The rows where the model disagrees with the label, most confident first."""
         return self.surest_first(rows[self.actual[rows] != self.predicted[rows]])
 
     def surest_first(self, rows: np.ndarray) -> np.ndarray:

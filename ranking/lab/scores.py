@@ -76,7 +76,7 @@ def scores_of(predictions: Predictions, rows: np.ndarray, classes: list[str]) ->
     ]
     quality = None
     if tuple(classes) == YES_OR_NO and labelled.all():
-        # Ties fall at random, or a file sorted by label would flatter a tree.
+        # Ties are broken at random, or a file sorted by label would make a tree look better than it is.
         ties = np.random.default_rng(0).random(len(rows))
         quality = quality_of(actual[np.lexsort((ties, predictions.margin[rows] * (1 - 2 * predicted)))] == 1)
     return Scores(
@@ -107,7 +107,7 @@ def feature_figures(hits: sparse.spmatrix, belongs: np.ndarray) -> dict[str, np.
 def feature_table(
     features: Features, actual: np.ndarray, rows: np.ndarray, target: int, order: str, least: int
 ) -> list[FeatureRow]:
-    """The features that `least` of these rows have, for the class `target`, best first by one of ORDERS."""
+    """The features in at least `least` of the rows, sorted by one of ORDERS for the class `target`."""
     figures = feature_figures(features.hits[rows], actual[rows] == target)
     weights = features.weights[target]
     merit = np.nan_to_num({**figures, "weight": weights, "against": -weights}[order], nan=-np.inf)

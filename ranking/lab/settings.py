@@ -85,7 +85,7 @@ def compile_pattern(pattern: str) -> regex.Pattern[str]:
     """Case does not count, unless the pattern says `(?-i:…)`."""
     if len(pattern) > MAX_PATTERN_LENGTH:
         raise InputError(f"A regular expression can have at most {MAX_PATTERN_LENGTH} characters.")
-    # Compiling has no time limit, and writes each counted repeat out. Verbose mode could hide a count.
+    # Compiling has no time limit and expands each counted repeat. Verbose mode could hide a count.
     if re.search(r"\(\?[a-zA-Z01]*x", pattern):
         raise InputError("A regular expression cannot use verbose mode, (?x).")
     if math.prod(int(count) + 1 for count in re.findall(r"\{(\d+)", pattern)) > MAX_PATTERN_REPEATS:

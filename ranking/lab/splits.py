@@ -1,4 +1,4 @@
-"""Deals messages into parts and folds, so that no model is tested on a sender or text it has seen."""
+"""Splits messages into parts and folds, so that no model is tested on a sender or text it has seen."""
 
 import hashlib
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ def wordings_of(texts: Sequence[str]) -> list[str]:
 
 
 def groups_of(examples: Examples, wordings: Sequence[str]) -> np.ndarray:
-    """A number for each message. Those that share a sender or a wording, even through others, share it."""
+    """Each message's group. A shared sender or wording joins two messages, and their groups too."""
     pairs = []
     for keys in (wordings, examples.senders, examples.copies):
         first: dict[str, int] = {}
@@ -32,7 +32,7 @@ def groups_of(examples: Examples, wordings: Sequence[str]) -> np.ndarray:
     return connected_components(graph, directed=False)[1]
 
 
-def lots_of(wordings: Sequence[str], groups: np.ndarray, seed: int) -> np.ndarray:
+def draws_of(wordings: Sequence[str], groups: np.ndarray, seed: int) -> np.ndarray:
     """A number from 0 to 1 for each group, drawn from the seed and its first message's wording.
 
     So a group keeps its part when more messages are labelled, and the final test stays unseen.
@@ -42,17 +42,17 @@ def lots_of(wordings: Sequence[str], groups: np.ndarray, seed: int) -> np.ndarra
     return np.array([int.from_bytes(digest[:6]) for digest in digests]) / 256**6
 
 
-def parts_of(groups: np.ndarray, lots: np.ndarray, settings: Settings) -> np.ndarray:
-    parts = np.full(len(lots), CROSS_VALIDATION, np.int8)
-    parts[lots < settings.test / 100] = TEST
-    parts[lots >= 1 - settings.development / 100] = DEVELOPMENT
+def parts_of(groups: np.ndarray, draws: np.ndarray, settings: Settings) -> np.ndarray:
+    parts = np.full(len(draws), CROSS_VALIDATION, np.int8)
+    parts[draws < settings.test / 100] = TEST
+    parts[draws >= 1 - settings.development / 100] = DEVELOPMENT
     parts[np.bincount(groups) > max(LARGE_GROUP * len(groups), 10)] = CROSS_VALIDATION
     return parts[groups]
 
 
-def folds_of(groups: np.ndarray, actual: np.ndarray, lots: np.ndarray, count: int) -> np.ndarray:
+def folds_of(groups: np.ndarray, actual: np.ndarray, draws: np.ndarray, count: int) -> np.ndarray:
     """Each group, largest first, joins the fold that has least of its labels, and then fewest messages."""
-    tallies = np.zeros((len(lots), actual.max(initial=0) + 1))
+    tallies = np.zeros((len(draws), actual.max(initial=0) + 1))
     np.add.at(tallies, (groups, actual), 1)
     sizes = tallies.sum(axis=1)
     if (found := np.count_nonzero(sizes)) < count:
@@ -61,8 +61,8 @@ def folds_of(groups: np.ndarray, actual: np.ndarray, lots: np.ndarray, count: in
             f"{count} folds. Use fewer folds or more messages."
         )
     shares = tallies / np.maximum(tallies.sum(axis=0), 1)
-    filled, folds = np.zeros((count, tallies.shape[1])), np.zeros(len(lots), int)
-    for group in np.lexsort((lots, -sizes))[:found]:
+    filled, folds = np.zeros((count, tallies.shape[1])), np.zeros(len(draws), int)
+    for group in np.lexsort((draws, -sizes))[:found]:
         folds[group] = np.lexsort((filled.sum(axis=1), filled @ shares[group]))[0]
         filled[folds[group]] += shares[group]
     return folds[groups]

@@ -1,4 +1,4 @@
-"""A message as the lab's extractors see it. Light, so that a page can trace a feature back to its words."""
+"""Tokens and part-of-speech tags. Pages import this module to trace a feature back to its words."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,1 +1,1 @@
-"""Tells whether a reply answers its question, with no training for that question."""
+"""Tells whether a reply answers its question. It may import `lexicons`, `ranking` and scikit-learn."""

@@ -32,9 +32,9 @@ class Appraisal:
         return expit(np.where(self.is_bare_answer, _BARE_ANSWER_ODDS, slope * self.odds + shift))
 
     def fit(self, off_topic: Sequence[bool]) -> tuple[float, float]:
-        """Moves the threshold and keeps the order, which is all that carries over to other questions.
+        """Fit a slope and a shift (Platt scaling). Only this carries over to other questions.
 
-        The logistic fit starts from the untrained score, so that a few labels do no harm.
+        The prior is centred on the untrained score, so that a few labels do no harm.
         """
         if len(set(off_topic)) < 2:
             raise InputError("Training needs both on-topic and off-topic replies.")
@@ -69,7 +69,7 @@ def appraise(
     for prompt, rows in rows_by_prompt.items():
         form = AnswerForm(prompt, choices)
         appraisal.is_bare_answer[rows] = [form.is_bare_answer(replies[row]) for row in rows]
-        # A bare `no` must not vouch for `no food here`, so it is no peer.
+        # Bare answers are left out, or a bare `no` would make `no food here` look on topic.
         if rest := [row for row in rows if not appraisal.is_bare_answer[row]]:
             open_rows[" ".join([prompt, ", ".join(choices)]).strip()] = rest
     if not open_rows:
@@ -80,10 +80,11 @@ def appraise(
     space = TextSpace([*open_rows, *texts], languages, encoder, background)
     for question, rows in open_rows.items():
         closeness, level = space.weigh(question, [replies[row] for row in rows], known)
-        appraisal.odds[rows] = (space.blend.margin + _LEVEL_SHARE * level - closeness) / space.blend.softness
+        needed = space.blend.margin + _LEVEL_SHARE * level
+        appraisal.odds[rows] = (needed - closeness) / space.blend.temperature
     return appraisal
 
 
 def _tidied(texts: Iterable[str]) -> list[str]:
-    """Texts that differ only in their spaces are copies."""
+    """Normalise spaces, so that texts that differ only in them count as copies."""
     return [" ".join(text.split()) for text in texts]

@@ -13,7 +13,8 @@ from ranking.offtopic.learnt import LearntVectors, evenly
 MAX_PEERS = 1000
 _BLOCK = 2000
 _ROUNDS = 4
-_IMAGINED = 3  # Ordinary replies added to an average, so that one or two real ones cannot swing it.
+# This many typical replies join each average, so that one or two real ones cannot swing it.
+_PSEUDO_COUNT = 3
 
 
 class Embedder(Protocol):
@@ -24,17 +25,17 @@ class Embedder(Protocol):
 class Blend:
     """How the evidence is mixed. The values are round numbers chosen on training files."""
 
-    encoder_to_question: float  # The encoder's share of likeness; learnt vectors have the rest.
+    encoder_to_question: float  # The encoder's share of the similarity. Learnt vectors have the rest.
     encoder_to_peers: float
     peers: float  # The other replies' share of closeness; the question has the rest.
-    trusted_from: float  # A reply this close is half trusted to speak for the question.
-    softness: float
+    midpoint: float  # A reply with this closeness gets a trust of 0.5.
+    temperature: float
     usual_level: float
-    margin: float  # What a reply needs above its share of the trusted replies' level.
+    margin: float  # The closeness that a reply needs beyond its share of the trusted replies' level.
 
 
-WITH_ENCODER = Blend(0.8, 0.5, peers=0.75, trusted_from=0.15, softness=0.04, usual_level=0.35, margin=0.05)
-WITHOUT_ENCODER = Blend(0, 0, peers=0.85, trusted_from=0.08, softness=0.025, usual_level=0.18, margin=0.01)
+WITH_ENCODER = Blend(0.8, 0.5, peers=0.75, midpoint=0.15, temperature=0.04, usual_level=0.35, margin=0.05)
+WITHOUT_ENCODER = Blend(0, 0, peers=0.85, midpoint=0.08, temperature=0.025, usual_level=0.18, margin=0.01)
 
 
 class TextSpace:
@@ -64,63 +65,62 @@ class TextSpace:
     def weigh(
         self, question: str, replies: Sequence[str], answers: Sequence[str] = ()
     ) -> tuple[np.ndarray, float]:
-        """Each reply's closeness to the topic, and its usual level among this question's trusted replies.
+        """Return each reply's closeness to the topic, and the mean closeness of the trusted replies.
 
-        Replies that are close to the question are trusted, and lend closeness to those like them.
-        Likeness to the untrusted ones counts against. Copies count once, and none vouches for itself.
-        `answers` are replies known to be on topic.
+        This is label propagation. A reply that is close to the question is trusted, and raises the closeness
+        of similar replies (its peers). Similarity to untrusted replies lowers it. Copies count once, and no
+        reply supports itself. `answers` are replies known to be on topic.
         """
         rows, inverse = np.unique(self.rows(replies), return_inverse=True)
         direct = self._to_question(self.rows([question]), rows)
         chosen = evenly(len(rows), MAX_PEERS)
         peers, known = rows[chosen], np.isin(rows[chosen], self.rows(answers))
-        among_peers = self._kinship(peers, peers)
+        among_peers = self._to_peers(peers, peers)
         closeness = direct[chosen]
         for _ in range(_ROUNDS):
             trust = np.maximum(self._trust(closeness), known)
             closeness = self._closeness(direct[chosen], among_peers, trust)
         final = np.maximum(self._trust(closeness), known)
-        level = (final @ closeness + _IMAGINED * self.blend.usual_level) / (final.sum() + _IMAGINED)
+        level = (final @ closeness + _PSEUDO_COUNT * self.blend.usual_level) / (final.sum() + _PSEUDO_COUNT)
         if len(peers) < len(rows):
             blocks = [slice(start, start + _BLOCK) for start in range(0, len(rows), _BLOCK)]
             closeness = np.concatenate(
-                [self._closeness(direct[part], self._kinship(rows[part], peers), trust) for part in blocks]
+                [self._closeness(direct[part], self._to_peers(rows[part], peers), trust) for part in blocks]
             )
         return closeness[inverse], float(level)
 
     def _trust(self, closeness: np.ndarray) -> np.ndarray:
-        return expit((closeness - self.blend.trusted_from) / self.blend.softness)
+        return expit((closeness - self.blend.midpoint) / self.blend.temperature)
 
     def _closeness(
-        self, direct: np.ndarray, kinship: tuple[np.ndarray, np.ndarray], trust: np.ndarray
+        self, direct: np.ndarray, peer_similarity: tuple[np.ndarray, np.ndarray], trust: np.ndarray
     ) -> np.ndarray:
-        squares, is_other = kinship
-        # Root mean squares: a few close peers say more than many distant ones. The question is a peer too.
+        squares, is_other = peer_similarity
+        # The root mean square favours a few close peers over many distant ones. The question is a peer too.
         support = np.sqrt((squares @ trust + direct.clip(0) ** 2) / (is_other @ trust + 1))
-        doubt = np.sqrt(squares @ (1 - trust) / (is_other @ (1 - trust) + _IMAGINED))
-        return (1 - self.blend.peers) * direct + self.blend.peers * (support - doubt / 2)
+        opposition = np.sqrt(squares @ (1 - trust) / (is_other @ (1 - trust) + _PSEUDO_COUNT))
+        return (1 - self.blend.peers) * direct + self.blend.peers * (support - opposition / 2)
 
-    def _kinship(self, rows: np.ndarray, peers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        likeness = self._learnt_likeness(rows, peers)
+    def _to_peers(self, rows: np.ndarray, peers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        similarity = self._learnt_similarity(rows, peers)
         if self.sentences is not None:
-            likeness += self.blend.encoder_to_peers * (
-                self.sentences[rows] @ self.sentences[peers].T - likeness
-            )
+            encoded = self.sentences[rows] @ self.sentences[peers].T
+            similarity += self.blend.encoder_to_peers * (encoded - similarity)
         is_other = (rows[:, None] != peers).astype(np.float32)
-        return likeness.clip(0) ** 2 * is_other, is_other
+        return similarity.clip(0) ** 2 * is_other, is_other
 
     def _to_question(self, question: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        likeness = self._learnt_likeness(rows, question)[:, 0]
+        similarity = self._learnt_similarity(rows, question)[:, 0]
         if self.sentences is None or self.words is None:
-            return likeness
-        meaning = self.sentences[question[0]]
-        # One apt word is enough in a message that lists many needs.
+            return similarity
+        question_vector = self.sentences[question[0]]
+        # The closest single word counts too, since a message may list many needs.
         words = self.bag[rows]
         used, places = np.unique(words.indices, return_inverse=True)
-        words.data = (self.words[used] @ meaning)[places]
-        encoded = (self.sentences[rows] @ meaning + words.max(axis=1).toarray()[:, 0]) / 2
-        return likeness + self.blend.encoder_to_question * (encoded - likeness)
+        words.data = (self.words[used] @ question_vector)[places]
+        encoded = (self.sentences[rows] @ question_vector + words.max(axis=1).toarray()[:, 0]) / 2
+        return similarity + self.blend.encoder_to_question * (encoded - similarity)
 
-    def _learnt_likeness(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    def _learnt_similarity(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
         terms, topics = self.learnt.terms, self.learnt.topics
         return ((terms[rows] @ terms[others].T).toarray() + topics[rows] @ topics[others].T) / 2

@@ -25,4 +25,5 @@ UNITS = word_set(
     hour hours hr hrs minute minutes min mins km kms mile miles metres meters litres liters kg percent
     ans jours heures personnes anos dias horas personas miaka siku saa dakika watu jou moun سنة ايام"""
 )
-PADDING = COURTESIES | word_set("ok okay sure really course indeed")  # Around an answer: `yes of course`.
+# These may surround an answer: `yes of course`.
+PADDING = COURTESIES | word_set("ok okay sure really course indeed")

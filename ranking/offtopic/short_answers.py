@@ -19,13 +19,13 @@ _NEGATIONS = {"no", "not", "t", "never", "without", "pas", "pa", "sans", "sin", 
 _MISSPELT_YES = {"yse", "yas", "yez", "yis", "ys", "yeh"}
 
 
-def _squeezed(word: str) -> str:
-    """Without the repeated letters of `yesss` and `nooo`."""
+def _without_repeats(word: str) -> str:
+    """Remove the repeated letters of `yesss` and `nooo`."""
     return "".join(letter for letter, _ in groupby(word))
 
 
 def _yes_or_no(word: str) -> str | None:
-    return "yes" if word in _MISSPELT_YES else _YES_NO.get(word) or _YES_NO.get(_squeezed(word))
+    return "yes" if word in _MISSPELT_YES else _YES_NO.get(word) or _YES_NO.get(_without_repeats(word))
 
 
 def _asks_yes_or_no(question: str) -> bool:
@@ -41,12 +41,12 @@ def _asks_yes_or_no(question: str) -> bool:
 
 
 def _spelling_distance(written: str, choice: str) -> int | None:
-    """None if too far to be a misspelling. Short words and numbers get no leeway."""
+    """The edit distance, or None if it is too large. Short words and numbers must match exactly."""
     if written == choice:
         return 0
     if not (written.isalpha() and choice.isalpha()) or written in FUNCTION_WORDS:
         return None
-    if _squeezed(written) == _squeezed(choice):
+    if _without_repeats(written) == _without_repeats(choice):
         return 1
     allowed = (len(choice) >= 4) + (len(choice) >= 8) if written[0] == choice[0] else int(len(choice) >= 7)
     distance = OSA.distance(written, choice, score_cutoff=allowed)
@@ -114,7 +114,7 @@ class AnswerForm:
         meaning = _yes_or_no(spans[0].word) if spans else None
         if meaning is None or len(spans) == 1:
             return meaning
-        # `No problem, we have water` is no refusal; `no, ...`, `no we ...` and `no <asked about>` are.
+        # `No problem, we have water` does not mean no. `No, ...`, `no we ...` and `no <asked about>` do.
         stands_apart = bool(reply[spans[0].end : spans[1].start].strip())
         follows = spans[1].word in _FILLERS or spans[1].word in self._question_words
         return meaning if stands_apart or follows or (meaning == "yes" and len(spans[0].word) > 2) else None

@@ -1,13 +1,13 @@
-"""The default threshold: as low as the load that staff can read allows."""
+"""Chooses the default threshold: the lowest that flags no more messages than staff can read."""
 
 import numpy as np
 
 from ranking.urgency.model import DEFAULT_THRESHOLD
 
 DEFAULT_CAPACITY = 200  # Urgent messages a day.
-LARGEST_SHARE = 1 / 8  # A lane that holds more of a quiet line's messages no longer says what comes first.
+LARGEST_SHARE = 1 / 8  # If more messages than this are urgent, staff cannot tell which to read first.
 FEWEST_SCORES = 200
-# Below the first, one mild cue is enough. Above the last, one cue of a life at stake is not.
+# A lower threshold would flag one mild cue. A higher one would miss one cue of danger to life.
 THRESHOLDS = np.arange(25, 61) / 100
 
 

@@ -10,17 +10,17 @@ from ranking.logistic import fit_logistic
 from ranking.urgency.model import UrgencyModel, distinct_stems, unit_length
 from ranking.urgency.signs import PRIOR_BIAS, PRIOR_WEIGHTS, Evidence
 
-# Ridge penalties, and the share of the score that stays with the day-one model. Chosen by
-# cross-validation over unseen events.
+# These are ridge penalties, and the share of the score that stays with the untrained model. They were chosen
+# by cross-validation over unseen events.
 STEM_PENALTY = 1.0
 SIGN_PENALTY = 30.0
 BIAS_PENALTY = 3.0
 EVENT_PENALTY = 1.0
 PRIOR_SHARE = 0.25
-LEANING_WEIGHT = 4.0
-LEANING_SMOOTHING = 3.0
+MARGINAL_WEIGHT = 4.0
+MARGINAL_SMOOTHING = 3.0
 FOLDS = 4
-AGREEMENT_WEIGHT = 0.25  # Of an example that a person saw and left as the model had it.
+AGREEMENT_WEIGHT = 0.25  # The sample weight of an example that a person saw and did not correct.
 
 
 class Scorer(Protocol):
@@ -54,10 +54,10 @@ class Examples(NamedTuple):
 
 
 def fit_urgency(examples: Examples, languages: Sequence[str], *, keep_level: bool = False) -> UrgencyModel:
-    """Start from the day-one score and learn its errors, so that a few labels do no harm.
+    """Start from the untrained score and learn its errors, so that a few labels do no harm.
 
-    Each event gets an intercept that is then dropped. It takes up how freely that event was labelled urgent,
-    which would otherwise be put down to its place names.
+    Each event gets an intercept that is dropped after the fit. It absorbs how often that event was labelled
+    urgent, which the model would otherwise attribute to the event's place names.
 
     With `keep_level`, labels can lower particular words and signs, but not all scores together. Under a fixed
     threshold, a run of false alarms would otherwise silence the true ones.
@@ -66,12 +66,12 @@ def fit_urgency(examples: Examples, languages: Sequence[str], *, keep_level: boo
     if not count:
         return UrgencyModel()
     rows, columns, stems = distinct_stems(examples.evidence.corpus, languages)
-    # The ten imagined messages keep rarities sane when there are few real ones.
-    rarities = 1 + np.log((count + 10) / (1 + np.bincount(columns, minlength=len(stems) + 1)))
+    # Ten extra messages smooth the idf when there are few real ones.
+    idf = 1 + np.log((count + 10) / (1 + np.bincount(columns, minlength=len(stems) + 1)))
     signs = examples.evidence.signs
     prior = signs @ PRIOR_WEIGHTS
     events = sparse.csr_matrix((np.ones(count), (np.arange(count), examples.events)))
-    tfidf = sparse.csr_matrix((unit_length(rows, rarities[columns]), (rows, columns)), (count, len(stems)))
+    tfidf = sparse.csr_matrix((unit_length(rows, idf[columns]), (rows, columns)), (count, len(stems)))
     blocks = [
         (tfidf, STEM_PENALTY),
         (signs, SIGN_PENALTY),
@@ -79,7 +79,7 @@ def fit_urgency(examples: Examples, languages: Sequence[str], *, keep_level: boo
         (np.ones((count, 1)), BIAS_PENALTY),
         (events * (np.ptp(examples.events) > 0), EVENT_PENALTY),
     ]
-    # A penalty is the same as a smaller feature, and the solver converges sooner on the latter.
+    # Scaling a feature down has the same effect as a larger penalty, and the solver converges sooner.
     features = sparse.hstack([sparse.csr_matrix(block) / penalty**0.5 for block, penalty in blocks], "csr")
     offset, widths = PRIOR_BIAS + prior, [block.shape[1] for block, _ in blocks]
     coef = fit_logistic(features, examples.urgent, offset=offset, sample_weight=examples.weights, tol=1e-6)
@@ -93,8 +93,8 @@ def fit_urgency(examples: Examples, languages: Sequence[str], *, keep_level: boo
         PRIOR_BIAS + bias[0],
         PRIOR_WEIGHTS * (1 + scale[0]) + by_sign,
         stems,
-        np.append(by_stem + LEANING_WEIGHT * _leanings(tfidf, examples), 0).astype(np.float32),
-        rarities.astype(np.float32),
+        np.append(by_stem + MARGINAL_WEIGHT * _marginal_effects(tfidf, examples), 0).astype(np.float32),
+        idf.astype(np.float32),
         tuple(languages),
     )
 
@@ -116,12 +116,12 @@ def held_out_scores(examples: Examples, fit: Callable[[Examples], Scorer]) -> np
     return scores
 
 
-def _leanings(tfidf: sparse.csr_matrix, examples: Examples) -> np.ndarray:
+def _marginal_effects(tfidf: sparse.csr_matrix, examples: Examples) -> np.ndarray:
     """How much more often each stem's messages are urgent than the others of their event.
 
-    The logistic fit shares credit among words that occur together. In a new crisis they come apart, and each
-    is worth more than its share.
+    The logistic fit divides the weight among words that occur together. In a new crisis they occur apart, so
+    each needs more than its part.
     """
     weights, events = examples.weights, examples.events
     rates = np.bincount(events, weights * examples.urgent)[events] / np.bincount(events, weights)[events]
-    return tfidf.T @ (weights * (examples.urgent - rates)) / (tfidf.T @ weights + LEANING_SMOOTHING)
+    return tfidf.T @ (weights * (examples.urgent - rates)) / (tfidf.T @ weights + MARGINAL_SMOOTHING)

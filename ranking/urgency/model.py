@@ -1,4 +1,4 @@
-"""The urgency score: cues and surface signs from day one, with what labels add to them."""
+"""The urgency score. It works from cues and surface signs without training, and labels improve it."""
 
 import io
 import re
@@ -18,7 +18,7 @@ _DIGIT = re.compile(r"\d")
 
 @dataclass(frozen=True, eq=False)
 class UrgencyModel:
-    """A logistic model over signs and TF-IDF stems. With no arguments it is the day-one model.
+    """A logistic model over signs and TF-IDF stems. With no arguments it is the untrained model.
 
     >>> UrgencyModel().score(Evidence.of(["We are trapped, help us", "thank you"])).round(1).tolist()
     [0.8, 0.0]
@@ -29,7 +29,7 @@ class UrgencyModel:
     stems: Sequence[str] = ()
     # Both have one entry for each stem, and a last one for every unknown stem.
     stem_weights: np.ndarray = field(default_factory=lambda: np.zeros(1))
-    rarities: np.ndarray = field(default_factory=lambda: np.ones(1))
+    idf: np.ndarray = field(default_factory=lambda: np.ones(1))
     languages: Sequence[str] = ()
 
     def score(self, evidence: Evidence) -> np.ndarray:
@@ -39,7 +39,7 @@ class UrgencyModel:
             rows, columns, stems = distinct_stems(evidence.corpus, self.languages)
             unknown = len(self.stems)
             numbers = np.array([self._numbers.get(stem, unknown) for stem in stems], dtype=np.int64)[columns]
-            shares = unit_length(rows, self.rarities[numbers]) * self.stem_weights[numbers]
+            shares = unit_length(rows, self.idf[numbers]) * self.stem_weights[numbers]
             log_odds += np.bincount(rows, shares, len(log_odds))
         return 1 / (1 + np.exp(-log_odds))
 
@@ -56,7 +56,7 @@ class UrgencyModel:
             sign_weights=self.sign_weights,
             stems=np.frombuffer(" ".join(self.stems).encode(), dtype=np.uint8),
             stem_weights=self.stem_weights,
-            rarities=self.rarities,
+            rarities=self.idf,  # Stored models have this key.
             languages=np.array(self.languages, dtype=str),
         )
         return file.getvalue()
@@ -64,7 +64,7 @@ class UrgencyModel:
     @classmethod
     def from_bytes(cls, data: bytes) -> "UrgencyModel":
         with np.load(io.BytesIO(data)) as saved:
-            # By name, so that a saved model outlives a release that adds a sign.
+            # Weights are matched by name, so that a saved model still loads after a release adds a sign.
             learnt = dict(zip(saved["signs"].tolist(), saved["sign_weights"].tolist(), strict=True))
             return cls(
                 float(saved["bias"]),
@@ -77,13 +77,13 @@ class UrgencyModel:
 
 
 def distinct_stems(corpus: Corpus, languages: Sequence[str]) -> tuple[np.ndarray, np.ndarray, list[str]]:
-    """Each message's stems, once each: their rows, their places in a list of stems, and that list."""
+    """Return the rows and columns of a [messages, stems] matrix of ones, and the list of stems."""
     bag = corpus.bag
     used = np.flatnonzero(np.bincount(bag.indices))
     stem = Stemmer(languages).stem
     numbers: dict[str, int] = {}
     stem_of_word = np.zeros(len(corpus.words), dtype=np.int64)
-    # Figures count by their shape: 17 and 23 say the same.
+    # Every digit becomes 0, since 17 and 23 say the same about urgency.
     stem_of_word[used] = [
         numbers.setdefault(stem(word) if word.isalpha() else _DIGIT.sub("0", word), len(numbers))
         for word in map(corpus.words.__getitem__, used.tolist())

@@ -1,4 +1,4 @@
-"""What each threshold would miss and falsely raise, and the thresholds that policies pick."""
+"""The misses and false alarms at each threshold, and the threshold that each policy picks."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""What a message shows of urgency before anything is learnt: its cues and its surface."""
+"""The features of urgency, called signs: groups of cue words, and surface forms such as capitals."""
 
 import re
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ NAMES = list(SIGNS)
 PRIOR_WEIGHTS = np.array(list(SIGNS.values()))
 PRIOR_BIAS = -2.15  # One cue of a life at stake, or several lesser ones, brings a message to even odds.
 _ALWAYS_URGENT_COLUMNS = [NAMES.index(name) for name in ALWAYS_URGENT]
-_ACCUSING_COLUMN = NAMES.index("sexual_violence")
+_SEXUAL_VIOLENCE_COLUMN = NAMES.index("sexual_violence")
 _DISTRESS_COLUMNS = np.flatnonzero(PRIOR_WEIGHTS > 1.5)
 _CALMING_COLUMNS = np.flatnonzero(PRIOR_WEIGHTS < 0)
 _STRENGTH_BY_COUNT = np.array([0, 1, 1.4, 1.6])  # A second cue of one kind says less than the first.
@@ -48,7 +48,7 @@ _CAPITALS = re.compile(r"[A-Z]{4}[ :!,]")
 
 
 class Evidence(NamedTuple):
-    """Messages as the urgency models see them."""
+    """The input of the urgency models: the words and the signs of some messages."""
 
     corpus: Corpus
     signs: np.ndarray  # The strength of each of SIGNS in each message: float32 [messages, signs].
@@ -59,14 +59,14 @@ class Evidence(NamedTuple):
         if corpus is None:
             corpus = Corpus.from_texts(texts)
         counts = cue_finder().counts(corpus)
-        # A spelling guess must not accuse: `raing` is more often rain than rape.
-        if len(accusing := np.flatnonzero(counts[:, _ACCUSING_COLUMN])):
-            written = cue_finder().counts(corpus.take(accusing).as_written())
-            counts[accusing, _ACCUSING_COLUMN] = written[:, _ACCUSING_COLUMN]
+        # These cues count only as written, since `raing` more often means rain than rape.
+        if len(rows := np.flatnonzero(counts[:, _SEXUAL_VIOLENCE_COLUMN])):
+            written = cue_finder().counts(corpus.take(rows).as_written())
+            counts[rows, _SEXUAL_VIOLENCE_COLUMN] = written[:, _SEXUAL_VIOLENCE_COLUMN]
         cues = _STRENGTH_BY_COUNT.take(counts, mode="clip")
         surface = np.array([_surface(text) for text in texts]).reshape(len(texts), len(SURFACE))
         signs = np.hstack([cues, surface], dtype=np.float32)
-        # People in danger still say thank you and God bless. It does not make them safer.
+        # People in danger still write "thank you", so calming signs do not count beside a grave cue.
         signs[np.ix_(signs[:, _DISTRESS_COLUMNS].any(axis=1), _CALMING_COLUMNS)] = 0
         return cls(corpus, signs)
 

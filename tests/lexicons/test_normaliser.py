@@ -122,7 +122,7 @@ def test_caches_stay_bounded_and_change_no_reading(monkeypatch):
     monkeypatch.setattr(normaliser, "MOST_CACHED_WORDS", 20)
     forgetful = Normaliser(["en"])
     assert forgetful.read(texts) == expected
-    assert len(forgetful._settled) + len(forgetful._doubts) <= 20
+    assert len(forgetful._settled) + len(forgetful._options) <= 20
 
 
 def test_affected_words_cover_every_message_that_a_keyword_changes():

@@ -105,7 +105,7 @@ def test_a_new_category_learns_from_what_the_others_accepted():
 
 def test_a_large_corpus_is_fitted_on_a_sample(monkeypatch):
     monkeypatch.setattr(space, "SAMPLE_MESSAGES", 200)
-    monkeypatch.setattr(learning, "MOST_OF_EACH_ANSWER", 100)
+    monkeypatch.setattr(learning, "MAX_LABELS_PER_CLASS", 100)
     fitter = fitter_for(TEXTS)
     assert precision(fitter, range(600), WATER) > 0.95
     assert len(fitter.space.sample) == 200

@@ -17,7 +17,7 @@ from ranking.lab.learners import Model
 from ranking.lab.results import CROSS_VALIDATION, Features, Predictions
 from ranking.lab.scores import feature_table, scores_of
 from ranking.lab.settings import LEARNERS, Settings
-from ranking.lab.splits import folds_of, groups_of, lots_of, parts_of, wordings_of
+from ranking.lab.splits import draws_of, folds_of, groups_of, parts_of, wordings_of
 
 QUICK = Settings(folds=3)
 
@@ -121,9 +121,9 @@ def test_data_that_cannot_work_says_why(examples, complaint):
 def deal(examples):
     wordings = wordings_of(examples.texts)
     groups = groups_of(examples, wordings)
-    lots = lots_of(wordings, groups, 1)
+    draws = draws_of(wordings, groups, 1)
     actual = np.array([label == "yes" for label in examples.labels], int)
-    return parts_of(groups, lots, QUICK), folds_of(groups, actual, lots, 3)
+    return parts_of(groups, draws, QUICK), folds_of(groups, actual, draws, 3)
 
 
 @settings(max_examples=40)
