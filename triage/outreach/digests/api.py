@@ -10,8 +10,10 @@ from rest_framework import serializers
 from ingest.tables.reader import Upload
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
+from triage.accounts.models import User
 from triage.accounts.requests import ApiRequest
 from triage.analysis.insights.census import Basis
+from triage.categories.access.texts import sees_bulk_texts
 from triage.core.abilities import Can
 from triage.core.api import endpoint
 from triage.desk.inbox.serializers import CountSerializer
@@ -50,8 +52,8 @@ class OfficersFileSerializer(DigestChoicesSerializer):
 
 class DigestDeliverySerializer(serializers.Serializer):
     at = serializers.DateTimeField()
-    state = serializers.CharField(source="fate.state")
-    reason = serializers.CharField(source="fate.reason")
+    state = serializers.CharField(source="status.state")
+    reason = serializers.CharField(source="status.reason")
 
 
 class DigestSerializer(DigestChangeSerializer):
@@ -61,7 +63,11 @@ class DigestSerializer(DigestChangeSerializer):
     email = serializers.CharField()
     opted_out = serializers.BooleanField()
     due_at = serializers.DateTimeField()
-    deliveries = DigestDeliverySerializer(source="latest", many=True)
+    deliveries = DigestDeliverySerializer(
+        source="latest",
+        many=True,
+        help_text="Only staff cleared for every restricted category see those that went to the outbox.",
+    )
 
 
 class DigestPreviewSerializer(serializers.Serializer):
@@ -71,24 +77,27 @@ class DigestPreviewSerializer(serializers.Serializer):
     is_empty = serializers.BooleanField(help_text="An empty digest is not sent.")
 
 
-def digests() -> QuerySet[Digest]:
-    latest = Prefetch("deliveries", Delivery.objects.select_related("outgoing")[:DELIVERIES_SHOWN], "latest")
+def digests(user: User) -> QuerySet[Digest]:
+    deliveries = Delivery.objects.select_related("outgoing")
+    if not sees_bulk_texts(user):
+        deliveries = deliveries.filter(is_confidential=False)
+    latest = Prefetch("deliveries", deliveries[:DELIVERIES_SHOWN], "latest")
     return Digest.objects.select_related("place", "sender").defer("place__boundary").prefetch_related(latest)
 
 
 @endpoint(Can.SUPERVISE, gives=DigestSerializer, many=True)
 def list_digests(request: ApiRequest) -> QuerySet[Digest]:
-    return digests()
+    return digests(request.user)
 
 
 @endpoint(Can.SUPERVISE, takes=NewDigestSerializer, gives=DigestSerializer)
 def add_digest(request: ApiRequest, data: dict[str, Any]) -> Digest:
-    return digests().get(pk=schedule.add_digest(request.user, **data).pk)
+    return digests(request.user).get(pk=schedule.add_digest(request.user, **data).pk)
 
 
 @endpoint(Can.SUPERVISE, takes=DigestChangeSerializer, gives=DigestSerializer)
 def change_digest(request: ApiRequest, data: dict[str, Any], pk: int) -> Digest:
-    return schedule.change_digest(request.user, get_object_or_404(digests(), pk=pk), **data)
+    return schedule.change_digest(request.user, get_object_or_404(digests(request.user), pk=pk), **data)
 
 
 @endpoint(Can.SUPERVISE)

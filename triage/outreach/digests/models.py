@@ -40,7 +40,7 @@ class Digest(models.Model):
 
 
 class Delivery(models.Model):
-    """One digest's turn. It holds no text."""
+    """What became of a digest at one of its due times. It holds no text."""
 
     class State(models.TextChoices):
         SENT = "sent", _("Sent")
@@ -53,11 +53,13 @@ class Delivery(models.Model):
     state = models.CharField(max_length=10, choices=State)
     reason = models.CharField(max_length=300, blank=True)
     outgoing = models.ForeignKey(Outgoing, null=True, on_delete=models.SET_NULL, related_name="+")
+    # The outbox refuses an SMS to someone with a restricted case, so its answer is for cleared staff.
+    is_confidential = models.BooleanField(default=False)
 
     class Meta:
         ordering = ["-pk"]
 
     @property
-    def fate(self) -> "Delivery | Outgoing":
-        """For an SMS, the outbox knows more."""
+    def status(self) -> "Delivery | Outgoing":
+        """For an SMS, the outbox has the latest state."""
         return self.outgoing or self

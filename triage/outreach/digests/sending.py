@@ -4,14 +4,15 @@ import logging
 from contextlib import closing, suppress
 from datetime import date, datetime, timedelta
 from smtplib import SMTPRecipientsRefused, SMTPResponseException
+from typing import cast
 
 from django.conf import settings
 from django.core.mail import EmailMessage, get_connection
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from ingest.models import Outgoing
-from ingest.outbox import queue_text
+from ingest.models import Outgoing, Sender
+from ingest.outbox import queue_text, route, why_not
 from lexicons.errors import InputError
 from triage.outreach.digests.models import Delivery, Digest
 from triage.outreach.digests.schedule import next_turn
@@ -68,11 +69,21 @@ def _skip(digest: Digest, now: datetime, reason: str) -> None:
 def _text(digest: Digest, letter: Letter, now: datetime) -> None:
     if delivery := _take_turn(digest, now, State.SENT):
         try:
-            delivery.outgoing = queue_text(digest.sender, letter.text, Outgoing.Purpose.BULK)
+            _require_reachable(cast(Sender, digest.sender))
+            # Its days count as covered even if the outbox refuses it, or the next preview would reveal that.
             _mark_told(digest, letter.until, letter.announced_until)
+            delivery.is_confidential = True
+            delivery.outgoing = queue_text(digest.sender, letter.text, Outgoing.Purpose.BULK)
         except InputError as error:
             delivery.state, delivery.reason = State.FAILED, str(error)[:300]
         delivery.save()
+
+
+def _require_reachable(sender: Sender) -> None:
+    """Any supervisor may learn these reasons, since none depends on a restricted case."""
+    if reason := why_not(sender):
+        raise InputError(reason)
+    route(sender)
 
 
 def _mail(digest: Digest, letter: Letter, now: datetime) -> bool:

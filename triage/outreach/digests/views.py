@@ -8,8 +8,10 @@ from django.utils.dates import WEEKDAYS
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
+from triage.accounts.models import User
 from triage.accounts.requests import PageRequest
 from triage.analysis.insights.census import Basis
+from triage.categories.access.texts import sees_bulk_texts
 from triage.core.abilities import Can
 from triage.core.pages import page, public
 from triage.outreach.digests import api
@@ -17,26 +19,27 @@ from triage.outreach.digests.models import Digest
 from triage.outreach.digests.wording import Writer
 
 
-def _choices() -> dict[str, Any]:
+def _context(user: User) -> dict[str, Any]:
     return {
         "weekdays": WEEKDAYS.items(),
         "hours": range(24),
         "bases": Basis.choices,
         "zone": settings.TIME_ZONE,
+        "sees_bulk_texts": sees_bulk_texts(user),
     }
 
 
 @page(Can.SUPERVISE)
 def digests(request: PageRequest) -> HttpResponse:
-    context = {"digests": api.digests(), "blank": Digest(language=request.LANGUAGE_CODE)}
-    return render(request, "digests/digests.html", _choices() | context)
+    context = {"digests": api.digests(request.user), "blank": Digest(language=request.LANGUAGE_CODE)}
+    return render(request, "digests/digests.html", _context(request.user) | context)
 
 
 @page(Can.SUPERVISE)
 def digest(request: PageRequest, pk: int) -> HttpResponse:
-    shown = get_object_or_404(api.digests(), pk=pk)
+    shown = get_object_or_404(api.digests(request.user), pk=pk)
     context = {"digest": shown, "letter": Writer().letter(shown, timezone.now())}
-    return render(request, "digests/digest.html", _choices() | context)
+    return render(request, "digests/digest.html", _context(request.user) | context)
 
 
 @public

@@ -1,14 +1,14 @@
-"""Figures for operators. None is split by category, so none tells of restricted messages."""
+"""Figures for operators. None is split by category or by person."""
 
 from collections.abc import Iterator, Mapping
 
-from django.db.models import Count
+from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.utils import timezone
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
 from ingest.models import Outgoing
 from triage.categories.backlog import new_messages, oldest_live_message, stale_categories
-from triage.categories.models import Entry, Ledger
+from triage.categories.models import Category, Entry, Ledger, Restriction
 from triage.core import storage
 from triage.core.failures import failures
 from triage.core.heartbeats import silences
@@ -39,7 +39,7 @@ class TriageCollector:
         for name, meaning, value in gauges:
             yield GaugeMetricFamily(f"triage_{name}", meaning, value)
         texts = dict.fromkeys(Outgoing.State.values, 0)
-        texts |= Outgoing.objects.values_list("state").annotate(Count("pk"))
+        texts |= _texts_to_count().values_list("state").annotate(Count("pk"))
         yield _gauge_by("state", "outbox_texts", "Outgoing texts by state.", texts)
         failing = dict(failures().values_list("job").annotate(Count("pk")))
         yield _gauge_by(
@@ -47,6 +47,14 @@ class TriageCollector:
         )
         seconds = {lane: silence.total_seconds() for lane, silence in silences().items()}
         yield _gauge_by("lane", "worker_silent_seconds", "Time since a worker's last heartbeat.", seconds)
+
+
+def _texts_to_count() -> QuerySet[Outgoing]:
+    """Those that a supervisor with no clearance sees in the outbox. Others can reveal a restricted case."""
+    if not Category.objects.filter(restricted=True).exists():
+        return Outgoing.objects.all()
+    holds = Restriction.objects.filter(message=OuterRef("in_reply_to"), released=False)
+    return Outgoing.objects.filter(~Exists(holds), purpose=Outgoing.Purpose.REPLY)
 
 
 def _gauge_by(label: str, name: str, meaning: str, values: Mapping[str, float]) -> Metric:

@@ -1,7 +1,10 @@
 from datetime import UTC, date, datetime, timedelta
+from importlib import import_module
+from itertools import product
 from smtplib import SMTPDataError
 
 import pytest
+from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.mail.backends.locmem import EmailBackend
 from django.test import Client
@@ -12,6 +15,7 @@ from ingest.models import Outgoing, Sender
 from ingest.segments import count_segments
 from tests.support.gazetteers import load_districts
 from triage.analysis.insights.census import Scope
+from triage.categories.models import Category
 from triage.detection.places.atlas import Site
 from triage.outreach.announcements.groups import subscribers_of
 from triage.outreach.announcements.models import Announcement
@@ -96,7 +100,52 @@ def test_an_officer_who_wrote_stop_gets_nothing(subscribe, pages, make_user):
     Sender.objects.filter(pk=digest.sender_id).update(opted_out=True)
     send_due(digest.due_at)
     assert not Outgoing.objects.exists() and digest.deliveries.get().state == "skipped"
-    assert "The officer has opted out." in pages(make_user("supervisor")).get("/digests/").text
+    assert "The officer has opted out." in pages(make_user("supervisor")).get(f"/digests/{digest.pk}/").text
+
+
+def test_only_cleared_staff_learn_that_a_digest_was_held_back(
+    subscribe, receive, api, pages, make_user, wait
+):
+    with_case, without = subscribe(PHONE), subscribe("+256772555001")
+    receive("I was beaten", sender=PHONE)
+    assert send_due(with_case.due_at) == 2 and Outgoing.objects.get().sender == without.sender
+    wait(days=3)
+
+    def deliveries(user):
+        return [each["deliveries"] for each in api(user).get("/api/v1/digests/").json()["results"]]
+
+    uncleared = make_user("supervisor")
+    assert deliveries(uncleared) == [[], []]
+    first, second = (
+        api(uncleared).get(f"/api/v1/digests/{each.pk}/preview/") for each in (with_case, without)
+    )
+    assert first.json()["subject"] == second.json()["subject"]
+    for path in ("/digests/", f"/digests/{with_case.pk}/", f"/digests/{without.pk}/"):
+        assert not any(word in pages(uncleared).get(path).text for word in ("contacted", "Failed", "Queued"))
+    cleared = make_user("supervisor", Category.objects.filter(restricted=True))
+    assert [latest["state"] for (latest,) in deliveries(cleared)] == ["failed", "queued"]
+
+
+def test_any_supervisor_learns_that_no_gateway_can_send_a_digest(subscribe, receive, api, supervisor, line):
+    digest = subscribe(PHONE)
+    receive("I was beaten", sender=PHONE)
+    line.delete()
+    send_due(digest.due_at)
+    ((delivery,),) = (
+        each["deliveries"] for each in api(supervisor).get("/api/v1/digests/").json()["results"]
+    )
+    assert (delivery["state"], delivery["reason"]) == ("failed", "No gateway is set up to send.")
+    assert Digest.objects.get().covered_until is None
+
+
+def test_the_upgrade_hides_the_old_refusals_of_sms_digests(subscribe):
+    for digest, state in product([subscribe(PHONE), subscribe(EMAIL)], ["failed", "skipped"]):
+        digest.deliveries.create(state=state)
+    import_module("triage.outreach.digests.migrations.0003_confidential_deliveries").mark_sms_deliveries(
+        apps, None
+    )
+    hidden = Delivery.objects.get(is_confidential=True)
+    assert (hidden.digest.channel, hidden.state) == ("sms", "failed")
 
 
 def test_an_email_is_not_repeated_after_a_crash_in_sending(subscribe, mailoutbox, monkeypatch):
