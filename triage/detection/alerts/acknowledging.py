@@ -1,4 +1,4 @@
-"""Someone takes an alert, on a page or by a reply, and nobody else is called."""
+"""Acknowledging an alert, on a page or by an SMS reply, so that nobody else is called."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -23,7 +23,7 @@ from triage.detection.alerts.rota import responders
 LONGEST_REPLY = 40
 _ENDINGS = [Event.Kind.YES, Event.Kind.DISMISS, Event.Kind.SPAM, Event.Kind.NOT_URGENT]
 _YES = "ok|okay|ack|yes|oui|si|wi|sawa|ndiyo|نعم|تم"
-# Only a reply that says nothing else: staff can report things too.
+# A reply counts only if it says nothing else, since staff can send reports too.
 _REPLY = re.compile(rf"(?:(?:{_YES}) ?)?(?:a ?)?(\d{{1,15}})(?: (?:{_YES}))?|{_YES}")
 
 
@@ -53,14 +53,14 @@ def with_answers(user: User, alerts: Alerts) -> QuerySet[Any]:
 def awaiting_answer(alerts: Alerts) -> Q:
     """Notifications that still ask for an answer, judged by these alerts.
 
-    A chase does not follow its alert, or erasing a sender would show whose message it was.
+    A chase does not end with its alert, or erasing a sender would reveal whose message it was.
     """
     unanswered = alerts.unanswered().filter(calls__notification=OuterRef("pk"))
     return Q(confirmed=False) & (Q(chase__isnull=False) | Q(Exists(unanswered)))
 
 
 def known_notifications(user: User) -> QuerySet[Notification]:
-    """One's own; for a supervisor, also tests, and those whose messages all exist and are theirs to see."""
+    """A user sees their own. A supervisor also sees tests, and those whose messages they can all see."""
     alerts = visible_alerts(user)
     calls = Call.objects.filter(
         Exists(alerts.filter(pk=OuterRef("alert"))), notification=OuterRef("pk"), is_chase=False
@@ -83,7 +83,7 @@ def alerts_in(user: User, notification: Notification) -> Alerts:
 
 
 def notification_for(user: User, pk: int) -> Notification:
-    """One's own, a test, or one that tells of a message which the user may see."""
+    """It must be the user's own, a test, or about a message that the user may see."""
     found = Notification.objects.filter(pk=pk).first()
     if found and (found.user == user or not found.count or alerts_in(user, found).exists()):
         return found
@@ -106,15 +106,12 @@ def replies_among(entries: Sequence[Entry]) -> Iterator[tuple[Entry, User, Notif
     """Texts from staff that answer a notification of theirs. A bare OK answers the latest that is open."""
     for entry in entries:
         message = entry.message
-        if (
-            len(message.text) > LONGEST_REPLY
-            or message.source != Message.Source.GATEWAY
-            or not message.sender_id
-        ):
+        is_from_a_phone = message.source == Message.Source.GATEWAY and message.sender_id
+        if not is_from_a_phone or len(message.text) > LONGEST_REPLY:
             continue
         reply = _REPLY.fullmatch(" ".join(split_words(message.text)))
         if reply and (user := responders().filter(contact__phone=message.sender_id).first()):
-            # One from the future was sent before the clock was set back.
+            # A notification dated in the future was sent before the clock was set back.
             came_first = Q(created_at__lte=message.received_at) | Q(created_at__gt=timezone.now())
             earlier = (
                 user.notifications.filter(came_first)
@@ -131,7 +128,6 @@ def set_answers_aside(batch: Batch) -> None:
 
 
 def take_answers(batch: Batch) -> None:
-    for _entry, user, notification in replies_among(
-        [each for each in batch.entries if each.state != State.OPEN]
-    ):
+    set_aside = [entry for entry in batch.entries if entry.state != State.OPEN]
+    for _entry, user, notification in replies_among(set_aside):
         answer(user, notification)

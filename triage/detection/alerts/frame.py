@@ -42,7 +42,7 @@ def rota_is_empty(user: User) -> Notice | None:
 
 @notice(Can.DECIDE)
 def alert_reached_nobody(user: User) -> Notice | None:
-    """For all who can see the message, since any of them can take it."""
+    """Everyone who can see the message gets this notice, since any of them can take the alert."""
     calls = Call.objects.filter(alert=OuterRef("pk"), is_chase=False, user__isnull=False)
     stranded = (
         visible_alerts(user)
@@ -61,7 +61,7 @@ def alert_reached_nobody(user: User) -> Notice | None:
 
 @notice(Can.ADMINISTER)
 def alerts_are_failing(user: User) -> Notice | None:
-    """Only for those in the list that it leads to. The others would tell of restricted messages."""
+    """It counts only the notifications that the user can list. Others would reveal restricted messages."""
     if known_notifications(user).filter(in_trouble()).exists():
         return Notice(str(_("Some alerts are not getting through.")), reverse("alerts:rota") + "#sent")
     return None

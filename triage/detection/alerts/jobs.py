@@ -11,7 +11,7 @@ def call_people() -> int:
 
 @job(Lane.FAST, every=1)
 def follow_up() -> int:
-    return notifying.follow_failures() + raising.notice_changes()
+    return notifying.handle_failed_deliveries() + raising.reroute_changed_alerts()
 
 
 @job(Lane.FAST, every=0.5)
@@ -31,7 +31,7 @@ def notice_handover() -> int:
 
 @job(Lane.FAST, every=10)
 def warm_urgency() -> int:
-    """Spares the first message after a start or a fit from loading the cues and the model."""
+    """Loads the cues and the model, so that the first message after a start or a fit need not wait."""
     scoring.lane_scores(Evidence.of([""]))
     return 0
 
@@ -52,4 +52,4 @@ def learn_urgency() -> int:
 
     if learning.fit_is_due():
         learning.learn()
-    return 0  # So that marks gather between fits.
+    return 0  # It does not run again at once, so that marks can gather between fits.

@@ -45,7 +45,7 @@ class UrgencySettings(Singleton):
 
 
 class UrgencyFit(models.Model):
-    """What marks have taught. Only the newest is kept."""
+    """The model that was fitted on staff's urgent and not urgent marks. Only the newest is kept."""
 
     created_at = models.DateTimeField(default=timezone.now)
     changes = models.BigIntegerField()
@@ -139,7 +139,7 @@ class Alerts(models.QuerySet["Alert"]):
 
 
 class Alert(models.Model):
-    """An urgent message's claim on someone's attention."""
+    """A request that someone attends to an urgent message."""
 
     message = models.OneToOneField(Message, primary_key=True, on_delete=models.CASCADE, related_name="alert")
     raised_at = models.DateTimeField(default=timezone.now, db_index=True)
@@ -159,7 +159,7 @@ class Alert(models.Model):
 
 
 def unused_reference() -> int:
-    """Random, since a gap between numbers in order would tell of an alert that the reader may not see."""
+    """It is random, since a gap in a sequence would reveal an alert that the reader may not see."""
     lowest = 10_000
     while True:
         candidates = [lowest + secrets.randbelow(9 * lowest) for _attempt in range(5)]
@@ -170,15 +170,15 @@ def unused_reference() -> int:
 
 
 class Notification(models.Model):
-    """What one person or webhook is told at one time: of one message, or of many in a summary."""
+    """What is sent to one person or webhook at one time. It is about one message, or sums up many."""
 
     user = models.ForeignKey(User, null=True, on_delete=models.CASCADE, related_name="notifications")
     webhook = models.ForeignKey(Webhook, null=True, on_delete=models.CASCADE, related_name="notifications")
     count = models.PositiveIntegerField()
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
-    # Only for a supervisor who may not see the message: the names of the cleared staff to chase.
+    # A "chase" asks a supervisor who may not see the message to remind cleared staff. These are their names.
     chase = models.JSONField(null=True)
-    # Only for a test or a chase. Any other is answered when its alerts are.
+    # This is set only for a test or a chase. Any other notification is answered when its alerts are.
     confirmed = models.BooleanField(default=False)
 
     class Meta:
@@ -194,7 +194,7 @@ class Notification(models.Model):
 
 
 class Call(models.Model):
-    """One person or webhook is to hear of one alert. It has a notification once they have been told."""
+    """One person or webhook must be told of one alert. It has a notification once they have been told."""
 
     class Status(models.TextChoices):
         MADE = "made"
@@ -245,7 +245,7 @@ def in_trouble() -> Q:
 
 
 class Delivery(models.Model):
-    """A notification on its way by one channel. The outbox takes an SMS from here."""
+    """The sending of a notification by one channel. An SMS is handed to the outbox."""
 
     notification = models.ForeignKey(Notification, on_delete=models.CASCADE, related_name="deliveries")
     channel = models.CharField(max_length=7, choices=Channel)

@@ -25,9 +25,9 @@ from triage.detection.alerts.models import (
     has_failed,
     unused_reference,
 )
-from triage.detection.alerts.raising import look_again
+from triage.detection.alerts.raising import reroute
 from triage.detection.alerts.rota import contact_of, obstacles_for, responders
-from triage.detection.alerts.routing import cleared_for, may_hear
+from triage.detection.alerts.routing import cleared_for, readable_by
 
 # The pause after a notification, by how many the recipient has left unanswered within FLOOD_WINDOW.
 FLOOD_WINDOW = timedelta(minutes=15)
@@ -43,14 +43,14 @@ def notify_waiting() -> int:
     now, told = timezone.now(), 0
     for call in waiting.filter(pk__in=kinds):
         recipient = call.user or call.webhook
-        if recipient and _has_rested(recipient, call.is_chase, now):
+        if recipient and _pause_is_over(recipient, call.is_chase, now):
             _notify(recipient, call.is_chase)
             told += 1
     return told
 
 
-def _has_rested(recipient: User | Webhook, is_chase: bool, now: datetime) -> bool:
-    """Chases are counted apart, so that they never hold back an alert that the supervisor can act on."""
+def _pause_is_over(recipient: User | Webhook, is_chase: bool, now: datetime) -> bool:
+    """Chases are counted separately, so that they never hold back an alert that the supervisor can act on."""
     alerts = visible_alerts(recipient) if isinstance(recipient, User) else Alert.objects.all()
     unanswered = recipient.notifications.filter(
         awaiting_answer(alerts), chase__isnull=not is_chase, created_at__range=(now - FLOOD_WINDOW, now)
@@ -66,16 +66,16 @@ def _notify(recipient: User | Webhook, is_chase: bool) -> None:
     alert_ids = list(waiting.values_list("alert", flat=True))
     can_answer = isinstance(recipient, Webhook) or responders().filter(pk=recipient.pk).exists()
     wanted: set[int] = set()
-    for part in _parts(alert_ids) if can_answer else ():
+    for part in _batches(alert_ids) if can_answer else ():
         still_open = set(Alert.objects.open().filter(pk__in=part).values_list("pk", flat=True))
-        heard = may_hear(recipient, still_open)
+        heard = readable_by(recipient, still_open)
         wanted |= still_open - heard if is_chase else heard
     # A chase does not say how many messages wait.
     content = {"count": 1, "chase": _names_to_chase(wanted)} if is_chase else {"count": len(wanted)}
     with transaction.atomic():
-        for part in _parts(sorted(set(alert_ids) - wanted)):
+        for part in _batches(sorted(set(alert_ids) - wanted)):
             waiting.filter(alert__in=part).delete()
-            look_again(Alert.objects.filter(pk__in=part))
+            reroute(Alert.objects.filter(pk__in=part))
         if wanted:
             notification = recipient.notifications.create(pk=unused_reference(), **content)
             # Only this job adds calls, so those that are left are the wanted ones.
@@ -91,7 +91,7 @@ def _names_to_chase(alert_ids: set[int]) -> list[str]:
     return [str(user) for user in people[:NAMES_TO_CHASE]]
 
 
-def follow_failures() -> int:
+def handle_failed_deliveries() -> int:
     """When no channel reaches someone, another gateway is tried or, if none is left, the next person."""
     failures = Delivery.objects.filter(has_failed(), pk=OuterRef("pk"))
     working = Delivery.objects.filter(notification=OuterRef("pk")).exclude(Exists(failures))
@@ -102,7 +102,7 @@ def follow_failures() -> int:
         with transaction.atomic():
             if not _text_by_another_gateway(notification):
                 notification.calls.filter(status=Call.Status.MADE).update(status=Call.Status.FAILED)
-                look_again(Alert.objects.filter(calls__notification=notification))
+                reroute(Alert.objects.filter(calls__notification=notification))
     return len(notifications)
 
 
@@ -113,16 +113,16 @@ def _text_by_another_gateway(notification: Notification) -> bool:
     return bool(gateway and notification.user and _text(notification, notification.user, gateway))
 
 
-def _parts(ids: list[int]) -> Iterator[list[int]]:
+def _batches(ids: list[int]) -> Iterator[list[int]]:
     return (ids[start : start + STEP] for start in range(0, len(ids), STEP))
 
 
 def send_test(recipient: User | Webhook) -> Notification:
-    """A notification of no message, by every channel that a real one would take."""
+    """Sends a notification about no message, by every channel that a real one would use."""
     if recipient.notifications.filter(count=0, created_at__gt=timezone.now() - timedelta(minutes=1)).exists():
         raise InputError(_("A test went less than a minute ago."))
     with transaction.atomic():
-        # Counted as answered, so that tests never hold back a real alert.
+        # It counts as answered, so that tests never hold back a real alert.
         notification = recipient.notifications.create(pk=unused_reference(), count=0, confirmed=True)
         if not deliver(notification):
             raise InputError(" ".join(notification.deliveries.values_list("error", flat=True)))
@@ -130,7 +130,7 @@ def send_test(recipient: User | Webhook) -> Notification:
 
 
 def deliver(notification: Notification) -> bool:
-    """Start it on each channel. False if there is no way to reach the recipient."""
+    """Starts sending on each channel. Returns False if there is no way to reach the recipient."""
     user, now = notification.user, timezone.now()
     if user is None:
         notification.deliveries.create(channel=Channel.WEBHOOK, due_at=now)
@@ -183,11 +183,9 @@ def headline(notification: Notification) -> str:
         return _("Alert %(reference)s: this is a test.") % values
     if notification.chase is not None:
         return _("Alert %(reference)s: a restricted urgent message waits unanswered.") % values
-    return (
-        ngettext(
-            "Alert %(reference)s: %(count)d urgent message waits.",
-            "Alert %(reference)s: %(count)d urgent messages wait.",
-            notification.count,
-        )
-        % values
+    text = ngettext(
+        "Alert %(reference)s: %(count)d urgent message waits.",
+        "Alert %(reference)s: %(count)d urgent messages wait.",
+        notification.count,
     )
+    return text % values

@@ -83,7 +83,7 @@ def review(user: User) -> Review:
         current=choice(chosen.policy, chosen.threshold),
         daily_capacity=chosen.daily_capacity,
         choices=choices + [choice(ThresholdPolicy.FIXED, threshold) for threshold in FIXED_CHOICES],
-        curve=_thinned(curve) if curve else [],
+        curve=_downsampled(curve) if curve else [],
         area=curve.area if curve else None,
         equal_error_rate=curve.equal_error_rate if curve else None,
         marks=fit.marks,
@@ -104,14 +104,9 @@ def set_policy(user: User, policy: str, threshold: float | None, daily_capacity:
         threshold = min(curve.point(policy).threshold, 1)
     elif threshold is None or not 0 < threshold <= 1:
         raise InputError(_("A fixed threshold is a score above 0 and up to 1."))
+    fields = {"policy": policy, "threshold": threshold, "daily_capacity": daily_capacity}
     with transaction.atomic():
-        fields = {
-            "policy": policy,
-            "threshold": threshold,
-            "daily_capacity": daily_capacity,
-            "lane_is_stale": True,
-        }
-        UrgencySettings.objects.update_or_create(pk=1, defaults=fields)
+        UrgencySettings.objects.update_or_create(pk=1, defaults=fields | {"lane_is_stale": True})
         audit(user, "urgency threshold set", f"{policy}: {threshold:.3f}")
         wake("alerts.follow_threshold")
 
@@ -130,7 +125,7 @@ def follow_traffic() -> int:
 
 
 def _capacity_threshold(daily_capacity: int) -> float:
-    """Every supervisor sees it, so restricted messages have no part in it."""
+    """Every supervisor sees this threshold, so it is computed without restricted messages."""
     matrix = current_matrix()
     _ids, scores, messages_a_day = _recent_traffic(matrix, unrestricted_rows(matrix))
     return threshold_for(scores, daily_capacity / max(messages_a_day, 1))
@@ -148,7 +143,7 @@ def _recent_traffic(matrix: Matrix, among: Mask) -> tuple[list[int], np.ndarray,
     return matrix.message_id[sample].tolist(), lane_scores(stored_evidence(matrix, sample)), len(rows) / days
 
 
-def _thinned(curve: Roc) -> list[tuple[float, float]]:
+def _downsampled(curve: Roc) -> list[tuple[float, float]]:
     length = curve.false_alarms - curve.misses
     kept = np.unique(np.searchsorted(length, np.linspace(-1, 1, CURVE_POINTS)))
     return list(zip(curve.false_alarms[kept].tolist(), curve.misses[kept].tolist(), strict=True))

@@ -17,20 +17,22 @@ from triage.core.wakeups import wake
 from triage.detection.alerts.models import ALERT_LIFETIME, Alert, Alerts, Call, UrgencySettings
 
 
-def _alerting(message_ids: Collection[int]) -> QuerySet[Entry]:
-    """Imported history alerts nobody."""
+def _urgent_entries(message_ids: Collection[int]) -> QuerySet[Entry]:
+    """Imported messages are left out, since they raise no alert."""
     urgent = Entry.objects.filter(pk__in=list(message_ids), urgent=True, state=State.OPEN)
     return urgent.exclude(message__source=Message.Source.IMPORT)
 
 
 def raise_alerts(message_ids: Collection[int], by: User | None = None) -> None:
-    """For those that are urgent, unless they have had an alert within its lifetime."""
-    fresh = _alerting(message_ids).exclude(message__alert__raised_at__gt=timezone.now() - ALERT_LIFETIME)
+    """Raises an alert for each urgent message that has had none within ALERT_LIFETIME."""
+    fresh = _urgent_entries(message_ids).exclude(
+        message__alert__raised_at__gt=timezone.now() - ALERT_LIFETIME
+    )
     _start(list(fresh.values_list("pk", flat=True)), by)
 
 
 def _start(message_ids: Collection[int], by: User | None = None) -> None:
-    """From the first call, whatever answers and calls there were before."""
+    """Starts each alert from the first level, and ignores any earlier answers and calls."""
     if not message_ids:
         return
     now = timezone.now()
@@ -48,19 +50,19 @@ def _start(message_ids: Collection[int], by: User | None = None) -> None:
     wake("alerts.call_people")
 
 
-def follow_restriction(message_ids: Collection[int]) -> None:
+def alert_on_restriction(message_ids: Collection[int]) -> None:
     """Cleared staff are called at once. A rule that hides old messages calls nobody."""
     since = timezone.now() - ALERT_LIFETIME
     by_hand = Restriction.objects.filter(message__in=list(message_ids), cause=Cause.PERSON).values("message")
-    is_news = Q(message__received_at__gt=since) | Q(message__alert__raised_at__gt=since) | Q(pk__in=by_hand)
-    if urgent := list(_alerting(message_ids).filter(is_news).values_list("pk", flat=True)):
+    is_recent = Q(message__received_at__gt=since) | Q(message__alert__raised_at__gt=since) | Q(pk__in=by_hand)
+    if urgent := list(_urgent_entries(message_ids).filter(is_recent).values_list("pk", flat=True)):
         Call.objects.filter(alert__in=urgent, status=Call.Status.HANDED_ON).update(
             status=Call.Status.REPLACED
         )
         raise_unattended(urgent)
 
 
-def follow_release(category: Category, message_ids: Collection[int]) -> None:
+def alert_on_release(category: Category, message_ids: Collection[int]) -> None:
     """Ordinary staff are called at once, if nothing else holds the message and nobody has answered."""
     held = Restriction.objects.filter(message__in=list(message_ids), released=False).values("message")
     waiting = Alert.objects.filter(pk__in=list(message_ids)).exclude(pk__in=held).unanswered()
@@ -68,26 +70,26 @@ def follow_release(category: Category, message_ids: Collection[int]) -> None:
     calls.filter(user__categories=category).update(status=Call.Status.HANDED_ON)
     calls.exclude(notification=None).update(status=Call.Status.REPLACED)
     raise_alerts(list(waiting.values_list("pk", flat=True)))
-    look_again(waiting)
+    reroute(waiting)
 
 
-def follow_access(user: User) -> None:
-    """What they only acknowledged, and can no longer see, is raised again."""
+def alert_on_access_change(user: User) -> None:
+    """Raises again the alerts that the user only acknowledged, and can no longer see."""
     theirs = Alert.objects.recent().filter(acknowledged_by=user).exclude(message__verdicts__answer=Answer.YES)
     raise_unattended(list(theirs.values_list("pk", flat=True)))
-    look_again()
+    reroute()
 
 
 def raise_unattended(message_ids: Collection[int]) -> None:
     """An answer counts only while whoever gave it can see the message."""
-    if urgent := set(_alerting(message_ids).values_list("pk", flat=True)):
+    if urgent := set(_urgent_entries(message_ids).values_list("pk", flat=True)):
         running = Alert.objects.filter(pk__in=urgent).open()
         _start(_unattended(urgent - set(running.values_list("pk", flat=True))))
-        look_again(running)
+        reroute(running)
 
 
 def _unattended(message_ids: set[int]) -> set[int]:
-    """Those that nobody who can see them now has acknowledged or accepted."""
+    """Returns the messages that were not acknowledged or accepted by anyone who can still see them."""
     answers = [
         *Alert.objects.filter(pk__in=message_ids).values_list("acknowledged_by", "pk"),
         *Verdict.objects.filter(message__in=message_ids, answer=Answer.YES).values_list("user", "message"),
@@ -102,20 +104,20 @@ def _unattended(message_ids: set[int]) -> set[int]:
     }
 
 
-def look_again(alerts: Alerts | None = None) -> None:
+def reroute(alerts: Alerts | None = None) -> None:
     """Route these open alerts, or all, again. It calls nobody early, so it is safe at any time."""
     if (Alert.objects.all() if alerts is None else alerts).open().update(due_at=timezone.now()):
         wake("alerts.call_people")
 
 
-def notice_changes() -> int:
+def reroute_changed_alerts() -> int:
     """An undo or a reopening can take an answer back, and a clock that is set back makes a wait too long."""
     now = timezone.now()
     latest_due = now + timedelta(minutes=UrgencySettings.load().escalate_minutes + 1)
     changed = Alert.objects.open().filter(
         Q(message__entry__revision__gt=F("revision")) | Q(due_at__gt=latest_due)
     )
-    if not changed.exists():  # Looking first spares the write lock.
+    if not changed.exists():  # Checking first avoids taking the write lock.
         return 0
     wake("alerts.call_people")
     revision = Entry.objects.filter(pk=OuterRef("pk")).values("revision")

@@ -29,13 +29,13 @@ def follow_marks(user: User, message_ids: Sequence[int], **_: Any) -> None:
 @receiver(messages_restricted)
 def follow_restrictions(message_ids: Sequence[int], **_: Any) -> None:
     """Cleared staff may now be the ones to call, and the shared model must forget what it learnt there."""
-    raising.follow_restriction(message_ids)
+    raising.alert_on_restriction(message_ids)
     unlearn(message_ids)
 
 
 @receiver(messages_released)
 def follow_releases(category: Category, message_ids: Sequence[int], **_: Any) -> None:
-    raising.follow_release(category, message_ids)
+    raising.alert_on_release(category, message_ids)
 
 
 @receiver(forgetting)
@@ -55,5 +55,5 @@ def forget_old_notifications(cutoff: datetime, **_: Any) -> None:
 
 @receiver(access_changed)
 def follow_access(user: User, **_: Any) -> None:
-    rota.drop_out(user)
-    raising.follow_access(user)
+    rota.remove_from_duty(user)
+    raising.alert_on_access_change(user)

@@ -20,7 +20,7 @@ from triage.categories.access.visibility import clearances
 from triage.categories.models import Category
 from triage.core.abilities import Can, roles_that
 from triage.detection.alerts.models import Channel, Contact, Shift
-from triage.detection.alerts.raising import look_again
+from triage.detection.alerts.raising import reroute
 
 MOST_SHIFTS = 1000
 
@@ -52,7 +52,7 @@ def _why_no_text(user: User) -> str:
     phone = contact_of(user).phone
     if phone is None:
         return _("No phone number.")
-    # The outbox's own reason could tell what staff have recorded about a sender with this number.
+    # The outbox's own reason could reveal what staff have recorded about a sender with this number.
     return _("This number takes no texts. If it sent STOP, send START.") if outbox.why_not(phone) else ""
 
 
@@ -70,7 +70,7 @@ def rota() -> QuerySet[Shift]:
     ).select_related("user__contact__phone", "category")
 
 
-def drop_out(user: User) -> None:
+def remove_from_duty(user: User) -> None:
     """End the shifts that they can no longer work. Someone who cannot answer at all gives up the phone."""
     user.shifts.exclude(pk__in=rota().values("pk")).delete()
     Contact.objects.filter(user=user).exclude(user__in=responders()).update(phone=None)
@@ -91,7 +91,7 @@ def _reachable(shifts: list[Shift]) -> list[Shift]:
 
 
 def unwatched_categories(shifts: list[Shift]) -> QuerySet[Category]:
-    """Restricted categories that nobody on these shifts is cleared for. Others fall to anyone on duty."""
+    """Returns the restricted categories that nobody on these shifts is cleared for."""
     return Category.objects.filter(restricted=True).exclude(members__in=[shift.user for shift in shifts])
 
 
@@ -130,4 +130,4 @@ def set_contact(by: User, user: User, phone: str | None = None, **fields: Any) -
             raise InputError(_("A colleague has this number. A reply must tell who sent it."))
         user.contact, _is_new = Contact.objects.update_or_create(user=user, defaults=fields)
         audit(by, "alert contact changed", user.username)
-        look_again()
+        reroute()

@@ -16,34 +16,34 @@ from triage.categories.matrix.vocabulary import matcher_for
 from triage.categories.models import Answer, Bar, Category, Entry, Restriction, Verdict
 from triage.core.abilities import Can
 from triage.detection.alerts.models import Alert, Call, Level, UrgencySettings, Webhook
-from triage.detection.alerts.raising import look_again
+from triage.detection.alerts.raising import reroute
 from triage.detection.alerts.rota import on_duty, reachable, responders
 
 STEP = 500
 OTHER_CATEGORY = max(Level) + 1  # Someone on duty for another category is better than nobody.
-OFF_DUTY = OTHER_CATEGORY + 1  # So is someone cleared and off duty, for a restricted message.
+OFF_DUTY = OTHER_CATEGORY + 1  # For a restricted message, cleared staff who are off duty come last.
 
 
 def route_due_alerts() -> int:
     now = timezone.now()
-    # The latest first: a new emergency does not wait behind a flood that is being escalated.
+    # The latest go first, so a new emergency does not wait behind a flood that is being escalated.
     due = list(Alert.objects.filter(due_at__lte=now).order_by("-due_at").values_list("pk", flat=True)[:STEP])
     if not due:
         return 0
     alerts = list(Alert.objects.open().filter(pk__in=due).select_related("message"))
     calls: list[Call] = []
-    next_turns: dict[datetime | None, list[int]] = defaultdict(list)
+    due_times: dict[datetime | None, list[int]] = defaultdict(list)
     if alerts:
         router = Router([alert.pk for alert in alerts], now)
         for alert in alerts:
-            people, next_turn = router.call_people(alert)
+            people, due_at = router.call_people(alert)
             calls += people + router.call_webhooks(alert)
-            next_turns[next_turn].append(alert.pk)
-    next_turns[None] += set(due) - {alert.pk for alert in alerts}
+            due_times[due_at].append(alert.pk)
+    due_times[None] += set(due) - {alert.pk for alert in alerts}
     with transaction.atomic():
         Call.objects.bulk_create(calls)
-        for next_turn, ids in next_turns.items():
-            Alert.objects.filter(pk__in=ids, due_at__lte=now).update(due_at=next_turn)
+        for due_at, ids in due_times.items():
+            Alert.objects.filter(pk__in=ids, due_at__lte=now).update(due_at=due_at)
     return len(due)
 
 
@@ -52,10 +52,10 @@ class Router:
 
     def __init__(self, message_ids: list[int], now: datetime) -> None:
         self.now = now
-        self.patience = timedelta(minutes=UrgencySettings.load().escalate_minutes)
+        self.escalation_delay = timedelta(minutes=UrgencySettings.load().escalate_minutes)
         self.shifts, self.webhooks = on_duty(now), list(Webhook.objects.select_related("category"))
         self.people = {user.pk: user for user in reachable(responders())}
-        self.heard_by = cache(lambda recipient: may_hear(recipient, message_ids))
+        self.readable = cache(lambda recipient: readable_by(recipient, message_ids))
         self.holds = _holds(message_ids)
         self.bars = list(Bar.objects.values_list("user", "message", "sender")) if self.holds else []
         watched = [shift.category for shift in self.shifts] + [hook.category for hook in self.webhooks]
@@ -71,7 +71,7 @@ class Router:
             for hook in self.webhooks
             if hook.pk not in called
             and self._concerns(alert, hook.category_id)
-            and alert.pk in self.heard_by(hook)
+            and alert.pk in self.readable(hook)
         ]
 
     def call_people(self, alert: Alert) -> tuple[list[Call], datetime | None]:
@@ -81,8 +81,8 @@ class Router:
             for call in self.calls[alert.pk]
             if call.status == Call.Status.MADE and not call.is_chase and self._sees(call.user_id, alert)
         ]
-        # A call from the future was made before the clock was set back.
-        awaited = [at for at in times if self.now - self.patience < at <= self.now]
+        # A call dated in the future was made before the clock was set back.
+        awaited = [at for at in times if self.now - self.escalation_delay < at <= self.now]
         chosen = set() if awaited else self._next_level(alert)
         is_late = len(awaited) < len(times)
         nobody_knows = not (times or chosen or self._sees(alert.raised_by_id, alert))
@@ -92,7 +92,7 @@ class Router:
             Call(alert=alert, user_id=pk, at=self.now, is_chase=not self._sees(pk, alert)) for pk in chosen
         ]
         awaited += [call.at for call in calls if not call.is_chase]
-        return calls, max(awaited) + self.patience if awaited else None
+        return calls, max(awaited) + self.escalation_delay if awaited else None
 
     def _next_level(self, alert: Alert) -> set[int]:
         """The lowest level of people who can see the message and have not been called."""
@@ -108,7 +108,7 @@ class Router:
         return {pk for level, pk in able if level == lowest}
 
     def _supervisors(self, alert: Alert) -> set[int]:
-        """Those on duty or, failing them, all. One who is barred from the sender may be the accused."""
+        """Chooses those on duty, or all if none is. One barred from the sender may be the accused."""
         calls = self.calls[alert.pk]
         barred = {
             user_id
@@ -124,7 +124,7 @@ class Router:
         return chosen - {call.user_id for call in calls if call.is_chase}
 
     def _sees(self, user_id: int | None, alert: Alert) -> bool:
-        return user_id in self.people and alert.pk in self.heard_by(self.people[user_id])
+        return user_id in self.people and alert.pk in self.readable(self.people[user_id])
 
     def _concerns(self, alert: Alert, category_id: int | None) -> bool:
         return category_id is None or category_id in self.categories[alert.pk]
@@ -137,12 +137,12 @@ def notice_handover() -> int:
         return 0
     with transaction.atomic():
         UrgencySettings.objects.update_or_create(pk=1, defaults={"on_duty": running})
-        look_again()
+        reroute()
     return 1
 
 
-def may_hear(recipient: User | Webhook, message_ids: Collection[int]) -> set[int]:
-    """The access rule for a person. A webhook is cleared only for the category that it was set up for."""
+def readable_by(recipient: User | Webhook, message_ids: Collection[int]) -> set[int]:
+    """Applies the access rule. A webhook is cleared only for the category that it was set up for."""
     if isinstance(recipient, User):
         return set(visible_messages(recipient).filter(pk__in=message_ids).values_list("pk", flat=True))
     holds = _holds(message_ids)
@@ -153,14 +153,13 @@ def cleared_for(message_ids: Collection[int]) -> list[User]:
     """Staff who could answer for any of these restricted messages."""
     categories = set().union(*_holds(message_ids).values())
     members = responders().filter(categories__in=categories).distinct()
-    return [user for user in members if may_hear(user, message_ids)]
+    return [user for user in members if readable_by(user, message_ids)]
 
 
 def _holds(message_ids: Collection[int]) -> dict[int, set[int]]:
     holds = defaultdict(set)
-    for pk, category_id in Restriction.objects.filter(message__in=message_ids, released=False).values_list(
-        "message", "category"
-    ):
+    restrictions = Restriction.objects.filter(message__in=message_ids, released=False)
+    for pk, category_id in restrictions.values_list("message", "category"):
         holds[pk].add(category_id)
     return holds
 

@@ -56,12 +56,12 @@ def score_translation(entry: Entry) -> None:
 
 
 def _translation_score(entry: Entry) -> float:
-    """As written, since the web process loads no dictionaries."""
+    """Its spelling is not corrected, since the web process loads no dictionaries."""
     return float(lane_scores(Evidence.of([entry.translation]))[0]) if entry.translation else 0
 
 
 def _is_urgent(entry: Entry, score: float, threshold: float) -> bool:
-    """Years of imported history would bury today's emergencies."""
+    """An old imported message needs the gravest cues, or years of history would fill the Urgent lane."""
     message = entry.message
     is_history = message.source == Message.Source.IMPORT and message.received_at < timezone.now() - RECENT
     return score >= (1.0 if is_history else threshold)
@@ -78,7 +78,7 @@ def stored_evidence(matrix: Matrix, rows: Rows) -> Evidence:
 
 
 def import_marks(marks: dict[int, bool]) -> None:
-    """A file's `urgent` column, by id of triaged message. Staff's marks stay; history only teaches."""
+    """Applies a file's `urgent` column. Staff's marks stay, and old messages only train the model."""
     with changing():
         unmarked = Entry.objects.filter(pk__in=list(marks), urgent_marked=None)
         received, long_ago = dict(unmarked.values_list("pk", "message__received_at")), timezone.now() - RECENT
@@ -110,7 +110,7 @@ def follow_threshold() -> int:
     for urgent, entries in misplaced.items():
         message_ids = list(entries.values_list("pk", flat=True))
         for start in range(0, len(message_ids), STEP):
-            with changing():  # Asked again under the lock, since someone may have marked one meanwhile.
+            with changing():  # We check again under the lock, since someone may have marked one meanwhile.
                 unmarked = Entry.objects.filter(pk__in=message_ids[start : start + STEP], urgent_marked=None)
                 touch(unmarked.values_list("pk", flat=True), urgent=urgent)
     UrgencySettings.objects.filter(threshold=chosen.threshold).update(lane_is_stale=False)

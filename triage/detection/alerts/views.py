@@ -35,17 +35,17 @@ def urgency(request: PageRequest) -> HttpResponse:
     named = [choice for choice in review.choices if choice.policy in POLICIES]
     context = {
         "review": review,
-        "path": " ".join("{:.1f},{:.1f}".format(*_spot(*point)) for point in review.curve),
-        "dots": [_spot(choice.false_alarms, choice.misses) for choice in named],
-        "here": _spot(review.current.false_alarms, review.current.misses),
+        "path": " ".join("{:.1f},{:.1f}".format(*_chart_point(*point)) for point in review.curve),
+        "dots": [_chart_point(choice.false_alarms, choice.misses) for choice in named],
+        "here": _chart_point(review.current.false_alarms, review.current.misses),
         "sample": ",".join(map(str, review.sample)),
         "fewest": FEWEST_OF_EACH,
     }
     return render(request, "alerts/urgency.html", context)
 
 
-def _spot(false_alarms: float | None, misses: float | None) -> tuple[float, float]:
-    """A place on the chart, which is 200 units square with the best corner at the top left."""
+def _chart_point(false_alarms: float | None, misses: float | None) -> tuple[float, float]:
+    """Returns a point on the chart, which is 200 units square with the best corner at the top left."""
     return round(200 * (false_alarms or 0), 1), round(200 * (misses or 0), 1)
 
 

@@ -16,12 +16,14 @@ from triage.gazetteer.models import Place, PlaceName
 if TYPE_CHECKING:
     from lexicons.places import PlaceFinder
 
-# The first level with this many places is the one that maps and spikes go by.
+# The first level with this many places is the one that maps and spikes use.
 ENOUGH_DISTRICTS = 20
 PCODE_IN_LABEL = re.compile(r"\(([^()]+)\)$")
 
 
 class Site(NamedTuple):
+    """A place without its boundary."""
+
     id: int
     name: str
     pcode: str
@@ -56,7 +58,7 @@ class Atlas:
         return set(found)
 
     def districts(self, site: Site | None = None) -> list[Site]:
-        """The parts by which to count inside a place: the place itself if it has none."""
+        """Returns the areas by which to count inside a place, or the place itself if it has none."""
         inner = [other for other in self.within(site) if other != site]
         official = [other for other in inner if not other.added_by_staff] or inner
         sizes = Counter(other.level for other in official)
@@ -67,7 +69,7 @@ class Atlas:
         return [other for other in official if other.level == level]
 
     def label(self, site: Site) -> str:
-        """Tells places of one name apart; `resolve` reads it back."""
+        """The label distinguishes places with the same name. `resolve` accepts it."""
         parent = f", {self.sites[site.parent_id].name}" if site.parent_id else ""
         return f"{site.name}{parent} ({site.pcode})"
 
@@ -91,7 +93,7 @@ class Atlas:
         return self.resolve(text) if text else None
 
     def search(self, text: str) -> list[Site]:
-        """Places with a spelling in which a word starts so, those that themselves start so first."""
+        """Finds places with a word that starts with `text`. Those whose name starts with it come first."""
         if site := self.with_pcode(text):
             return [site]
         start = " ".join(split_words(text))
@@ -105,7 +107,7 @@ class Atlas:
 
     @cached_property
     def finder(self) -> "PlaceFinder":
-        """For workers only: it loads lists of common words."""
+        """Only workers should use it, since it loads lists of common words."""
         from lexicons.places import PlaceFinder, Spelling
 
         spellings = [Spelling(*row) for row in self._spellings()]

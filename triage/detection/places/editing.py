@@ -42,7 +42,7 @@ def clean_name(name: str) -> str:
 
 
 def add_place(user: User, name: str, parent: Site | None) -> Place:
-    """A neighbourhood or a camp. Adding one twice gives the first again."""
+    """Adds a neighbourhood or a camp. If it exists already, that one is returned."""
     name, parent_id = clean_name(name), parent.id if parent else None
     if parent and parent.level >= MAX_LEVEL:
         raise InputError(_("Places may be nested up to %d deep.") % MAX_LEVEL)

@@ -31,7 +31,7 @@ def read_features(data: bytes) -> list[Feature]:
     rings = [ring for _properties, polygons in read for polygon in polygons for ring in polygon]
     step = max(np.ptp(np.concatenate(rings), axis=0).max() / GRID_CELLS, 1e-5) if rings else 1.0
     return [
-        Feature(properties, [[_thinned(ring, step) for ring in polygon] for polygon in polygons] or None)
+        Feature(properties, [[_simplified(ring, step) for ring in polygon] for polygon in polygons] or None)
         for properties, polygons in read
     ]
 
@@ -65,5 +65,5 @@ def without_repeats(points: NDArray) -> NDArray:
     return points[np.concatenate([[True], np.diff(points, axis=0).any(axis=1)])]
 
 
-def _thinned(ring: NDArray[np.float64], step: float) -> list[list[float]]:
+def _simplified(ring: NDArray[np.float64], step: float) -> list[list[float]]:
     return (without_repeats(np.rint(ring / step)) * step).round(5).tolist()

@@ -36,7 +36,7 @@ def import_places(user: User | None, upload: Upload, country: str = "") -> Impor
         parents |= {record.pcode: record.parent or parents.get(record.pcode, "") for record in records}
         depths = {record.pcode: _depth(record.pcode, parents) for record in records}
         added = updated = 0
-        # Parents first, so that each place's own is there by then.
+        # Parents go first, so that each exists before the places inside it.
         for depth in sorted(set(depths.values())):
             new: list[Place] = []
             for record in (record for record in records if depths[record.pcode] == depth):

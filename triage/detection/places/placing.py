@@ -22,7 +22,7 @@ STEP = 1000
 NEWEST_FIRST = 5000
 
 
-class Clues(NamedTuple):
+class PlaceHints(NamedTuple):
     message_id: int
     text: str
     field: str
@@ -34,12 +34,14 @@ def place_new(batch: Batch) -> None:
     atlas, entries = current_atlas(), batch.entries
     if atlas.sites:
         messages = [entry.message for entry in entries]
-        places = find_places(atlas, [Clues(m.pk, m.text, m.place, m.sender_id) for m in messages], {})
+        places = find_places(atlas, [PlaceHints(m.pk, m.text, m.place, m.sender_id) for m in messages], {})
         for entry in entries:
             entry.place_id = places[entry.pk]
 
 
-def find_places(atlas: Atlas, messages: list[Clues], chosen: dict[int, int | None]) -> dict[int, int | None]:
+def find_places(
+    atlas: Atlas, messages: list[PlaceHints], chosen: dict[int, int | None]
+) -> dict[int, int | None]:
     places = {message.message_id: _named_place(atlas, message) for message in messages} | chosen
     senders = {message.sender_id for message in messages if not places[message.message_id]} - {None}
     known = _known_places(senders, before=min(places)) if senders else {}
@@ -52,7 +54,7 @@ def find_places(atlas: Atlas, messages: list[Clues], chosen: dict[int, int | Non
     return places
 
 
-def _named_place(atlas: Atlas, message: Clues) -> int | None:
+def _named_place(atlas: Atlas, message: PlaceHints) -> int | None:
     if place_id := atlas.finder.find(message.text):
         return place_id
     if not message.field:
@@ -62,7 +64,7 @@ def _named_place(atlas: Atlas, message: Clues) -> int | None:
 
 
 def _known_places(sender_ids: Collection[int | None], before: int) -> dict[int | None, int | None]:
-    """Where each sender last was. What a restricted message says of that stays with it."""
+    """Returns each sender's last known place. Restricted messages are left out, to keep theirs secret."""
     earlier = Message.objects.filter(
         ~_is_held(), sender__in=sender_ids, pk__lt=before, entry__place__isnull=False
     )
@@ -75,7 +77,7 @@ def _is_held() -> Exists:
 
 
 def correct_place(user: User, message: Message, place_id: int | None, name: str) -> None:
-    """The line in the timeline is also what keeps a sweep from changing it."""
+    """The event in the timeline also stops a later sweep from changing the place."""
     with changing():
         touch([message.pk], place_id=place_id)
         record(user, [message.pk], Event.Kind.PLACE, text=name)
@@ -108,7 +110,7 @@ def sweep_step() -> int:
         return 0
     atlas = current_atlas()
     entries = Entry.objects.filter(pk__gt=sweep.after, pk__lte=sweep.last, state__lt=State.ERASED)
-    # Cut before the join, or PostgreSQL walks the messages from the very first at every step.
+    # We limit before the join, or PostgreSQL scans the messages from the first at every step.
     step = Entry.objects.filter(pk__in=entries.order_by("pk").values("pk")[:STEP]).order_by("pk")
     rows = list(
         step.values_list("pk", "message__text", "message__place", "message__sender", _is_held(), "place")
@@ -119,10 +121,10 @@ def sweep_step() -> int:
     corrected = set(corrections.values_list("message", flat=True))
     chosen = {pk: before[pk] for pk in corrected & before.keys()}
     moved = defaultdict(list)
-    for pk, place_id in find_places(atlas, [Clues(*row[:-1]) for row in rows], chosen).items():
+    for pk, place_id in find_places(atlas, [PlaceHints(*row[:-1]) for row in rows], chosen).items():
         if place_id != before[pk]:
             moved[place_id].append(pk)
-    # Most steps move nothing, and then leave the ledger free for others.
+    # Most steps change no place, and those do not need the ledger's lock.
     with changing() if moved else transaction.atomic():
         if not Sweep.objects.filter(pk=sweep.pk).update(after=end):
             return 1  # The gazetteer changed meanwhile, and a new sweep has taken over.

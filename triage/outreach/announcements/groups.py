@@ -44,7 +44,7 @@ def subscribers_of(place: Place | Site) -> Group:
 
 
 def members_of(group: Group, after: int = 0) -> QuerySet[Sender]:
-    """Each once, by id, from the one `after` that id.
+    """Returns each member once, in order of id, starting above the id `after`.
 
     A place includes the subscribers of the places inside it. Some may have opted out: ask the outbox.
     """
@@ -56,7 +56,7 @@ def members_of(group: Group, after: int = 0) -> QuerySet[Sender]:
 
 
 def add_members(user: User, group: Group, numbers: Sequence[str]) -> int:
-    """All or none. Gives how many were not members yet."""
+    """Adds every number or none. Returns how many were not members yet."""
     addresses = _addresses(numbers)
     with transaction.atomic():
         new = set(sender_ids(addresses).values()) - set(group.memberships.values_list("sender", flat=True))
@@ -89,7 +89,7 @@ def _addresses(numbers: Sequence[str]) -> list[Address]:
 def waiting_announcements(
     since: datetime, until: datetime, *, place: Place | None = None, sender: Sender | None = None
 ) -> QuerySet[Announcement]:
-    """What was not texted, oldest first, for the digest of this place or this member."""
+    """Returns the announcements that were not texted, oldest first, for a place's or a member's digest."""
     place_ids = [place.pk] if place else []
     audiences = Q()
     if sender:

@@ -1,20 +1,18 @@
 from triage.core.jobs import Lane, job
 from triage.outreach.announcements.models import Announcement
-from triage.outreach.announcements.posting import queue_some
+from triage.outreach.announcements.posting import queue_next_batch
 
 
 @job(Lane.SLOW, every=1)
 def queue_announcements() -> int:
-    return queue_some()
+    return queue_next_batch()
 
 
 @job(Lane.SLOW, every=10)
 def learn_from_tags() -> int:
     if not Announcement.objects.filter(learnt=False, tag__isnull=False).exists():
         return 0
-    from triage.outreach.announcements.learning import (
-        learn,  # Loads the optimiser, which only this lane needs.
-    )
+    from triage.outreach.announcements import learning  # It loads the optimiser, which only this lane needs.
 
-    learn()
+    learning.learn()
     return 1

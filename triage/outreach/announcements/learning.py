@@ -27,7 +27,7 @@ def learn() -> None:
     if weights.count(1) >= FEWEST_OF_EACH and enough_examples(examples.urgent):
         curve = Roc(held_out_scores(examples, fitter), examples.urgent)
         points = [curve.point(policy).threshold for policy in ("few-misses", "few-false-alarms")]
-        # Where the two kinds lie well apart, the points cross or meet.
+        # If the model separates the two classes well, the two thresholds meet or change places.
         learnt |= {"clearly_low": min(points), "clearly_urgent": max(points)}
     with transaction.atomic():
         AnnouncementSettings.objects.update_or_create(pk=1, defaults=learnt)

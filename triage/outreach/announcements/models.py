@@ -36,7 +36,7 @@ class Membership(models.Model):
 
     @property
     def number_ending(self) -> str:
-        """Never the pseudonym: adding a number would then reveal which messages are that person's."""
+        """We never show the pseudonym, or adding a number would reveal which messages are that person's."""
         return self.sender.number[-3:]
 
 

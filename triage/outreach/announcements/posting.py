@@ -41,8 +41,8 @@ def post(author: User, group: Group, text: str, *, by_sms: bool | None = None, k
     return announcement
 
 
-def queue_some() -> int:
-    # The newest first: a flood warning must not wait for a newsletter to a large group.
+def queue_next_batch() -> int:
+    # The newest goes first, since a flood warning must not wait for a newsletter to a large group.
     announcement = Announcement.objects.filter(queuing=True).select_related("group").first()
     if announcement is None:
         return 0
@@ -59,7 +59,7 @@ def queue_some() -> int:
 
 
 def _queue(announcement: Announcement, members: list[Sender]) -> int:
-    """How many have no gateway that can send. The count is the same with or without a restricted case."""
+    """Returns how many have no gateway that can send. A restricted case does not change the count."""
     addressees = [outbox.Addressee(member.pk) for member in members]
     outbox.queue_texts(
         addressees,

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from ingest import outbox
 from ingest.limits import MAX_SEGMENTS
-from ingest.models import Gateway, Outgoing
+from ingest.models import Gateway
 from ingest.segments import count_segments
 from lexicons.errors import InputError
 from ranking.urgency.model import UrgencyModel
@@ -38,7 +38,7 @@ class Proposal:
 def take_tag(text: str) -> tuple[str, bool | None]:
     """The text without its tags, and what they say: True for `[sms]`, False for `[nosms]`."""
     tags = set()
-    while found := _TAG.findall(text):  # Taking one out can form another.
+    while found := _TAG.findall(text):  # Removing one tag can form another.
         tags |= {not negation for negation in found}
         text = _TAG.sub(" ", text)
     if len(tags) > 1:
@@ -56,11 +56,9 @@ def propose(group: Group, written: str) -> Proposal:
     chosen = AnnouncementSettings.load()
     model = UrgencyModel.from_bytes(bytes(chosen.weights)) if chosen.weights else UrgencyModel()
     score = float(model.score(Evidence.of([text]))[0])
-    by_sms, reason = _verdict(chosen, tag, score)
-    # Asked as for a reply. For a bulk text the answer would tell who has a restricted case.
-    can_text = [
-        outbox.why_not(member, Outgoing.Purpose.REPLY) is None for member in members_of(group).iterator()
-    ]
+    by_sms, reason = _apply_policy(chosen, tag, score)
+    # We check as for a reply. The check for a bulk text would reveal who has a restricted case.
+    can_text = [outbox.why_not(member) is None for member in members_of(group).iterator()]
     recipients = sum(can_text)
     warning = _warning(recipients * segments) if by_sms else ""
     return Proposal(
@@ -68,7 +66,7 @@ def propose(group: Group, written: str) -> Proposal:
     )
 
 
-def _verdict(chosen: AnnouncementSettings, tag: bool | None, score: float) -> tuple[bool, str]:
+def _apply_policy(chosen: AnnouncementSettings, tag: bool | None, score: float) -> tuple[bool, str]:
     if tag is not None:
         return tag, _("It is tagged [sms].") if tag else _("It is tagged [nosms].")
     if chosen.policy == Policy.TAGS_ONLY:

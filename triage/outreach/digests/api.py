@@ -20,7 +20,7 @@ from triage.desk.inbox.serializers import CountSerializer
 from triage.detection.places.api import PlaceField, PlaceSerializer
 from triage.outreach.digests import schedule
 from triage.outreach.digests.models import Delivery, Digest
-from triage.outreach.digests.wording import Letter, Writer
+from triage.outreach.digests.wording import DigestText, DigestWriter
 
 MAX_FILE_BYTES = 5 * 1024 * 1024
 DELIVERIES_SHOWN = 10
@@ -107,9 +107,9 @@ def remove_digest(request: ApiRequest, pk: int) -> None:
 
 
 @endpoint(Can.SUPERVISE, gives=DigestPreviewSerializer)
-def preview_digest(request: ApiRequest, pk: int) -> Letter:
+def preview_digest(request: ApiRequest, pk: int) -> DigestText:
     """What the digest would say if it went now. Nothing is sent."""
-    return Writer().letter(get_object_or_404(Digest, pk=pk), timezone.now())
+    return DigestWriter().write(get_object_or_404(Digest, pk=pk), timezone.now())
 
 
 @endpoint(Can.SUPERVISE, takes=OfficersFileSerializer, gives=CountSerializer)

@@ -8,7 +8,7 @@ from triage.gazetteer.models import Place
 
 
 class Digest(models.Model):
-    """One officer's news of one place, or of all, by SMS if it has a sender and else by e-mail."""
+    """An officer's regular summary of one place or all. It goes by SMS if it has a sender, or by e-mail."""
 
     officer = models.CharField(max_length=80, blank=True)
     place = models.ForeignKey(Place, null=True, on_delete=models.CASCADE, related_name="+")
@@ -23,7 +23,7 @@ class Digest(models.Model):
     token = models.CharField(max_length=32, unique=True, default=random_token)
     due_at = models.DateTimeField(db_index=True)
     retry_at = models.DateTimeField(null=True)  # while the mail server cannot be reached
-    # What has been told so far: messages by whole days, announcements to the second.
+    # Earlier digests covered the messages up to this day, and the announcements up to this time.
     covered_until = models.DateField(null=True)
     announced_until = models.DateTimeField(default=timezone.now)
 

@@ -30,8 +30,8 @@ class Subscriber(NamedTuple):
     officer: str
 
 
-def next_turn(digest: Digest, after: datetime) -> datetime:
-    """By the clock on the wall, so that summer time does not move it."""
+def next_due_time(digest: Digest, after: datetime) -> datetime:
+    """The hour is in local time, so that summer time does not move it."""
     zone, today = timezone.get_default_timezone(), timezone.localdate(after)
     days = (today + timedelta(days=ahead) for ahead in range(9))
     turns = (
@@ -44,7 +44,8 @@ def next_turn(digest: Digest, after: datetime) -> datetime:
 
 def add_digest(user: User, address: str, place: str = "", officer: str = "", **choices: Any) -> Digest:
     site = current_atlas().resolve_optional(place)
-    return _subscribe(user, [Subscriber(site.id if site else None, *_read(address), officer)], choices)[0]
+    subscriber = Subscriber(site.id if site else None, *_parse_address(address), officer)
+    return _subscribe(user, [subscriber], choices)[0]
 
 
 def change_digest(user: User, digest: Digest, **choices: Any) -> Digest:
@@ -54,7 +55,7 @@ def change_digest(user: User, digest: Digest, **choices: Any) -> Digest:
 
 
 def import_officers(user: User, upload: Upload, **choices: Any) -> int:
-    """All or none. A row with a number and an e-mail address gets both digests."""
+    """Imports every row or none. A row with a number and an e-mail address gets both digests."""
     table = read_table(upload, ("place",), ("sender", "email", "name", "officer"), max_rows=MAX_DIGESTS)
     find_place, subscribers = cache(current_atlas().resolve), []
     for index, row in enumerate(table):
@@ -63,7 +64,7 @@ def import_officers(user: User, upload: Upload, **choices: Any) -> int:
             raise table.error(index, _("it needs a place, and a phone number or an e-mail address"))
         try:
             place_id, officer = find_place(row["place"]).id, row["officer"] or row["name"]
-            subscribers += [Subscriber(place_id, *_read(address), officer) for address in addresses]
+            subscribers += [Subscriber(place_id, *_parse_address(address), officer) for address in addresses]
         except InputError as error:
             raise table.error(index, str(error).removesuffix(".")) from None
     _subscribe(user, subscribers, choices)
@@ -103,12 +104,12 @@ def _apply(digest: Digest, choices: dict[str, Any]) -> set[str]:
         setattr(digest, name, value)
     if digest.pk and not choices.keys() & {"weekday", "hour", "paused"}:
         return set(choices)
-    digest.due_at = next_turn(digest, timezone.now())
+    digest.due_at = next_due_time(digest, timezone.now())
     return {*choices, "due_at"}
 
 
-def _read(address: str) -> tuple[Address, str]:
-    """A phone number and an e-mail address, of which one is empty."""
+def _parse_address(address: str) -> tuple[Address, str]:
+    """Returns a phone number and an e-mail address. One of the two is empty."""
     if "@" not in address:
         if not (phone := read_address(address)).can_reply:
             raise InputError(_("This is neither a phone number that can be texted nor an e-mail address."))

@@ -16,7 +16,7 @@ from triage.core.abilities import Can
 from triage.core.pages import page, public
 from triage.outreach.digests import api
 from triage.outreach.digests.models import Digest
-from triage.outreach.digests.wording import Writer
+from triage.outreach.digests.wording import DigestWriter
 
 
 def _context(user: User) -> dict[str, Any]:
@@ -38,7 +38,7 @@ def digests(request: PageRequest) -> HttpResponse:
 @page(Can.SUPERVISE)
 def digest(request: PageRequest, pk: int) -> HttpResponse:
     shown = get_object_or_404(api.digests(request.user), pk=pk)
-    context = {"digest": shown, "letter": Writer().letter(shown, timezone.now())}
+    context = {"digest": shown, "preview": DigestWriter().write(shown, timezone.now())}
     return render(request, "digests/digest.html", _context(request.user) | context)
 
 

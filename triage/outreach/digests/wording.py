@@ -29,7 +29,7 @@ LONGEST_SMS_NAME = 24
 
 
 @dataclass(frozen=True)
-class News:
+class Contents:
     scope: Scope
     total: int
     categories: list[tuple[str, int]]
@@ -42,7 +42,7 @@ class News:
 
 
 @dataclass(frozen=True)
-class Letter:
+class DigestText:
     subject: str
     text: str
     segments: int
@@ -51,25 +51,30 @@ class Letter:
     is_empty: bool
 
 
-class Writer:
+class DigestWriter:
     """Counts once for all the digests that are due together."""
 
     def __init__(self) -> None:
         self._census = cache(Census.for_outsiders)
         self._spikes = cache(lambda basis, until: recent_spikes(self._census(basis), until))
 
-    def letter(self, digest: Digest, now: datetime) -> Letter:
-        news = self._news(digest, now)
+    def write(self, digest: Digest, now: datetime) -> DigestText:
+        contents = self._contents(digest, now)
         with translation.override(digest.language):
-            text, untold = sms_text(news) if digest.sender_id else (_email(news, digest), [])
-            announced_until = untold[0].created_at if untold else now
+            text, left_over = sms_text(contents) if digest.sender_id else (_email(contents, digest), [])
+            announced_until = left_over[0].created_at if left_over else now
             segments = count_segments(text) if digest.sender_id else 0
-            return Letter(
-                _heading(news.scope), text, segments, news.scope.until, announced_until, news.is_empty
+            return DigestText(
+                _heading(contents.scope),
+                text,
+                segments,
+                contents.scope.until,
+                announced_until,
+                contents.is_empty,
             )
 
-    def _news(self, digest: Digest, now: datetime) -> News:
-        """Whole days, up to yesterday, from where the last digest stopped."""
+    def _contents(self, digest: Digest, now: datetime) -> Contents:
+        """It covers whole days, from where the last digest stopped up to yesterday."""
         census, until = self._census(digest.basis), timezone.localdate(now) - DAY
         since = until - (0 if digest.weekday is None else 6) * DAY
         if digest.covered_until and digest.covered_until < until:
@@ -78,7 +83,7 @@ class Writer:
         counts = [(each.name, len(census.rows(replace(scope, category=each)))) for each in census.categories]
         oldest = max(digest.announced_until, now - LONGEST_DAYS * DAY)
         waiting = waiting_announcements(oldest, now, place=digest.place, sender=digest.sender)
-        return News(
+        return Contents(
             scope,
             len(census.rows(scope)),
             sorted(((capfirst(name), count) for name, count in counts if count), key=lambda each: -each[1]),
@@ -101,33 +106,33 @@ def unsubscribe_url(digest: Digest) -> str:
     return settings.PUBLIC_URL + reverse("digests:unsubscribe", args=[digest.token])
 
 
-def _email(news: News, digest: Digest) -> str:
+def _email(contents: Contents, digest: Digest) -> str:
     context = {
-        "news": news,
-        "heading": _heading(news.scope),
-        "basis": Basis(news.scope.basis).label,
-        "spikes": [(_spike_name(spike, news.scope), spike) for spike in news.spikes],
+        "contents": contents,
+        "heading": _heading(contents.scope),
+        "basis": Basis(contents.scope.basis).label,
+        "spikes": [(_spike_name(spike, contents.scope), spike) for spike in contents.spikes],
         "unsubscribe_url": unsubscribe_url(digest),
     }
     return render_to_string("digests/email.txt", context).strip() + "\n"
 
 
-def sms_text(news: News) -> tuple[str, list[Announcement]]:
-    """Parts go in by importance while they fit. Also gives the announcements that must wait longer."""
+def sms_text(contents: Contents) -> tuple[str, list[Announcement]]:
+    """Adds the parts in order of importance while they fit. Also returns the announcements left out."""
     spikes: list[str] = []
     counts: list[str] = []
     notes: list[str] = []
     opening = (
-        f"{_heading(news.scope, LONGEST_SMS_NAME)}: "
-        + ngettext("%d message.", "%d messages.", news.total) % news.total
+        f"{_heading(contents.scope, LONGEST_SMS_NAME)}: "
+        + ngettext("%d message.", "%d messages.", contents.total) % contents.total
     )
-    counted = _("Estimated: %s.") if news.scope.basis == Basis.LIKELY else _("Confirmed: %s.")
+    counted = _("Estimated: %s.") if contents.scope.basis == Basis.LIKELY else _("Confirmed: %s.")
 
     def text() -> str:
         lists = [
             form % ", ".join(items) for form, items in ((_("Spike: %s."), spikes), (counted, counts)) if items
         ]
-        return _cheapest("\n".join([opening, *lists, *notes, _("STOP to end")]))
+        return _in_gsm_alphabet("\n".join([opening, *lists, *notes, _("STOP to end")]))
 
     def add(items: list[str], item: str) -> bool:
         items.append(item)
@@ -136,14 +141,14 @@ def sms_text(news: News) -> tuple[str, list[Announcement]]:
         return fits
 
     def fill(items: list[str], candidates: list[str]) -> None:
-        """In order, so that a small count never stands where a larger one did not fit."""
+        """Stops at the first that does not fit, so that a small count never replaces a larger one."""
         for item in candidates[len(items) :]:
             if not add(items, item):
                 break
 
-    all_spikes = [_spike_name(spike, news.scope) for spike in news.spikes]
-    all_counts = [f"{name} {count}" for name, count in news.categories]
-    all_notes = [" ".join(announcement.text.split()) for announcement in news.announcements]
+    all_spikes = [_spike_name(spike, contents.scope) for spike in contents.spikes]
+    all_counts = [f"{name} {count}" for name, count in contents.categories]
+    all_notes = [" ".join(announcement.text.split()) for announcement in contents.announcements]
     fill(spikes, all_spikes[:LEADING_SPIKES])
     fill(counts, all_counts[:LEADING_CATEGORIES])
     fill(notes, all_notes)
@@ -153,11 +158,11 @@ def sms_text(news: News) -> tuple[str, list[Announcement]]:
                 break
     fill(spikes, all_spikes)
     fill(counts, all_counts)
-    return text(), news.announcements[max(1, len(notes)) :]
+    return text(), contents.announcements[max(1, len(notes)) :]
 
 
-def _cheapest(text: str) -> str:
-    """One â would halve what fits, so it loses its accent, if that is enough."""
+def _in_gsm_alphabet(text: str) -> str:
+    """One letter such as â halves the length of an SMS, so accents are removed if that avoids it."""
     typed = text.translate(str.maketrans("‘’“”–—\u00a0\u202f", "''\"\"--  "))
     plain = "".join(letter if letter in GSM else unicodedata.normalize("NFD", letter)[0] for letter in typed)
     return plain if is_gsm(plain) else text

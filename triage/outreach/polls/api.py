@@ -83,7 +83,7 @@ class PollReplyFilterSerializer(serializers.Serializer):
 
 class PollRepliesSerializer(serializers.ListSerializer):
     def to_representation(self, shown: Any) -> list[Any]:
-        replies.note_shown(self.context["request"].user, shown)
+        replies.audit_restricted(self.context["request"].user, shown)
         return super().to_representation(shown)
 
 

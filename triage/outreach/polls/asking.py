@@ -23,6 +23,7 @@ from triage.core.errors import ConflictError
 from triage.core.wakeups import wake
 from triage.outreach.announcements.groups import members_of
 from triage.outreach.announcements.models import Group
+from triage.outreach.announcements.proposing import sending_gateways
 from triage.outreach.polls.models import Poll, Progress, Recipient
 
 MAX_CHOICES = 12
@@ -39,7 +40,7 @@ def draft_poll(
     hours: int,
     opens_at: datetime | None = None,
 ) -> Poll:
-    """A checked poll that is not saved yet."""
+    """Validates the fields, and returns a poll that is not saved yet."""
     if not split_words(question):
         raise InputError(_("The question has no words."))
     spellings = {"".join(split_words(choice)) for choice in choices} - {""}
@@ -70,7 +71,7 @@ def draft_poll(
         raise InputError(_("This group has no members."))
     if send and count_segments(poll.text) > MAX_SEGMENTS:
         raise InputError(_("The text is too long: it may take up to %d SMS.") % MAX_SEGMENTS)
-    if send and not any(map(outbox.can_send, Gateway.objects.all())):
+    if send and not sending_gateways():
         raise InputError(_("No gateway is set up to send."))
     return poll
 
@@ -81,7 +82,7 @@ def start_poll(user: User, poll: Poll, key: str = "") -> Poll:
     fields = {field.attname: getattr(poll, field.attname) for field in Poll._meta.concrete_fields}
     fields["key"] = f"{user.pk} {key or secrets.token_hex(16)}"
     with transaction.atomic():
-        # Entries up to here are the new poll's to gather, so the first poll need not trail through them all.
+        # A new poll finds the stored messages in its window by itself, so the job can start from here.
         if not Poll.objects.exists():
             Progress.objects.update_or_create(pk=1, defaults={"revision": Ledger.load().revision})
         saved, is_new = Poll.objects.get_or_create(key=fields["key"], defaults=fields)
@@ -117,7 +118,7 @@ def delete_poll(user: User, poll: Poll) -> None:
         poll.delete()
 
 
-def ask_some() -> int:
+def ask_next_batch() -> int:
     """Notes who was asked, a few at a time, and queues their texts if the poll is sent from here."""
     asking = Poll.objects.filter(stage=Poll.Stage.ASKING)
     if not asking.exists():
@@ -146,7 +147,7 @@ def _ask(poll: Poll, members: list[Sender]) -> list[Recipient]:
     queued = outbox.queue_texts(
         addressees, poll.text, Outgoing.Purpose.BULK, author_id=poll.author_id, expires_at=poll.closes_at
     )
-    # Someone whose text is held back for a restricted case counts as asked, or the count would tell.
+    # Someone whose text is held back for a restricted case counts as asked, or the count would reveal it.
     return [
         Recipient(poll=poll, sender=member, outgoing=text if isinstance(text, Outgoing) else None)
         for member, text, way in zip(members, queued, outbox.routes(addressees), strict=True)

@@ -1,4 +1,4 @@
-"""Ties triaged messages to polls. It trails the main job, which knows nothing of polls."""
+"""Links triaged messages to polls. It runs after the pipeline, which knows nothing of polls."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -16,7 +16,7 @@ from triage.outreach.polls.models import Poll, Progress, Recipient, Reply
 STEP = 500
 
 
-class Arrival(NamedTuple):
+class Candidate(NamedTuple):
     id: int
     revision: int
     state: int
@@ -25,22 +25,22 @@ class Arrival(NamedTuple):
     text: str
 
 
-def gather_some() -> int:
-    """Goes through what a new poll's window already holds."""
+def attach_stored_messages() -> int:
+    """Goes through the messages that were received in a new poll's window before the poll was added."""
     poll = Poll.objects.filter(stage=Poll.Stage.GATHERING).last()
     if poll is None:
         return 0
     window = Message.objects.filter(received_at__gte=poll.opens_at, received_at__lt=poll.closes_at)
-    # Both tables are bounded, or PostgreSQL walks one from its very first row at every step.
+    # Both tables are bounded, or PostgreSQL scans one from its first row at every step.
     step = window.filter(pk__gt=poll.last_id, entry__pk__gt=poll.last_id).order_by("pk").values("pk")[:STEP]
-    arrivals = _next_of(Entry.objects.filter(pk__in=step).order_by("pk"))
-    _attach(arrivals)
-    reached = {"last_id": arrivals[-1].id} if len(arrivals) == STEP else {"stage": Poll.Stage.LISTENING}
+    candidates = _next_batch(Entry.objects.filter(pk__in=step).order_by("pk"))
+    _attach(candidates)
+    reached = {"last_id": candidates[-1].id} if len(candidates) == STEP else {"stage": Poll.Stage.LISTENING}
     Poll.objects.filter(pk=poll.pk, last_id=poll.last_id).update(**reached)
     return 1
 
 
-def follow_some() -> int:
+def attach_new_messages() -> int:
     """Goes through new and changed entries. Revisions commit in order, so none is missed."""
     if not Poll.objects.exists():
         return 0
@@ -48,33 +48,33 @@ def follow_some() -> int:
     changed = Entry.objects.filter(
         Q(revision__gt=seen.revision) | Q(pk__gt=seen.message_id), revision__gte=seen.revision
     )
-    if arrivals := _next_of(changed.order_by("revision", "pk")):
-        _attach(arrivals)
-        Progress(pk=1, revision=arrivals[-1].revision, message_id=arrivals[-1].id).save()
-    return len(arrivals)
+    if candidates := _next_batch(changed.order_by("revision", "pk")):
+        _attach(candidates)
+        Progress(pk=1, revision=candidates[-1].revision, message_id=candidates[-1].id).save()
+    return len(candidates)
 
 
-def _next_of(entries: QuerySet[Entry]) -> list[Arrival]:
+def _next_batch(entries: QuerySet[Entry]) -> list[Candidate]:
     columns = ("pk", "revision", "state", "message__sender", "message__received_at", "message__text")
-    return [Arrival(*row) for row in entries.values_list(*columns)[:STEP]]
+    return [Candidate(*row) for row in entries.values_list(*columns)[:STEP]]
 
 
-def _attach(arrivals: Sequence[Arrival]) -> None:
-    """A message follows the latest poll that its sender was asked, unless a person has ruled on it."""
-    if not arrivals:
+def _attach(candidates: Sequence[Candidate]) -> None:
+    """A message belongs to the latest poll that its sender was asked, unless a person has judged it."""
+    if not candidates:
         return
-    times = [arrival.received_at for arrival in arrivals]
+    times = [candidate.received_at for candidate in candidates]
     polls = list(Poll.objects.filter(opens_at__lte=max(times), closes_at__gt=min(times)))
-    senders = {arrival.sender_id for arrival in arrivals}
+    senders = {candidate.sender_id for candidate in candidates}
     asked = set(Recipient.objects.filter(poll__in=polls, sender__in=senders).values_list("poll", "sender"))
     wanted = {}
-    for arrival in arrivals:
-        if arrival.state != State.ERASED and not opts_out(arrival.text):
+    for candidate in candidates:
+        if candidate.state != State.ERASED and not opts_out(candidate.text):
             for poll in reversed(polls):
-                was_asked = not poll.audience or (poll.pk, arrival.sender_id) in asked
-                if was_asked and poll.opens_at <= arrival.received_at < poll.closes_at:
-                    wanted[arrival.id] = poll.pk
-    existing = Reply.objects.filter(pk__in=[arrival.id for arrival in arrivals])
+                was_asked = not poll.audience or (poll.pk, candidate.sender_id) in asked
+                if was_asked and poll.opens_at <= candidate.received_at < poll.closes_at:
+                    wanted[candidate.id] = poll.pk
+    existing = Reply.objects.filter(pk__in=[candidate.id for candidate in candidates])
     current = dict(existing.values_list("pk", "poll"))
     if moved := [pk for pk, poll_id in current.items() if wanted.get(pk) != poll_id]:
         Reply.objects.filter(Q(ruled_by=None) | Q(message__entry__state=State.ERASED), pk__in=moved).delete()

@@ -60,7 +60,7 @@ class Reply(models.Model):
     score = models.FloatField(null=True)  # null until it is scored
     is_bare = models.BooleanField(default=False)
     off_topic = models.BooleanField(null=True)
-    choice = models.PositiveSmallIntegerField(null=True)  # a place in the poll's choices, from 0
+    choice = models.PositiveSmallIntegerField(null=True)  # an index into the poll's choices
     # Once a person has ruled, scoring leaves `off_topic` and `choice` alone.
     ruled_by = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+", db_index=False)
 

@@ -10,7 +10,7 @@ from triage.outreach.polls.models import Recipient, Reply
 
 @receiver(forgetting)
 def score_again(message_ids: Collection[int], **_: Any) -> None:
-    """What was read from a text must not outlive its redaction."""
+    """The score and the choice came from the text, so they are worked out again after a redaction."""
     Reply.objects.filter(pk__in=message_ids).update(score=None)
 
 

@@ -48,7 +48,7 @@ def count_replies(user: User, polls: Sequence[Poll]) -> dict[int, dict[str, int]
     }
 
 
-def note_shown(user: User, replies: Sequence[Reply]) -> set[int]:
+def audit_restricted(user: User, replies: Sequence[Reply]) -> set[int]:
     """Logs that the restricted ones among these were seen, and gives their ids."""
     holds = Restriction.objects.filter(message__in=[reply.pk for reply in replies], released=False)
     held = set(holds.values_list("message", flat=True))

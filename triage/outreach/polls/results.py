@@ -48,7 +48,7 @@ class Results:
 def results_of(user: User, poll: Poll) -> Results:
     """Each person counts once, with their latest choice. A message without a sender counts as a person."""
     answers = visible_replies(user).filter(poll=poll, off_topic=False)
-    # A bare `yes` names no place, so the sender's last message that did stands in.
+    # A plain `yes` names no place, so we use the sender's last message that named one.
     placed = visible_messages(user).filter(sender=OuterRef("message__sender"), entry__place__isnull=False)
     last_place = Subquery(placed.order_by("-pk").values("entry__place")[:1])
     rows = answers.order_by("message__received_at", "pk").values_list(

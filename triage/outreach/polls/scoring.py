@@ -20,21 +20,21 @@ STEP = 250
 WRITES_AT_ONCE = 25
 PEERS = 300
 BACKGROUND = 1000
-# `No, we drink from the river` makes a choice, which is evidence too. An urgent reply gets no such leeway.
+# `No, we drink from the river` makes a choice, which is evidence too. This is not used for an urgent reply.
 THRESHOLD_WITH_CHOICE = 0.85
 
 _IS_HELD = Exists(Restriction.objects.filter(message=OuterRef("pk"), released=False))
 
 
-def score_some(poll: Poll) -> int:
-    """Restricted replies are scored in batches of their own, so that they sway no score that others see."""
+def score_next_batch(poll: Poll) -> int:
+    """Restricted replies are scored in batches of their own, so they affect no score that others see."""
     replies = Message.objects.filter(poll_reply__poll=poll)
     waiting = replies.filter(poll_reply__score=None).order_by("pk")
-    peers = _shareable(replies).filter(poll_reply__score__isnull=False, poll_reply__is_bare=False)
+    peers = _unrestricted(replies).filter(poll_reply__score__isnull=False, poll_reply__is_bare=False)
     answers = _read(peers.filter(poll_reply__ruled_by__isnull=False, poll_reply__off_topic=False), PEERS)
     earliest = _read(peers.order_by("pk"), PEERS)
-    if batch := _read(_shareable(waiting), STEP):
-        # A young poll's first replies had few peers, so they are judged again.
+    if batch := _read(_unrestricted(waiting), STEP):
+        # The first replies had few others to be compared with, so they are scored again.
         batch |= earliest if len(earliest) < PEERS else {}
     elif not (batch := _read(waiting, STEP)):
         return 0
@@ -47,7 +47,7 @@ def score_some(poll: Poll) -> int:
         _remembering(current_encoder(settings.DATA_DIR)),
         choices=poll.choices,
         answers=list(answers.values()),
-        background=_read(_shareable(Message.objects.order_by("-pk")), BACKGROUND).values(),
+        background=_read(_unrestricted(Message.objects.order_by("-pk")), BACKGROUND).values(),
     )
     form = AnswerForm(poll.question, poll.choices)
     found = zip(batch.items(), appraisal.scores().tolist(), appraisal.is_bare_answer.tolist(), strict=False)
@@ -60,7 +60,7 @@ def _remembering(encoder: Encoder | None) -> Remembering | None:
     return Remembering(encoder) if encoder else None
 
 
-def _shareable(messages: QuerySet[Message]) -> QuerySet[Message]:
+def _unrestricted(messages: QuerySet[Message]) -> QuerySet[Message]:
     return messages.filter(~_IS_HELD, entry__state__lt=State.ERASED)
 
 
@@ -71,11 +71,11 @@ def _read(messages: QuerySet[Message], limit: int) -> dict[int, str]:
 
 def _save(poll: Poll, results: list[tuple[int, float, bool, int | None]]) -> None:
     scored = Message.objects.filter(pk__in=[pk for pk, *_ in results])
-    calm = set(_shareable(scored).filter(entry__urgent=False).values_list("pk", flat=True))
+    ordinary = set(_unrestricted(scored).filter(entry__urgent=False).values_list("pk", flat=True))
     for start in range(0, len(results), WRITES_AT_ONCE):
         with transaction.atomic():
             for pk, score, is_bare, choice in results[start : start + WRITES_AT_ONCE]:
-                threshold = THRESHOLD_WITH_CHOICE if choice is not None and pk in calm else THRESHOLD
+                threshold = THRESHOLD_WITH_CHOICE if choice is not None and pk in ordinary else THRESHOLD
                 reply, measured = poll.replies.filter(pk=pk), {"score": score, "is_bare": is_bare}
                 if not reply.filter(ruled_by=None).update(
                     off_topic=score > threshold, choice=choice, **measured

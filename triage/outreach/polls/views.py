@@ -10,7 +10,7 @@ from triage.core.pages import page
 from triage.outreach.announcements.models import Group
 from triage.outreach.polls import api
 from triage.outreach.polls.models import Poll
-from triage.outreach.polls.replies import Kind, count_replies, note_shown, replies_to
+from triage.outreach.polls.replies import Kind, audit_restricted, count_replies, replies_to
 from triage.outreach.polls.results import results_of
 
 PAGE_SIZE = 20
@@ -52,6 +52,6 @@ def one_poll(request: PageRequest, pk: int) -> HttpResponse:
         "tabs": [(value, label, counts[value]) for value, label in Kind.choices],
         "kind": kind,
         "page": shown,
-        "held": note_shown(request.user, list(shown)),
+        "held": audit_restricted(request.user, list(shown)),
     }
     return render(request, "polls/poll.html", context)

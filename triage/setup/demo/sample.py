@@ -63,7 +63,7 @@ def load_sample() -> None:
 
 
 def _town_of(text: str, names: list[str]) -> str:
-    """The one that it names, or else one at random, but the same for repeats."""
+    """Returns the town that the text names, or a random one. The same text always gets the same town."""
     return next((name for name in names if name in text), random.Random(text[:8].lower()).choice(names))
 
 

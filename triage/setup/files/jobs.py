@@ -26,7 +26,7 @@ REPORT_LIFE = timedelta(days=30)
 
 @job(Lane.SLOW, every=1)
 def run_imports() -> int:
-    """One file, so that it is read once. After a crash it goes on from its last batch."""
+    """Imports one whole file, so that it is read once. After a crash it goes on from its last batch."""
     running = Import.objects.filter(state=Import.State.RUNNING)
     if running.filter(rewritten=True).exists():
         running.filter(rewritten=True).update(rewritten=False)  # No old copy of any file is in use now.
@@ -48,7 +48,7 @@ def _run(upload: Import, while_running: QuerySet[Import]) -> None:
     zone = ZoneInfo(upload.time_zone) if upload.time_zone else None
     options = ImportOptions(upload.columns, cast(DateOrder, upload.date_order) or None, zone, upload.gateway)
     file = MessageFile(uploads.contents_of(upload), options)
-    senders = file.table.column("sender")  # So that erasure can tell whose each rejected row is.
+    senders = file.table.column("sender")  # Erasure needs to know the sender of each rejected row.
     rejections = [
         rejection._asdict() | {"sender": senders[index]}
         for index, rejection in sorted(file.table.rejections.items())[:REJECTIONS_KEPT]
@@ -58,7 +58,7 @@ def _run(upload: Import, while_running: QuerySet[Import]) -> None:
         without_text=file.empty_count,
         outgoing=file.table.outgoing_count,
         rejected=len(file.rejections),
-        sealed_rejections=uploads.seal_json(rejections),
+        sealed_rejections=uploads.encrypt_json(rejections),
     ):
         return
     for rows, added in file.store(upload.user, start=upload.done):

@@ -1,4 +1,4 @@
-"""SQLite has one writer and no queue for it, so live messages get in only if an import leaves gaps."""
+"""SQLite has one writer and no queue for it, so an import pauses to let live messages in."""
 
 import time
 from collections.abc import Iterator
@@ -7,18 +7,18 @@ from contextlib import contextmanager
 from django.db import connection
 
 GAP_SHARE = 0.5  # Of the time that the last write took.
-LONE_GAP_SHARE = 0.05  # Enough for another writer to make itself known.
-COMPANY_SECONDS = 3
+IDLE_GAP_SHARE = 0.05  # This is long enough to notice another writer.
+CONTENTION_SECONDS = 3
 
 
 class Pacer:
     def __init__(self) -> None:
-        self.gap_ends = self.alone_from = 0.0
+        self.gap_ends = self.contended_until = 0.0
         self.version: int | None = None
 
     @contextmanager
     def turn(self) -> Iterator[None]:
-        """Around each write. Work done since the last one counts towards the gap."""
+        """Wraps each write. Work done since the last write counts towards the pause."""
         if connection.vendor != "sqlite":
             yield
             return
@@ -29,5 +29,7 @@ class Pacer:
         # It changes only when another connection has committed.
         (version,) = connection.cursor().execute("PRAGMA data_version").fetchone()
         if version != self.version:
-            self.version, self.alone_from = version, ended + COMPANY_SECONDS
-        self.gap_ends = ended + (ended - began) * (GAP_SHARE if ended < self.alone_from else LONE_GAP_SHARE)
+            self.version, self.contended_until = version, ended + CONTENTION_SECONDS
+        self.gap_ends = ended + (ended - began) * (
+            GAP_SHARE if ended < self.contended_until else IDLE_GAP_SHARE
+        )

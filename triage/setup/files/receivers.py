@@ -21,7 +21,7 @@ from triage.setup.files.rewriting import without_rows
 def forget_their_rows(number: str, **_: Any) -> bool:
     found = False
     for upload in Import.objects.select_related("user", "gateway"):
-        is_theirs = _recogniser(upload, number)
+        is_theirs = _number_matcher(upload, number)
         found |= _clear_file(upload, is_theirs)
         found |= _clear_report(upload, number, is_theirs)
     return found
@@ -39,7 +39,7 @@ def delete_old(cutoff: datetime, **_: Any) -> None:
         uploads.discard(upload)
 
 
-def _recogniser(upload: Import, number: str) -> Callable[[str], bool]:
+def _number_matcher(upload: Import, number: str) -> Callable[[str], bool]:
     """Until a gateway has been chosen, a national number may be of any gateway's country."""
     regions = {upload.gateway.region} if upload.gateway else countries()
     return cache(lambda cell: any(read_address(cell, region).number == number for region in regions))
@@ -67,7 +67,7 @@ def _clear_report(upload: Import, number: str, is_theirs: Callable[[str], bool])
 
     rows = uploads.rejections_with_senders(upload)
     kept = list(filter(is_kept, rows))
-    changes = {"sealed_rejections": uploads.seal_json(kept)} if kept != rows else {}
+    changes = {"sealed_rejections": uploads.encrypt_json(kept)} if kept != rows else {}
     for field in ("name", "error"):
         if (text := without_number(getattr(upload, field), number)) != getattr(upload, field):
             changes[field] = text

@@ -16,7 +16,7 @@ Rows = list[list[str]]
 
 
 def without_rows(file: Upload, chosen: Mapping[str, str], is_theirs: Callable[[str], bool]) -> Upload | None:
-    """None if no row is theirs. Their rows are left empty, so the other rows keep their numbers."""
+    """Returns None if no row is theirs. Their rows are left empty, so the others keep their numbers."""
     sheets, found = {}, False
     for sheet in open_sheets(file.data):
         header = find_header(sheet, ["text"], chosen) or likeliest_header(sheet)

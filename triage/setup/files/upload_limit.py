@@ -13,11 +13,11 @@ MAX_UPLOAD_BYTES = 50 * MEGABYTE
 
 
 class UploadTooLargeError(InputError, RequestDataTooBig):
-    """Both, so that it is a 400 in a view and in Django's middleware alike."""
+    """It has both bases, so that it becomes a 400 in a view and also in Django's middleware."""
 
 
 class UploadLimit(FileUploadHandler):
-    """First among FILE_UPLOAD_HANDLERS. It passes the data on to the others."""
+    """It comes first in FILE_UPLOAD_HANDLERS, and passes the data on to the others."""
 
     def handle_raw_input(
         self, input_data: Any, META: Any, content_length: int, boundary: str, encoding: str | None = None

@@ -39,15 +39,15 @@ def receive(user: User, file: Upload) -> Import:
     preview = _preview(user, file)
     upload = Import.objects.create(user=user, name=file.name[-200:])
     _store_pieces(upload, file)
-    # Last, so that only a whole upload can be started.
-    upload.sealed_preview = seal_json(preview)
+    # This comes last, so that only a complete upload can be started.
+    upload.sealed_preview = encrypt_json(preview)
     upload.save(update_fields=["sealed_preview"])
     return upload
 
 
 def replace_contents(upload: Import, file: Upload) -> None:
     """A running import starts again from its first row. What it has stored is not stored twice."""
-    preview = seal_json(_preview(upload.user, file))
+    preview = encrypt_json(_preview(upload.user, file))
     unfinished = Import.objects.filter(pk=upload.pk).exclude(state=Import.State.DONE)
     with transaction.atomic():
         if unfinished.update(sealed_preview=preview, done=0):
@@ -59,7 +59,7 @@ def replace_contents(upload: Import, file: Upload) -> None:
 
 def _store_pieces(upload: Import, file: Upload) -> None:
     for at in range(0, len(file.data), PIECE_BYTES):
-        Piece.objects.create(upload=upload, sealed=_seal(file.data[at : at + PIECE_BYTES]))
+        Piece.objects.create(upload=upload, sealed=_encrypt_bytes(file.data[at : at + PIECE_BYTES]))
 
 
 def start(upload: Import, columns: dict[str, str], **options: Any) -> None:
@@ -80,7 +80,7 @@ def start(upload: Import, columns: dict[str, str], **options: Any) -> None:
 
 
 def contents_of(upload: Import) -> Upload:
-    return Upload(upload.name, b"".join(_unseal(piece.sealed) for piece in upload.pieces.iterator(1)))
+    return Upload(upload.name, b"".join(_decrypt_bytes(piece.sealed) for piece in upload.pieces.iterator(1)))
 
 
 def drop_contents(upload: Import) -> None:
@@ -96,7 +96,7 @@ def discard(upload: Import) -> None:
 
 
 def preview_of(upload: Import) -> Preview | None:
-    return json.loads(_unseal(upload.sealed_preview)) if upload.sealed_preview else None
+    return json.loads(_decrypt_bytes(upload.sealed_preview)) if upload.sealed_preview else None
 
 
 def rejections_of(upload: Import) -> list[dict[str, str]]:
@@ -104,18 +104,18 @@ def rejections_of(upload: Import) -> list[dict[str, str]]:
 
 
 def rejections_with_senders(upload: Import) -> list[dict[str, str]]:
-    return json.loads(_unseal(upload.sealed_rejections)) if upload.sealed_rejections else []
+    return json.loads(_decrypt_bytes(upload.sealed_rejections)) if upload.sealed_rejections else []
 
 
-def seal_json(value: object) -> str:
-    return _seal(json.dumps(value).encode())
+def encrypt_json(value: object) -> str:
+    return _encrypt_bytes(json.dumps(value).encode())
 
 
-def _seal(data: bytes) -> str:
+def _encrypt_bytes(data: bytes) -> str:
     return encrypt(base64.b64encode(zlib.compress(data, 1)).decode())
 
 
-def _unseal(sealed: str) -> bytes:
+def _decrypt_bytes(sealed: str) -> bytes:
     return zlib.decompress(base64.b64decode(decrypt(sealed)))
 
 

@@ -21,9 +21,9 @@ from triage.outreach.announcements.groups import subscribers_of
 from triage.outreach.announcements.models import Announcement
 from triage.outreach.digests import sending
 from triage.outreach.digests.models import Delivery, Digest
-from triage.outreach.digests.schedule import next_turn
+from triage.outreach.digests.schedule import next_due_time
 from triage.outreach.digests.sending import send_due
-from triage.outreach.digests.wording import News, sms_text
+from triage.outreach.digests.wording import Contents, sms_text
 
 DAY = timedelta(days=1)
 PHONE, EMAIL = "+256772555000", "officer@example.org"
@@ -59,13 +59,13 @@ def test_an_sms_digest_goes_once_at_its_hour_without_restricted_messages(subscri
 def test_a_worker_that_read_the_digest_before_another_sent_it_sends_nothing(subscribe, monkeypatch):
     digest = subscribe(PHONE)
 
-    class SlowWriter(sending.Writer):
-        def letter(self, *arguments):
+    class SlowWriter(sending.DigestWriter):
+        def write(self, *arguments):
             monkeypatch.undo()
             send_due(digest.due_at)
-            return super().letter(*arguments)
+            return super().write(*arguments)
 
-    monkeypatch.setattr(sending, "Writer", SlowWriter)
+    monkeypatch.setattr(sending, "DigestWriter", SlowWriter)
     send_due(digest.due_at)
     assert Outgoing.objects.count() == Delivery.objects.count() == 1
 
@@ -230,8 +230,8 @@ def test_officers_come_from_a_file_all_or_none(subscribe, api, make_user):
 
 def test_summer_time_does_not_move_the_hour(settings):
     settings.TIME_ZONE = "Europe/Kyiv"
-    first = next_turn(Digest(hour=8, weekday=0), datetime(2026, 3, 20, tzinfo=UTC))
-    second = next_turn(Digest(hour=8, weekday=0), first)
+    first = next_due_time(Digest(hour=8, weekday=0), datetime(2026, 3, 20, tzinfo=UTC))
+    second = next_due_time(Digest(hour=8, weekday=0), first)
     assert [first, second] == [datetime(2026, 3, 23, 6, tzinfo=UTC), datetime(2026, 3, 30, 5, tzinfo=UTC)]
 
 
@@ -239,14 +239,14 @@ def test_summer_time_does_not_move_the_hour(settings):
 @given(st.text(max_size=100), st.lists(st.text(max_size=80), max_size=30), st.lists(st.text(), max_size=3))
 def test_an_sms_digest_never_takes_over_two_segments(place, categories, announcements):
     scope = Scope(date(2026, 9, 1), date(2026, 9, 30), Site(1, place, "A", 1, None, False))
-    news = News(
+    contents = Contents(
         scope,
         10**6,
         [(name, 99_999) for name in categories],
         [],
         [Announcement(text=text * 9) for text in announcements],
     )
-    assert count_segments(sms_text(news)[0]) <= 2
+    assert count_segments(sms_text(contents)[0]) <= 2
 
 
 def test_a_long_file_of_officers_holds_the_write_lock_for_a_few_queries(
