@@ -1,4 +1,4 @@
-"""Many rows in and out without a model instance for each, which is most of what `bulk_create` costs."""
+"""Reads and writes many rows without model instances, which are most of the cost of `bulk_create`."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache

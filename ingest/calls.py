@@ -8,7 +8,7 @@ import httpx
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
-from ingest.adapters.base import Adapter, Call, Later, Outcome, Rejected, Text, Unsure
+from ingest.adapters.base import Adapter, Call, Outcome, Rejected, RetryLater, Text, Uncertain
 
 TIMEOUT = httpx.Timeout(15, connect=5)
 MAX_CALL_SECONDS = 40  # An answer that comes a few bytes at a time never reaches the timeout.
@@ -26,33 +26,33 @@ logging.getLogger("httpx").setLevel(logging.WARNING)
 
 @cache
 def _client() -> httpx.Client:
-    # A kept connection that the gateway has just closed would leave a text's fate unknown.
+    # A kept connection that the gateway has just closed would leave a text's result unknown.
     return httpx.Client(limits=httpx.Limits(max_keepalive_connections=0))
 
 
-def make_call(call: Call) -> httpx.Response | Later | Unsure:
-    """The answer, unless it is one that means the same from every gateway."""
+def make_call(call: Call) -> httpx.Response | RetryLater | Uncertain:
+    """Returns the response, or the outcome of a failure that means the same for every gateway."""
     try:
         response = _client().request(call.method, call.url, timeout=TIMEOUT, **call.arguments)
     except NEVER_SENT:
-        return Later(gettext_noop("The gateway could not be reached."))
+        return RetryLater(gettext_noop("The gateway could not be reached."))
     except UNUSABLE:
-        return Later(gettext_noop("The gateway's address or login cannot be used."))
+        return RetryLater(gettext_noop("The gateway's address or login cannot be used."))
     except httpx.HTTPError:
-        return Unsure(NO_ANSWER)
+        return Uncertain(NO_ANSWER)
     status = response.status_code
     if status in (401, 403):
-        return Later(f"The gateway refused our login (HTTP {status}).")
+        return RetryLater(f"The gateway refused our login (HTTP {status}).")
     if status in (429, 503):
-        return Later(f"The gateway is busy (HTTP {status}).", _retry_after(response))
+        return RetryLater(f"The gateway is busy (HTTP {status}).", _retry_after(response))
     if response.is_redirect:
-        return Later(f"The gateway has moved (HTTP {status}). Check its address.")
+        return RetryLater(f"The gateway has moved (HTTP {status}). Check its address.")
     if response.is_server_error:
-        return Unsure(f"The gateway failed (HTTP {status}).")
+        return Uncertain(f"The gateway failed (HTTP {status}).")
     return response
 
 
-def hand_over(adapter: Adapter, text: Text) -> Outcome:
+def send_text(adapter: Adapter, text: Text) -> Outcome:
     response = make_call(adapter.call_to_send(text))
     if not isinstance(response, httpx.Response):
         return response
@@ -60,7 +60,7 @@ def hand_over(adapter: Adapter, text: Text) -> Outcome:
         return adapter.read_answer(response)
     except UNREADABLE:
         if response.is_success:
-            return Unsure(gettext_noop("The gateway's answer could not be read."))
+            return Uncertain(gettext_noop("The gateway's answer could not be read."))
         return Rejected(f"The gateway refused it (HTTP {response.status_code}).")
 
 

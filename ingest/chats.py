@@ -161,7 +161,7 @@ def _moment(stamp: re.Match[str]) -> str:
 
 
 def _seconds(moments: list[str]) -> list[float]:
-    """Messages are in order, so where no date shows which number is the month, the steadier reading does."""
+    """Messages are in order, so if no date shows which number is the month, the steadier order wins."""
     both: list[DateOrder] = ["day-first", "month-first"]
     shown = orders_shown(moments)
     orders = [order for order in both if order in shown] or both

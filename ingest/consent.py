@@ -56,7 +56,7 @@ def set_opted_out(sender_id: int, opted_out: bool, at: datetime | None) -> None:
 
 
 def apply_opt_out(sender_id: int, opted_out: bool, at: datetime | None) -> None:
-    """The latest word holds. Without a date, as in some files, only a STOP overrides a dated one."""
+    """The latest STOP or START applies. An undated STOP overrides a dated START, but not the reverse."""
     sender = Sender.objects.filter(pk=sender_id)
     if at:
         is_older = Q(opted_at=None) | Q(opted_at__lte=at)

@@ -20,7 +20,7 @@ class Destinations:
         self._further: dict[int, dict[int | None, SenderAddress]] = defaultdict(dict)
         for address in SenderAddress.objects.filter(sender__in=senders).order_by("-pk"):
             self._further[address.sender_id][address.pk] = address
-        # Only those with several addresses need their messages looked at.
+        # We read a person's messages only if they have several addresses.
         written = Message.objects.filter(sender__in=list(self._further))
         rows = sorted(written.values_list("pk", "sender", "gateway", "written_from__address"))
         self._wrote = {pk: address_id for pk, _sender, _gateway, address_id in rows}

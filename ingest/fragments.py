@@ -17,7 +17,7 @@ from ingest.models import Fragment, Gateway
 from ingest.payloads import read_time
 
 WAIT_FOR_PARTS = timedelta(seconds=60)
-REMEMBER_PARTS = timedelta(days=3)  # longer than any gateway goes on repeating
+REMEMBER_PARTS = timedelta(days=3)  # No gateway retries for this long.
 GAP = " […] "
 SWEEP_SIZE = 100
 
@@ -51,7 +51,7 @@ def store_part(gateway: Gateway, part: Part) -> None:
 
 
 def release_incomplete() -> int:
-    """What has come of a set whose other parts have not is triaged, marked as partial."""
+    """If some parts never arrive, the others are stored as a message that is marked as partial."""
     sets = (
         Fragment.objects.filter(joined=False)
         .values_list("gateway", "group")

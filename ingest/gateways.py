@@ -45,7 +45,7 @@ def change_gateway(gateway: Gateway, options: Mapping[str, str] | None = None, *
     """Options that are not named stay as they are, and an empty one is removed."""
     with transaction.atomic():
         gateway, now = lock(gateway.pk), timezone.now()
-        # What held sending up may just have been mended.
+        # The change may have fixed what stopped the sending.
         gateway.outgoing.filter(state=Outgoing.State.QUEUED, next_attempt_at__gt=now).update(
             next_attempt_at=now
         )
@@ -62,7 +62,7 @@ def rotate_secret(gateway: Gateway, secret: str = "", *, keep_old: bool = True) 
 
 
 def lock(gateway_id: int) -> Gateway:
-    """Its row as it is now, ours until the transaction ends. Messages can still arrive meanwhile."""
+    """Locks the gateway's row until the transaction ends, and returns it. Messages can still arrive."""
     return Gateway.objects.select_for_update(no_key=True).get(pk=gateway_id)
 
 

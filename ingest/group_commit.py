@@ -1,7 +1,7 @@
 """Posts that arrive together share a transaction, and so one wait for the disk.
 
-No thread is set aside for it: whichever request finds nobody writing writes for all who wait.
-Each still returns only once its own messages are committed.
+There is no writer thread. The first request in the queue writes for all the requests that wait.
+Each request returns only after its own messages are committed.
 """
 
 import threading
@@ -22,7 +22,8 @@ GATHER_SECONDS = 0.0005
 class Post:
     drafts: list[Draft]
     outcome: list[Stored] | Exception | None = None
-    called: threading.Event = field(default_factory=threading.Event)  # It is done, or it is to write.
+    # Set when this post has been stored, or when it is its turn to write for the others.
+    woken: threading.Event = field(default_factory=threading.Event)
 
 
 _lock = threading.Lock()
@@ -36,7 +37,7 @@ def store_together(gateway: Gateway, incoming: Sequence[Incoming]) -> list[Store
         _posts.append(post)
         is_first = len(_posts) == 1
     if not is_first:
-        post.called.wait()
+        post.woken.wait()
     if post.outcome is None:
         if not is_first:
             _let_others_join()
@@ -48,7 +49,7 @@ def store_together(gateway: Gateway, incoming: Sequence[Incoming]) -> list[Store
 
 
 def _let_others_join() -> None:
-    """In a burst, one commit for many is quicker than several for a few. Each holds a thread, so it ends."""
+    """Waits while posts keep arriving. Each one takes a web thread, so the wait cannot last long."""
     seen = 0
     while len(_posts) > seen:
         seen = len(_posts)
@@ -65,7 +66,7 @@ def _write_for_all() -> None:
             del _posts[: len(group)]
             next_writer = _posts[:1]
         for post in (*next_writer, *group):
-            post.called.set()
+            post.woken.set()
 
 
 def _save(group: list[Post]) -> None:
@@ -76,7 +77,7 @@ def _save(group: list[Post]) -> None:
             if len(group) == 1 or isinstance(error, OperationalError | InterfaceError):
                 post.outcome = error
             else:
-                _save([post])  # The fault may be one post's alone.
+                _save([post])  # Only one post may be at fault, so each is tried alone.
     else:
         for post in group:
             post.outcome = list(islice(stored, len(post.drafts)))

@@ -39,7 +39,7 @@ class Stored(NamedTuple):
 
 
 class Row(NamedTuple):
-    """A message's columns, but for its sender."""
+    """A message's columns, except its sender."""
 
     fingerprint: str
     gateway_id: int | None
@@ -56,7 +56,7 @@ class Row(NamedTuple):
 class Draft(NamedTuple):
     address: Address
     row: Row
-    old_fingerprint: str  # what it had if it was stored under an old form of its address; usually empty
+    old_fingerprint: str  # Its fingerprint under an old form of its address. It is usually empty.
 
 
 def store(gateway: Gateway | None, incoming: Sequence[Incoming], source: str = "gateway") -> list[Stored]:
@@ -101,7 +101,7 @@ def save_drafts(drafts: Sequence[Draft]) -> list[Stored]:
             if each.row.fingerprint not in ids:
                 unseen.setdefault(each.row.fingerprint, each)
         new_ids = _insert(list(unseen.values()))
-        # What is still missing, another process has just stored.
+        # Another process has just stored the messages that are still missing.
         ids |= new_ids | ids_by(Message, "fingerprint", unseen.keys() - new_ids.keys())
     return [
         Stored(ids[row.fingerprint], new_ids.pop(row.fingerprint, None) is not None) for _, row, _ in drafts

@@ -35,7 +35,7 @@ def merge_senders(model: Any, person: Any, others: Sequence[Any]) -> None:
 
 
 def move_hash(model: Any, person: Any, number_hash: str) -> None:
-    """Files the person under this hash. The one that they had goes on leading to them."""
+    """Stores the person under this hash. Their old hash still leads to them."""
     old_hash, person.number_hash = person.number_hash, number_hash
     holder = model.objects.filter(number_hash=number_hash).first()
     if holder is None:
@@ -53,7 +53,7 @@ def unused_pseudonym() -> str:
 
 
 def _carry_over(key: Any, other_ids: list[int], person_id: int) -> None:
-    """Where a person can have only one such row, as in a group or a poll, the one that they have stays."""
+    """If a person can have only one such row, as in a group or a poll, they keep their own."""
     rows = key.model._base_manager.filter(**{f"{key.attname}__in": other_ids})
     if _point_at(rows, key, person_id):
         return

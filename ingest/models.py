@@ -37,7 +37,7 @@ class Gateway(models.Model):
     spent_on = models.DateField(null=True)
     spent = models.PositiveIntegerField(default=0)
     spent_on_alerts = models.PositiveIntegerField(default=0)
-    busy_until = models.DateTimeField(default=timezone.now)  # when its rate has paid for what was sent
+    busy_until = models.DateTimeField(default=timezone.now)  # The rate limit allows more after this.
     paused_until = models.DateTimeField(default=timezone.now)
     failures = models.PositiveIntegerField(default=0)  # in a row
 
@@ -104,7 +104,7 @@ class Sender(models.Model):
     contact_rule = models.CharField(max_length=5, choices=ContactRule, default=ContactRule.TEXT.value)
     blocked = models.BooleanField(default=False)
     whatsapp_only = models.BooleanField(default=False)  # We have not seen the number used for SMS.
-    # A row that turned out to be another's keeps only its hash and its code, which lead to that person.
+    # A row that was merged into another person keeps only its hash and its code, which lead to them.
     merged_into = models.ForeignKey("self", models.CASCADE, null=True, related_name="+", db_index=False)
 
     class Meta:
@@ -219,7 +219,7 @@ class Outgoing(models.Model):
     purpose = models.CharField(max_length=9, choices=Purpose, default=Purpose.REPLY.value)
     priority = models.PositiveSmallIntegerField(default=1)  # 0 goes first
     author_id = models.BigIntegerField(null=True)
-    key = models.CharField(max_length=32, null=True, unique=True)  # makes queueing it twice harmless
+    key = models.CharField(max_length=32, null=True, unique=True)  # An idempotency key.
     reference = models.CharField(max_length=32, unique=True, default=random_token)  # its name at the gateway
 
     state = models.CharField(max_length=9, choices=State, default=State.QUEUED.value)
@@ -257,7 +257,7 @@ class Receipt(models.Model):
 
     gateway = models.ForeignKey(Gateway, models.CASCADE, related_name="+", db_index=False)
     external_id = models.CharField(max_length=200)
-    # Empty while a report has overtaken the gateway's answer to the send.
+    # It is empty if the report came before the gateway's answer to our call.
     outgoing = models.ForeignKey(Outgoing, models.CASCADE, null=True, related_name="receipts")
     state = models.CharField(max_length=9, choices=Outgoing.State, default=Outgoing.State.SENT.value)
     reason = models.CharField(max_length=300, blank=True)

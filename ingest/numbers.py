@@ -20,7 +20,7 @@ DIGIT = re.compile(r"\d")
 INVISIBLE = re.compile(f"[{_INVISIBLE}]")
 DIGIT_RUN = re.compile(rf"\d(?:[{_SEPARATORS}]{{0,3}}\d){{{FEWEST_DIGITS - 1},}}")
 ONLY_A_NUMBER = re.compile(rf"\(?\+?[\d\s{_SEPARATORS}]+")
-PLAIN_NUMBER = re.compile(r"\+?[\d\s().\-/]+")  # Any other was once stored as a name.
+PLAIN_NUMBER = re.compile(r"\+?[\d\s().\-/]+")  # Other forms were once stored as names.
 CHANNEL_ADDRESS = re.compile(r"([a-z]+):\S+")  # such as RapidPro's telegram:772555111
 DATE_OR_TIME = re.compile(
     rf"""(?<!\d)(?:
@@ -65,7 +65,7 @@ def parse_address(written: str, country: str = "") -> Address:
     if ONLY_A_NUMBER.fullmatch(written):
         dialled = _in_e164(written, country)
         number = _renumbered(dialled)
-        # With no country to go by, the gateway may still know a national number.
+        # We know no country here, but the gateway may still understand a national number.
         can_reply = number.startswith("+") or (not country and len(number) >= FEWEST_DIGITS)
         old_form = dialled if PLAIN_NUMBER.fullmatch(written) else written
         return Address(number, can_reply, old_form="" if old_form == number else old_form)
@@ -135,7 +135,7 @@ def digits_of(text: str) -> str:
 
 
 def _in_e164(written: str, country: str) -> str:
-    """Only the digits, if it is no possible number."""
+    """Returns only the digits if it cannot be a phone number."""
     digits = digits_of(written)
     if written.lstrip("(").startswith("+"):
         number = _parse(f"+{digits}", "")

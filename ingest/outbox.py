@@ -30,7 +30,7 @@ Veto = Callable[[Sender], str | None]
 PRIORITIES = {purpose: priority for priority, purpose in enumerate(Purpose.values)}
 TEXTS_AT_ONCE = 100  # Few enough that the write lock is soon free for incoming messages.
 LIFETIME = timedelta(hours=24)
-# At most so many automatic texts in so long, unless a person has written to the number meanwhile.
+# The limit on automatic texts to one number in a period. A reply from staff starts the count again.
 ROBOT_LIMITS = {3: timedelta(days=1), 10: timedelta(days=30)}
 
 _vetoes: list[Veto] = []
@@ -144,7 +144,7 @@ def queue_texts(
     expires_at: datetime | None = None,
     gateway: Gateway | None = None,
 ) -> list[Outgoing | InputError]:
-    """For each of up to `TEXTS_AT_ONCE` people, the text or why not. The same `key` gives the first again."""
+    """Returns the text or a refusal for each of up to `TEXTS_AT_ONCE` people. A `key` is queued once."""
     text = storable(text[:MAX_TEXT_LENGTH]).strip()
     segments = count_segments(text)
     if not segments:
@@ -205,7 +205,7 @@ def _or_raise(result: Result | InputError) -> Result:
 
 
 def resend(outgoing: Outgoing) -> None:
-    """A person's say that a text whose fate is unknown, or that failed or expired, is to go again."""
+    """Queues a text again at a user's request, if it failed, expired or has an unknown result."""
     with transaction.atomic():
         gateway = lock(outgoing.gateway_id)
         outgoing.refresh_from_db()
@@ -226,7 +226,7 @@ def resend(outgoing: Outgoing) -> None:
 
 
 def cancel(texts: QuerySet[Outgoing]) -> int:
-    """Withdraw those that are still queued, and give their number."""
+    """Withdraws the texts that are still queued, and returns how many there were."""
     queued = texts.filter(state=State.QUEUED)
     unsure = queued.filter(may_have_gone=True).update(
         state=State.UNKNOWN, reason=gettext_noop("Cancelled, but it may have gone.")

@@ -4,12 +4,12 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
-from ingest.adapters.base import Later, Unsure
+from ingest.adapters.base import RetryLater, Uncertain
 from ingest.limits import MAX_SEGMENTS
 from ingest.models import Gateway, Outgoing
 
 PACING_FIELDS = ["spent_on", "spent", "spent_on_alerts", "busy_until", "paused_until", "failures"]
-HEAD_START = timedelta(seconds=1)  # Workers look only so often, so a second's worth may go at once.
+HEAD_START = timedelta(seconds=1)  # Workers poll, so the texts of one second may go together.
 FIRST_WAIT_SECONDS = 2
 LONGEST_WAIT_SECONDS = 300
 DOUBLINGS_WHEN_HARMLESS = 5
@@ -61,10 +61,12 @@ def refund(gateway: Gateway, outgoing: Outgoing) -> None:
     _spend(gateway, outgoing, -outgoing.segments)
 
 
-def pause(gateway: Gateway, trouble: Later | Unsure) -> None:
-    """A try that surely fails costs nothing, so a new alert need not wait long for one."""
+def pause(gateway: Gateway, trouble: RetryLater | Uncertain) -> None:
+    """A try that certainly fails does no harm, so its pause stays short and new alerts wait less."""
     failures = (
-        min(gateway.failures, DOUBLINGS_WHEN_HARMLESS) if isinstance(trouble, Later) else gateway.failures
+        min(gateway.failures, DOUBLINGS_WHEN_HARMLESS)
+        if isinstance(trouble, RetryLater)
+        else gateway.failures
     )
     gateway.paused_until = max(gateway.paused_until, back_off(failures, trouble.seconds))
 

@@ -88,7 +88,7 @@ class Hook:
 
     @property
     def reference(self) -> str:
-        """Ours, from the address that we gave for delivery reports."""
+        """Our reference for a text, read from the URL that we gave for delivery reports."""
         return dict(self.query_pairs).get("ref", "")
 
     @property
@@ -121,7 +121,7 @@ def read_form(encoded: str, encoding: str = "utf-8") -> list[tuple[str, str]]:
         raise TooLargeError(f"The request has more than {MAX_HOOK_FIELDS} fields.") from None
 
 
-_decoder = json.JSONDecoder(strict=False)  # A raw control character must not cost a message.
+_decoder = json.JSONDecoder(strict=False)  # A raw control character must not make us refuse a message.
 
 
 def read_json(body: bytes) -> Any:
@@ -138,7 +138,7 @@ def read_json(body: bytes) -> Any:
 
 
 def read_time(written: str) -> datetime | None:
-    """ISO 8601, in UTC unless it says otherwise, or epoch seconds. A bad time never costs a message."""
+    """ISO 8601, in UTC unless it says otherwise, or epoch seconds. A bad time never loses a message."""
     if not written:
         return None
     try:

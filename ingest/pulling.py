@@ -7,7 +7,7 @@ from datetime import timedelta
 from django.db.models import Q
 from django.utils import timezone
 
-from ingest.adapters.base import Adapter, Later, Pulled, Unsure
+from ingest.adapters.base import Adapter, Pulled, RetryLater, Uncertain
 from ingest.adapters.registry import adapter_for
 from ingest.calls import MAX_CALL_SECONDS, NO_ANSWER, POLL_SECONDS, UNREADABLE, make_call
 from ingest.events import record_events
@@ -31,14 +31,14 @@ class Pull:
     def has_ended(self) -> bool:
         return self.call.done() or time.monotonic() >= self.deadline
 
-    def outcome(self) -> Pulled | Later | Unsure:
-        response = self.call.result() if self.call.done() else Unsure(NO_ANSWER)
-        if isinstance(response, Later | Unsure):
+    def outcome(self) -> Pulled | RetryLater | Uncertain:
+        response = self.call.result() if self.call.done() else Uncertain(NO_ANSWER)
+        if isinstance(response, RetryLater | Uncertain):
             return response
         try:
             return self.adapter.read_pulled(response, self.adapter.gateway.pull_state)
         except (InputError, *UNREADABLE):
-            return Later(f"The gateway's answer could not be read (HTTP {response.status_code}).")
+            return RetryLater(f"The gateway's answer could not be read (HTTP {response.status_code}).")
 
 
 def pull_due() -> int:

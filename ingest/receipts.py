@@ -10,7 +10,7 @@ from datetime import timedelta
 from django.db import transaction
 from django.utils import timezone
 
-from ingest.adapters.base import Adapter, Report, Sighting
+from ingest.adapters.base import Adapter, ListedText, Report
 from ingest.consent import set_opted_out
 from ingest.gateways import lock
 from ingest.intake import short
@@ -74,15 +74,15 @@ def record_report(adapter: Adapter, report: Report) -> None:
             set_opted_out(outgoing.sender_id, True, outgoing.attempted_at)
 
 
-def record_sightings(adapter: Adapter, sightings: Sequence[Sighting]) -> None:
-    """Ours are found by their words, recipient and time, among all that the gateway has sent."""
+def record_listed_texts(adapter: Adapter, listed_texts: Sequence[ListedText]) -> None:
+    """Finds our texts among all that the gateway has sent, by their words, recipient and time."""
     unsettled = adapter.gateway.outgoing.filter(state__in=[State.SENT, State.UNKNOWN])
-    earliest = min((seen.content.sent_at for seen in sightings if seen.content.sent_at), default=None)
+    earliest = min((seen.content.sent_at for seen in listed_texts if seen.content.sent_at), default=None)
     if earliest is None:
         return
     unsettled = unsettled.filter(attempted_at__gte=earliest - SIGHTED_WITHIN)
     texts = set(unsettled.values_list("text", flat=True))
-    for content, status in sightings:
+    for content, status in listed_texts:
         if content.text in texts and (at := content.sent_at):
             matching = unsettled.filter(
                 sender=find_sender(short(content.sender), adapter.gateway.region),
@@ -95,6 +95,6 @@ def record_sightings(adapter: Adapter, sightings: Sequence[Sighting]) -> None:
 
 
 def forget_orphans() -> int:
-    """Reports on texts that were not ours, such as another program's on the same account."""
+    """Deletes reports on texts that we did not send, such as another program's on the same account."""
     orphans = Receipt.objects.filter(outgoing=None, created_at__lt=timezone.now() - ORPHANS_LAST)
     return orphans.delete()[0] if orphans.exists() else 0

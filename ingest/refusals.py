@@ -29,7 +29,7 @@ def without_numbers(reason: object) -> str:
 
 
 def note_refusal(gateway: Gateway, cause: str) -> None:
-    """The first is written at once. Those within a second of it are counted in with the next."""
+    """The first refusal is written at once. Others in the same second are added to the next write."""
     key = gateway.pk, without_numbers(POSITION_IN_JSON.sub(".", cause))
     with _lock:
         _unwritten[key] += 1

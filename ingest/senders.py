@@ -88,7 +88,7 @@ def senders_with_addresses() -> QuerySet[Sender]:
 
 
 def forget_addresses(sender_ids: Collection[int]) -> None:
-    """A STOP, a contact rule or a block must go on holding, so of those the keyed hashes stay."""
+    """A person with a STOP, a contact rule or a block keeps their keyed hashes, so that it still applies."""
     SenderAddress.objects.filter(sender__in=sender_ids).delete()
     senders = Sender.objects.filter(pk__in=sender_ids)
     senders.filter(opted_out=False, blocked=False, contact_rule=Sender.ContactRule.TEXT).delete()
@@ -114,7 +114,7 @@ def sender_ids(addresses: Iterable[Address]) -> dict[str, int]:
 def writers(addresses: Iterable[Address]) -> dict[Address, Writer]:
     """The person and the stored address for each of these, both made if need be."""
     hashed = {address: keyed_hash(address.number) for address in addresses if address.number}
-    # Most who write are known, and by SMS. This is the only query for those.
+    # Most senders are known and write by SMS. They need only this query.
     ids = ids_by(Sender, "number_hash", hashed.values(), where="number_encrypted <> '' AND NOT whatsapp_only")
     further = {address: keyed_hash(address.whatsapp) for address in hashed if address.whatsapp}
     with transaction.atomic(savepoint=False):
@@ -141,7 +141,7 @@ def _find_or_make(addresses: list[Address], known: dict[str, int]) -> dict[str, 
     ids = _make({key: chosen[key] for key in forms if forms[key].isdisjoint(stored)})
     if len(ids) == len(forms):
         return ids
-    # Whoever writes by WhatsApp or from an old form of a number comes this way each time, mostly unchanged.
+    # Each message by WhatsApp or from an old form of a number reaches this point. Few change anything.
     by_whatsapp = [key for key in forms if key in stored and chosen[key].whatsapp]
     live = ids_by(Sender, "number_hash", by_whatsapp, where="number_encrypted <> ''")
     live |= {key: known[key] for key in forms if key in known}
@@ -153,7 +153,7 @@ def _find_or_make(addresses: list[Address], known: dict[str, int]) -> dict[str, 
 
 
 def _make(new: dict[str, Address]) -> dict[str, int]:
-    """Leaves out those whom another process has just made."""
+    """Creates senders, but skips those that another process has just created."""
     ids: dict[str, int] = {}
     missing, digits = sorted(new), 0
     while missing:

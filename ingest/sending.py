@@ -1,7 +1,7 @@
 """Hands queued texts to their gateways.
 
 A text is marked as sending, and that is committed, before the call. So a crash can leave a text's
-fate unknown, but can never send it twice.
+result unknown, but can never send it twice.
 """
 
 import time
@@ -15,9 +15,9 @@ from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from ingest import pacing
-from ingest.adapters.base import Accepted, Adapter, Later, Outcome, Rejected, Text, Unsure
+from ingest.adapters.base import Accepted, Adapter, Outcome, Rejected, RetryLater, Text, Uncertain
 from ingest.adapters.registry import adapter_for
-from ingest.calls import MAX_CALL_SECONDS, POLL_SECONDS, hand_over
+from ingest.calls import MAX_CALL_SECONDS, POLL_SECONDS, send_text
 from ingest.consent import set_opted_out
 from ingest.gateways import hook_url, lock
 from ingest.models import Gateway, Outgoing
@@ -34,12 +34,12 @@ SWEEP_SIZE = 100
 
 
 class Round:
-    """The calls that one gateway has in hand. They run in threads, without the database."""
+    """The calls that are open to one gateway. They run in threads, without the database."""
 
     def __init__(self, claimed: list[Outgoing]) -> None:
         pool = ThreadPoolExecutor(len(claimed))
         self.calls = {
-            pool.submit(hand_over, adapter_for(each.gateway), _text(each)): each for each in claimed
+            pool.submit(send_text, adapter_for(each.gateway), _text(each)): each for each in claimed
         }
         pool.shutdown(wait=False)
         self.deadline = time.monotonic() + MAX_CALL_SECONDS
@@ -48,9 +48,9 @@ class Round:
         return [call for call in self.calls if not call.done() and time.monotonic() < self.deadline]
 
     def outcomes(self) -> list[tuple[Outgoing, Outcome]]:
-        unsure = Unsure(gettext_noop("The call did not end well."))
+        uncertain = Uncertain(gettext_noop("The call did not end well."))
         return [
-            (outgoing, call.result() if call.done() and not call.exception() else unsure)
+            (outgoing, call.result() if call.done() and not call.exception() else uncertain)
             for call, outgoing in self.calls.items()
         ]
 
@@ -58,7 +58,7 @@ class Round:
 def send_due() -> int:
     """A round of calls to each gateway. While a slow one lasts, the others go on to further rounds.
 
-    Gives the number of texts dealt with.
+    Returns the number of texts that it handled.
     """
     if not Outgoing.objects.filter(state__in=[State.QUEUED, State.SENDING]).exists():
         return 0
@@ -76,12 +76,12 @@ def send_due() -> int:
 
 
 def _start_rounds(rounds: dict[int, Round]) -> int:
-    """For the gateways that have none."""
+    """Starts a round for each gateway that has none."""
     now = timezone.now()
     done = _close_overdue(now)
     for gateway in Gateway.objects.exclude(pk__in=rounds):
         pacing.forget_impossible_waits(gateway, now)
-        # Looking first spares the write lock while nothing can go.
+        # We read first, so that we take no write lock while nothing can be sent.
         if can_send(gateway) and pacing.is_ready(gateway, now) and _due(gateway, now).exists():
             claimed, held_back = _claim(gateway.pk)
             done += len(claimed) + held_back
@@ -108,8 +108,8 @@ def _claim(gateway_id: int) -> tuple[list[Outgoing], int]:
     claimed: list[Outgoing] = []
     held_back = 0
     due = _due(gateway, now).select_related("sender", "in_reply_to").select_for_update(of=["self"])
-    # A gateway in trouble gets one text, so that it leaves no more than that unknown. It is the least
-    # tried, or one text that the gateway always turns away would hold up all the others.
+    # A failing gateway gets one text, so at most one result becomes unknown. We choose the text with
+    # the fewest tries, because one that the gateway always refuses would otherwise block the others.
     for outgoing in due.order_by("attempts", "priority", "pk")[:1] if gateway.failures else due[:AT_ONCE]:
         if reason := why_not(outgoing.sender, outgoing.purpose):
             set_state(outgoing, State.UNKNOWN if outgoing.may_have_gone else State.FAILED, reason)
@@ -139,7 +139,7 @@ def _text(outgoing: Outgoing) -> Text:
 
 
 def _record(gateway_id: int, outcomes: list[tuple[Outgoing, Outcome]]) -> None:
-    troubles = [outcome for _, outcome in outcomes if isinstance(outcome, Later | Unsure)]
+    troubles = [outcome for _, outcome in outcomes if isinstance(outcome, RetryLater | Uncertain)]
     with transaction.atomic():
         gateway = lock(gateway_id)
         adapter = adapter_for(gateway)
@@ -148,7 +148,7 @@ def _record(gateway_id: int, outcomes: list[tuple[Outgoing, Outcome]]) -> None:
             same_attempt = Outgoing.objects.filter(pk=claimed.pk, attempted_at=claimed.attempted_at)
             if outgoing := same_attempt.filter(state__in=[State.SENDING, State.UNKNOWN]).first():
                 _conclude(adapter, outgoing, outcome)
-            if isinstance(outcome, Later):
+            if isinstance(outcome, RetryLater):
                 pacing.refund(gateway, claimed)
         gateway.failures = gateway.failures + 1 if troubles else 0
         for trouble in troubles:
@@ -167,17 +167,17 @@ def _conclude(adapter: Adapter, outgoing: Outgoing, outcome: Outcome) -> None:
             set_state(outgoing, State.FAILED, outcome.reason)
             if outcome.opted_out:
                 set_opted_out(outgoing.sender_id, True, timezone.now())
-        case Unsure() if not adapter.deduplicates:
+        case Uncertain() if not adapter.deduplicates:
             set_state(outgoing, State.UNKNOWN, outcome.reason)
         case _:
-            outgoing.may_have_gone |= isinstance(outcome, Unsure)
+            outgoing.may_have_gone |= isinstance(outcome, Uncertain)
             outgoing.next_attempt_at = pacing.back_off(outgoing.attempts, outcome.seconds)
             set_state(outgoing, State.QUEUED, outcome.reason, also=["may_have_gone", "next_attempt_at"])
     follow_receipts(outgoing)
 
 
 def _close_overdue(now: datetime) -> int:
-    """Texts whose time has run out, and those that a worker was sending when it died."""
+    """Closes the texts that have expired, and those that a worker was sending when it died."""
     overdue = Outgoing.objects.filter(
         Q(state=State.QUEUED, expires_at__lte=now)
         | Q(state=State.SENDING, attempted_at__lte=now - ABANDONED_AFTER)
@@ -189,7 +189,9 @@ def _close_overdue(now: datetime) -> int:
             adapter = adapter_for(lock(gateway_id))
             for outgoing in overdue.filter(pk__in=[pk for owner, pk in found if owner == gateway_id]):
                 if outgoing.state == State.SENDING:
-                    _conclude(adapter, outgoing, Unsure(gettext_noop("The worker stopped while sending it.")))
+                    _conclude(
+                        adapter, outgoing, Uncertain(gettext_noop("The worker stopped while sending it."))
+                    )
                 elif outgoing.may_have_gone:
                     set_state(outgoing, State.UNKNOWN, gettext_noop("The gateway never confirmed it."))
                 else:

@@ -1,4 +1,4 @@
-"""Notices when a usually busy gateway falls silent. A quiet night, like other nights, is no silence."""
+"""Notices when a usually busy gateway falls silent. A night that is as quiet as usual does not count."""
 
 from datetime import datetime, timedelta
 from statistics import median_low

@@ -86,7 +86,7 @@ def _store_one(gateway: Gateway, posted: Any) -> HttpResponse:
 
 
 def _store_list(gateway: Gateway, posted: list[Any]) -> HttpResponse:
-    """A bad message never stops the others, but the answer is then no 2xx, which would vouch for all."""
+    """A bad message never stops the others. The answer is then 400, because 2xx means that all are stored."""
     if len(posted) > MAX_BATCH_SIZE:
         raise TooLargeError(f"A list may hold {MAX_BATCH_SIZE:,} messages.")
     messages: list[Incoming] = []

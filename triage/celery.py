@@ -57,8 +57,8 @@ def prepare_process(**_: Any) -> None:
 
 
 @celeryd_after_setup.connect
-def lower_priority(**_: Any) -> None:
-    jobs.let_pages_go_first([lane for lane in jobs.Lane if lane in app.amqp.queues.consume_from])
+def lower_worker_priority(**_: Any) -> None:
+    jobs.lower_priority([lane for lane in jobs.Lane if lane in app.amqp.queues.consume_from])
 
 
 @app.task(name=jobs.TASK_NAME)

@@ -8,12 +8,12 @@ from ingest.adapters.base import (
     Call,
     Event,
     Label,
-    Later,
     Option,
     OptOut,
     Outcome,
     Rejected,
     Report,
+    RetryLater,
     State,
     Text,
 )
@@ -78,7 +78,7 @@ class AfricasTalking(Adapter):
         code, status = recipient.get("statusCode"), recipient["status"]
         if status == "Success" or code in ACCEPTED:
             return Accepted([] if recipient["messageId"] == "None" else [recipient["messageId"]])
-        return Later(status) if code == NO_BALANCE else Rejected(status, opted_out=code == OPTED_OUT)
+        return RetryLater(status) if code == NO_BALANCE else Rejected(status, opted_out=code == OPTED_OUT)
 
 
 ADAPTER = AfricasTalking

@@ -66,7 +66,7 @@ class Android(Adapter):
         event, payload = fields.need("event"), fields.inside("payload")
         if event == RECEIVED:
             sender, external_id = payload["sender"] or payload["phoneNumber"], payload["messageId"]
-            # The id is a 32-bit hash, too short to stand alone.
+            # The id is a 32-bit hash, too short to be unique.
             repeat_key = external_id and f"{fields['deviceId']} {external_id} {payload['receivedAt']}"
             sent_at = read_time(payload["receivedAt"])
             return [Incoming(payload.need("message"), sender, external_id, sent_at, repeat_key=repeat_key)]

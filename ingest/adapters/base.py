@@ -1,4 +1,4 @@
-"""What an adapter is given and what it hands back. It translates; the shared core decides and stores."""
+"""The inputs and outputs of an adapter. An adapter only translates; shared code decides and stores."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -56,14 +56,14 @@ class OptOut:
     number: str
 
 
-class Sighting(NamedTuple):
+class ListedText(NamedTuple):
     """A text that the gateway lists as sent, with nothing to say whether it is ours."""
 
     content: Incoming  # whose sender is the recipient
     status: str
 
 
-Event = Incoming | Part | Report | Sighting | OptOut
+Event = Incoming | Part | Report | ListedText | OptOut
 
 
 @dataclass(frozen=True)
@@ -92,29 +92,29 @@ class Accepted:
 
 @dataclass(frozen=True)
 class Rejected:
-    """Surely not sent, and no use trying again."""
+    """It was certainly not sent, and another try would fail too."""
 
     reason: str
     opted_out: bool = False
 
 
 @dataclass(frozen=True)
-class Later:
-    """Surely not sent, and worth trying again."""
+class RetryLater:
+    """It was certainly not sent, and another try may succeed."""
 
     reason: str
     seconds: float = 0
 
 
 @dataclass(frozen=True)
-class Unsure:
+class Uncertain:
     """It may or may not have been sent."""
 
     reason: str
     seconds: float = 0
 
 
-Outcome = Accepted | Rejected | Later | Unsure
+Outcome = Accepted | Rejected | RetryLater | Uncertain
 
 
 class Pulled(NamedTuple):
@@ -137,7 +137,7 @@ class Adapter:
 
     @property
     def signs(self) -> bool:
-        """Otherwise the secret is part of the URL."""
+        """Whether the gateway signs its requests. If it does not, the secret is part of the URL."""
         return bool(self.signing_secret)
 
     @property
@@ -147,7 +147,7 @@ class Adapter:
 
     @property
     def can_send(self) -> bool:
-        """One that asks for nothing in order to send only receives."""
+        """An adapter that has no options for sending can only receive."""
         needed = [self.options[option.name] for option in self.asks_for if option.needed]
         return bool(needed) and all(needed)
 
@@ -185,7 +185,7 @@ class Adapter:
         raise NotImplementedError
 
     def read_answer(self, response: "httpx.Response") -> Outcome:
-        """The core has dealt with 401, 403, 429 and 5xx. An answer that cannot be read counts as unsure."""
+        """The core has dealt with 401, 403, 429 and 5xx. An unreadable answer counts as uncertain."""
         raise NotImplementedError
 
     def call_to_pull(self, state: dict[str, Any]) -> Call:

@@ -14,11 +14,11 @@ from ingest.adapters.base import (
     Call,
     Event,
     Label,
+    ListedText,
     Option,
     Outcome,
     Pulled,
     Rejected,
-    Sighting,
     State,
     Text,
 )
@@ -107,7 +107,7 @@ class RapidPro(Adapter):
         for fields in map(Fields, reversed(page["results"])):
             message = _message(fields)
             newest = max(newest, min(message.sent_at or newest, timezone.now()))
-            events.append(message if fields["direction"] == "in" else Sighting(message, fields["status"]))
+            events.append(message if fields["direction"] == "in" else ListedText(message, fields["status"]))
         # The newest come first, so the watermark moves only after the last page. The next page's
         # address gives just its query, so that the token goes to no other host.
         if page["next"]:

@@ -13,12 +13,12 @@ from ingest.adapters.base import (
     Call,
     Event,
     Label,
-    Later,
     Option,
     OptOut,
     Outcome,
     Rejected,
     Report,
+    RetryLater,
     State,
     Text,
 )
@@ -111,7 +111,7 @@ class Twilio(Adapter):
             return Accepted([answer["sid"]])
         code = str(answer.get("code") or answer.get("error_code"))
         reason = f"Twilio error {code}: {answer.get('message') or answer.get('error_message')}"
-        return Later(reason) if code in QUEUE_FULL else Rejected(reason, opted_out=code == OPTED_OUT)
+        return RetryLater(reason) if code in QUEUE_FULL else Rejected(reason, opted_out=code == OPTED_OUT)
 
 
 def _is_service(origin: str) -> bool:

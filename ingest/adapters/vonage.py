@@ -12,12 +12,12 @@ from ingest.adapters.base import (
     Call,
     Event,
     Label,
-    Later,
     Option,
     Outcome,
     Part,
     Rejected,
     Report,
+    RetryLater,
     State,
     Text,
 )
@@ -95,7 +95,7 @@ class Vonage(Adapter):
             "text": text.body,
             "type": "text" if is_gsm(text.body) else "unicode",
             "ttl": min(text.seconds_left, LONGEST_TTL_SECONDS) * 1000,
-            # Every field of a report is signed, so our reference cannot ride in the address.
+            # Every field of a report is signed, so our reference cannot be added to the URL.
             "callback": text.report_url.partition("?")[0],
             "client-ref": text.reference,
         }
@@ -113,7 +113,7 @@ class Vonage(Adapter):
             )
         reason = f"Vonage status {failed[0]['status']}: {failed[0].get('error-text', '')}"
         none_went = all(str(part["status"]) in WORTH_ANOTHER_TRY for part in parts)
-        return Later(reason) if none_went else Rejected(reason)
+        return RetryLater(reason) if none_went else Rejected(reason)
 
 
 ADAPTER = Vonage

@@ -60,7 +60,7 @@ def open_sheets(data: bytes) -> list[Sheet]:
 def encoding_of(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    # No threshold and our own order: by looks alone, UTF-8 full of emoji and typos can lose to Windows-1252.
+    # We use our own order, because by score UTF-8 with many emoji and typos can lose to Windows-1252.
     matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
     match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
     if match is None or (match.encoding == "cp1252" and match.chaos > GARBLED) or b"\0" in data[:2]:

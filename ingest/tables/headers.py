@@ -91,7 +91,7 @@ def find_header(sheet: Sheet, required: Sequence[str], chosen: Mapping[str, str]
 
 
 def likeliest_header(sheet: Sheet) -> Header | None:
-    """With no names to go by: the first full row, under the separator that gives the steadiest width."""
+    """If no name is known, this is the first full row, with the separator that gives the steadiest width."""
     best, best_merit = None, (0, 0)
     for layout in sheet.layouts:
         top = _top_rows(layout)

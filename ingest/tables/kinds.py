@@ -67,7 +67,7 @@ def read_keywords(
 
 
 def category_lists(cells: list[str]) -> list[list[str]]:
-    """Each cell's names. A comma parts them too, if the file also uses each part as a name on its own."""
+    """Each cell's names. A comma separates them too, if the file also uses each part as a name on its own."""
     lists = {cell: split_list(";".join(map(tidy_name, cell.split(";")))) for cell in set(cells)}
     known = {name.casefold() for names in lists.values() for name in names}
 

@@ -171,7 +171,7 @@ def _read_body(sheet: Sheet, header: Header, rows_so_far: int) -> tuple[list[lis
     width = len(header.cells)
     columns: list[list[str]] = [[] for _ in range(width)]
     first_number = sheet.first_row_number + header.rows_above + 1
-    # Counting is far cheaper than keeping. Lines will not do, since a quoted cell may hold several.
+    # Counting rows is far cheaper than keeping them. A quoted cell may hold several lines.
     most_rows = min(limits.MAX_ROWS, limits.MAX_CELLS // width)
     if sheet.line_count > most_rows and _has_more(_body(header), most_rows):
         limits.check_size(most_rows + 1, width)

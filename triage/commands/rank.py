@@ -45,7 +45,7 @@ def run(options: argparse.Namespace) -> None:
     if not truth:
         raise InputError(f"{options.train}: no message has a category, and there are no keywords.")
     rows = np.arange(len(train)) + len(messages)
-    # A category that the labels never name was not looked for; it is not thereby absent.
+    # If the labels never name a category, nobody looked for it. That does not mean that it is absent.
     labels = {name: (rows, answers) for name, answers in truth.items() if answers.any()}
     corpus = read_for_ranking(messages.texts + train.texts, languages, keywords)
     fitter = CategoryFitter(corpus, Stemmer(languages), keywords, options.method, labels)

@@ -19,7 +19,7 @@ from rest_framework.views import APIView, exception_handler
 
 from lexicons.errors import InputError
 from triage.core.abilities import Can, abilities_of
-from triage.core.errors import ConflictError, first_complaint
+from triage.core.errors import ConflictError, first_error
 from triage.core.labels import app_label_of
 from triage.core.pages import View, declare
 
@@ -141,7 +141,7 @@ def explain_error(error: Exception, context: dict[str, Any]) -> Response | None:
         return Response({"detail": f"The body is larger than {megabytes} MB."}, status=400)
     response = exception_handler(error, context)
     if response is not None:
-        response.data = {"detail": first_complaint(response.data)}
+        response.data = {"detail": first_error(response.data)}
     return response
 
 

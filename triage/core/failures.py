@@ -30,7 +30,7 @@ def record_failure(job: str, error: Exception, item: int = WHOLE_JOB) -> None:
 
 def clear_failure(job: str, item: int = WHOLE_JOB) -> None:
     row = Failure.objects.filter(job=job, item=item)
-    if row.exists():  # Reading first spares SQLite's write lock.
+    if row.exists():  # We read first, to avoid taking SQLite's write lock.
         row.delete()
 
 
@@ -51,7 +51,7 @@ def attempt(job: str, item: int) -> Iterator[None]:
 
 
 def failed_items(job: str) -> dict[int, Failure]:
-    """Call it at the start of a job that is not shared, where a try that is still running was cut short."""
+    """Call it at the start of a job that is not shared. A try still marked as running was interrupted."""
     rows = Failure.objects.filter(job=job).exclude(item=WHOLE_JOB)
     found = list(rows)
     if any(failure.running for failure in found):

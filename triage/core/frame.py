@@ -66,7 +66,7 @@ def first_page_for(user: Any) -> str:
 
 
 def page_frame(request: HttpRequest) -> dict[str, Any]:
-    """Functions, not values: a fragment that draws no frame pays for none."""
+    """Returns functions instead of values, so that a fragment without a frame runs none of them."""
     discover()
     user = getattr(request, "user", None)
     abilities = abilities_of(user)

@@ -15,13 +15,13 @@ def beat(lane: Lane) -> None:
 
 
 def expect_workers() -> None:
-    """Starts the count, so that a worker which never starts is missed too."""
+    """Records a first heartbeat, so that we also notice a worker that never starts."""
     for lane in Lane:
         Heartbeat.objects.get_or_create(lane=lane, defaults={"at": timezone.now()})
 
 
 def silences() -> dict[str, timedelta]:
-    """A beat that lies ahead of the clock counts as old too, since a live worker would have replaced it."""
+    """A heartbeat in the future counts as old too, because a live worker would have replaced it."""
     return {lane: abs(timezone.now() - at) for lane, at in Heartbeat.objects.values_list("lane", "at")}
 
 

@@ -30,8 +30,8 @@ class Lane(StrEnum):
     SLOW = auto()  # refits, imports, experiments
 
 
-def let_pages_go_first(lanes: Collection[Lane]) -> None:
-    """People wait for pages. Call it before a worker starts its threads, which take after it."""
+def lower_priority(lanes: Collection[Lane]) -> None:
+    """Lets pages go before background work. Call it before starting threads, which inherit the priority."""
     os.nice(3 if Lane.FAST in lanes else 10)
     # Linux then gives us our share of the processor, but never by interrupting a page.
     with suppress(AttributeError, OSError):
@@ -48,13 +48,13 @@ class Job:
     full: int
 
     def run(self) -> bool:
-        """One step in a worker, and whether more may wait. After a failure it waits for the next sweep."""
+        """Runs one step, and returns whether more work may be waiting. A failed step is tried later."""
         from triage.core import failures  # Workers import this file before Django has loaded its models.
 
         try:
             close_old_connections()
-            with self._turn() as is_ours:
-                if not is_ours:
+            with self._lock() as is_locked:
+                if not is_locked:
                     return False
                 done = self.step()
                 if time.monotonic() >= _clear_failure_at.get(self.name, 0):
@@ -70,17 +70,17 @@ class Job:
             return False
 
     @contextmanager
-    def _turn(self) -> Iterator[bool]:
+    def _lock(self) -> Iterator[bool]:
         if self.shared or connection.vendor != "postgresql":
             yield True
             return
         key = [zlib.crc32(self.name.encode())]
         with connection.cursor() as cursor:
             cursor.execute("SELECT pg_try_advisory_lock(%s)", key)
-            (is_ours,) = cursor.fetchone()
-            yield is_ours
+            (is_locked,) = cursor.fetchone()
+            yield is_locked
             # After a failure, closing the connection frees the lock.
-            if is_ours:
+            if is_locked:
                 cursor.execute("SELECT pg_advisory_unlock(%s)", key)
 
 
@@ -91,9 +91,9 @@ _clear_failure_at: dict[str, float] = {}
 def job(
     lane: Lane, *, every: float, shared: bool = False, full: int = 1, app: str = ""
 ) -> Callable[[Step], Step]:
-    """Register a step that returns how much it did; it runs again at once if that was a `full` load.
+    """Registers a step that returns how much it did. If that is at least `full`, it runs again at once.
 
-    Otherwise it is tried `every` so many seconds. Only one worker runs it at a time, unless it is
+    Otherwise it runs after `every` seconds. Only one worker runs it at a time, unless it is
     `shared` and claims its rows itself. Its name starts with its app's label, or with `app` if it has moved.
     """
 

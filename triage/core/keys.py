@@ -1,4 +1,4 @@
-"""The database knows its secret key: it holds a value that only this key decrypts.
+"""Checks the secret key against a value in the database that only the right key decrypts.
 
 The check comes before migrations, which may use the key, so it reads tables without their models.
 """

@@ -4,7 +4,7 @@ from typing import Any
 
 
 class PrivateFormatter(logging.Formatter):
-    """Says where something failed, never with what: errors and URLs can quote texts, numbers and secrets."""
+    """Logs where something failed, but no details. Errors and URLs can quote texts, numbers and secrets."""
 
     def __init__(self) -> None:
         super().__init__("%(asctime)s %(levelname)s %(name)s: %(message)s")

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 from rest_framework.exceptions import ValidationError
 
 from lexicons.errors import InputError
-from triage.core.errors import first_complaint
+from triage.core.errors import first_error
 from triage.core.pages import View, error_response
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
@@ -55,7 +55,7 @@ class PageGuard:
         if isinstance(error, InputError):
             return error_response(request, 400, str(error))
         if isinstance(error, ValidationError):
-            return error_response(request, 400, first_complaint(error.detail))
+            return error_response(request, 400, first_error(error.detail))
         if isinstance(error, OperationalError | InterfaceError):
             return JsonResponse({"detail": _("The database is not available. Please try again.")}, status=503)
         return None

@@ -24,7 +24,7 @@ def free_bytes() -> int:
 
 
 def can_store() -> bool:
-    """Anyone may ask, so an answer is used again for a moment instead of writing each time."""
+    """The health check needs no login, so the answer is cached briefly to limit the writes."""
     if free_bytes() < FULL_BYTES:
         return False
     with _probing:

@@ -10,11 +10,11 @@ import time
 from triage.environment import REDIS_URL
 
 RESTART_PAUSE_SECONDS = 0.5
-STOP_PATIENCE_SECONDS = 8
+STOP_TIMEOUT_SECONDS = 8
 
 
-def reusing_blocks(megabytes: int) -> dict[str, str]:
-    """Fresh memory is slow, so glibc is told to use blocks up to this size again. Larger ones go back."""
+def malloc_settings(megabytes: int) -> dict[str, str]:
+    """New memory is slow, so glibc reuses blocks up to this size. It returns larger ones to the system."""
     size = megabytes * 2**20
     return {"MALLOC_MMAP_THRESHOLD_": str(size), "MALLOC_TRIM_THRESHOLD_": str(3 * size)}
 
@@ -38,11 +38,11 @@ class Child:
     def stop(self) -> None:
         self.ask_to_stop()
         with contextlib.suppress(subprocess.TimeoutExpired):
-            self.process.wait(STOP_PATIENCE_SECONDS)
+            self.process.wait(STOP_TIMEOUT_SECONDS)
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.killpg(self.process.pid, signal.SIGKILL)
 
-    def revive(self) -> None:
+    def restart_if_ended(self) -> None:
         if self.process.poll() is not None:
             print(f"{' '.join(self.command[2:])} ended; starting it again.", file=sys.stderr)
             self.stop()
@@ -51,14 +51,14 @@ class Child:
 
 def main(host: str, port: str) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    children = [Child("web", host, port, **reusing_blocks(6))]
+    children = [Child("web", host, port, **malloc_settings(6))]
     if not REDIS_URL:
-        children += [Child("worker", lane, **reusing_blocks(1)) for lane in ("fast", "slow")]
+        children += [Child("worker", queue, **malloc_settings(1)) for queue in ("fast", "slow")]
     with contextlib.suppress(KeyboardInterrupt):
         while True:
             time.sleep(RESTART_PAUSE_SECONDS)
             for child in children:
-                child.revive()
+                child.restart_if_ended()
     for child in children:
         child.ask_to_stop()
     for child in children:

@@ -1,4 +1,4 @@
-"""Rows that each stand for one long piece of work in the slow lane."""
+"""Rows that each stand for one long piece of work in the slow queue."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -39,7 +39,7 @@ SomeTask = TypeVar("SomeTask", bound=Task)
 
 
 def run_next(tasks: QuerySet[SomeTask], perform: Callable[[SomeTask], None]) -> int:
-    """For a job that is not shared, so a task found running was cut short. `perform` marks it done."""
+    """Only for a job that is not shared, where a running task was interrupted. `perform` marks it done."""
     task = tasks.filter(progress__in=PENDING).order_by("pk").first()
     if task is None:
         return 0
@@ -55,6 +55,6 @@ def run_next(tasks: QuerySet[SomeTask], perform: Callable[[SomeTask], None]) -> 
 
 
 def delete_gradually(rows: QuerySet, at_once: int = DELETED_AT_ONCE) -> None:
-    """In short transactions, so that intake never waits for long."""
+    """Deletes in short transactions, so that intake never waits for long."""
     while some := list(rows.values_list("pk", flat=True)[:at_once]):
         rows.model.objects.filter(pk__in=some).delete()

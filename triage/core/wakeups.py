@@ -1,4 +1,4 @@
-"""Tells Celery that a job has work. Callers never wait for Redis, and a lost call costs one sweep."""
+"""Tells Celery that a job has work. Callers never wait for Redis, and a periodic sweep covers a lost call."""
 
 import logging
 import os

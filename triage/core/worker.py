@@ -5,7 +5,7 @@ import sys
 import threading
 import time
 
-from triage.core.jobs import Job, Lane, all_jobs, let_pages_go_first
+from triage.core.jobs import Job, Lane, all_jobs, lower_priority
 from triage.core.startup import join_database, tune_interpreter
 
 # SQLite has one writer and no queue for it, so a busy job must leave gaps for the others.
@@ -18,8 +18,8 @@ def repeat(job: Job) -> None:
         time.sleep(PAUSE_SECONDS if job.run() else job.every)
 
 
-def give_memory_back() -> None:
-    """glibc keeps the holes that a large job leaves in its heap, unless it is asked."""
+def trim_heap() -> None:
+    """glibc returns the memory that a large job has freed only when we ask it to."""
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         while True:
             time.sleep(TRIM_SECONDS)
@@ -27,13 +27,13 @@ def give_memory_back() -> None:
 
 
 def main(lane: Lane) -> None:
-    let_pages_go_first([lane])
+    lower_priority([lane])
     tune_interpreter()
     join_database(wait=True)
     for job in all_jobs().values():
         if job.lane is lane:
             threading.Thread(target=repeat, args=[job], daemon=True).start()
-    threading.Thread(target=give_memory_back, daemon=True).start()
+    threading.Thread(target=trim_heap, daemon=True).start()
     sys.stdin.read()  # Ends when the supervisor does, however that happens.
 
 

@@ -26,7 +26,7 @@ OLD_FILE = re.compile(r"database(-journal|-wal|-shm)?|secret_key")
 
 @contextmanager
 def workspace() -> Iterator[Path]:
-    """Beside the database, which is as private as its copy should be, and roomier than /tmp."""
+    """A temporary folder beside the database. That place is private, and has more room than /tmp."""
     with ExitStack() as stack:
         with _locked(settings.DATA_DIR):  # No sweep may find the folder before it is locked.
             folder = Path(tempfile.mkdtemp(prefix=PREFIX, dir=settings.DATA_DIR))

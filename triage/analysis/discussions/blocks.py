@@ -31,7 +31,7 @@ def save_findings(chat: Chat, anonymised: Sequence[Utterance], graph: np.ndarray
 
 
 def rewrite_lines(change: Callable[[Utterance], Utterance]) -> bool:
-    """In every chat, and gives whether any changed. Only a block that changes takes the write lock."""
+    """Rewrites every chat, and returns whether any changed. Only a changed block takes the write lock."""
     changed = False
     for pk in list(Block.objects.values_list("pk", flat=True)):
         found = Block.objects.filter(pk=pk)
@@ -50,7 +50,7 @@ def rewrite_lines(change: Callable[[Utterance], Utterance]) -> bool:
 
 
 def speakers() -> set[str]:
-    """Of every chat."""
+    """The speakers of all chats."""
     return {
         line.speaker
         for sealed in Block.objects.values_list("lines", flat=True).iterator(10)

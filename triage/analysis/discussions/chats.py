@@ -1,4 +1,4 @@
-"""Uploading, analysing and deleting chats. One may hold anything, so it is private unless shared."""
+"""Uploading, analysing and deleting chats. A chat may hold anything, so it is private unless shared."""
 
 from collections.abc import Sequence
 
@@ -42,7 +42,7 @@ def deletable_chats(user: User) -> QuerySet[Chat]:
 def add_chats(
     user: User, file: Upload, topics: Sequence[str], languages: Sequence[str], shared: bool
 ) -> list[Chat]:
-    """One for each chat in the file."""
+    """Adds a `Chat` for each chat in the file."""
     from ranking.discussions.analysis import MAX_LINES, check_size
 
     if len(topics) > MAX_TOPICS:
@@ -86,7 +86,7 @@ def delete_chat(user: User | None, chat: Chat) -> None:
 
 
 def forget_number(number: str) -> bool:
-    """Empties the lines that it wrote, and blacks it out of all else. An export may be named after it."""
+    """Empties the lines from this number, and blacks the number out of other lines and of chats' names."""
     found = False
     titled: dict[str, QuerySet] = {"name": Chat.objects.all(), "title": Region.objects.exclude(title="")}
     for field, rows in titled.items():

@@ -8,9 +8,9 @@ from triage.analysis.discussions.logs import Line
 from triage.analysis.discussions.models import Region
 
 STEP = 13
-LANE = 20
+TRACK_HEIGHT = 20
 MARGIN = 16
-MAX_LANES = 8
+MAX_TRACKS = 8
 MAX_BARS = 120
 
 
@@ -41,25 +41,25 @@ class Bar(NamedTuple):
 
 
 def reply_graph(lines: Sequence[Line], regions: Sequence[Region]) -> Graph:
-    """Lines run left to right. A thread keeps a lane until its last line, and then frees it."""
+    """Lines run left to right. A thread keeps a track until its last line, and then frees it."""
     last = {line.thread: at for at, line in enumerate(lines)}
-    busy_until, lanes = [-1] * MAX_LANES, {}
+    busy_until, tracks = [-1] * MAX_TRACKS, {}
     for at, line in enumerate(lines):
-        if line.thread not in lanes:
-            lane = min(range(MAX_LANES), key=lambda each: max(busy_until[each], at - 1))
-            lanes[line.thread], busy_until[lane] = lane, max(busy_until[lane], last[line.thread])
+        if line.thread not in tracks:
+            track = min(range(MAX_TRACKS), key=lambda each: max(busy_until[each], at - 1))
+            tracks[line.thread], busy_until[track] = track, max(busy_until[track], last[line.thread])
     xs = {line.number: MARGIN + STEP * at for at, line in enumerate(lines)}
     width = 2 * MARGIN + STEP * (len(lines) - 1)
 
     nodes = []
     for line in lines:
-        x, y = xs[line.number], MARGIN + 6 + LANE * lanes[line.thread]
+        x, y = xs[line.number], MARGIN + 6 + TRACK_HEIGHT * tracks[line.thread]
         to = xs.get(line.parent, 0 if line.parent < line.number else width)
-        rise = min(abs(to - x) - STEP, LANE * 3 // 2)
+        rise = min(abs(to - x) - STEP, TRACK_HEIGHT * 3 // 2)
         nodes.append(Node(line, x, y, f"M{x} {y}Q{(x + to) // 2} {y - rise} {to} {y}" if to != x else ""))
     spans = ([x for number, x in xs.items() if region.start <= number <= region.end] for region in regions)
     bands = [Band(span[0] - STEP // 2, span[-1] - span[0] + STEP - 1) for span in spans if span]
-    return Graph(width, 2 * MARGIN + 6 + LANE * max(lanes.values(), default=0), nodes, bands)
+    return Graph(width, 2 * MARGIN + 6 + TRACK_HEIGHT * max(tracks.values(), default=0), nodes, bands)
 
 
 def overview(size: int, regions: Sequence[Region]) -> list[Bar]:

@@ -25,7 +25,7 @@ MAX_SAVED = 200
 
 
 def experiments_of(user: User) -> QuerySet[Experiment]:
-    """Those on the user's categories and tables. What each one shows is for `reports` to say."""
+    """The experiments on the user's categories and tables. `reports` decides what each one shows."""
     theirs = Q(category__in=worked_categories(user)) | Q(table__in=tables_of(user))
     found = Experiment.objects.filter(theirs).select_related("user", "category", "table")
     return found.defer("packed_ids", "predictions", "features")
@@ -62,6 +62,6 @@ def perform(experiment: Experiment) -> None:
     running.update(packed_ids=b"")
     ids, examples = source_of(experiment.user, experiment).gather(experiment.settings.columns)
     running.update(packed_ids=np.array(ids, "<i8").tobytes())
-    classes_of(examples.labels)  # Refuses here what is not worth a process.
+    classes_of(examples.labels)  # Bad input is refused before a subprocess starts.
     fields = run_in_subprocess(result_fields, examples, experiment.settings)
     running.update(progress=Experiment.Progress.DONE, **fields)

@@ -55,7 +55,7 @@ def _delete_rows(**lookup: Any) -> int:
 
 
 def _forget_words(experiments: QuerySet[Experiment], ids: Collection[int]) -> None:
-    """Experiments on these lose their features, or start again. One without ids is still reading."""
+    """Experiments on these rows lose their features or start again. One with no ids is still loading."""
     running = Q(progress=Experiment.Progress.RUNNING)
     holders = experiments.filter(running | Q(features__isnull=False)).only("packed_ids")
     gone = list(ids)

@@ -58,7 +58,7 @@ class Report:
         return features if self.is_whole else replace(features, weights=features.weights * np.nan)
 
     def rows(self, part: str) -> np.ndarray:
-        """The final test has none until someone opens it."""
+        """The final test has no rows until someone opens it."""
         is_open = part != PARTS[TEST] or self.experiment.test_opened_at is not None
         return np.flatnonzero(self.visible & (self.predictions.part == PARTS.index(part)) & is_open)
 

@@ -14,7 +14,7 @@ from triage.core.api import IdField, endpoint
 from triage.governance.protection import bars, erasure, matching, redaction, retention, senders
 from triage.governance.protection.models import Retention
 
-SHORTEST_PERIOD = 7  # A slip of the finger should not erase this week's work.
+SHORTEST_PERIOD = 7  # A typing mistake should not erase this week's work.
 DaysField = partial(
     serializers.IntegerField, min_value=SHORTEST_PERIOD, max_value=36_500, allow_null=True, default=None
 )

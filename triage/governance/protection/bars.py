@@ -20,7 +20,7 @@ from triage.governance.protection.senders import is_in_charge
 
 
 def barrable_staff(user: User) -> QuerySet[User]:
-    """Not oneself: someone must be left who can see the message, and lift the bar."""
+    """Users cannot bar themselves, because someone must still see the message and lift the bar."""
     return User.objects.filter(is_active=True, role__in=roles_that(Can.READ)).exclude(pk=user.pk)
 
 

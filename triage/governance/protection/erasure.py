@@ -1,7 +1,7 @@
 """Erasing messages and people.
 
-A message leaves an empty row, by which every machine's matrix learns to drop its words, and by
-which a gateway's retry or a second import is known for a repeat and does not bring it back.
+A message leaves an empty row. The row tells every machine's matrix to drop the message's words. It also
+marks a gateway's retry or a second import as a repeat, so that neither brings the message back.
 """
 
 import fcntl
@@ -75,7 +75,7 @@ class Result(NamedTuple):
 
 
 def erase_number(by: User | None, written: str) -> Result:
-    """Everything from this number, even the parts of a message that has not all come."""
+    """Erases everything from this number, even the parts of an incomplete message."""
     reading = choose_reading(by, written)
     sender = next(iter(senders_at(reading)), None)
     addresses = [reading] if is_whole(reading) else []
@@ -84,13 +84,13 @@ def erase_number(by: User | None, written: str) -> Result:
 
 
 def erase_sender_of(by: User, message: Message) -> Result:
-    """A message without a sender goes alone."""
+    """If the message has no sender, only the message is erased."""
     messages = message.sender.messages.all() if message.sender else Message.objects.filter(pk=message.pk)
     return _request(by, message.sender, messages, [])
 
 
 def finish_erasures(*, has_worker: bool = True) -> int:
-    """Those that a crash cut short, that wait for an import, or that a restored backup has not had."""
+    """Finishes erasures that a crash interrupted, that wait for an import, or that a restore undid."""
     finished = sum(_finish(erasure) for erasure in Erasure.objects.filter(done=False).order_by("pk"))
     if finished:
         purge_now(has_worker=has_worker)
@@ -123,7 +123,7 @@ def _request(
 
 
 def _finish(erasure: Erasure) -> bool:
-    """Gives whether it is done. A request and a worker take turns, and a killed process loses its lock."""
+    """Returns whether it is done. A request and a worker take turns, and a killed process loses its lock."""
     with (settings.DATA_DIR / "erasure.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         erasure.refresh_from_db()
@@ -153,7 +153,7 @@ def _carry_out(erasure: Erasure) -> bool:
 
 
 def _clear_uploads(erasure: Erasure, sender: Sender | None) -> None:
-    """Wherever the person stands without a `Sender`, under each of their addresses."""
+    """Clears each of the person's addresses from data that does not point at a `Sender`."""
     typed = json.loads(decrypt(erasure.addresses_encrypted)) if erasure.addresses_encrypted else []
     addresses = {*typed, *(addresses_of(sender) if sender else [])}
     answers = []
@@ -210,7 +210,7 @@ def locked(message_ids: Sequence[int]) -> Iterator[int]:
 
 
 def erase_messages(message_ids: Sequence[int], person: Sender | None = None, by: User | None = None) -> int:
-    """Gives how many were not restricted. The others are logged one by one, for cleared staff alone."""
+    """Returns how many were not restricted. The others are logged one by one, for cleared staff alone."""
     messages = Message.objects.filter(pk__in=message_ids)
     with locked(message_ids) as revision:
         forgetting.send(Message, message_ids=message_ids, person=person)
@@ -243,7 +243,7 @@ def forget_senders(sender_ids: Collection[int]) -> None:
 def _clear_rows_about(
     model: type[models.Model], ids: Collection[int], keep: Collection[type[models.Model]] = ()
 ) -> None:
-    """Does to every app's rows what deleting these would, so that no new table can be overlooked."""
+    """Applies `on_delete` to every row that points at these, so that no new table can be overlooked."""
     for key in keys_to(model, keep):
         rows = key.model._base_manager.filter(**{f"{key.name}__in": ids})
         if key.remote_field.on_delete is models.SET_NULL:
@@ -261,7 +261,7 @@ def keys_to(model: type[models.Model], besides: Collection[type[models.Model]]) 
 
 
 def _forget_fragments(number: str) -> None:
-    """The parts of a long message that has not all come."""
+    """Empties the parts of this number's incomplete messages."""
     for fragment in Fragment.objects.filter(joined=False).select_related("gateway"):
         _text, written, *_rest = json.loads(decrypt(fragment.content_encrypted))
         if read_address(written, fragment.gateway.region).number == number:

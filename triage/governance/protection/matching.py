@@ -15,7 +15,7 @@ from triage.governance.protection.mentions import without_number
 
 
 def countries() -> set[str]:
-    """Those whose national numbers may come in. The empty one is the installation's own."""
+    """The countries whose national numbers may arrive. An empty string is the installation's country."""
     return {"", *Gateway.objects.values_list("country", flat=True)}
 
 
@@ -45,7 +45,7 @@ def choose_reading(by: User | None, written: str) -> str:
 
 
 def senders_at(reading: str) -> list[Sender]:
-    """Digits that are no number here could be one in another country, which is a reading of its own."""
+    """Digits that are invalid here may be valid in another country. That counts as a separate reading."""
     others = {sender for other in readings(reading) if other != reading for sender in find_senders(other)}
     return [sender for sender in find_senders(reading) if sender not in others]
 

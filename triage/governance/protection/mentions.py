@@ -2,7 +2,7 @@
 
 from ingest.numbers import digits_of, ending_of, replace_numbers
 
-BLACK = "███"  # No word, and the same whatever the passage's length.
+BLACK = "███"  # It is not a word, and it does not show the length of the passage.
 
 
 def without_number(text: str, number: str) -> str:

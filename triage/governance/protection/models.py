@@ -59,7 +59,7 @@ class FormerHold(models.Model):
 
 
 class Purge(models.Model):
-    """Says that texts have gone while what was derived from them may remain, so that no crash leaves it."""
+    """Records that data derived from deleted texts must still be cleared, even after a crash."""
 
     at = models.DateTimeField(default=timezone.now)
     # Set once the words are cleared: the `changes` that each category's next fit must reach, by its id.

@@ -10,7 +10,7 @@ from triage.desk.referrals.referring import LIVE
 
 
 def unfinished_messages() -> QuerySet[Message]:
-    """Those for which somebody still owes something."""
+    """The messages on which staff or a partner still have work to do."""
     resolved = Case.objects.filter(
         message=OuterRef("message"), category=OuterRef("category"), outcome=Outcome.RESOLVED
     )

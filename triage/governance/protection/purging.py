@@ -16,7 +16,7 @@ from triage.governance.protection.models import Purge
 from triage.governance.protection.vacuuming import database_file, empty_log, schedule_cleanup, vacuum_now
 
 WORDS_AT_ONCE = 1000
-MOST_REFIT_JOB_FAILURES = 10  # in a row; after these, no category is waited for
+MOST_REFIT_JOB_FAILURES = 10  # After this many in a row, we wait for no category.
 
 
 def purge_later() -> None:
@@ -50,7 +50,7 @@ def purge_words() -> int:
 
 
 def purge_models() -> int:
-    """Once every category is fitted without the texts, or its fit fails, the models that saw them go."""
+    """Deletes the models that saw the texts, once each category has been refitted or its refit has failed."""
     waiting = list(Purge.objects.filter(awaited_fits__isnull=False).order_by("pk"))
     if not waiting:
         return 0

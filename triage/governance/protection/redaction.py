@@ -98,7 +98,7 @@ def _texts_about(message: Message) -> Iterator[tuple[Model, str]]:
 
 
 def _replace_words(entry: Entry) -> None:
-    """Uncorrected for now, since the web process loads no dictionary; a worker reads it again."""
+    """The web process loads no dictionary, so a worker corrects the spelling later."""
     words = split_words(mask_numbers(entry.message.text))
     if entry.translation:
         words += ["", *split_words(mask_numbers(entry.translation))]

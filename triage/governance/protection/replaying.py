@@ -18,7 +18,7 @@ from triage.governance.protection.senders import STRICTNESS
 def replay_journal() -> int:
     """Call it once the database is migrated, outside any transaction. It can run twice.
 
-    It gives the number of erasures that it carried out.
+    It returns the number of erasures that it carried out.
     """
     _replay_rules()  # First, because erasure keeps the hashes of a person only if they have a rule.
     _replay_redactions()
@@ -56,4 +56,4 @@ def _replay_rules() -> None:
                     blocked=sender.blocked or line["blocked"],
                 )
             if not addresses_of(sender):
-                forget_senders([sender.pk])  # It goes again if no rule is left.
+                forget_senders([sender.pk])  # The sender is deleted again if no rule is left.

@@ -34,7 +34,7 @@ def restore_backup(file: Path, *, replace: bool, passphrase: str = "") -> str:
                 with database_errors_in_one_line():
                     load_snapshot(backup.snapshot, backup.migrations)
             except InputError:
-                # The load was refused whole, so a database that was here can serve on.
+                # Nothing was loaded, so the earlier database can still be used.
                 if not is_second_try and has_database():
                     pending_restore.end()
                 raise

@@ -18,7 +18,7 @@ DAMAGED = ("SQLITE_NOTADB", "SQLITE_CORRUPT")
 
 
 def take_snapshot(path: Path) -> None:
-    """One consistent moment. Writers are not held up."""
+    """Copies the database as it is at one moment, without stopping writers."""
     if connection.vendor == "sqlite":
         connection.cursor().execute("VACUUM INTO %s", [str(path)])
     else:

@@ -16,7 +16,7 @@ add_to_menu(_("Gateways"), "gateways:list", Can.ADMINISTER, "admin", 30)
 @notice(Can.DECIDE)
 def own_texts_went_wrong(user: User) -> Notice | None:
     if not Outgoing.objects.filter(author_id=user.pk, needs_attention=True).exists():
-        return None  # Spares nearly every page the access rule's query.
+        return None  # Most pages then skip the access rule's query.
     if count := listed_texts(user, ATTENTION).filter(author_id=user.pk).count():
         text = ngettext(
             "%d text of yours may not have arrived.", "%d texts of yours may not have arrived.", count

@@ -29,7 +29,7 @@ def visible_texts(user: User) -> QuerySet[Outgoing]:
 def cancellable_texts(user: User) -> QuerySet[Outgoing]:
     """Their own, or everyone's for a supervisor. A reply to a hidden message leaves no trace."""
     texts = Outgoing.objects.all() if user.can(Can.SUPERVISE) else Outgoing.objects.filter(author_id=user.pk)
-    # An alert's very time can betray a restricted message. The pages on alerts show their states.
+    # Even the time of an alert can reveal a restricted message. The pages on alerts show their states.
     return texts.exclude(purpose=Outgoing.Purpose.ALERT).filter(
         Q(in_reply_to=None) | Exists(visible_messages(user).filter(pk=OuterRef("in_reply_to")))
     )
@@ -51,7 +51,7 @@ def count_texts(user: User) -> dict[str, int]:
 
 
 def describe(user: User, texts: list[Outgoing]) -> list[dict[str, Any]]:
-    """With no message for the access rule to judge, a text is shown only to its author."""
+    """The access rule needs a message, so a text that answers none is shown only to its author."""
     authors = User.objects.filter(pk__in={text.author_id for text in texts if text.author_id})
     names: dict[int | None, str] = dict(authors.values_list("pk", "username"))
     held = Restriction.objects.filter(
