@@ -22,12 +22,13 @@ def fit_logistic(
     bounds: Sequence[tuple[float | None, float | None]] | None = None,
     max_iter: int = 150,
     tol: float = 1e-9,
+    history: int = 5,
 ) -> np.ndarray:
     """Return the most probable `coef` for the log-odds `offset + X @ coef`, in the float type of `X`.
 
     `X` is [samples, features], and no intercept is added to it. `y` holds labels or probabilities. If it is
     [samples], `coef` is [features]. If it is [samples, classes], `coef` is [features, classes].
-    The fit stops when a step lowers the loss by less than the fraction `tol`.
+    The fit stops when a step lowers the loss by less than the fraction `tol`. L-BFGS stores `history` steps.
 
     >>> fit_logistic(np.eye(2), np.array([True, False])).round(1).tolist()
     [0.4, -0.4]
@@ -46,6 +47,6 @@ def fit_logistic(
         loss = np.sum(sample_weight * losses.T, dtype=float) + penalty @ coef / 2
         return loss, (transposed @ errors).ravel() + penalty
 
-    start, options = np.zeros(shape).ravel(), {"maxiter": max_iter, "ftol": tol, "maxcor": 5}
+    start, options = np.zeros(shape).ravel(), {"maxiter": max_iter, "ftol": tol, "maxcor": history}
     result = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
     return result.x.reshape(shape).astype(X.dtype)
