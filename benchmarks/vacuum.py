@@ -17,7 +17,7 @@ def grow(file, megabytes):
     """Copies the first message, with a new fingerprint each time."""
     with closing(sqlite3.connect(file, isolation_level=None)) as database:
         columns = [row[1] for row in database.execute("PRAGMA table_info(ingest_message)")]
-        changed = {"id": "NULL", "fingerprint": "hex(randomblob(16))", "sender_id": "NULL"}
+        changed = {"id": "NULL", "fingerprint": "hex(randomblob(16))", "sender_id": "NULL", "stage": "'done'"}
         values = ", ".join(changed.get(column, f'"{column}"') for column in columns)
         database.execute("PRAGMA cache_size=-200000")
         while file.stat().st_size < megabytes * 2**20:
@@ -32,7 +32,7 @@ def measure(site, megabytes):
     (site.folder / "first.csv").write_text(f"text,sender\n{'we have no water ' * 8},{PHONE}\n")
     site.run("import_messages", site.folder / "first.csv")
     grow(file, megabytes)
-    site.serve().settle()
+    site.serve()
     statuses, waits = Counter(), []
     with ThreadPoolExecutor(1) as pool:
         erasure = pool.submit(site.run, "erase_sender", PHONE)

@@ -1,4 +1,4 @@
-"""Each lane's worker notes the time every few seconds, so that every server can tell when one has stopped."""
+"""Workers record the time every few seconds, so that every server can tell when one has stopped."""
 
 from datetime import timedelta
 
