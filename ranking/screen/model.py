@@ -88,7 +88,7 @@ def _cue_odds(features: Features, labels: list[str]) -> np.ndarray:
 
 def fit_screen(features: Features, labels: Sequence[str], importance: np.ndarray) -> ScreenModel:
     """`importance` says how many examples each one counts for."""
-    from scipy.optimize import minimize
+    from ranking.logistic import fit_logistic  # Only fitting needs scipy.optimize.
 
     names = [ORDINARY, *sorted(set(labels) - {ORDINARY})]
     truth = (np.array(labels)[:, None] == names).astype(np.float32)
@@ -96,16 +96,6 @@ def fit_screen(features: Features, labels: Sequence[str], importance: np.ndarray
     uses = np.bincount(hashed.indices, minlength=COLUMNS)
     columns = np.flatnonzero(hashed.sign().T @ importance >= FEWEST_USES).astype(np.int32)
     blank = ScreenModel(names, columns, uses[columns].astype(np.int32), len(labels), np.empty(0))
-    design, importance = blank.design(features), importance.astype(np.float32)[:, None]
-
-    def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
-        weights = point.reshape(-1, len(names)).astype(np.float32)
-        chances = softmax(design @ weights, axis=1)
-        errors = importance * (chances - truth)
-        slope = (design.T @ errors).ravel() + point
-        return -np.sum(importance * truth * np.log(chances + 1e-30), dtype=float) + point @ point / 2, slope
-
-    start = np.zeros(design.shape[1] * len(names))
-    best = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": MOST_STEPS, "maxcor": 4}).x
-    weights = best.reshape(-1, len(names)).astype(np.float32)
+    design, importance = blank.design(features), importance.astype(np.float32)
+    weights = fit_logistic(design, truth, sample_weight=importance, max_iter=MOST_STEPS, history=4)
     return ScreenModel(names, columns, blank.uses, len(labels), weights)
