@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 METHODS = ("default", "paper", "keywords")
-MOST_CATEGORIES = 200  # In one run on files.
+MOST_CATEGORIES = 500  # In an installation, or in one run on files.
 PADDING_WORDS = 4  # So that a message of one word is not certain of itself.
 _SMALL_BAG = 100_000  # Words. Under this, scoring every row again is quicker than picking out some.
 

@@ -1,6 +1,7 @@
 from collections.abc import Collection
 from datetime import timedelta
 
+from django.db import transaction
 from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext_noop
@@ -10,8 +11,8 @@ from triage.accounts.models import AuditEvent, User
 VIEWED = gettext_noop("restricted message seen")
 SAME_VIEW = timedelta(hours=1)
 
-# With one user's unsaved `events`, so that a layer that knows of restrictions can say how secret they are.
-events_drafted = Signal()
+# Sent with one user's `events` before they commit, so that `team` can record how secret they are.
+events_logged = Signal()
 
 
 def audit(user: User | None, action: str, detail: str = "", message_id: int | None = None) -> None:
@@ -29,5 +30,5 @@ def audit_views(user: User, message_ids: Collection[int]) -> None:
 
 def _log(events: list[AuditEvent]) -> None:
     if events:
-        events_drafted.send(AuditEvent, events=events)
-        AuditEvent.objects.bulk_create(events)
+        with transaction.atomic(savepoint=False):
+            events_logged.send(AuditEvent, events=AuditEvent.objects.bulk_create(events))

@@ -82,9 +82,6 @@ class AuditEvent(models.Model):
     action = models.CharField(max_length=40)
     detail = models.TextField(blank=True)
     message_id = models.BigIntegerField(null=True, db_index=True)
-    # The bits of restricted categories: those that held the message, and those that the user was cleared for.
-    held = models.BigIntegerField(default=0)
-    cleared = models.BigIntegerField(default=0)
 
     class Meta:
         ordering = ["-id"]

@@ -7,6 +7,7 @@ from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
 from lexicons.errors import InputError
+from ranking.model import MOST_CATEGORIES
 from triage.accounts.audit import audit
 from triage.accounts.models import User
 from triage.categories.access.restrictions import restrict_rows
@@ -17,7 +18,6 @@ from triage.categories.reading.spelling import spelling_changed
 from triage.categories.screen.holds import restrict_keyword_matches
 from triage.categories.signals import access_changed
 
-MOST_CATEGORIES = 63  # one bit each in a 64-bit column
 LONGEST_NAME = 80
 RESTRICTED_DUE_HOURS = 4
 
@@ -50,10 +50,9 @@ def ensure_category(user: User | None, name: str, *, restricted: bool = False) -
     with changing():
         category = category_named(name)
         if category is None:
-            free_slots = set(range(MOST_CATEGORIES)) - set(Category.objects.values_list("slot", flat=True))
-            if not free_slots:
+            if Category.objects.count() >= MOST_CATEGORIES:
                 raise InputError(_("There can be at most %d categories.") % MOST_CATEGORIES)
-            category = Category.objects.create(name=name, slug=slug_of(name), slot=min(free_slots))
+            category = Category.objects.create(name=name, slug=slug_of(name))
             audit(user, "category added", name)
             mark_stale([category.pk])
     if restricted:
@@ -75,7 +74,7 @@ def make_restricted(user: User | None, category: Category) -> None:
             mark_stale([category.pk])
             spelling_changed()  # A batch that is being read by the old rules is read again.
     matrix = current_matrix()
-    restrict_rows(category, matrix, (matrix.accepted & category.bit) != 0, Cause.PERSON)
+    restrict_rows(category, matrix, matrix.accepted.has(category.pk), Cause.PERSON)
     restrict_keyword_matches(category)
 
 

@@ -21,7 +21,6 @@ class Category(models.Model):
     # A limited user works only these; for a restricted category, membership is the clearance.
     members = models.ManyToManyField(User, related_name="categories")
     due_hours = models.PositiveSmallIntegerField(default=48)
-    slot = models.PositiveSmallIntegerField(unique=True)  # its bit in the matrix's columns
     # The model is stale while these two differ, or once many messages have come since the fit.
     changes = models.BigIntegerField(default=1)
     fitted_changes = models.BigIntegerField(default=0)
@@ -35,10 +34,6 @@ class Category(models.Model):
 
     def __str__(self) -> str:
         return self.name
-
-    @property
-    def bit(self) -> int:
-        return 1 << self.slot
 
     def patterns(self) -> list[lexicon.Keyword]:
         return [_pattern(*fields) for fields in self.keywords.values_list("text", "strength", "language")]

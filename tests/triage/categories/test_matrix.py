@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from ingest.models import Message
 from triage.categories.learning.queues import best, ranked_keys
 from triage.categories.matrix import changes as matrix_changes
-from triage.categories.matrix.arrays import COLUMNS, REPLACED
+from triage.categories.matrix.arrays import COLUMNS, REPLACED, SET_COLUMNS
 from triage.categories.matrix.cache import Store, current_matrix
 from triage.categories.matrix.ledger import rebuild_matrices, touch
 from triage.categories.matrix.vocabulary import texts_of
@@ -20,6 +20,7 @@ def contents(matrix):
         int(matrix.message_id[row]): (
             texts_of(matrix.words_of(row)),
             [getattr(matrix, name)[row] for name in COLUMNS],
+            [sorted(*getattr(matrix, name)[[row]].tolist()) for name in SET_COLUMNS],
         )
         for row in np.flatnonzero(matrix.state != REPLACED)
     }

@@ -5,8 +5,9 @@ import pytest
 from ingest.intake import Incoming, store
 from lexicons.errors import InputError
 from lexicons.keywords import Keyword
+from ranking.model import MOST_CATEGORIES
 from triage.categories import jobs
-from triage.categories.catalogue import MOST_CATEGORIES, ensure_category, remove_category
+from triage.categories.catalogue import ensure_category, remove_category
 from triage.categories.keywords import edit_keywords
 from triage.categories.models import Entry, SpellingRule, Usage
 from triage.categories.reading.spelling import spelling_changed
@@ -138,5 +139,5 @@ def test_a_removed_category_leaves_no_verdicts_to_its_successor(make_category, m
 def test_the_number_of_categories_is_limited(db):
     for number in range(MOST_CATEGORIES):
         ensure_category(None, f"category {number}")
-    with pytest.raises(InputError, match="at most 63"):
+    with pytest.raises(InputError, match="at most 500"):
         ensure_category(None, "one more")

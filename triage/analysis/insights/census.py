@@ -18,6 +18,7 @@ from triage.categories.learning.queues import wanted_rows
 from triage.categories.learning.scores import rankers_for
 from triage.categories.matrix.arrays import Mask, Matrix, Rows
 from triage.categories.matrix.cache import current_matrix
+from triage.categories.matrix.category_sets import CategorySets
 from triage.categories.models import Category, State
 from triage.desk.inbox.filters import Filters
 from triage.desk.inbox.selection import Selection, start_of
@@ -86,7 +87,11 @@ class Census:
     @cached_property
     def judged(self) -> Rows:
         """Few rows have a verdict, so looking at those alone spares a pass for each category."""
-        return np.flatnonzero(self.matrix.accepted | self.matrix.rejected | self.matrix.unsure)
+        return np.flatnonzero(self.matrix.answered.any())
+
+    @cached_property
+    def _verdicts(self) -> tuple[CategorySets, CategorySets]:
+        return self.matrix.accepted[self.judged], self.matrix.rejected[self.judged]
 
     @cached_property
     def _without_spam(self) -> Mask:
@@ -97,13 +102,13 @@ class Census:
         if category is None:
             return self._everything
         if category not in self._members:
-            matrix, judged = self.matrix, self.judged
-            accepted = judged[(matrix.accepted[judged] & category.bit) != 0]
+            judged, (accepted_in, rejected_in) = self.judged, self._verdicts
+            accepted = judged[accepted_in.has(category.pk)]
             if self.basis == Basis.ACCEPTED:
                 self._members[category] = accepted[self.allowed[accepted]]
             else:
                 is_likely = self.wanted[category].copy()
-                is_likely[judged[(matrix.rejected[judged] & category.bit) != 0]] = False
+                is_likely[judged[rejected_in.has(category.pk)]] = False
                 is_likely[accepted] = True
                 self._members[category] = np.flatnonzero(is_likely & self._without_spam)
         return self._members[category]

@@ -44,11 +44,11 @@ def backlog(census: Census, scope: Scope) -> list[Backlog]:
     """What each queue asks to have read now, whatever the period."""
     matrix, judged = census.matrix, census.judged
     is_open = census.allowed & (matrix.state == State.OPEN.value)
-    answers = matrix.accepted[judged] | matrix.rejected[judged] | matrix.unsure[judged]
+    answers = matrix.answered[judged]
     found = []
     for category in [scope.category] if scope.category else census.categories:
         waits = census.wanted[category] & is_open
-        waits[judged[(answers & category.bit) != 0]] = False
+        waits[judged[answers.has(category.pk)]] = False
         rows = census.in_place(np.flatnonzero(waits), scope.place)
         count = shown(len(rows), category)
         oldest = datetime.fromtimestamp(max(0, int(matrix.received[rows].min())), UTC) if count else None

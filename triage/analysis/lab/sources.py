@@ -34,12 +34,11 @@ class Verdicts:
 
     def gather(self, wanted: Sequence[str]) -> tuple[list[int], Examples]:
         """The newest messages with a yes or a no. Numbers are masked, so that no feature holds one."""
-        matrix, bit = current_matrix(), self.category.bit
-        judged = visible_rows(self.user, matrix) & ((matrix.accepted | matrix.rejected) & bit != 0)
+        matrix = current_matrix()
+        accepted, rejected = matrix.accepted.has(self.category.pk), matrix.rejected.has(self.category.pk)
+        judged = visible_rows(self.user, matrix) & (accepted | rejected)
         ids = np.sort(matrix.message_id[judged])[-MAX_MESSAGES:]
-        is_yes = dict(
-            zip(ids.tolist(), matrix.accepted[matrix.rows_of(ids.tolist())] & bit != 0, strict=True)
-        )
+        is_yes = dict(zip(ids.tolist(), accepted[matrix.rows_of(ids.tolist())], strict=True))
         fields = ["text", "sender", "entry__fold", "entry__place__name", "gateway__name", "received_at"]
         found = list(_fetch(visible_messages(self.user), ids.tolist(), fields))
         times = [timezone.localtime(row["received_at"]) for row in found]

@@ -120,7 +120,7 @@ def restrict_follow_ups(messages: Sequence[Message]) -> None:
 
 def restrict_rows(category: Category, matrix: Matrix, mask: Mask, cause: Cause) -> int:
     """In short transactions, since there may be many."""
-    message_ids = matrix.message_id[np.flatnonzero(mask & ((matrix.held & category.bit) == 0))].tolist()
+    message_ids = matrix.message_id[np.flatnonzero(mask & ~matrix.held.has(category.pk))].tolist()
     return sum(
         restrict(category, message_ids[at : at + STEP], cause) for at in range(0, len(message_ids), STEP)
     )

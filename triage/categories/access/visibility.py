@@ -5,7 +5,7 @@ and they are cleared for none of those. Partners see none: they get referrals. T
 for the database and for the matrix, and a test holds the two together.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from django.http import Http404
 
 from ingest.models import Message
 from triage.accounts.models import User
-from triage.categories.matrix.arrays import Mask, Matrix, has_any
+from triage.categories.matrix.arrays import Mask, Matrix
 from triage.categories.models import Bar, Category, Restriction, State
 from triage.core.abilities import Can
 from triage.core.request_cache import once_per_request
@@ -36,12 +36,12 @@ class Visibility(NamedTuple):
     """All that the rule needs to know of a user. Users with equal ones see the same messages."""
 
     reads: bool
-    cleared: int
+    cleared: tuple[int, ...]  # category ids
     bars: tuple[tuple[int, int | None], ...]  # message and sender
 
     @classmethod
     def of(cls, user: User) -> "Visibility":
-        return cls(user.can(Can.READ), sum(each.bit for each in clearances(user)), _bars(user))
+        return cls(user.can(Can.READ), tuple(each.pk for each in clearances(user)), _bars(user))
 
     def rows(self, matrix: Matrix) -> Mask:
         if not self.reads:
@@ -57,11 +57,11 @@ def visible_rows(user: User, matrix: Matrix) -> Mask:
     return Visibility.of(user).rows(matrix)
 
 
-def unrestricted_rows(matrix: Matrix, cleared: int = 0) -> Mask:
-    """What may feed a model or a digest: rows that nothing holds, or that one of the `cleared` bits does."""
-    mask = matrix.held == 0
+def unrestricted_rows(matrix: Matrix, cleared: Collection[int] = ()) -> Mask:
+    """For models and digests: the rows that nothing holds, or that a `cleared` category holds."""
+    mask = ~matrix.held.any()
     if cleared:
-        mask |= has_any(matrix.held, cleared)
+        mask |= matrix.held.has(*cleared)
     return mask & (matrix.state < State.ERASED.value)
 
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from lexicons.errors import InputError
 from triage.categories.learning.scores import OrderChangedError, Ranker, ranker_for, rankers_for
-from triage.categories.matrix.arrays import Mask, Matrix, Rows, has_any
+from triage.categories.matrix.arrays import Mask, Matrix, Rows
 from triage.categories.models import Category, ModelVersion, State
 
 Keys = NDArray[np.uint64]
@@ -42,33 +42,33 @@ class Cursor:
 
 def waiting_rows(matrix: Matrix, category: Category) -> Mask:
     """Open messages without a verdict in this category."""
-    return (matrix.state == State.OPEN.value) & ~has_any(matrix.answered, category.bit)
+    return (matrix.state == State.OPEN.value) & ~matrix.answered.has(category.pk)
 
 
 def wanted_rows(matrix: Matrix, ranker: Ranker) -> Mask:
     """What a category asks to have read, verdicts aside. A restricted one asks for what it holds."""
     if ranker.category.restricted:
-        return has_any(matrix.held, ranker.category.bit)
+        return matrix.held.has(ranker.category.pk)
     return ranker.wanted(matrix)
 
 
 def unsorted_rows(matrix: Matrix) -> Mask:
     """Open messages that no category has accepted or still wants. Those of a labelled file have been read."""
-    is_placed = (matrix.accepted != 0) | (matrix.unsure != 0) | (matrix.held != 0)
+    is_placed = matrix.accepted.any() | matrix.unsure.any() | matrix.held.any()
     mask = (matrix.state == State.OPEN.value) & ~is_placed & ~matrix.labelled
-    was_rejected = np.flatnonzero(mask & (matrix.rejected != 0))
+    was_rejected = np.flatnonzero(mask & matrix.rejected.any())
     rejections, still_wanted = matrix.rejected[was_rejected], np.zeros(len(was_rejected), bool)
     for ranker in rankers_for(Category.objects.filter(restricted=False)):
         wanted = ranker.wanted(matrix)
         mask &= ~wanted
-        still_wanted |= wanted.take(was_rejected) & ~has_any(rejections, ranker.category.bit)
+        still_wanted |= wanted.take(was_rejected) & ~rejections.has(ranker.category.pk)
     mask[was_rejected] = ~still_wanted
     return mask
 
 
 def urgent_rows(matrix: Matrix) -> Mask:
     """Urgent messages that nobody has yet taken into a category or set aside."""
-    return matrix.urgent & (matrix.state == State.OPEN.value) & (matrix.accepted == 0)
+    return matrix.urgent & (matrix.state == State.OPEN.value) & ~matrix.accepted.any()
 
 
 def ranked_keys(message_ids: NDArray, scores: NDArray[np.float32], tiers: NDArray | None = None) -> Keys:
@@ -87,7 +87,7 @@ def queue_keys(matrix: Matrix, ranker: Ranker) -> Callable[[Rows], Keys]:
         tiers = matches.take(rows).astype(np.uint8) * 2
         if ranker.category.restricted:
             # What is held can be read nowhere else, so it comes straight after the keyword matches.
-            tiers = np.maximum(tiers, has_any(matrix.held.take(rows), ranker.category.bit))
+            tiers = np.maximum(tiers, matrix.held[rows].has(ranker.category.pk))
         return ranked_keys(matrix.message_id.take(rows), scores.take(rows), tiers)
 
     return keys_of

@@ -18,6 +18,7 @@ from triage.categories.learning.queues import waiting_rows
 from triage.categories.learning.scores import Ranker
 from triage.categories.matrix.arrays import Matrix, Rows
 from triage.categories.matrix.cache import current_matrix
+from triage.categories.matrix.category_sets import CategorySets
 from triage.categories.matrix.vocabulary import corpus_of, stored_stemmer
 from triage.categories.models import Category, Cause, Ledger, ModelVersion
 from triage.categories.screen.holds import restrict_keyword_matches
@@ -74,15 +75,16 @@ class Fitting:
     """The labelled messages of some categories and a sample of the rest, prepared once for them all."""
 
     def __init__(self, matrix: Matrix, categories: Sequence[Category]) -> None:
-        cleared = sum(category.bit for category in categories if category.restricted)
+        cleared = [category.pk for category in categories if category.restricted]
         usable = unrestricted_rows(matrix, cleared)
         everyone = list(Category.objects.all())
         self.keywords = {each.slug: each.patterns() for each in everyone}
         # Open categories also learn from what the others accept.
         peers = [] if cleared else [each for each in everyone if not each.restricted]
-        judged = np.flatnonzero(usable & (matrix.answered != 0))
-        labelled = {each.slug: _labels(matrix, judged, each, MOST_PEER_LABELS) for each in peers}
-        labelled |= {each.slug: _labels(matrix, judged, each, MOST_LABELS) for each in categories}
+        judged = np.flatnonzero(usable & matrix.answered.any())
+        verdicts = matrix.accepted[judged], matrix.rejected[judged]
+        labelled = {each.slug: _labels(verdicts, judged, each, MOST_PEER_LABELS) for each in peers}
+        labelled |= {each.slug: _labels(verdicts, judged, each, MOST_LABELS) for each in categories}
         self.matrix = matrix
         self.rows = np.unique(
             np.concatenate([_sample(np.flatnonzero(usable)), *(rows for rows, _ in labelled.values())])
@@ -123,11 +125,11 @@ class Fitting:
         return len(outcomes) >= FEWEST_GUESSES and bool(outcomes.mean() > 0.5 + 0.5 / np.sqrt(len(outcomes)))
 
 
-def _labels(matrix: Matrix, judged: Rows, category: Category, most: int) -> tuple[Rows, np.ndarray]:
-    accepted, rejected = (
-        judged[(answers[judged] & category.bit) != 0][-most:]
-        for answers in (matrix.accepted, matrix.rejected)
-    )
+def _labels(
+    verdicts: Sequence[CategorySets], judged: Rows, category: Category, most: int
+) -> tuple[Rows, np.ndarray]:
+    """`verdicts` are the categories that accepted each judged row, and those that rejected it."""
+    accepted, rejected = (judged[answers.has(category.pk)][-most:] for answers in verdicts)
     return np.concatenate([accepted, rejected]), np.arange(len(accepted) + len(rejected)) < len(accepted)
 
 

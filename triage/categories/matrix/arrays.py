@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from lexicons.corpus import BOUNDARY
+from triage.categories.matrix.category_sets import CategorySets
 
 Mask = NDArray[np.bool_]
 Rows = NDArray[np.intp]
@@ -27,13 +28,9 @@ COLUMNS = {
     "state": np.uint8,
     "urgency": np.float32,
     "urgent": np.bool_,
-    "accepted": np.int64,
-    "rejected": np.int64,
-    "unsure": np.int64,
-    "answered": np.int64,
-    "held": np.int64,
     "labelled": np.bool_,
 }
+SET_COLUMNS = ("accepted", "rejected", "unsure", "answered", "held")
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,11 +47,11 @@ class Matrix:
     state: NDArray[np.uint8]
     urgency: NDArray[np.float32]
     urgent: Mask
-    accepted: NDArray[np.int64]  # one bit for each category: see `Category.bit`
-    rejected: NDArray[np.int64]
-    unsure: NDArray[np.int64]
-    answered: NDArray[np.int64]  # any of those three
-    held: NDArray[np.int64]
+    accepted: CategorySets
+    rejected: CategorySets
+    unsure: CategorySets
+    answered: CategorySets  # any of those three
+    held: CategorySets
     labelled: Mask  # by an imported file
     ids: NDArray[np.int32]  # row i's words, in order, are ids[offsets[i]:offsets[i + 1]]
     offsets: NDArray[np.int64]
@@ -124,11 +121,6 @@ class Matrix:
         bag.data = np.ones(len(ids), np.float32) if ones is None else ones
         bag.indices, bag.indptr = ids, offsets.astype(np.int32)
         return bag
-
-
-def has_any(column: NDArray[np.int64], bits: int) -> Mask:
-    """Written straight into a mask, which spares a copy of the column."""
-    return np.bitwise_and(column, bits, out=np.empty(len(column), bool), casting="unsafe")
 
 
 def row_blocks(mask: Mask) -> Iterator[Rows]:

@@ -10,12 +10,12 @@ import itertools
 import secrets
 import shutil
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import astuple, dataclass
 from functools import cache
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 from django.conf import settings
@@ -23,8 +23,9 @@ from numpy.typing import NDArray
 
 from lexicons.corpus import bag_of
 from triage.categories.matrix.array_files import ArrayFile, ShortFileError
-from triage.categories.matrix.arrays import COLUMNS, REPLACED, Matrix
-from triage.categories.matrix.changes import changes_since
+from triage.categories.matrix.arrays import COLUMNS, REPLACED, SET_COLUMNS, Matrix
+from triage.categories.matrix.category_sets import CategorySets, Positions, plane_count, positions_of
+from triage.categories.matrix.changes import Chunk, changes_since
 from triage.categories.matrix.ledger import is_changing
 from triage.categories.models import Ledger
 
@@ -34,8 +35,8 @@ ARRAYS = COLUMNS | {
     "bag_ids": np.int32,
     "bag_offsets": np.int64,
     "row_by_message": np.int32,
+    "category_ids": np.int64,  # in the order of their positions in the sets of categories
 }
-FILE_NAMES = {*ARRAYS, "header"}
 MOST_BUILDS = 5
 
 
@@ -43,8 +44,9 @@ MOST_BUILDS = 5
 class Header:
     revision: int = 0
     rows: int = 0
-    message_slots: int = 0
+    message_ids: int = 0  # the length of `row_by_message`
     width: int = 1
+    categories: int = 0
 
 
 class Store:
@@ -59,22 +61,23 @@ class Store:
     @classmethod
     def create(cls, folder: Path) -> "Store":
         folder.mkdir(parents=True)
-        for name in FILE_NAMES:
-            (folder / name).touch(mode=0o600)
         store = cls(folder)
+        for name in store._file_names():
+            (folder / name).touch(mode=0o600)
         store.files["offsets"].write(0, np.zeros(1))
         store.files["bag_offsets"].write(0, np.zeros(1))
         store._save_header()
         return store
 
     def catch_up(self, revision: int) -> Matrix:
-        # A deleted file stays mapped here, but other processes could not follow what we write to it.
-        if not FILE_NAMES.issubset(file.name for file in self.folder.iterdir()):
-            raise FileNotFoundError(self.folder)
         self.header = Header(*self.header_file.first(len(astuple(self.header))).tolist())
+        # A deleted file stays mapped here, but other processes could not follow what we write to it.
+        if not {file.name for file in self.folder.iterdir()}.issuperset(self._file_names()):
+            raise FileNotFoundError(self.folder)
         if self.header.revision < revision:
-            for columns, words in changes_since(self.header.revision):
-                self._apply(columns, words)
+            for chunk in changes_since(self.header.revision):
+                self._add_categories({pk for pairs in chunk.members.values() for _, pk in pairs})
+                self._apply(chunk.columns | self._planes_of(chunk), chunk.words)
                 self._save_header()
             self.header.revision = revision
             self._save_header()
@@ -83,8 +86,43 @@ class Store:
     def _save_header(self) -> None:
         self.header_file.write(0, np.array(astuple(self.header)))
 
+    def _plane(self, name: str) -> ArrayFile:
+        return self.files.setdefault(name, ArrayFile(self.folder / name, np.uint64))
+
+    def _file_names(self) -> list[str]:
+        return [*ARRAYS, *self._plane_names(), "header"]
+
+    def _plane_names(self, columns: Iterable[str] = SET_COLUMNS) -> list[str]:
+        planes = range(plane_count(self.header.categories))
+        return [f"{column}-{plane}" for column in columns for plane in planes]
+
+    def _positions(self) -> Positions:
+        return positions_of(self.files["category_ids"].first(self.header.categories).tolist())
+
+    def _add_categories(self, category_ids: set[int]) -> None:
+        """A store never gives a position to a second category, so its older views cannot mistake one."""
+        if new := sorted(category_ids - self._positions().keys()):
+            old_planes = set(self._plane_names())
+            self.files["category_ids"].write(self.header.categories, np.array(new))
+            self.header.categories += len(new)
+            for name in set(self._plane_names()) - old_planes:
+                (self.folder / name).touch(mode=0o600)
+                self._plane(name).write(0, np.zeros(self.header.rows))
+            self._save_header()
+
+    def _planes_of(self, chunk: Chunk) -> dict[str, NDArray]:
+        planes: dict[str, NDArray] = {}
+        for column, members in chunk.members.items():
+            sets = CategorySets.of(members, len(chunk.words), self._positions())
+            planes.update(zip(self._plane_names([column]), sets.planes, strict=True))
+        return planes
+
     def _view(self) -> Matrix:
-        rows, files = self.header.rows, self.files
+        rows, files, positions = self.header.rows, self.files, self._positions()
+        columns: dict[str, Any] = {name: files[name].first(rows) for name in COLUMNS}
+        for column in SET_COLUMNS:
+            planes = [self._plane(name).first(rows) for name in self._plane_names([column])]
+            columns[column] = CategorySets(planes, positions)
         offsets, bag_offsets = files["offsets"].first(rows + 1), files["bag_offsets"].first(rows + 1)
         return Matrix(
             folder=self.folder,
@@ -92,9 +130,9 @@ class Store:
             offsets=offsets,
             bag_ids=files["bag_ids"].first(bag_offsets[-1]),
             bag_offsets=bag_offsets,
-            row_by_message=files["row_by_message"].first(self.header.message_slots),
+            row_by_message=files["row_by_message"].first(self.header.message_ids),
             width=self.header.width,
-            **{name: files[name].first(rows) for name in COLUMNS},
+            **columns,
         )
 
     def _apply(self, columns: dict[str, NDArray], words: list[bytes]) -> None:
@@ -110,7 +148,7 @@ class Store:
                 rows[index] = -1
         kept = rows >= 0
         for name, values in columns.items():
-            getattr(matrix, name)[rows[kept]] = values[kept]
+            self.files[name].first(len(matrix))[rows[kept]] = values[kept]
         if not kept.all():
             added = {name: values[~kept] for name, values in columns.items()}
             self._append(matrix, added, list(itertools.compress(words, ~kept)))
@@ -127,10 +165,10 @@ class Store:
         files["bag_offsets"].write(header.rows + 1, len(matrix.bag_ids) + bag.indptr[1:].astype(np.int64))
         for name, values in columns.items():
             files[name].write(header.rows, values)
-        slots = max(header.message_slots, int(columns["message_id"].max()) + 1)
-        files["row_by_message"].write(header.message_slots, np.full(slots - header.message_slots, -1))
-        files["row_by_message"].first(slots)[columns["message_id"]] = header.rows + np.arange(len(words))
-        header.rows, header.message_slots = header.rows + len(words), slots
+        size = max(header.message_ids, int(columns["message_id"].max()) + 1)
+        files["row_by_message"].write(header.message_ids, np.full(size - header.message_ids, -1))
+        files["row_by_message"].first(size)[columns["message_id"]] = header.rows + np.arange(len(words))
+        header.rows, header.message_ids = header.rows + len(words), size
 
 
 _thread_lock = threading.Lock()

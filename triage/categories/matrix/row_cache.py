@@ -17,7 +17,7 @@ from triage.categories.matrix.arrays import Matrix
 SMALLEST_SHARED_ROWS = 50_000
 SHARED_FILES = 250
 SPARE_ROWS = 25_000  # so that new rows seldom mean copying the old ones
-ENTRY_BYTES = 100_000  # at least, so that small arrays do not pile up without end
+ENTRY_BYTES = 25_000  # A smaller array counts as this large, so that their number has a limit too.
 
 Compute = Callable[[int], NDArray]  # the values of all rows from a given one
 

@@ -156,7 +156,7 @@ def follow_rereading(entries: Sequence[Entry], findings: Sequence[Finding]) -> N
 def restrict_keyword_matches(category: Category) -> None:
     """The matrix says which messages to look at, and their texts whether a keyword was only guessed."""
     matrix, rules = current_matrix(), current_rules(with_screen=False, only=category)
-    is_undecided = ((matrix.held | matrix.rejected) & category.bit) == 0
+    is_undecided = ~matrix.held.has(category.pk) & ~matrix.rejected.has(category.pk)
     follow_ups = category.restrictions.filter(cause__in=[Cause.SENDER, *SUSPICIONS], released=False)
     is_undecided |= matrix.mask_of(follow_ups.values_list("message_id", flat=True))
     rows = np.flatnonzero(keyword_matches(matrix, rules.keywords[category]) & is_undecided)

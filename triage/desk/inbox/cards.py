@@ -71,7 +71,8 @@ def cards_for(
     message_ids = [item.message.pk for item in found]
     claims = {held.pk: str(held.user) for held in live_claims(message_ids) if held.user_id != user.pk}
     assigned = {assignment.pk: assignment for assignment in assignments_of(message_ids)}
-    own_bit = selection.category.bit if selection.category else 0
+    holds = matrix.held[[item.row for item in found]].tolist()
+    category_id = selection.category.pk if selection.category else None
     cards = [
         Card(
             message=item.message,
@@ -80,12 +81,12 @@ def cards_for(
             translation=text_for(user, item.message.entry.translation),
             reading=_reading(text, changed),
             keywords=", ".join({keyword.text: 1 for *_, keyword in spans}) if selection.category else "",
-            is_held=bool(matrix.held[item.row]),
-            is_below_fold=item.keyword_match is False and not matrix.held[item.row] & own_bit,
+            is_held=bool(held_in),
+            is_below_fold=item.keyword_match is False and category_id not in held_in,
             claimed_by=claims.get(item.message.pk, ""),
             assigned_to=str(assigned.get(item.message.pk, "")),
         )
-        for item, text, changed, spans in zip(found, masked, changes, hits, strict=True)
+        for item, text, changed, spans, held_in in zip(found, masked, changes, hits, holds, strict=True)
     ]
     _explain(selection, cards, found)
     return cards
@@ -110,7 +111,8 @@ def _repeats(selection: Selection, found: Sequence[Found]) -> dict[int, list[int
     for item in found:
         row = item.row
         if item.message.pk not in seen:
-            alike = (folds == matrix.fold[row]) & (places == matrix.place[row]) & (holds == matrix.held[row])
+            alike = (folds == matrix.fold[row]) & (places == matrix.place[row])
+            alike &= holds.equal_to(matrix.held[[row]])
             others = candidates[alike & (candidates != row)][: MOST_FOLDED - 1] if matrix.fold[row] else []
             repeats[row] = [
                 item.message.pk,

@@ -14,7 +14,7 @@ from triage.accounts.models import User
 from triage.categories.access.visibility import Visibility
 from triage.categories.learning.queues import unsorted_rows, wanted_rows
 from triage.categories.learning.scores import rankers_for
-from triage.categories.matrix.arrays import Matrix, has_any
+from triage.categories.matrix.arrays import Matrix
 from triage.categories.models import Category, State
 from triage.desk.inbox.filters import Filters, Lane
 from triage.desk.inbox.models import Case
@@ -82,10 +82,10 @@ def _queue_counts(matrix: Matrix, visibility: Visibility) -> _QueueCounts:
 def _count_queues(matrix: Matrix, visibility: Visibility) -> _QueueCounts:
     visible = visibility.rows(matrix)
     is_open = visible & (matrix.state == State.OPEN.value)
-    decided = np.flatnonzero(is_open & (matrix.answered != 0))
+    decided = np.flatnonzero(is_open & matrix.answered.any())
     answered, to_read = matrix.answered[decided], {}
     for ranker in rankers_for(Category.objects.all()):
-        wanted, done = wanted_rows(matrix, ranker), decided[has_any(answered, ranker.category.bit)]
+        wanted, done = wanted_rows(matrix, ranker), decided[answered.has(ranker.category.pk)]
         to_read[ranker.category.pk] = int(np.count_nonzero(wanted & is_open) - np.count_nonzero(wanted[done]))
     due = np.array(Case.objects.filter(due_at__isnull=False).values_list("message", "category"), int)
     message_ids, category_ids = due.reshape(-1, 2).T

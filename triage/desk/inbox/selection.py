@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime, time
+from itertools import compress
 
 import numpy as np
 from django.core.exceptions import PermissionDenied
@@ -24,8 +25,9 @@ from triage.categories.access.visibility import (
 from triage.categories.learning import queues
 from triage.categories.learning.queues import Cursor
 from triage.categories.learning.scores import Ranker, rankers_for
-from triage.categories.matrix.arrays import Mask, Rows, has_any, row_blocks
+from triage.categories.matrix.arrays import Mask, Rows, row_blocks
 from triage.categories.matrix.cache import current_matrix
+from triage.categories.matrix.category_sets import CategorySets
 from triage.categories.models import Category, State
 from triage.desk.inbox.cases import overdue_message_ids
 from triage.desk.inbox.filters import Filters, Lane, Status
@@ -141,7 +143,8 @@ class Selection:
             for pk, row, score, match in zip(message_ids, rows.tolist(), scores, matches, strict=True)
             if pk in messages
         ]
-        audit_views(self.user, [item.message.pk for item in found if self.matrix.held[item.row]])
+        held = compress(message_ids, self.matrix.held[rows].any())
+        audit_views(self.user, [pk for pk in held if pk in messages])
         return found
 
     def lane_rows(self, lane: str) -> Mask:
@@ -188,8 +191,8 @@ class Selection:
         is_oldest_first = order == "oldest" or (lane == Lane.OVERDUE and not order)
         return lambda rows: queues.dated_keys(matrix, rows, is_oldest_first)
 
-    def _has(self, column: np.ndarray) -> Mask:
-        return has_any(column, sum(category.bit for category in self.categories))
+    def _has(self, column: CategorySets) -> Mask:
+        return column.has(*(category.pk for category in self.categories))
 
     def _rows_of(self, things: QuerySet) -> Mask:
         return self.matrix.mask_of(things.values_list("message_id", flat=True))
@@ -197,7 +200,7 @@ class Selection:
     def _likely_rows(self) -> Mask:
         mask = self._has(self.matrix.accepted)
         for ranker in rankers_for(self.categories):
-            is_rejected = has_any(self.matrix.rejected, ranker.category.bit)
+            is_rejected = self.matrix.rejected.has(ranker.category.pk)
             mask |= queues.wanted_rows(self.matrix, ranker) & ~is_rejected
         return mask
 

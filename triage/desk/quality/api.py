@@ -3,6 +3,7 @@ from typing import Any
 from rest_framework import serializers
 
 from ingest.models import Message
+from ranking.model import MOST_CATEGORIES
 from triage.accounts.requests import ApiRequest
 from triage.categories.access.visibility import worked_category
 from triage.core.abilities import Can
@@ -14,7 +15,6 @@ from triage.desk.quality.models import Draw, Sample
 from triage.desk.quality.teaching import lessons_for
 
 BATCH = 20
-MOST_CATEGORIES = 64
 
 
 class MissedSerializer(serializers.Serializer):

@@ -1,9 +1,9 @@
 """Each category's missed messages, from its newest sample that has been reviewed far enough."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
-
-from django.db.models import Count
+from typing import NamedTuple
 
 from ranking.proportions import Missed, estimate_missed
 from triage.accounts.models import User
@@ -25,14 +25,22 @@ class Estimate:
     missed: Missed | None = None
 
 
+class _Tally(NamedTuple):
+    """One sample's counts, by category id."""
+
+    reviewed: Counter[int]
+    found: Counter[int]
+
+
 def estimates_for(user: User) -> list[Estimate]:
     best = {category.pk: Estimate(category) for category in worked_categories(user)}
     reviewed = Draw.objects.filter(status=Draw.Status.REVIEWED)
     samples = reviewed.values_list("sample", flat=True).order_by("-sample_id").distinct()[:NEWEST_SAMPLES]
-    tallies: dict[int, list[tuple[int, int, int]]] = {sample: [] for sample in samples}
-    kinds = reviewed.filter(sample__in=tallies).values_list("sample", "in_tails", "belongs").order_by()
-    for sample, in_tails, belongs, count in kinds.annotate(Count("pk")):
-        tallies[sample].append((in_tails, belongs, count))
+    tallies = {sample: _Tally(Counter(), Counter()) for sample in samples}
+    draws = reviewed.filter(sample__in=tallies).values_list("sample", "in_tails_of", "belongs_in")
+    for sample, in_tails_of, belongs_in in draws.iterator():
+        tallies[sample].reviewed.update(in_tails_of)
+        tallies[sample].found.update(pk for pk in belongs_in if pk in in_tails_of)
     tails = Tail.objects.filter(sample__in=tallies, category__in=best).select_related("sample")
     for tail in tails.order_by("-sample_id"):
         newer = best[tail.category_id]
@@ -43,8 +51,7 @@ def estimates_for(user: User) -> list[Estimate]:
     return list(best.values())
 
 
-def _estimate(category: Category, tail: Tail, tallies: list[tuple[int, int, int]]) -> Estimate:
-    reviewed = sum(count for in_tails, _, count in tallies if in_tails & category.bit)
-    found = sum(count for in_tails, belongs, count in tallies if in_tails & belongs & category.bit)
+def _estimate(category: Category, tail: Tail, tally: _Tally) -> Estimate:
+    reviewed, found = tally.reviewed[category.pk], tally.found[category.pk]
     missed = estimate_missed(tail.size, reviewed, found)
     return Estimate(category, tail.sample.drawn_at, tail.size, reviewed, found, missed)

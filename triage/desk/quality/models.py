@@ -35,8 +35,9 @@ class Draw(models.Model):
     sample = models.ForeignKey(Sample, on_delete=models.CASCADE, related_name="draws")
     message = models.ForeignKey(Message, on_delete=models.CASCADE, related_name="+")
     status = models.PositiveSmallIntegerField(choices=Status.choices, default=Status.WAITING)
-    in_tails = models.BigIntegerField()  # one bit for each category: see `Category.bit`
-    belongs = models.BigIntegerField(default=0)
+    # The ids of the categories whose tails held the message, and of those that it belongs in.
+    in_tails_of = models.JSONField(default=list)
+    belongs_in = models.JSONField(default=list)
     # What the review saved, so that it can be taken back.
     decision_keys = models.JSONField(default=list)
     rejected_in = models.JSONField(default=list)

@@ -41,7 +41,6 @@ def draw_sample(user: User) -> Sample:
     if not len(rows):
         raise InputError(_("There is nothing to sample: no unread message is ranked low in your queues."))
     rows = np.random.default_rng().choice(rows, min(len(rows), SAMPLE_SIZE), replace=False)
-    in_tails = np.sum([tail[rows] * category.bit for category, tail in tails.items()], axis=0)
     with transaction.atomic():
         Draw.objects.filter(sample__user=user, status=Draw.Status.WAITING).delete()
         sample = Sample.objects.create(user=user)
@@ -49,8 +48,12 @@ def draw_sample(user: User) -> Sample:
             Tail(sample=sample, category=category, size=int(tail.sum())) for category, tail in tails.items()
         )
         Draw.objects.bulk_create(
-            Draw(sample=sample, message_id=message_id, in_tails=bits)
-            for message_id, bits in zip(matrix.message_id[rows].tolist(), in_tails.tolist(), strict=True)
+            Draw(
+                sample=sample,
+                message_id=message_id,
+                in_tails_of=[category.pk for category, tail in tails.items() if tail[row]],
+            )
+            for row, message_id in zip(rows, matrix.message_id[rows].tolist(), strict=True)
         )
     return sample
 
@@ -99,7 +102,7 @@ def withdraw(user: User, draw_id: int) -> Draw:
             refusals = Verdict.objects.filter(message=draw.message_id, user=user, answer=Answer.NO)
             refusals.filter(category__in=draw.rejected_in).delete()
             _announce(draw)
-        draw.status, draw.belongs, draw.decision_keys, draw.rejected_in = Draw.Status.WAITING, 0, [], []
+        draw.status, draw.belongs_in, draw.decision_keys, draw.rejected_in = Draw.Status.WAITING, [], [], []
         draw.save()
         return draw
 
@@ -108,13 +111,13 @@ def _save_verdicts(user: User, draw: Draw, categories: list[Category], slugs: Co
     earlier = dict(Verdict.objects.filter(message=draw.message_id).values_list("category_id", "answer"))
     for category in categories:
         if category.slug in slugs or earlier.get(category.pk) == Answer.YES:
-            draw.belongs |= category.bit
+            draw.belongs_in.append(category.pk)
         if category.pk in earlier:
             continue
         if category.slug in slugs:
             decision = decisions.decide(user, secrets.token_hex(16), Answer.YES, [draw.message_id], category)
             draw.decision_keys.append(decision.key)
-        elif draw.in_tails & category.bit and not category.restricted:
+        elif category.pk in draw.in_tails_of and not category.restricted:
             # A "no" in passing must neither release a restricted message nor empty a queue's head.
             draw.rejected_in.append(category.pk)
     # In one statement: a decision for each category would hold the write lock ten times as long.

@@ -72,7 +72,7 @@ def _examples() -> tuple[Examples, int]:
     handled = decided.values_list("message_id", flat=True)[:MOST_HANDLED] if marks else []
     matrix = current_matrix()
     is_closed = matrix.state != State.OPEN.value
-    is_example = matrix.mask_of(marks) | (matrix.mask_of(handled) & (is_closed | (matrix.accepted != 0)))
+    is_example = matrix.mask_of(marks) | (matrix.mask_of(handled) & (is_closed | matrix.accepted.any()))
     rows = np.flatnonzero(is_example & unrestricted_rows(matrix))
     is_marked = matrix.mask_of(marks)[rows]
     urgent = np.where(

@@ -83,7 +83,7 @@ def expired_rows(retention: Retention, matrix: Matrix, day: date) -> Mask:
 
     message_days, restricted_days, _audit_days = retention.periods
     mask = (matrix.state < State.ERASED.value) & np.where(
-        matrix.held != 0, older_than(restricted_days), older_than(message_days)
+        matrix.held.any(), older_than(restricted_days), older_than(message_days)
     )
     if retention.keeps_open_cases and mask.any():
         mask &= ~matrix.mask_of(open_message_ids(Message.objects.all()))
@@ -201,7 +201,7 @@ def _batches(rows: QuerySet) -> list[QuerySet]:
 
 
 def _delete_some(rows: QuerySet) -> int:
-    return sum(batch.delete()[0] for batch in _batches(rows))
+    return sum(batch.delete()[1].get(rows.model._meta.label, 0) for batch in _batches(rows))
 
 
 def _forget_idle_senders() -> int:

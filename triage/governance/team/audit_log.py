@@ -1,41 +1,51 @@
 """Reading the audit log. It must not tell the uncleared which restricted messages exist, or how many."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from datetime import date
+from typing import Any
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from triage.accounts.models import AuditEvent, User
 from triage.categories.access.visibility import clearances, visible_messages
 from triage.categories.models import Entry, Restriction, State
+from triage.governance.team.models import AuditRestriction
 
 FIGURE = re.compile(r"\b\d+\b")
-
-
-def clearance_bits(user: User) -> int:
-    return sum(category.bit for category in clearances(user))
+HELD, CLEARED = AuditRestriction.Kind.HELD, AuditRestriction.Kind.CLEARED
 
 
 def stamp(events: Sequence[AuditEvent]) -> None:
     """Records how secret these are now, since a later release or erasure must not open them."""
-    cleared = clearance_bits(events[0].user) if events[0].user else 0
     holds = Restriction.objects.filter(message__in=[event.message_id for event in events if event.message_id])
     if not events[0].action.startswith("restricted"):  # A release is logged once it is done.
         holds = holds.filter(released=False)
-    held: dict[int | None, int] = {}
-    for message_id, slot in holds.values_list("message_id", "category__slot"):
-        held[message_id] = held.get(message_id, 0) | 1 << slot
-    for event in events:
-        event.cleared, event.held = cleared, held.get(event.message_id, 0)
+    _restrict(events, holds)
+    AuditRestriction.objects.bulk_create(
+        AuditRestriction(event=event, kind=CLEARED, category=category)
+        for event in events
+        if event.user and event.message_id is None and FIGURE.search(event.detail)
+        for category in clearances(event.user)
+    )
 
 
 def keep_secret(message_ids: Collection[int]) -> None:
-    """Before restrictions are erased, hands them on to the events that they have been hiding."""
+    """Call it before restrictions are erased, so that the events which they hid stay hidden."""
     holds = Restriction.objects.filter(message__in=message_ids, released=False)
-    for slot in set(holds.values_list("category__slot", flat=True)):
-        events = AuditEvent.objects.filter(message_id__in=holds.filter(category__slot=slot).values("message"))
-        events.update(held=F("held").bitor(1 << slot))
+    _restrict(AuditEvent.objects.filter(message_id__in=holds.values("message")), holds)
+
+
+def _restrict(events: Iterable[AuditEvent], holds: QuerySet[Restriction]) -> None:
+    held_in: dict[int | None, list[int]] = defaultdict(list)
+    for message_id, category_id in holds.values_list("message", "category"):
+        held_in[message_id].append(category_id)
+    AuditRestriction.objects.bulk_create(
+        AuditRestriction(event=event, kind=HELD, category_id=category_id)
+        for event in events
+        for category_id in held_in[event.message_id]
+    )
 
 
 def readable_events(
@@ -55,15 +65,17 @@ def readable_events(
         "at__date__gte": since,
         "at__date__lte": until,
     }
+    restrictions = AuditRestriction.objects.filter(event=OuterRef("pk"))
+    holds, is_cleared = restrictions.filter(kind=HELD), Q(category__in=clearances(reader))
     return (
-        AuditEvent.objects.alias(shared=F("held").bitand(clearance_bits(reader)))
-        .filter(Q(held=0) | Q(shared__gt=0), Q(message_id=None) | Exists(visible) | Exists(erased))
+        AuditEvent.objects.filter(~Exists(holds) | Exists(holds.filter(is_cleared)))
+        .filter(Q(message_id=None) | Exists(visible) | Exists(erased))
         .filter(**{lookup: value for lookup, value in filters.items() if value})
+        .annotate(hides_figures=Exists(restrictions.filter(~is_cleared, kind=CLEARED)))
         .select_related("user")
     )
 
 
-def detail_for(event: AuditEvent, reader_bits: int) -> str:
-    """The size of an export or a bulk action by someone who sees more would count what the reader cannot."""
-    sees_less = event.cleared & ~reader_bits and event.message_id is None
-    return FIGURE.sub("…", event.detail) if sees_less else event.detail
+def readable_detail(event: Any) -> str:
+    """For one of `readable_events`. The size of an export or a bulk action may count restricted messages."""
+    return FIGURE.sub("…", event.detail) if event.hides_figures else event.detail

@@ -2,7 +2,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from triage.accounts.models import User
+from triage.accounts.models import AuditEvent, User
 from triage.categories.models import Category
 
 
@@ -40,3 +40,16 @@ class AccessNotice(models.Model):
     def text(self) -> str:
         by = self.by or _("Someone on the server")
         return self.get_kind_display() % {"by": by, "person": self.person, "category": self.category}
+
+
+class AuditRestriction(models.Model):
+    """Keeps an audit event, or the figures in it, from those who are not cleared for a category."""
+
+    class Kind(models.TextChoices):
+        HELD = "held"  # The category held the event's message.
+        CLEARED = "cleared"  # The event's user was cleared for it, so the figures may count its messages.
+
+    event = models.ForeignKey(AuditEvent, on_delete=models.CASCADE, related_name="restrictions")
+    kind = models.CharField(max_length=10, choices=Kind.choices)
+    # Nobody is cleared for a category that was removed, so its events stay secret.
+    category = models.ForeignKey(Category, null=True, on_delete=models.SET_NULL, related_name="+")

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.dispatch import receiver
 
-from triage.accounts.audit import events_drafted
+from triage.accounts.audit import events_logged
 from triage.accounts.models import AuditEvent, User
 from triage.categories.models import Category
 from triage.categories.signals import access_changed
@@ -13,7 +13,7 @@ from triage.governance.team.models import AccessNotice
 from triage.governance.team.notices import announce, secrets_open_to
 
 
-@receiver(events_drafted)
+@receiver(events_logged)
 def stamp_events(events: Sequence[AuditEvent], **_: Any) -> None:
     stamp(events)
 

@@ -1,14 +1,12 @@
-from typing import Any
-
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from lexicons.errors import InputError
+from ranking.model import MOST_CATEGORIES
 from triage.accounts.models import AuditEvent, Organisation, User
-from triage.categories.catalogue import MOST_CATEGORIES
 from triage.core.abilities import Role
 from triage.core.api import IdField
-from triage.governance.team.audit_log import clearance_bits, detail_for
+from triage.governance.team.audit_log import readable_detail
 from triage.governance.team.staff import clearable_staff
 
 
@@ -89,10 +87,7 @@ class AuditEventSerializer(serializers.Serializer):
     message = serializers.IntegerField(source="message_id", allow_null=True)
 
     def get_detail(self, event: AuditEvent) -> str:
-        context: Any = self.context
-        if "cleared" not in context:
-            context["cleared"] = clearance_bits(context["request"].user)
-        return detail_for(event, context["cleared"])
+        return readable_detail(event)
 
 
 class ClearedSerializer(serializers.Serializer):

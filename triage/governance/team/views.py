@@ -9,7 +9,7 @@ from triage.categories.models import Category
 from triage.core.abilities import Can, Role
 from triage.core.api import PAGE_SIZE, OffsetSerializer, validated
 from triage.core.pages import page
-from triage.governance.team.audit_log import clearance_bits, detail_for, readable_events
+from triage.governance.team.audit_log import readable_detail, readable_events
 from triage.governance.team.notices import notices_for
 from triage.governance.team.people import people
 from triage.governance.team.serializers import AuditFilterSerializer
@@ -54,9 +54,9 @@ def access_notices(request: PageRequest) -> HttpResponse:
 def audit_log(request: PageRequest) -> HttpResponse:
     start = validated(OffsetSerializer, request.GET)["offset"]
     matching = readable_events(request.user, **validated(AuditFilterSerializer, request.GET))
-    events, cleared = list(matching[start : start + PAGE_SIZE + 1]), clearance_bits(request.user)
+    events = list(matching[start : start + PAGE_SIZE + 1])
     context = {
-        "events": [(event, detail_for(event, cleared)) for event in events[:PAGE_SIZE]],
+        "events": [(event, readable_detail(event)) for event in events[:PAGE_SIZE]],
         "next_offset": start + PAGE_SIZE if len(events) > PAGE_SIZE else None,
         "usernames": User.objects.values_list("username", flat=True),
         "actions": readable_events(request.user)

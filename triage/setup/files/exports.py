@@ -86,7 +86,7 @@ def _rows(selection: Selection, message_ids: NDArray) -> Iterator[Cells]:
     ranker = selection.ranker if selection.is_ranked else None
     ranking = (ranker.scores(matrix), ranker.matches(matrix)) if ranker else None
     states = {state.value: state.name.lower() for state in State}
-    names_of = cache(lambda bits: ";".join(category.name for category in categories if bits & category.bit))
+    names_of = cache(lambda *ids: ";".join(category.name for category in categories if category.pk in ids))
     for at in range(0, len(message_ids), CHUNK_ROWS):
         chunk = message_ids[at : at + CHUNK_ROWS]
         ids, rows = chunk.tolist(), matrix.rows_of(chunk)
@@ -95,7 +95,7 @@ def _rows(selection: Selection, message_ids: NDArray) -> Iterator[Cells]:
         holds = _holds(ids, categories)
         found = {pk: row for pk, row in found.items() if holds.get(pk) != []}  # It was hidden just now.
         audit_views(user, [pk for pk in holds if pk in found])
-        outcomes = _outcomes(chunk[matrix.accepted[rows] != 0].tolist(), categories)
+        outcomes = _outcomes(chunk[matrix.accepted[rows].any()].tolist(), categories)
         columns = ids, rows.tolist(), matrix.received[rows].tolist(), matrix.accepted[rows].tolist()
         for pk, row, received, accepted in zip(*columns, strict=True):
             if pk not in found:
@@ -104,7 +104,7 @@ def _rows(selection: Selection, message_ids: NDArray) -> Iterator[Cells]:
             yield (
                 *(pk, external_id, datetime.fromtimestamp(received, zone).isoformat(" "), sender),
                 *(place or show(field), pcode, show(text), translation and show(translation)),
-                *(names_of(accepted), ";".join(outcomes.get(pk, ())), states[state], int(urgent)),
+                *(names_of(*accepted), ";".join(outcomes.get(pk, ())), states[state], int(urgent)),
                 *((round(float(ranking[0][row]), 4), int(ranking[1][row])) if ranking else ("", "")),
                 ";".join(holds.get(pk, ())),
             )

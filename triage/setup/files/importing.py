@@ -20,8 +20,9 @@ from ingest.tables.reader import Source, read_table
 from ingest.tables.table import Rejection
 from ingest.tables.values import quoted
 from lexicons.errors import InputError
+from ranking.model import MOST_CATEGORIES
 from triage.accounts.models import User
-from triage.categories.catalogue import MOST_CATEGORIES, ensure_category, slug_of
+from triage.categories.catalogue import ensure_category, slug_of
 from triage.categories.matrix.ledger import changing
 from triage.categories.models import Category
 from triage.categories.verdicts import import_labels

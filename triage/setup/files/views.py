@@ -64,7 +64,7 @@ def export(request: PageRequest) -> HttpResponse:
         "category": selection.category,
         "filters": [(name, str(value)) for name, value in exports.filters_in_use(selection).items()],
         "count": count,
-        "restricted_count": int((selection.matrix.held[selection.mask] != 0).sum()),
+        "restricted_count": int((selection.matrix.held.any() & selection.mask).sum()),
         "fits_xlsx": count <= exports.MAX_XLSX_ROWS,
     }
     return render(request, "files/export.html", context)

@@ -83,7 +83,7 @@ def preview(user: User, category: Category, keywords: Sequence[Keyword]) -> Prev
 
 def taken_from(user: User, category: Category, matrix: Matrix, rows: Rows) -> list[tuple[str, int]]:
     """How many of these rows each other open category has accepted or wants, most first."""
-    rows = rows[matrix.held[rows] == 0]
+    rows = rows[~matrix.held[rows].any()]
     counts = []
     for ranker in rankers_for(Category.objects.filter(restricted=False).exclude(pk=category.pk)):
         accepted, rejected = _verdicts(user, ranker.category, matrix, rows)
@@ -97,7 +97,7 @@ def cost_of_restricting(user: User, category: Category) -> tuple[int, list[tuple
     selection = Selection(user, Filters())
     matrix = selection.matrix
     matches = keyword_matches(matrix, category.patterns())
-    hidden = (matches & ((matrix.rejected & category.bit) == 0)) | ((matrix.accepted & category.bit) != 0)
+    hidden = (matches & ~matrix.rejected.has(category.pk)) | matrix.accepted.has(category.pk)
     rows = np.flatnonzero(selection.visible & hidden)
     return len(rows), taken_from(user, category, matrix, rows)
 
@@ -132,7 +132,7 @@ def suggestions(user: User, category: Category) -> list[Suggestion]:
     hits, matches = matcher_for(candidates).hits(matrix.ids, matrix.offsets), keyword_matches(matrix, listed)
     rows = np.flatnonzero(selection.visible & ~matches)
     found = keyword_records(candidates, hits[rows], *_verdicts(user, category, matrix, rows))
-    is_ours = matches | ((matrix.accepted & category.bit) != 0)
+    is_ours = matches | matrix.accepted.has(category.pk)
     here, elsewhere = (
         hits[side].getnnz(axis=0) / max(np.count_nonzero(side), 1)
         for side in (selection.visible & is_ours, selection.visible & ~is_ours)
@@ -151,5 +151,5 @@ def _promise(record: KeywordRecord) -> float:
 
 
 def _verdicts(user: User, category: Category, matrix: Matrix, rows: Rows) -> tuple[Mask, Mask]:
-    bit = category.bit if category in known_categories(user) else 0
-    return (matrix.accepted[rows] & bit) != 0, (matrix.rejected[rows] & bit) != 0
+    known = [category.pk] if category in known_categories(user) else []
+    return matrix.accepted.has(*known)[rows], matrix.rejected.has(*known)[rows]

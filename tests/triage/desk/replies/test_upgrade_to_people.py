@@ -1,13 +1,8 @@
 """The first release kept a sender for each address. Its tables are filled here as it filled them."""
 
 import json
-import zipfile
-from pathlib import Path
 
 import numpy as np
-import pytest
-from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from ingest.crypto import encrypt, keyed_hash
@@ -15,6 +10,7 @@ from ingest.intake import Incoming, store
 from ingest.models import Message, Outgoing, Sender
 from ingest.outbox import queue_text
 from ingest.senders import addresses_of, find_sender, sender_with_hashes, senders_with_addresses
+from tests.support.released_schema import old, upgrade  # noqa: F401
 from triage.accounts.models import User
 from triage.analysis.lab.models import TableRow
 from triage.categories.access.visibility import visible_messages
@@ -24,31 +20,10 @@ from triage.detection.alerts.models import Contact
 from triage.outreach.announcements.models import Membership
 from triage.outreach.polls.models import Recipient
 
-RELEASE = Path(__file__).parents[2] / "releases" / "0.1.0.zip"
 NUMBER, WHATSAPP = "+256772123456", "whatsapp:+256772123456"
 
 
-def upgrade():
-    executor = MigrationExecutor(connection)
-    executor.migrate(executor.loader.graph.leaf_nodes())
-
-
-@pytest.fixture
-def old(transactional_db):
-    """`old("app.Model", **fields)` adds a row to a database that has the released tables."""
-    cascade = " CASCADE" if connection.vendor == "postgresql" else ""
-    with connection.constraint_checks_disabled(), connection.cursor() as cursor:
-        for table in connection.introspection.table_names():
-            cursor.execute(f'DROP TABLE "{table}"{cascade}')
-    with zipfile.ZipFile(RELEASE) as backup:
-        latest = dict(sorted(json.loads(backup.read("manifest.json"))["migrations"]))
-    apps = MigrationExecutor(connection).migrate(list(latest.items())).apps
-    yield lambda model, **fields: apps.get_model(model).objects.create(**fields)
-    upgrade()
-    connection.close()
-
-
-def test_the_upgrade_makes_one_person_of_their_addresses_and_loses_nothing(old, work, api):
+def test_the_upgrade_makes_one_person_of_their_addresses_and_loses_nothing(old, work, api):  # noqa: F811
     now = timezone.now()
     options = encrypt(json.dumps({"send_url": "http://127.0.0.1/unused"}))
     gateway = old("ingest.Gateway", name="line", kind="json", country="UG", options_encrypted=options)

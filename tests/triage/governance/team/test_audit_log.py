@@ -55,3 +55,16 @@ def test_filters_narrow_the_log(make_user, log, pages):
     assert [event["action"] for event in log(admin, user=other.username)] == ["logged in"]
     assert log(admin, until="2000-01-01") == []
     assert "&lt;b&gt;" in pages(admin).get("/audit/?action=exported&user=&message=&since=").text
+
+
+def test_a_removed_categorys_events_stay_secret(abuse, make_category, make_user, receive, api, decide, log):
+    admin, cleared = make_user("admin"), make_user("supervisor", [abuse])
+    (pk,) = receive("she was raped")
+    b"".join(api(cleared).get("/api/v1/export/", {"category": "abuse"}).streaming_content)
+    decide(cleared, "no", pk, category="abuse")
+    assert log(cleared, message=pk)
+    assert api(admin).delete("/api/v1/categories/abuse/").status_code == 204
+    newcomer = make_user("supervisor", [make_category("fraud", "bribe", restricted=True)])
+    for reader in (admin, newcomer):
+        assert log(reader, message=pk) == []
+        assert log(reader, action="exported")[0]["detail"].startswith("… messages")

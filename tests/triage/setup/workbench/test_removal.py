@@ -4,6 +4,7 @@ from triage.setup.workbench import removal
 
 # These hold nothing that staff made, or nothing that means anything without the category.
 UNANNOUNCED = {
+    "AuditRestriction",
     "KeywordEdit",
     "ModelVersion",
     "Restriction",
