@@ -42,7 +42,7 @@ def refit() -> int:
         categories = list(stale.exclude(pk__in=backing_off).order_by("fitted_entries"))
     if categories:
         from triage.categories.learning.refit import (
-            refit_categories,  # Only this lane needs the fitting code.
+            refit_categories,  # Only this worker needs the fitting code.
         )
 
         refit_categories(categories, failed)
@@ -53,7 +53,7 @@ def refit() -> int:
     return len(categories)
 
 
-# Its steps are short, and in this lane the dictionaries are loaded already.
+# Its steps are short, and in this worker the dictionaries are loaded already.
 @job(Lane.FAST, every=0.5)
 def reread() -> int:
     return 0 if _is_flooded() else rereading.reread_step()

@@ -101,7 +101,7 @@ class Usage(Singleton):
 
 
 class Ledger(Singleton):
-    """Numbers every change to an entry, so that each machine's matrix can catch up."""
+    """The revision counter. Every change to an entry gets a number, so that each matrix can catch up."""
 
     epoch = models.UUIDField(default=uuid.uuid4)  # a new one makes every machine rebuild its matrix
     revision = models.BigIntegerField(default=0)
@@ -125,7 +125,7 @@ class Entry(models.Model):
     revision = models.BigIntegerField(db_index=True)
     words = models.BinaryField(default=b"")  # ids, as little-endian int32
     corrections = models.TextField(default="[]")  # JSON: [start, stop, words] for each
-    fold = models.BigIntegerField(default=0)  # the same for repeats and near-copies; 0 never folds
+    fold = models.BigIntegerField(default=0)  # a key that duplicates and near-copies share, or 0
     unreadable = models.BooleanField(default=False)
     state = models.PositiveSmallIntegerField(choices=State.choices, default=State.OPEN)
     translation = models.TextField(blank=True)
@@ -179,7 +179,7 @@ class Cause(models.TextChoices):
 
 
 class Restriction(models.Model):
-    """Holds a message in a restricted category. A released one stays, so that no rule brings it back."""
+    """Holds a message in a restricted category. A released row is kept, so that no rule holds it again."""
 
     message = models.ForeignKey(
         Message, on_delete=models.CASCADE, related_name="restrictions", db_index=False
@@ -188,7 +188,7 @@ class Restriction(models.Model):
     cause = models.CharField(max_length=10, choices=Cause.choices)
     at = models.DateTimeField(default=timezone.now)
     released = models.BooleanField(default=False)
-    closed = models.BooleanField(default=False)  # still secret, but the sender's case is over
+    closed = models.BooleanField(default=False)  # still secret, but the sender's new messages are not held
     score = models.FloatField(null=True)  # the screen's, when it held the message
 
     class Meta:

@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from ingest import outbox
 from ingest.models import Sender
 from ingest.signals import messages_stored
-from triage.categories.access.restrictions import has_open_case
+from triage.categories.access.restrictions import has_confirmed_hold
 from triage.core.wakeups import wake
 
 
@@ -16,6 +16,6 @@ def wake_triage(**details: Any) -> None:
 
 
 @outbox.veto
-def pause_texts_during_a_case(sender: Sender) -> str | None:
-    """An abuser may share the phone. The reason is vague, since it must not give the case away."""
-    return _("The sender must not be contacted.") if has_open_case(sender.pk) else None
+def pause_texts_during_a_hold(sender: Sender) -> str | None:
+    """An abuser may share the phone. The reason is vague, since it must not reveal the hold."""
+    return _("The sender must not be contacted.") if has_confirmed_hold(sender.pk) else None

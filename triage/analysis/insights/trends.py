@@ -23,7 +23,7 @@ SMALLEST_SURPRISE = 10.8  # The G statistic at p = 0.001.
 
 @dataclass(frozen=True)
 class Spike:
-    """Without a place, it is the whole line's."""
+    """Without a place, the spike is in all the messages together."""
 
     category: Category
     place: Site | None

@@ -1,4 +1,4 @@
-"""Putting messages into restricted categories, and letting them out."""
+"""Putting messages into restricted categories, and letting them out. A hold is a `Restriction`."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -22,25 +22,25 @@ STEP = 1000
 SUSPICIONS = (Cause.SCREEN, Cause.SPELLING)
 
 
-def open_cases() -> QuerySet[Restriction]:
-    """Those that restrict a sender's follow-ups and pause bulk and automatic texts to them."""
+def confirmed_holds() -> QuerySet[Restriction]:
+    """These also hold the sender's later messages, and pause bulk and automatic texts to the sender."""
     causes = [Cause.KEYWORD, Cause.PERSON, Cause.MODEL]
     return Restriction.objects.filter(released=False, closed=False, cause__in=causes)
 
 
-def cases_and_suspects() -> QuerySet[Restriction]:
-    """A suspect's follow-ups are held too, but warnings and other bulk texts still reach its sender."""
-    return open_cases() | Restriction.objects.filter(released=False, closed=False, cause__in=SUSPICIONS)
+def active_holds() -> QuerySet[Restriction]:
+    """Confirmed holds and suspicions. A suspicion holds later messages too, but pauses no texts."""
+    return confirmed_holds() | Restriction.objects.filter(released=False, closed=False, cause__in=SUSPICIONS)
 
 
 def unreviewed_holds() -> QuerySet[Restriction]:
-    """What waits to be kept or released. A follow-up shares the fate of the message that it follows."""
+    """Those that wait to be kept or released. A follow-up is decided with the message that it follows."""
     holds = Restriction.objects.filter(released=False, closed=False, message__entry__state=State.OPEN)
     return holds.exclude(cause__in=[Cause.PERSON, Cause.SENDER])
 
 
-def has_open_case(sender_id: int) -> bool:
-    return open_cases().filter(message__sender=sender_id).exists()
+def has_confirmed_hold(sender_id: int) -> bool:
+    return confirmed_holds().filter(message__sender=sender_id).exists()
 
 
 def restrict(
@@ -51,7 +51,7 @@ def restrict(
     closed: bool = False,
     scores: Mapping[int, float] = {},
 ) -> int:
-    """Hold these messages and their senders' later ones. Only a person holds again what was released."""
+    """Hold these messages and their senders' later ones. Only a person can hold a released message again."""
     if not message_ids:
         return 0
     with changing():
@@ -60,7 +60,7 @@ def restrict(
         if cause == Cause.PERSON:
             existing.update(cause=cause, released=False, closed=closed)
         elif cause != Cause.SENDER:
-            # Or the message would go free with the weaker cause.
+            # Otherwise the message would be released when the weaker cause ends.
             weaker = [Cause.SENDER, *(SUSPICIONS if cause == Cause.KEYWORD else ())]
             existing.filter(cause__in=weaker, released=False).update(cause=cause)
         now = timezone.now()
@@ -69,14 +69,14 @@ def restrict(
         insert_rows(Restriction, columns, rows)
         changed = list(message_ids) if cause == Cause.PERSON else new
         touch(changed)
-        # What was set aside before it was known to be sensitive is owed a reading by cleared staff.
+        # Cleared staff must read a message that was set aside before it was known to be sensitive.
         set_aside = Entry.objects.filter(
             pk__in=new, state__in=[State.DISMISSED, State.SPAM, State.NOT_REVIEWED]
         )
         set_aside.update(state=State.OPEN)
         if cause != Cause.SENDER:
-            cases = cases_and_suspects().filter(category=category, message__in=changed)
-            restrict(category, _follow_ups(cases, Message.objects.all()), Cause.SENDER)
+            holds = active_holds().filter(category=category, message__in=changed)
+            restrict(category, _follow_ups(holds, Message.objects.all()), Cause.SENDER)
         messages_restricted.send(Category, category=category, message_ids=changed)
     return len(new)
 
@@ -94,12 +94,10 @@ class _Arrival(NamedTuple):
         return (self.received_at, self.id) > (other.received_at, other.id)
 
 
-def _follow_ups(cases: QuerySet[Restriction], among: QuerySet[Message]) -> list[int]:
+def _follow_ups(holds: QuerySet[Restriction], among: QuerySet[Message]) -> list[int]:
     starts = defaultdict(list)
-    in_cases = Message.objects.filter(
-        pk__in=list(cases.values_list("message", flat=True)), sender__isnull=False
-    )
-    for sender_id, *arrival in in_cases.order_by("pk").values_list("sender", *_Arrival._fields):
+    held = Message.objects.filter(pk__in=list(holds.values_list("message", flat=True)), sender__isnull=False)
+    for sender_id, *arrival in held.order_by("pk").values_list("sender", *_Arrival._fields):
         starts[sender_id].append(_Arrival(*arrival))
     messages = among.filter(sender__in=list(starts)).values_list("sender", *_Arrival._fields)
     return [
@@ -110,16 +108,16 @@ def _follow_ups(cases: QuerySet[Restriction], among: QuerySet[Message]) -> list[
 
 
 def restrict_follow_ups(messages: Sequence[Message]) -> None:
-    """Hold new messages whose senders had an open case when they wrote."""
+    """Hold new messages whose senders had an active hold when they wrote."""
     senders = list({message.sender_id or 0 for message in messages})
-    theirs = cases_and_suspects().filter(message__sender__in=senders)
+    theirs = active_holds().filter(message__sender__in=senders)
     for category in Category.objects.filter(pk__in=theirs.values("category")):
         new = Message.objects.filter(pk__in=[message.pk for message in messages])
         restrict(category, _follow_ups(theirs.filter(category=category), new), Cause.SENDER)
 
 
 def restrict_rows(category: Category, matrix: Matrix, mask: Mask, cause: Cause) -> int:
-    """In short transactions, since there may be many."""
+    """Holds the mask's rows. There may be many, so it uses several short transactions."""
     message_ids = matrix.message_id[np.flatnonzero(mask & ~matrix.held.has(category.pk))].tolist()
     return sum(
         restrict(category, message_ids[at : at + STEP], cause) for at in range(0, len(message_ids), STEP)
@@ -127,7 +125,7 @@ def restrict_rows(category: Category, matrix: Matrix, mask: Mask, cause: Cause) 
 
 
 def release(category: Category, message_ids: Collection[int]) -> None:
-    """Callers check the clearance. Follow-ups go too, once their sender has no other case here."""
+    """Callers check the clearance. Follow-ups go too, once their sender has no other hold here."""
     with changing():
         category.restrictions.filter(message__in=list(message_ids)).update(released=True)
         _free_follow_ups(category, message_ids)
@@ -136,7 +134,7 @@ def release(category: Category, message_ids: Collection[int]) -> None:
 def lift(category: Category, message_ids: Collection[int]) -> None:
     """Ends holds whose cause has gone. No person has judged the messages, so a rule may hold them again."""
     with changing():
-        # Each becomes a follow-up, and stays held as one if its sender has another case here.
+        # Each becomes a follow-up, and stays held as one if its sender has another hold here.
         category.restrictions.filter(message__in=list(message_ids), released=False).update(cause=Cause.SENDER)
         category.restrictions.filter(
             message__in=list(message_ids), released=False, message__sender=None
@@ -150,7 +148,7 @@ def _free_follow_ups(category: Category, message_ids: Collection[int]) -> None:
     theirs = holds.filter(message__sender__in=senders)
     still_held = theirs.exclude(cause=Cause.SENDER).values("message__sender")
     follow_ups = list(theirs.exclude(message__sender__in=still_held).values_list("message_id", flat=True))
-    # Deleted, not marked: no person has judged them, so a keyword may yet hold them.
+    # No person has judged these, so their holds are deleted, and a keyword can still hold them later.
     holds.filter(message__in=follow_ups).delete()
     touch([*message_ids, *follow_ups])
     messages_released.send(Category, category=category, message_ids=sorted({*message_ids, *follow_ups}))

@@ -73,7 +73,7 @@ def visible_message(user: User, message_id: int) -> Message:
 
 
 def visible_among(user: User, message_ids: list[int]) -> QuerySet[Message]:
-    """Each with its entry, place and sender."""
+    """Each comes with its entry, place and sender."""
     messages = visible_messages(user).filter(pk__in=message_ids).select_related("entry__place", "sender")
     return messages.defer("entry__place__boundary", "entry__words")
 
@@ -101,7 +101,7 @@ def clearances(user: User) -> QuerySet[Category]:
 
 
 def known_categories(user: User) -> list[Category]:
-    """Those whose verdicts, outcomes and counts this user may learn of. All may know the names."""
+    """Those whose verdicts, outcomes and counts this user may see. The names are no secret."""
     return [category for category, is_own in memberships(user).items() if is_own or not category.restricted]
 
 

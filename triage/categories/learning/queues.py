@@ -46,7 +46,7 @@ def waiting_rows(matrix: Matrix, category: Category) -> Mask:
 
 
 def wanted_rows(matrix: Matrix, ranker: Ranker) -> Mask:
-    """What a category asks to have read, verdicts aside. A restricted one asks for what it holds."""
+    """The top of a category's queue, ignoring verdicts. For a restricted one, that is what it holds."""
     if ranker.category.restricted:
         return matrix.held.has(ranker.category.pk)
     return ranker.wanted(matrix)
@@ -72,7 +72,7 @@ def urgent_rows(matrix: Matrix) -> Mask:
 
 
 def ranked_keys(message_ids: NDArray, scores: NDArray[np.float32], tiers: NDArray | None = None) -> Keys:
-    """Higher is sooner: the tier (0 to 3), then the score, then the older message."""
+    """A higher key comes first. Keys sort by tier (0 to 3), then by score, then oldest first."""
     bits = scores.view(np.int32)
     # Flipping the sign bit, and all the others of a negative, makes floats sort as integers do.
     ordered = (bits ^ ((bits >> 31) | np.int32(-(2**31)))).view(np.uint32).astype(np.uint64)

@@ -61,7 +61,7 @@ def refit_categories(categories: Sequence[Category], failed: Collection[int] = (
 
 
 def _groups(categories: Sequence[Category], failed: Collection[int]) -> list[list[Category]]:
-    """Those that are fitted together. Secret messages teach only the categories that hold them.
+    """The categories to fit together. A held message trains only the categories that hold it.
 
     One that failed before goes last and alone. It then needs less memory, and cannot hold up the others.
     """
@@ -113,7 +113,7 @@ class Fitting:
         return version
 
     def _guesses_well(self, ranker: Ranker, rows: Rows, labels: np.ndarray) -> bool:
-        """Whether, on unseen verdicts, most of what it would hold without a keyword is right."""
+        """Whether, in cross-validation, most of what it would hold without a keyword is right."""
         matches = ranker.matches(self.matrix)[self.rows[rows]]
         fold = np.arange(len(rows)) % FOLDS
         guessed = np.zeros(len(rows), bool)
@@ -121,7 +121,7 @@ class Fitting:
             model: WordModel = self.fitter.fit(ranker.category.slug, rows[~held_out], labels[~held_out])
             guessed[held_out] = model.score(self.corpus.bag[rows[held_out]], matches[held_out]) > 0
         outcomes = labels[guessed & ~matches]
-        # Half, and one standard error more.
+        # The precision must be above one half by at least one standard error.
         return len(outcomes) >= FEWEST_GUESSES and bool(outcomes.mean() > 0.5 + 0.5 / np.sqrt(len(outcomes)))
 
 

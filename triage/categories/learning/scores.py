@@ -19,7 +19,7 @@ from triage.categories.matrix.vocabulary import matcher_for
 from triage.categories.models import Category, ModelVersion
 from triage.core.errors import ConflictError
 
-# What people search for is not worth a file.
+# Keyword matches include people's searches, which are not worth sharing through files.
 _matches = RowCache(30, shared=False)
 _scores, _wanted = RowCache(50, shared=True), RowCache(26, shared=True)
 
@@ -80,7 +80,7 @@ class Ranker:
         return _scores.get(matrix, self._key, lambda start: self._scores_from(matrix, start))
 
     def wanted(self, matrix: Matrix) -> Mask:
-        """Rows that match a keyword, or that a model which has earned trust thinks likelier than not."""
+        """Rows that match a keyword, or to which a trusted model gives a probability above one half."""
         if not (self.version and self.version.trusted):
             return self.matches(matrix)
 

@@ -199,7 +199,7 @@ def _catch_up_or_rebuild(folder: Path, epoch: str, revision: int) -> Matrix:
 
 
 def _open_store(folder: Path, epoch: str) -> Store:
-    """Each build orders its rows differently, so each gets a name that no other has had."""
+    """Each build orders its rows and categories differently, so each gets a new name."""
     global _store
     found = next((header.parent for header in folder.glob(f"{epoch}-*/header")), None)
     if found is None:

@@ -23,7 +23,7 @@ def is_changing() -> bool:
 def changing() -> Iterator[int]:
     """A transaction that is the only one changing entries, on any database. Keep it short.
 
-    Its revision commits in order, so a reader that has seen one has seen all before it. It nests.
+    Revisions commit in order, so a reader that has seen one has seen all before it. Calls may be nested.
     """
     if is_changing():
         yield _open.revision

@@ -27,7 +27,7 @@ class _Known(NamedTuple):
     rows: int
 
     def with_more(self, values: NDArray) -> "_Known":
-        """Threads that do this at once write the same values."""
+        """This needs no lock, since threads that do it at once write the same values."""
         room, rows = self.room, self.rows + len(values)
         if rows > len(room):
             room = np.empty(rows + SPARE_ROWS, values.dtype)

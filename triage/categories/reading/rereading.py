@@ -80,7 +80,7 @@ def _messages_near(changed: Sequence[str]) -> np.ndarray:
     stored = Word.objects.values_list("text", flat=True).iterator(WORDS_AT_ONCE)
     while words := list(itertools.islice(stored, WORDS_AT_ONCE)):
         affected.update(normaliser.affected_words(changed, words))
-    # A new keyword is now left as it is written, which is news only where it was corrected.
+    # A new keyword is no longer corrected, which changes only the messages where it was.
     abbreviations = SpellingRule.objects.exclude(reading="").values_list("word", flat=True)
     left_alone = set(changed).difference(abbreviations)
     rows = np.union1d(
@@ -143,7 +143,7 @@ def _reread(message_ids: list[int]) -> None:
 
 
 def _reading_differently(entries: list[Entry]) -> Batch:
-    """Most read as before, and this finds that out without the lock."""
+    """The entries whose words would change. Most would not, and finding that out needs no lock."""
     stored = [(bytes(entry.words), entry.corrections, entry.unreadable) for entry in entries]
     normaliser = normaliser_at(Ledger.load())
     now = zip(entries, Batch(entries, normaliser).words_so_far(), stored, strict=True)

@@ -12,7 +12,7 @@ STEP = 2000
 
 
 def closable_rows(selection: Selection) -> np.ndarray:
-    """Never what is urgent, restricted, accepted or passed on as unsure: those are owed a reading."""
+    """Leaves out what is urgent, restricted, accepted or marked unsure, since someone must read those."""
     matrix = selection.matrix
     is_owed = matrix.urgent | matrix.held.any() | matrix.accepted.any() | matrix.unsure.any()
     return selection.mask & (matrix.state == State.OPEN.value) & ~is_owed

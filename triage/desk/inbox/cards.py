@@ -1,4 +1,4 @@
-"""Messages as the inbox shows them: highlighted, corrected, explained and folded."""
+"""Messages as the inbox shows them: highlighted, corrected, explained, and with duplicates grouped."""
 
 import json
 from collections.abc import Sequence
@@ -24,7 +24,7 @@ from triage.desk.inbox.selection import Found, Selection
 
 MOST_FOLDED = 500
 MOST_REASONS = 4
-# Of the largest share in the message; smaller ones are noise to a reader.
+# A word is named only if it adds this share of what the strongest word adds to the score.
 SMALLEST_SHARE = 0.15
 
 
@@ -143,7 +143,7 @@ def _pieces(text: str, spans: Sequence[tuple[int, int, Keyword]]) -> list[tuple[
 
 
 def _explain(selection: Selection, cards: Sequence[Card], found: Sequence[Found]) -> None:
-    """Names the message's own words that moved its score most, but for those that tell a reader nothing."""
+    """Names the message's own words that moved its score most, leaving out filler words."""
     model = selection.ranker.model if selection.ranker and selection.is_ranked else None
     if model is None:
         return

@@ -23,7 +23,7 @@ def default_due(category: Category) -> datetime:
     return timezone.now() + timedelta(hours=category.due_hours)
 
 
-def open_cases(category: Category, message_ids: Iterable[int]) -> None:
+def create_cases(category: Category, message_ids: Iterable[int]) -> None:
     due_at = default_due(category)
     rows = [(pk, category.pk, due_at) for pk in message_ids]
     insert_rows(Case, ["message_id", "category_id", "due_at"], rows, skip_conflicts=True)
@@ -56,7 +56,7 @@ def set_outcome(
         accepted = Verdict.objects.filter(category=category, message__in=message_ids, answer=Answer.YES)
         if accepted.count() < len(message_ids):
             raise InputError(_("Only messages accepted into %s can have an outcome there.") % category.name)
-        open_cases(category, message_ids)
+        create_cases(category, message_ids)
         cases = category.cases.filter(message__in=message_ids)
         is_resolved = outcome == Outcome.RESOLVED
         cases.filter(due_at=None).update(due_at=default_due(category))

@@ -27,7 +27,7 @@ _counting = threading.Lock()
 
 
 @dataclass
-class Shelf:
+class SidebarItem:
     """A category or a lane, as the side bar lists it. Counts are None until they are asked for."""
 
     name: str | Promise
@@ -37,12 +37,12 @@ class Shelf:
     to_do: int | None = None
 
 
-def shelves_for(selection: Selection) -> list[Shelf]:
+def sidebar_items(selection: Selection) -> list[SidebarItem]:
     is_cleared = any(category.restricted for category in selection.worked)
     lanes = [lane for lane in Lane if lane != Lane.UNSORTED and (is_cleared or lane != Lane.SCREEN)]
-    first = [Shelf(lane.label, lane=lane.value) for lane in lanes]
-    last = [] if selection.user.is_limited else [Shelf(Lane.UNSORTED.label, lane=Lane.UNSORTED.value)]
-    return [*first, *(Shelf(category.name, category) for category in selection.worked), *last]
+    first = [SidebarItem(lane.label, lane=lane.value) for lane in lanes]
+    last = [] if selection.user.is_limited else [SidebarItem(Lane.UNSORTED.label, lane=Lane.UNSORTED.value)]
+    return [*first, *(SidebarItem(category.name, category) for category in selection.worked), *last]
 
 
 class _QueueCounts(NamedTuple):
@@ -53,22 +53,22 @@ class _QueueCounts(NamedTuple):
     unsorted: int
 
 
-def counted_shelves(user: User) -> list[Shelf]:
+def counted_sidebar_items(user: User) -> list[SidebarItem]:
     everything = Selection(user, Filters())
-    shelves, counts = shelves_for(everything), _queue_counts(everything.matrix, Visibility.of(user))
-    for shelf in shelves:
-        if shelf.category:
-            shelf.to_read = counts.to_read.get(shelf.category.pk, 0)
-            shelf.to_do = counts.to_do[shelf.category.pk]
-        elif shelf.lane == Lane.UNSORTED:
-            shelf.to_read = counts.unsorted
+    items, counts = sidebar_items(everything), _queue_counts(everything.matrix, Visibility.of(user))
+    for item in items:
+        if item.category:
+            item.to_read = counts.to_read.get(item.category.pk, 0)
+            item.to_do = counts.to_do[item.category.pk]
+        elif item.lane == Lane.UNSORTED:
+            item.to_read = counts.unsorted
         else:
-            shelf.to_read = int(np.count_nonzero(everything.visible & everything.lane_rows(shelf.lane)))
-    return shelves
+            item.to_read = int(np.count_nonzero(everything.visible & everything.lane_rows(item.lane)))
+    return items
 
 
 def _queue_counts(matrix: Matrix, visibility: Visibility) -> _QueueCounts:
-    """These need every category's model. On a large matrix, those who see the same share them for a while."""
+    """These need every category's model. On a large matrix, users who see the same share a cache."""
     if len(matrix) < SMALLEST_SHARING_ROWS:
         return _count_queues(matrix, visibility)
     key = f"counts-{matrix.folder.name}-{hashlib.sha256(repr(visibility).encode()).hexdigest()}"

@@ -21,7 +21,7 @@ from triage.categories.models import Answer, Category, Cause, Entry, Restriction
 from triage.categories.signals import urgency_marked
 from triage.categories.verdicts import set_verdicts
 from triage.core.errors import ConflictError
-from triage.desk.inbox.cases import ending_cases, open_cases
+from triage.desk.inbox.cases import create_cases, ending_cases
 from triage.desk.inbox.models import Case, Claim, Decision, Event, Outcome
 from triage.desk.inbox.timeline import record
 
@@ -117,7 +117,7 @@ def _give_verdict(
         category.restrictions.filter(message__in=message_ids, released=False) if category.restricted else []
     )
     causes = {hold.message_id: hold.cause for hold in holds}
-    # A keyword may hold what a file has labelled. Then the same answer is news, since it settles the hold.
+    # A keyword may hold what a file has labelled. The same answer then counts, since it settles the hold.
     unsettled = {
         pk
         for pk, cause in causes.items()
@@ -160,7 +160,7 @@ def _apply_verdict(user: User | None, category: Category, message_ids: list[int]
         return
     set_verdicts(user, category, message_ids, answer)
     if answer == Answer.YES:
-        open_cases(category, message_ids)
+        create_cases(category, message_ids)
     else:
         category.cases.filter(message__in=message_ids).delete()
 
@@ -187,7 +187,7 @@ def _change_entries(user: User, action: str, message_ids: list[int], overwrite: 
 def undo(user: User, key: str, *, overwrite: bool = False) -> None:
     """Puts back what a decision replaced, unless someone has built on it since. No referral is sent again."""
     with changing():
-        # An undo may overtake a decision that timed out; this record then stops that one.
+        # An undo may arrive before a delayed decision. This row then stops that decision.
         decision, _created = Decision.objects.get_or_create(user=user, key=key)
         if decision.undone:
             return

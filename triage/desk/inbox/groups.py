@@ -26,7 +26,7 @@ class Group:
 
 
 def similar_groups(selection: Selection) -> list[Group]:
-    """Largest first. The message with most neighbours takes them, then the next among those left."""
+    """Largest first. The message with most neighbours forms a group with them, and so on with the rest."""
     matrix, rows = selection.matrix, np.flatnonzero(selection.mask)[-NEWEST_MESSAGES:]
     if len(rows) < SMALLEST_GROUP:
         return []
@@ -42,7 +42,7 @@ def similar_groups(selection: Selection) -> list[Group]:
         sparse.diags(1 / np.maximum(np.sqrt(weighted.power(2).sum(axis=1).A1), 1e-9), dtype=np.float32)
         @ weighted
     )
-    # Common words leave hardly a product zero, so each block is worked out as a dense one.
+    # Common words make nearly every similarity non-zero, so each block is a dense array.
     blocks = (unit @ unit[at : at + 250].T.toarray() >= LIKENESS for at in range(0, len(rows), 250))
     neighbours = sparse.vstack([sparse.csr_matrix(block.T) for block in blocks], "csr")
     is_free = np.ones(len(rows), np.int32)

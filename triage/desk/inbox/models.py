@@ -22,7 +22,7 @@ class Case(models.Model):
     category = models.ForeignKey(Category, on_delete=models.CASCADE, related_name="cases")
     outcome = models.CharField(max_length=12, choices=Outcome.choices, default=Outcome.OPEN)
     opened_at = models.DateTimeField(default=timezone.now)
-    due_at = models.DateTimeField(null=True, db_index=True)  # none once nothing is owed
+    due_at = models.DateTimeField(null=True, db_index=True)  # none once there is nothing left to do
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["message", "category"], name="case_once")]

@@ -66,7 +66,7 @@ def assign(user: User, message_ids: Collection[int], assignee: str) -> None:
         name = ""
         if kind != "nobody":
             people = workers().filter(pk=int(pk)) if kind == "user" else workers().filter(team=int(pk))
-            # Only of restricted messages is this said. Of open ones it would give away who is barred.
+            # Only restricted messages are checked. A refusal for an open one would reveal who is barred.
             held = set(
                 Restriction.objects.filter(message__in=message_ids, released=False).values_list(
                     "message_id", flat=True

@@ -10,8 +10,8 @@ from triage.accounts.requests import ApiRequest
 from triage.categories.access.visibility import visible_message
 from triage.core.abilities import Can
 from triage.core.api import LimitSerializer, Listing, endpoint
-from triage.desk.inbox.counts import Shelf, counted_shelves
-from triage.desk.inbox.dossier import dossier
+from triage.desk.inbox.counts import SidebarItem, counted_sidebar_items
+from triage.desk.inbox.details import message_details
 from triage.desk.inbox.groups import Group, similar_groups
 from triage.desk.inbox.queries import FilterSerializer, filters_of
 from triage.desk.inbox.selection import Selection
@@ -70,11 +70,11 @@ def list_groups(request: ApiRequest, data: dict[str, Any]) -> list[Group]:
 def show_message(request: ApiRequest, pk: int) -> Message:
     """One message, with its verdicts, outcomes and timeline."""
     message = visible_message(request.user, pk)
-    vars(message).update(dossier(request.user, message))
+    vars(message).update(message_details(request.user, message))
     return message
 
 
 @endpoint(Can.READ, gives=ShelfSerializer, many=True)
-def list_shelves(request: ApiRequest) -> list[Shelf]:
+def list_shelves(request: ApiRequest) -> list[SidebarItem]:
     """The user's lanes and queues, with how much waits in each."""
-    return counted_shelves(request.user)
+    return counted_sidebar_items(request.user)

@@ -12,7 +12,7 @@ from triage.categories.access.restrictions import restrict
 from triage.categories.matrix.ledger import changing
 from triage.categories.models import Answer, Category, Cause, Restriction
 from triage.categories.verdicts import set_verdicts
-from triage.desk.inbox.cases import open_cases
+from triage.desk.inbox.cases import create_cases
 from triage.desk.inbox.models import Event
 from triage.desk.inbox.timeline import holding_category, record
 
@@ -23,7 +23,7 @@ def type_in(
     """A report that came by phone or on paper is triaged like any other. Returns its id."""
     with changing():
         if sender:
-            # The new message would show that number's conversation, or vanish if it has a restricted case.
+            # The new message would show that number's conversation, or be hidden if that number has a hold.
             if not user.may_see_numbers:
                 raise InputError(_("Linking a report to a phone number takes the permission to see numbers."))
             audit(user, "number looked up")
@@ -33,7 +33,7 @@ def type_in(
             restrict(category, [stored.id], Cause.PERSON)
         elif category:
             set_verdicts(user, category, [stored.id], Answer.YES)
-            open_cases(category, [stored.id])
+            create_cases(category, [stored.id])
     return stored.id
 
 
@@ -44,7 +44,7 @@ def pass_on_need(user: User, message: Message, category: Category, need: str) ->
         raise InputError(_("A need is passed on from a restricted message to an open category."))
     with changing():
         need_id = type_in(user, mask_numbers(need), category=category)
-        # Who wrote it would say where it came from.
+        # Naming the author would reveal that it came from a restricted message.
         Event.objects.filter(message=need_id).delete()
         category.verdicts.filter(message=need_id).update(user=None)
         # Cleared staff chose these words, so no keyword of theirs hides them again.

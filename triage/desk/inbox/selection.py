@@ -111,7 +111,7 @@ class Selection:
 
     @cached_property
     def asked_for(self) -> Mask:
-        """What a heading counts, dates aside: in a queue, what stands above the fold."""
+        """What the heading counts, ignoring dates. In a queue, that is only the likely messages."""
         if self.ranker and self.status == Status.WAITING:
             return self.undated_mask & queues.wanted_rows(self.matrix, self.ranker)
         return self.undated_mask

@@ -22,8 +22,8 @@ from triage.core.api import validated
 from triage.core.frame import first_page_for
 from triage.core.pages import page
 from triage.desk.inbox.cards import cards_for
-from triage.desk.inbox.counts import arrivals, counted_shelves, shelves_for
-from triage.desk.inbox.dossier import dossier
+from triage.desk.inbox.counts import arrivals, counted_sidebar_items, sidebar_items
+from triage.desk.inbox.details import message_details
 from triage.desk.inbox.filters import Lane, Status
 from triage.desk.inbox.groups import similar_groups
 from triage.desk.inbox.models import Outcome
@@ -66,7 +66,7 @@ def inbox(request: PageRequest) -> HttpResponse:
         "title": selection.category or (Lane(filters.lane).label if filters.lane else ""),
         "filters": selection.filters,
         "query": query,
-        "shelves": shelves_for(selection),
+        "sidebar": sidebar_items(selection),
         "saved_views": user.saved_views.all(),
         "categories": categories,
         "safe_category": _safe_category(categories),
@@ -82,7 +82,7 @@ def inbox(request: PageRequest) -> HttpResponse:
 
 
 def _narrow_to_recent(selection: Selection) -> None:
-    """A queue opens on the last days, unless all that it wants read is older."""
+    """A queue opens on the last days, unless all its likely messages are older."""
     since = timezone.localdate() - RECENT
     is_recent = selection.matrix.received >= start_of(since)
     if (selection.asked_for & is_recent).any() and (selection.undated_mask & ~is_recent).any():
@@ -90,7 +90,7 @@ def _narrow_to_recent(selection: Selection) -> None:
 
 
 def _safe_category(categories: list[Category]) -> Category | None:
-    """Where the one restricting key sends a message: for choice, somewhere that has readers."""
+    """The category that the restrict key moves a message to. One with cleared staff is preferred."""
     restricted = [category for category in categories if category.restricted]
     if len(restricted) > 1:
         return (
@@ -129,11 +129,11 @@ def more_rows(request: PageRequest) -> HttpResponse:
 
 
 @page(Can.READ)
-def shelves(request: PageRequest) -> HttpResponse:
+def sidebar(request: PageRequest) -> HttpResponse:
     data = validated(ArrivalsSerializer, request.GET)
     selection = Selection(request.user, filters_of(data))
     context = {
-        "shelves": counted_shelves(request.user),
+        "sidebar": counted_sidebar_items(request.user),
         "filters": selection.filters,
         "arrivals": arrivals(selection, data["after"]),
     }
@@ -173,9 +173,9 @@ def message_context(request: PageRequest, pk: int) -> HttpResponse:
         "open_categories": [category for category in memberships(user) if not category.restricted],
         "outcomes": [choice for choice in Outcome.choices if choice[0] != Outcome.REFERRED],
         "panels": render_panels(request, "message", message),
-        **dossier(user, message),
+        **message_details(user, message),
     }
-    context["is_held"] = any(standing.hold for standing in context["categories"])
+    context["is_held"] = any(status.hold for status in context["categories"])
     return render(request, "inbox/context.html", context)
 
 

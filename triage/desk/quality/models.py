@@ -9,7 +9,7 @@ from triage.categories.models import Category
 class Sample(models.Model):
     """Messages drawn at random from the unread tails, as they stood at one moment.
 
-    Its estimates refer to that moment, so what the models then learn from it cannot flatter them.
+    Its estimates refer to that moment, so what the models then learn from it cannot bias them.
     """
 
     user = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
@@ -17,7 +17,7 @@ class Sample(models.Model):
 
 
 class Tail(models.Model):
-    """How many waiting messages a category had not asked anyone to read."""
+    """How many messages waited in the low-ranked part of a category's queue."""
 
     sample = models.ForeignKey(Sample, on_delete=models.CASCADE, related_name="tails")
     category = models.ForeignKey(Category, on_delete=models.CASCADE, related_name="+")

@@ -118,7 +118,7 @@ def _save_verdicts(user: User, draw: Draw, categories: list[Category], slugs: Co
             decision = decisions.decide(user, secrets.token_hex(16), Answer.YES, [draw.message_id], category)
             draw.decision_keys.append(decision.key)
         elif category.pk in draw.in_tails_of and not category.restricted:
-            # A "no" in passing must neither release a restricted message nor empty a queue's head.
+            # An implied "no" must not release a held message, or remove one from the top of a queue.
             draw.rejected_in.append(category.pk)
     # In one statement: a decision for each category would hold the write lock ten times as long.
     Verdict.objects.bulk_create(

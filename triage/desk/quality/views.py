@@ -13,7 +13,7 @@ from triage.desk.quality.estimates import estimates_for
 from triage.desk.quality.models import Draw
 from triage.desk.quality.teaching import lessons_for
 
-CATEGORY_KEYS = "1234567890abcdefghijklmnopqrtvwxyz"  # S and U are taken.
+CATEGORY_KEYS = "1234567890abcdefghijklmnopqrtvwxyz"  # The keys S and U have other uses.
 
 
 @page(Can.READ)

@@ -21,7 +21,7 @@ def queue_acknowledgements() -> int:
     policy = AcknowledgementPolicy.load() if owed else None
     for item in owed:
         if policy and policy.enabled:
-            # The outbox refuses those who opted out, must not be texted, or have a restricted case by now.
+            # The outbox refuses those who opted out, must not be texted, or have a confirmed hold by now.
             with suppress(InputError):
                 key = f"acknowledge {item.owed_for_id}"
                 queue_text(
@@ -33,12 +33,12 @@ def queue_acknowledgements() -> int:
 
 @job(Lane.FAST, every=2)
 def join_conversations() -> int:
-    """After senders merge, an open restricted case or a bar of one covers the messages of the others."""
+    """After senders merge, an active hold or a bar of one covers the messages of the others."""
     pending = dict(PendingMerge.objects.values_list("pk", "sender")[:STEP])
     if pending:
         with changing():
             theirs = Message.objects.filter(sender__in=pending.values(), entry__isnull=False)
-            touch(theirs.values_list("pk", flat=True))  # The matrix learns whose they are.
+            touch(theirs.values_list("pk", flat=True))  # This updates their sender in the matrix.
             restrict_follow_ups(list(theirs))
             for barred in User.objects.filter(bars__sender__in=pending.values()).distinct():
                 return_to_queues(barred)

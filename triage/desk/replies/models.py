@@ -11,7 +11,7 @@ class ReplyTemplate(models.Model):
     )
     language = models.CharField(max_length=8, blank=True)
     text = models.TextField()
-    answered = models.ManyToManyField(Message, related_name="+")  # which teaches when to offer it
+    answered = models.ManyToManyField(Message, related_name="+")  # used to suggest it for similar messages
 
     class Meta:
         ordering = ["category__name", "language", "id"]

@@ -12,7 +12,7 @@ from ingest.segments import count_segments
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
 from triage.accounts.models import User
-from triage.categories.access.restrictions import open_cases
+from triage.categories.access.restrictions import confirmed_holds
 from triage.categories.access.visibility import visible_messages, worked_categories
 from triage.categories.models import Restriction
 from triage.core.errors import ConflictError
@@ -46,25 +46,25 @@ class BulkPlan:
 
 
 def plan_bulk_reply(user: User, message_ids: Collection[int], text: str) -> BulkPlan:
-    """A sender whose restricted case is hidden from this user counts as a recipient, yet gets nothing."""
+    """A sender whose hold is hidden from this user counts as a recipient, yet gets nothing."""
     holds = Restriction.objects.filter(message=OuterRef("pk"), released=False)
     visible = visible_messages(user)
     found = visible.filter(pk__in=message_ids).annotate(is_held=Exists(holds))
     chosen = list(found.select_related("sender").order_by("-pk"))
     without_route = unreachable(chosen)
     with_route = {each.pk for each in chosen if each.pk not in without_route and not why_not(each.sender)}
-    cases = open_cases().filter(
+    confirmed = confirmed_holds().filter(
         Exists(visible.filter(pk=OuterRef("message"))),
         message__sender__in={message.sender_id for message in chosen},
     )
-    known_cases = set(cases.values_list("message__sender", flat=True))
+    known_held = set(confirmed.values_list("message__sender", flat=True))
     by_sender: dict[int | None, Message] = {}
     answered_ids, restricted = [], 0
     for message in chosen:
         if message.is_held:
             restricted += 1
         elif message.sender_id in by_sender or (
-            message.pk in with_route and message.sender_id not in known_cases
+            message.pk in with_route and message.sender_id not in known_held
         ):
             by_sender.setdefault(message.sender_id, message)
             answered_ids.append(message.pk)
@@ -85,7 +85,7 @@ def bulk_reply(
     for start in range(0, plan.recipients, TEXTS_AT_ONCE):
         some = _addressees(plan.messages[start : start + TEXTS_AT_ONCE])
         queue_texts(some, text, Outgoing.Purpose.BULK, author_id=user.pk, key=_key(key, text))
-    # Also where the text was held back: a message left waiting would give the hidden case away.
+    # Also where the text was held back: a message left waiting would reveal the hidden hold.
     _note_answered(user, plan.answered_ids, text)
     audit(user, "bulk reply", f"{plan.recipients} recipients, {plan.segments} segments")
     return plan

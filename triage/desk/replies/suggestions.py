@@ -35,7 +35,7 @@ def likeliest_templates(user: User, message: Message) -> list[ReplyTemplate]:
     for template in templates:
         language_words[template.language].update(split_words(template.text))
 
-    def promise(template: ReplyTemplate) -> float:
+    def relevance(template: ReplyTemplate) -> float:
         fit = 0.25
         if template.category:
             keywords = {keyword.folded for keyword in template.category.keywords.all()}
@@ -44,7 +44,7 @@ def likeliest_templates(user: User, message: Message) -> list[ReplyTemplate]:
         language = len(words & language_words[template.language]) / max(len(words), 1)
         return fit + language + 2 * likeness[template.pk]
 
-    return sorted(templates, key=promise, reverse=True)[:MOST_SUGGESTIONS]
+    return sorted(templates, key=relevance, reverse=True)[:MOST_SUGGESTIONS]
 
 
 def _overlap(first: set[str], second: set[str]) -> float:

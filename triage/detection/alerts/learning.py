@@ -1,4 +1,4 @@
-"""Learns urgency from staff, in the slow lane."""
+"""Learns urgency from staff, in the slow worker."""
 
 from datetime import timedelta
 from functools import partial
@@ -78,7 +78,7 @@ def _examples() -> tuple[Examples, int]:
     urgent = np.where(
         is_marked, matrix.mask_of(pk for pk in marks if marks[pk])[rows], (matrix.urgent & ~is_closed)[rows]
     )
-    # In the lane, accepting a message is the answer "urgent". Elsewhere nobody was asked.
+    # Accepting a message in the Urgent lane confirms that it is urgent. Elsewhere it says nothing.
     weights = np.where(is_marked | matrix.urgent[rows], 1, AGREEMENT_WEIGHT)
     examples = Examples.of(stored_evidence(matrix, rows), urgent.tolist(), weights=weights.tolist())
     return examples, int(is_marked.sum())

@@ -35,7 +35,7 @@ MOST_IN_A_TURN = 5000
 # A usual run covers one day. Past any of these limits, a run waits for an admin.
 MOST_DAYS_UNASKED = 7
 MOST_DAYS_OF_MESSAGES = 10
-FEW_MESSAGES = 100  # So many are never too many.
+FEW_MESSAGES = 100  # A run of this size never has to wait.
 
 
 def today() -> date:
@@ -162,7 +162,7 @@ def _erase_expired_messages(retention: Retention, day: date) -> int:
     for start in range(0, len(message_ids), STEP):
         some = message_ids[start : start + STEP]
         with locked(some):
-            # Since they were chosen, a case may have been opened, or an admin may have thought again.
+            # Since they were chosen, a case may have been opened, or an admin may have changed the periods.
             now = Retention.load()
             if _erases_more(retention, now):
                 break

@@ -1,4 +1,4 @@
-"""An admin can open any restricted category, but never unseen by those who work it."""
+"""An admin can get into any restricted category, but its cleared staff are always told."""
 
 from collections.abc import Iterable
 
@@ -12,7 +12,7 @@ from triage.governance.team.models import AccessNotice
 
 
 def announce(kind: str, categories: Iterable[Category], by: User | None, person: User | None = None) -> None:
-    """To everyone cleared for these categories, but for whoever did it and a newcomer."""
+    """Tells everyone cleared for these categories, except whoever did it and whoever was just cleared."""
     AccessNotice.objects.bulk_create(
         AccessNotice(recipient=member, kind=kind, category=category, person=person, by=by)
         for category in categories

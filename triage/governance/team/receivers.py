@@ -25,7 +25,7 @@ def announce_access(
     announce(AccessNotice.Kind.CLEARED, gained, by, user)
     if user.can(Can.TAKE_REFERRALS):
         announce(AccessNotice.Kind.PARTNER, secrets_open_to(user), by, user)
-    # Or an admin could first take everyone's clearance away, and leave nobody to be told.
+    # Otherwise an admin could first take everyone's clearance away, and leave nobody to be told.
     AccessNotice.objects.bulk_create(
         AccessNotice(recipient=user, kind=AccessNotice.Kind.UNCLEARED, category=category, by=by)
         for category in lost

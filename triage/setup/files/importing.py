@@ -33,7 +33,7 @@ from triage.setup.files.pacing import Pacer
 OPTIONAL_COLUMNS = ("id", "sender", "sent_at", "place", "categories", "urgent")
 COLUMNS = ("text", *OPTIONAL_COLUMNS)
 BATCH_ROWS = 250
-VERDICTS_PER_MESSAGE = 8  # So many take as long to write as one message.
+VERDICTS_PER_MESSAGE = 8  # This many labels take as long to write as one message.
 SUBSCRIBER_DIGITS = 7
 
 
@@ -164,7 +164,7 @@ class MessageFile:
 
 
 def ensure_categories(user: User | None, names: Collection[str]) -> dict[str, Category]:
-    """All of them or, if a column of free text was taken for categories, none."""
+    """Adds none if there are too many, as when a column of free text was taken for categories."""
     _check_room(names)
     return {name: ensure_category(user, name) for name in names}
 

@@ -23,12 +23,12 @@ EXAMPLES = 5
 CANDIDATES = 200
 MOST_SUGGESTIONS = 15
 SHORTEST_SUGGESTION = 3
-# Fewer could point at one person.
+# A word in fewer messages could identify one person.
 FEWEST_MESSAGES = 3
 # A suggestion is this many times as common in the category as outside it, which `and` never is.
 DISTINCTNESS = 3
-# With one yes and one no added, over this share of the verdicts on what it would lift must be yes.
-LEAST_PROMISE = 0.25
+# The lowest share of yes among the verdicts on a suggestion's matches, with add-one smoothing.
+LEAST_PRECISION = 0.25
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ def records(user: User, category: Category) -> list[KeywordRecord]:
 
 
 def suggestions(user: User, category: Category) -> list[Suggestion]:
-    """Words that the model finds telling and the list lacks, if they would lift some message that waits."""
+    """Words that the model finds relevant and the list lacks, if they would move a waiting message up."""
     ranker = ranker_for(category)
     if ranker.model is None or category not in known_categories(user):
         return []
@@ -140,13 +140,13 @@ def suggestions(user: User, category: Category) -> list[Suggestion]:
     useful = [
         record
         for record, is_distinct in zip(found, here >= DISTINCTNESS * elsewhere, strict=True)
-        if is_distinct and record.matches >= FEWEST_MESSAGES and _promise(record) > LEAST_PROMISE
+        if is_distinct and record.matches >= FEWEST_MESSAGES and _precision(record) > LEAST_PRECISION
     ]
-    useful.sort(key=lambda record: -_promise(record))
+    useful.sort(key=lambda record: -_precision(record))
     return [Suggestion(r.keyword.text, r.matches, r.accepted, r.judged) for r in useful[:MOST_SUGGESTIONS]]
 
 
-def _promise(record: KeywordRecord) -> float:
+def _precision(record: KeywordRecord) -> float:
     return (record.accepted + 1) / (record.judged + 2)
 
 

@@ -37,7 +37,7 @@ QUEUES_SHOWN = 3
 
 
 def ranked_so_far(user: User) -> dict[str, Any]:
-    """The best message of the first few queues that want one."""
+    """The top message of each of the first few queues that have a likely one."""
     heads = []
     for category in (each for each in worked_categories(user) if not each.restricted):
         queue = Selection(user, Filters(category=category.slug))

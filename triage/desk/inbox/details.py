@@ -14,8 +14,8 @@ from triage.desk.inbox.timeline import timeline
 
 
 @dataclass(frozen=True)
-class Standing:
-    """Where a message stands in one category."""
+class CategoryStatus:
+    """A message's verdict, case and hold in one category."""
 
     category: Category
     verdict: Verdict | None
@@ -27,7 +27,7 @@ class Standing:
         return self.verdict is not None and self.verdict.answer == Answer.YES
 
 
-def dossier(user: User, message: Message) -> dict[str, Any]:
+def message_details(user: User, message: Message) -> dict[str, Any]:
     verdicts = {verdict.category_id: verdict for verdict in message.verdicts.all()}
     cases = {case.category_id: case for case in message.cases.all()} if verdicts else {}
     holds = {hold.category_id: hold for hold in message.restrictions.filter(released=False)}
@@ -35,7 +35,9 @@ def dossier(user: User, message: Message) -> dict[str, Any]:
         audit_views(user, [message.pk])
     return {
         "categories": [
-            Standing(category, verdicts.get(category.pk), cases.get(category.pk), holds.get(category.pk))
+            CategoryStatus(
+                category, verdicts.get(category.pk), cases.get(category.pk), holds.get(category.pk)
+            )
             for category in known_categories(user)
             if category.pk in verdicts or category.pk in holds
         ],
