@@ -5,13 +5,13 @@ import shutil
 import pytest
 
 from triage.categories.matrix import cache as matrix_cache
-from triage.categories.matrix.cache import FILE_NAMES, current_matrix
+from triage.categories.matrix.cache import current_matrix
 from triage.categories.matrix.ledger import touch
 
 
 def test_any_one_file_can_be_deleted(receive):
     ids = receive("first")
-    for name in sorted(FILE_NAMES):
+    for name in sorted(file.name for file in current_matrix().folder.iterdir()):
         (current_matrix().folder / name).unlink()
         ids += receive("another")
         assert sorted(current_matrix().message_id) == ids
