@@ -70,7 +70,7 @@ def test_high_positions_work_in_the_access_rule_queues_exports_and_refits(
         assert seen == set(visible_messages(user).values_list("pk", flat=True))
         assert seen & {raped, bribe} == secrets
         export = b"".join(api(user).get("/api/v1/export/").streaming_content).decode("utf-8-sig")
-        accepted = {int(row["id"]): row["categories"] for row in csv.DictReader(io.StringIO(export))}
+        accepted = {int(row["id"]): row["accepted_in"] for row in csv.DictReader(io.StringIO(export))}
         assert accepted == dict.fromkeys(seen, "") | {dry: "water"} | dict.fromkeys(secrets, "abuse")
     assert listed(analyst, category="water")[0] == dirty
     assert listed(analyst, category="water", state="accepted") == [dry]
