@@ -1,7 +1,9 @@
 """What makes a test do the same on any day, on any machine, and after any other test."""
 
+import pkgutil
 import time
 from datetime import UTC, datetime, timedelta
+from importlib import import_module
 
 import hypothesis
 import numpy as np
@@ -24,8 +26,18 @@ hypothesis.settings.register_profile(
     suppress_health_check=[hypothesis.HealthCheck.too_slow],
 )
 hypothesis.settings.load_profile("repeatable")
-# Hypothesis also draws on the literals in whichever of our modules earlier tests happened to import.
-pytest.MonkeyPatch().setattr("hypothesis.internal.conjecture.providers.is_local_module_file", lambda _: False)
+
+
+def pytest_collection_finish(session):
+    """Hypothesis draws on the literals in those of our modules that are imported, so all are imported first.
+
+    Otherwise its examples would depend on the tests that ran before.
+    """
+    if any(hypothesis.is_hypothesis_test(item.obj) for item in session.items):
+        for package in ("lexicons", "ranking", "ingest", "triage"):
+            for module in pkgutil.walk_packages(import_module(package).__path__, f"{package}."):
+                if module.name != "triage.wsgi":  # It opens the database.
+                    import_module(module.name)
 
 
 @pytest.fixture(autouse=True)

@@ -31,12 +31,14 @@ class Link:
 
 
 @pytest.fixture
-def link(browse, live_server, monkeypatch):
+def link(browse, live_server):
     """Paths that contain `held` wait until `released` is set, and those with `lost` never arrive."""
-    link = Link(live_server.thread.httpd.application)
-    monkeypatch.setattr(live_server.thread.httpd, "application", link)
+    server = live_server.thread.httpd
+    link = Link(server.get_app())
+    server.set_app(link)
     yield link
     link.released.set()
+    server.set_app(link.application)
 
 
 @pytest.fixture
