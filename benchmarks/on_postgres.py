@@ -7,6 +7,7 @@ import sys
 from tests.support.harness import Postgres
 
 if __name__ == "__main__":
-    with Postgres() as postgres:
+    # Tests make and empty many tables, and none of that has to survive a power cut.
+    with Postgres(options="-c fsync=off") as postgres:
         status = subprocess.call(sys.argv[1:], env={**os.environ, "DATABASE_URL": postgres.url})
     sys.exit(status)

@@ -12,6 +12,7 @@ from ingest.models import Message
 from lexicons.keywords import Keyword
 from tests.support.fake_gateway import FakeGateway
 from tests.support.harness import Deployment, MissingProgramError, find_browser, wait_until
+from tests.support.installations import migrated
 from triage.accounts.models import User
 from triage.accounts.tokens import issue_token
 from triage.categories.catalogue import ensure_category
@@ -134,6 +135,13 @@ def line(db, fake):
 @pytest.fixture
 def deployment(tmp_path):
     """An empty embedded installation, driven through `manage.py`."""
+    with migrated(tmp_path) as installed:
+        yield installed
+
+
+@pytest.fixture
+def unstarted(tmp_path):
+    """An embedded installation in which no command has run, so it has no database and no key."""
     with Deployment(tmp_path) as installed:
         yield installed
 

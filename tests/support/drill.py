@@ -3,7 +3,6 @@
 import contextlib
 import itertools
 import random
-import resource
 import threading
 import time
 from collections import Counter
@@ -13,7 +12,8 @@ import httpx
 import psutil
 
 from tests.support.fake_gateway import HANG_UP, Answer, FakeGateway
-from tests.support.harness import Deployment, wait_until
+from tests.support.harness import wait_until
+from tests.support.installations import migrated
 
 CLIENTS = 16
 REPEATED_SHARE = 0.1  # as when a gateway never got our answer
@@ -196,17 +196,15 @@ def database_down(deployment):
 @contextlib.contextmanager
 def disk_full(deployment):
     """The kernel fails every write of the server's processes to a file, which needs no disk of our own."""
-    _, ceiling = usual = resource.getrlimit(resource.RLIMIT_FSIZE)
-    deployment.server.each(lambda process: process.rlimit(resource.RLIMIT_FSIZE, (0, ceiling)))
+    deployment.server.limit_files(0)
     yield
-    for _ in range(2):  # A child started during the first round inherits the limit.
-        deployment.server.each(lambda process: process.rlimit(resource.RLIMIT_FSIZE, usual))
+    deployment.server.limit_files()
 
 
 def run_drill(folder, scaled, messages, rounds=1, more_blows=()):
     blows = [kill_workers, kill_web, *([kill_redis, restart_postgres] if scaled else []), *more_blows]
     fault = database_down if scaled else disk_full
-    with SlowGateway() as fake, Deployment(folder, scaled) as deployment:
+    with SlowGateway() as fake, migrated(folder, scaled) as deployment:
         drill = Drill(deployment, fake)
         for number in range(rounds):
             drill.under_fire(len(range(number, messages, rounds)), blows)

@@ -4,6 +4,7 @@ import atexit
 import contextlib
 import json
 import os
+import resource
 import shutil
 import socket
 import subprocess
@@ -95,6 +96,13 @@ class Program:
                     answers[process] = action(process)
         return answers
 
+    def limit_files(self, size=None):
+        """The kernel fails the family's writes past this size of a file. Without a size, the limit ends."""
+        usual, ceiling = resource.getrlimit(resource.RLIMIT_FSIZE)
+        limit = (usual if size is None else size, ceiling)
+        for _ in range(2):  # A child that starts during the first round may inherit the old limit.
+            self.each(lambda process: process.rlimit(resource.RLIMIT_FSIZE, limit))
+
     def kill(self):
         self.each(psutil.Process.kill)
         self.process.wait()
@@ -121,10 +129,13 @@ class Redis(Program):
 
 
 class Postgres:
-    """Its files go when it ends, unless it is given a folder to keep them in."""
+    """Its files go when it ends, unless it is given a folder to keep them in.
 
-    def __init__(self, folder=None):
-        self.kept = folder
+    It starts as a copy of `template`, if given, which is the folder of one that has stopped.
+    """
+
+    def __init__(self, folder=None, template=None, options=""):
+        self.kept, self.template, self.options = folder, template, options
         self.pg_ctl, self.port = find_program("pg_ctl"), free_port()
         self.url = f"postgresql://postgres@127.0.0.1:{self.port}/postgres"
 
@@ -135,7 +146,7 @@ class Postgres:
         subprocess.run(command, user=user, cwd="/", check=True, stdout=subprocess.DEVNULL)
 
     def start(self):
-        listen = f"-h 127.0.0.1 -p {self.port} -k ''"
+        listen = f"-h 127.0.0.1 -p {self.port} -k '' {self.options}"
         self.control("start", "-o", listen, "-l", f"{self.folder}/log")
 
     def stop(self, mode="immediate"):
@@ -143,7 +154,10 @@ class Postgres:
 
     def __enter__(self):
         self.folder = Path(self.kept or tempfile.mkdtemp(prefix="triage-postgres-"))
-        if not (self.folder / "PG_VERSION").exists():
+        if self.template:
+            # Unlike shutil, this keeps the files' owner.
+            subprocess.run(["cp", "-a", f"{self.template}/.", self.folder], check=True)
+        elif not (self.folder / "PG_VERSION").exists():
             self.folder.mkdir(mode=0o700, exist_ok=True)
             if os.geteuid() == 0:
                 shutil.chown(self.folder, "postgres")
@@ -159,10 +173,13 @@ class Postgres:
 
 
 class Deployment:
-    """One installation, used as an operator would: commands, then `serve`. Logs go to `folder/log`."""
+    """One installation, used as an operator would: commands, then `serve`. Logs go to `folder/log`.
 
-    def __init__(self, folder, scaled=False, keep=False, **environment):
-        self.keep = keep
+    It starts as a copy of `template`, if given, which is the folder of one that was kept.
+    """
+
+    def __init__(self, folder, scaled=False, keep=False, template=None, **environment):
+        self.keep, self.template = keep, template
         self.folder, self.scaled, self.port = Path(folder), scaled, free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         ours = ("TRIAGE_", "DATABASE_URL", "REDIS_URL", "DJANGO_")
@@ -174,8 +191,12 @@ class Deployment:
         with contextlib.ExitStack() as stack:
             self.log = stack.enter_context((self.folder / "log").open("a"))
             self.http = stack.enter_context(httpx.Client(base_url=self.url, timeout=60))
+            if self.template:
+                shutil.copytree(self.template / "data", self.folder / "data")
             if self.scaled:
-                self.postgres = stack.enter_context(Postgres(self.folder / "postgres" if self.keep else None))
+                kept = self.folder / "postgres" if self.keep else None
+                template = self.template and self.template / "postgres"
+                self.postgres = stack.enter_context(Postgres(kept, template))
                 self.redis = stack.enter_context(Redis())
                 self.environment |= {"DATABASE_URL": self.postgres.url, "REDIS_URL": self.redis.url}
             self.stack = stack.pop_all()

@@ -1,17 +1,46 @@
 """For tests that start, stop and break whole installations."""
 
+import atexit
+import shutil
 import subprocess
 import sys
 import tarfile
+import tempfile
+from functools import cache
+from pathlib import Path
 
 import pytest
 
-from tests.support.harness import PATIENCE_SECONDS, ROOT
+from tests.support.harness import PATIENCE_SECONDS, ROOT, Deployment
 
 RELEASE = ROOT / "tests/triage/releases/0.1.0"
 KILL = "lambda *_, **__: os.kill(os.getpid(), 9)"
 
 on_both_databases = pytest.mark.parametrize("scaled", [False, True], ids=["SQLite", "PostgreSQL"])
+
+
+def migrated(folder, scaled=False, **environment):
+    """An installation with its tables and its key, and nothing in it."""
+    return Deployment(folder, scaled, template=_template(scaled, None), **environment)
+
+
+def restored(folder, scaled=False):
+    """An installation into which the last release's backup has been restored."""
+    return Deployment(folder, scaled, template=_template(scaled, RELEASE / "sqlite.zip"))
+
+
+@cache
+def _template(scaled, backup):
+    """Migrating takes seconds and copying does not, so each process makes each kind only once."""
+    folder = Path(tempfile.mkdtemp(prefix="triage-template-"))
+    folder.chmod(0o711)  # PostgreSQL may run as another user.
+    atexit.register(shutil.rmtree, folder)
+    with Deployment(folder, scaled, keep=True) as deployment:
+        if backup:
+            deployment.run("restore", backup)
+        else:
+            deployment.script("pass")  # Opening the database migrates it.
+    return folder
 
 
 def unpack_data_folder(deployment):

@@ -7,7 +7,14 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.harness import Deployment, find_program
-from tests.support.installations import RELEASE, on_both_databases, refusal, run_python, unpack_data_folder
+from tests.support.installations import (
+    RELEASE,
+    migrated,
+    on_both_databases,
+    refusal,
+    run_python,
+    unpack_data_folder,
+)
 
 pytestmark = pytest.mark.standalone
 
@@ -18,7 +25,7 @@ CELERY = ["-m", "celery", "-A", "triage.celery"]
 @on_both_databases
 def test_no_process_starts_with_a_wrong_key_and_no_new_key_is_made(tmp_path, scaled):
     key_file = tmp_path / "data/secret_key"
-    with Deployment(tmp_path, scaled) as deployment:
+    with migrated(tmp_path, scaled) as deployment:
         deployment.run("add_category", "water")  # Nothing is encrypted yet.
         key = key_file.read_text()
         key_file.unlink()
@@ -40,11 +47,11 @@ def test_no_process_starts_with_a_wrong_key_and_no_new_key_is_made(tmp_path, sca
         deployment.run("add_category", "food")
 
 
-def test_commands_that_start_together_agree_on_one_key(deployment):
+def test_commands_that_start_together_agree_on_one_key(unstarted):
     with ThreadPoolExecutor() as pool:
-        list(pool.map(deployment.add_gateway, ["one", "two", "three"]))
+        list(pool.map(unstarted.add_gateway, ["one", "two", "three"]))
     script = "from ingest.models import Gateway; print(len({each.secret for each in Gateway.objects.all()}))"
-    assert deployment.script(script) == "3\n"
+    assert unstarted.script(script) == "3\n"
 
 
 @on_both_databases

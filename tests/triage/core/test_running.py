@@ -1,12 +1,12 @@
 """What goes wrong beside a running server: deleted files, a full disk, and workers that die."""
 
 import itertools
-import resource
 import shutil
 
 import pytest
 
-from tests.support.harness import Deployment, wait_until
+from tests.support.harness import wait_until
+from tests.support.installations import migrated
 
 pytestmark = pytest.mark.standalone
 
@@ -64,25 +64,19 @@ def test_lists_stay_whole_when_the_cache_is_deleted(deployment, post):
     import_keywords(deployment, "abuse,raped")  # The command needs the matrix too.
     post_and_list("my child is dying")
     for file in cache.glob("*/message_id"):
-        file.unlink()
+        file.unlink(missing_ok=True)  # A worker may be deleting an old folder.
     post_and_list("we need tents")
     assert "Traceback" not in (deployment.folder / "log").read_text()
 
 
 def test_the_health_check_fails_while_intake_does(deployment, post):
     deployment.serve().settle()
-
-    def limit_files(size):
-        deployment.server.each(
-            lambda each: each.rlimit(resource.RLIMIT_FSIZE, (size, resource.RLIM_INFINITY))
-        )
-
-    limit_files((deployment.folder / "data/triage.sqlite3-wal").stat().st_size + 100_000)
+    deployment.server.limit_files((deployment.folder / "data/triage.sqlite3-wal").stat().st_size + 100_000)
     wait_until(lambda: post("no water").status_code == 503)
     wait_until(lambda: deployment.http.get("/healthz").status_code == 503)
     assert "cannot_store" in deployment.http.get("/healthz").json()["problems"]
 
-    limit_files(resource.RLIM_INFINITY)
+    deployment.server.limit_files()
     assert post("no water").is_success
     wait_until(lambda: deployment.http.get("/healthz").json() == {"pending": 0})
 
@@ -99,7 +93,7 @@ def test_a_refit_that_kills_its_worker_holds_up_no_other_and_is_tried_again(depl
 
 
 def test_workers_with_other_languages_follow_those_of_serve(tmp_path):
-    with Deployment(tmp_path, scaled=True, TRIAGE_LANGUAGES="en") as deployment:
+    with migrated(tmp_path, scaled=True, TRIAGE_LANGUAGES="en") as deployment:
         import_keywords(deployment, "food,manger")
         analyst, gateway = deployment.add_user("reader", "analyst"), deployment.add_gateway("line")
         deployment.environment = deployment.environment | {"TRIAGE_LANGUAGES": "fr"}

@@ -36,16 +36,16 @@ def test_a_posted_message_reaches_its_queue(tmp_path, scaled):
     assert not re.search("Traceback|ERROR|Kotido|772123456", (tmp_path / "log").read_text())
 
 
-def test_the_demo_serves_ranked_messages_to_its_login_and_stops_whole(deployment):
-    demo = deployment.launch(
-        "manage.py", "demo", "--port", deployment.port, "--folder", deployment.folder / "demo"
+def test_the_demo_serves_ranked_messages_to_its_login_and_stops_whole(unstarted):
+    demo = unstarted.launch(
+        "manage.py", "demo", "--port", unstarted.port, "--folder", unstarted.folder / "demo"
     )
-    deployment.settle()
-    login = dict(re.findall(r"(Username|Password): (\S+)", (deployment.folder / "log").read_text()))
+    unstarted.settle()
+    login = dict(re.findall(r"(Username|Password): (\S+)", (unstarted.folder / "log").read_text()))
     form = {name.lower(): value for name, value in login.items()}
-    deployment.http.get("/login/")
-    deployment.http.post("/login/", data=form | {"csrfmiddlewaretoken": deployment.http.cookies["csrftoken"]})
-    assert "<mark>bore hole</mark>" in deployment.http.get("/inbox/?category=water").text
+    unstarted.http.get("/login/")
+    unstarted.http.post("/login/", data=form | {"csrfmiddlewaretoken": unstarted.http.cookies["csrftoken"]})
+    assert "<mark>bore hole</mark>" in unstarted.http.get("/inbox/?category=water").text
 
     family = demo.family()
     demo.process.kill()

@@ -27,9 +27,9 @@ def test_start_up_loads_nothing_heavy(start, unwanted, monkeypatch):
     assert not unwanted & set(loaded.stdout.splitlines()[-1].split())
 
 
-def test_a_bad_setting_is_named(deployment):
-    deployment.environment["TRIAGE_TIME_ZONE"] = "Kampala"
-    done = deployment.run("add_category", "water", check=False)
+def test_a_bad_setting_is_named(unstarted):
+    unstarted.environment["TRIAGE_TIME_ZONE"] = "Kampala"
+    done = unstarted.run("add_category", "water", check=False)
     assert (done.returncode, done.stderr.count("\n")) == (1, 1)
     assert "TRIAGE_TIME_ZONE" in done.stderr
 
@@ -42,9 +42,16 @@ def dump(deployment):
 def killing_migration(app, name):
     """Kills the process when this migration has made its changes, and is about to be recorded."""
     return f"""
-from django.db.migrations.recorder import MigrationRecorder as Recorder
-record, kill = Recorder.record_applied, {KILL}
-Recorder.record_applied = lambda self, *key: kill() if key == {(app, name)} else record(self, *key)
+from django.db import connection
+kill = {KILL}
+
+def kill_at_record(execute, sql, params, *rest):
+    if sql.startswith('INSERT INTO "django_migrations"') and tuple(params[:2]) == {(app, name)}:
+        kill()
+    return execute(sql, params, *rest)
+
+watching = connection.execute_wrapper(kill_at_record)
+watching.__enter__()
 """
 
 
@@ -60,15 +67,15 @@ def test_a_killed_first_migration_is_recovered_from(tmp_path, scaled, by_old_rel
         assert not list(tmp_path.glob("data/backup-*"))
 
 
-def test_an_upgrade_of_sqlite_happens_whole_or_not_at_all(deployment, tmp_path):
-    unpack_data_folder(deployment)
-    before, killing = dump(deployment), killing_migration("team", "0002_more_access_notices")
-    assert run_changed(deployment, killing, "add_category", "food").returncode == -signal.SIGKILL
-    failed = run_changed(deployment, killing + "kill = lambda: 1 / 0", "add_category", "food")
+def test_an_upgrade_of_sqlite_happens_whole_or_not_at_all(unstarted, tmp_path):
+    unpack_data_folder(unstarted)
+    before, killing = dump(unstarted), killing_migration("team", "0002_more_access_notices")
+    assert run_changed(unstarted, killing, "add_category", "food").returncode == -signal.SIGKILL
+    failed = run_changed(unstarted, killing + "kill = lambda: 1 / 0", "add_category", "food")
     assert "The database is as it was" in failed.stderr
     with closing(sqlite3.connect(tmp_path / "data/triage.sqlite3")) as old_server:
         old_server.execute("SELECT * FROM ingest_message").fetchall()
-        assert "in use" in refusal(deployment, "add_category", "food")
-    assert dump(deployment) == before
-    deployment.run("add_category", "food")
+        assert "in use" in refusal(unstarted, "add_category", "food")
+    assert dump(unstarted) == before
+    unstarted.run("add_category", "food")
     assert not list(tmp_path.glob("data/backup-*"))

@@ -1,6 +1,6 @@
 """What a release stored opens whole in every later one.
 
-`releases/` holds a folder for each, which `releases/record.py` wrote: a data folder, a backup from each
+Each has a folder here, which `record.py` wrote: a data folder, a backup from each
 database, its users' logins, and what the API gave them then. Beside it is a backup of the release's demo.
 """
 
@@ -15,16 +15,16 @@ from tests.support.harness import Deployment, Postgres
 from tests.support.installations import RELEASE, on_both_databases, unpack_data_folder
 from tests.triage.releases.record import ERASED, STOPPED, TWO_WAYS, code_at
 
-RELEASES = sorted((Path(__file__).parent / "releases").glob("*.zip"))
+RELEASES = sorted(Path(__file__).parent.glob("*.zip"))
 
 
 @pytest.mark.standalone
 @pytest.mark.parametrize("backup", RELEASES, ids=lambda path: path.stem)
-def test_a_releases_data_opens_whole(deployment, backup):
-    deployment.run("restore", backup)
-    deployment.serve()
+def test_a_releases_data_opens_whole(unstarted, backup):
+    unstarted.run("restore", backup)
+    unstarted.serve()
     for seen in json.loads(backup.with_suffix(".json").read_text()):
-        now = list(deployment.walk(seen["path"], {"Authorization": f"Bearer {seen['token']}"}))
+        now = list(unstarted.walk(seen["path"], {"Authorization": f"Bearer {seen['token']}"}))
         assert seen["results"]
         assert [{field: item[field] for field in seen["results"][0]} for item in now] == seen["results"]
 
@@ -76,9 +76,9 @@ def check_whole(deployment, engine):
 
 
 @pytest.mark.standalone
-def test_a_releases_data_folder_opens_whole(deployment):
-    unpack_data_folder(deployment)
-    check_whole(deployment, "sqlite")
+def test_a_releases_data_folder_opens_whole(unstarted):
+    unpack_data_folder(unstarted)
+    check_whole(unstarted, "sqlite")
 
 
 @pytest.mark.standalone

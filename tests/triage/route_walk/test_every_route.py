@@ -1,7 +1,7 @@
 """Walks every URL as every kind of user, with a marker word planted in restricted messages.
 
 A new route is walked without any change here, unless its arguments or fields are of a new kind; the
-failure then says what to add to `route_walk`.
+failure then says what to add to `routes.py` or `world.py`.
 """
 
 import io

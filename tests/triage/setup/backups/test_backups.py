@@ -12,8 +12,10 @@ from tests.support.harness import ROOT, Deployment, wait_until
 from tests.support.installations import (
     KILL,
     RELEASE,
+    migrated,
     on_both_databases,
     refusal,
+    restored,
     run_changed,
     unpack_data_folder,
 )
@@ -100,10 +102,16 @@ print(json.dumps(tables))
 """
 
 
+@pytest.fixture
+def stocked(tmp_path):
+    with restored(tmp_path) as installed:
+        yield installed
+
+
 @on_both_databases
 def test_a_backup_taken_during_a_write_restores_messages_and_their_key(tmp_path, scaled):
     archive = tmp_path / "backup.zip"
-    with Deployment(tmp_path, scaled) as deployment:
+    with migrated(tmp_path, scaled) as deployment:
         assert "in use" in deployment.script(WHILE_SERVING, archive)
         assert stat.S_IMODE(archive.stat().st_mode) == 0o600
 
@@ -114,21 +122,20 @@ def test_a_backup_taken_during_a_write_restores_messages_and_their_key(tmp_path,
         assert deployment.script(CONTENTS) == "[('لا يوجد ماء', '+256772123456')] unknown\n"
 
 
-def test_every_row_survives_the_move_to_postgresql_and_back(deployment, tmp_path):
-    deployment.run("restore", RELEASE / "sqlite.zip")
-    deployment.script(AWKWARD_ROWS)
-    before = json.loads(deployment.script(EVERY_ROW))
-    deployment.run("backup", tmp_path / "there.zip")
+def test_every_row_survives_the_move_to_postgresql_and_back(stocked, tmp_path):
+    stocked.script(AWKWARD_ROWS)
+    before = json.loads(stocked.script(EVERY_ROW))
+    stocked.run("backup", tmp_path / "there.zip")
     (tmp_path / "scaled").mkdir()
-    with Deployment(tmp_path / "scaled", scaled=True) as scaled:
+    with migrated(tmp_path / "scaled", scaled=True) as scaled:
         scaled.run("add_category", "replaced")
         scaled.run("restore", tmp_path / "there.zip", "--replace")
         scaled.run("backup", tmp_path / "back.zip")
         there = json.loads(scaled.script(EVERY_ROW))
-    deployment.run("restore", tmp_path / "back.zip", "--replace")
+    stocked.run("restore", tmp_path / "back.zip", "--replace")
 
     assert before["next id"] == 5001
-    for after in (there, json.loads(deployment.script(EVERY_ROW))):
+    for after in (there, json.loads(stocked.script(EVERY_ROW))):
         assert set(before["accounts_auditevent"]) < set(after["accounts_auditevent"])
         changed = {table for table in before if before[table] != after[table]}
         assert changed == {"accounts_auditevent", "categories_ledger"}  # A restore writes to these.
@@ -151,8 +158,7 @@ def test_nothing_starts_after_a_killed_restore_until_it_is_run_again(tmp_path, s
 @on_both_databases
 def test_a_restore_keeps_later_erasures_and_stops_even_if_it_is_killed_before_them(tmp_path, scaled):
     backup = RELEASE / "sqlite.zip"
-    with Deployment(tmp_path, scaled) as deployment:
-        deployment.run("restore", backup)
+    with restored(tmp_path, scaled) as deployment:
         deployment.script(ERASE_AND_STOP)
         change = f"from triage.governance.protection import replaying; replaying.replay_journal = {KILL}"
         assert run_changed(deployment, change, "restore", backup, "--replace").returncode == -signal.SIGKILL
@@ -162,33 +168,32 @@ def test_a_restore_keeps_later_erasures_and_stops_even_if_it_is_killed_before_th
         assert not any(b"under a wall" in file.read_bytes() for file in tmp_path.glob("data/**/*.sqlite3*"))
 
 
-def test_a_damaged_database_can_be_restored_over(deployment, tmp_path):
-    unpack_data_folder(deployment)
+def test_a_damaged_database_can_be_restored_over(unstarted, tmp_path):
+    unpack_data_folder(unstarted)
     for file in tmp_path.glob("data/triage.sqlite3*"):
         file.write_bytes(b"noise" * 1000)
-    assert "--replace" in refusal(deployment, "restore", RELEASE / "sqlite.zip")
-    deployment.run("restore", RELEASE / "sqlite.zip", "--replace")
-    assert int(deployment.script(COUNT)) > 10
+    assert "--replace" in refusal(unstarted, "restore", RELEASE / "sqlite.zip")
+    unstarted.run("restore", RELEASE / "sqlite.zip", "--replace")
+    assert int(unstarted.script(COUNT)) > 10
 
 
-def test_a_stopped_backup_is_swept_away_and_a_running_one_is_not(deployment, tmp_path):
+def test_a_stopped_backup_is_swept_away_and_a_running_one_is_not(stocked, tmp_path):
     def start():
         """It stops half way, since nobody reads what it writes."""
         command = [sys.executable, ROOT / "manage.py", "backup", "-"]
-        backup = subprocess.Popen(command, env=deployment.environment, stdout=subprocess.PIPE, pipesize=4096)
+        backup = subprocess.Popen(command, env=stocked.environment, stdout=subprocess.PIPE, pipesize=4096)
         wait_until(backup.stdout.peek)
         return backup
 
     def copies():
         return len(list(tmp_path.glob("data/backup-*/database")))
 
-    deployment.run("restore", RELEASE / "sqlite.zip")
     with start() as running, start() as ended, start() as killed:
         ended.terminate()
         ended.communicate()
         assert copies() == 2
         # The erasure is in a process that had started before the kill, as a web server has.
-        deployment.script(
+        stocked.script(
             "import os, psutil, sys; from tests.support.harness import has_ended, wait_until\n"
             "from triage.governance.protection.erasure import erase_number\n"
             "backup = psutil.Process(int(sys.argv[1])); backup.kill()\n"
@@ -203,30 +208,35 @@ def test_a_stopped_backup_is_swept_away_and_a_running_one_is_not(deployment, tmp
 
 
 def test_a_sweep_finds_drafts_and_what_an_old_release_left_but_spares_the_operators_files(
-    deployment, tmp_path
+    unstarted, tmp_path
 ):
-    unpack_data_folder(deployment)
+    unpack_data_folder(unstarted)
     (tmp_path / "out").mkdir()
-    run_changed(deployment, f"os.fsync = {KILL}", "backup", tmp_path / "out/new.zip")
+    run_changed(unstarted, f"os.fsync = {KILL}", "backup", tmp_path / "out/new.zip")
     assert len(list((tmp_path / "out").iterdir())) == 1
     for folder, file in [("backup-k3_x9q1z", "database"), ("backup-20260314", "notes.txt")]:
         (tmp_path / "data" / folder).mkdir()
         (tmp_path / "data" / folder / file).touch()
-    deployment.run("add_category", "food")
+    unstarted.run("add_category", "food")
     assert not list((tmp_path / "out").iterdir())
     assert [folder.name for folder in tmp_path.glob("data/backup-*")] == ["backup-20260314"]
 
 
+def test_an_encrypted_backup_needs_a_long_passphrase(deployment, tmp_path):
+    assert "PASSPHRASE" in refusal(deployment, "backup", tmp_path / "backup.age")
+    deployment.environment["TRIAGE_BACKUP_PASSPHRASE"] = "a guess"
+    assert "at least 12" in refusal(deployment, "backup", tmp_path / "weak.age")
+
+
 @pytest.mark.parametrize("is_large", [False, True], ids=["small", "large"])
-def test_only_its_passphrase_opens_an_encrypted_backup(deployment, tmp_path, is_large):
+def test_only_its_passphrase_opens_an_encrypted_backup(unstarted, tmp_path, is_large):
     backup, passphrase_file = tmp_path / "backup.age", tmp_path / "passphrase"
     passphrase_file.write_text(f"{PASSPHRASE}\n")
-    unpack_data_folder(deployment)
-    assert "PASSPHRASE" in refusal(deployment, "backup", backup)
+    unpack_data_folder(unstarted)
     change = (
         "from triage.setup.backups import encryption; encryption.LARGEST_IN_MEMORY = 1000" if is_large else ""
     )
-    done = run_changed(deployment, change, "backup", backup, "--passphrase-file", passphrase_file)
+    done = run_changed(unstarted, change, "backup", backup, "--passphrase-file", passphrase_file)
     assert done.returncode == 0, done.stderr
     assert b"secret_key" not in backup.read_bytes()
     if is_large:
@@ -234,14 +244,13 @@ def test_only_its_passphrase_opens_an_encrypted_backup(deployment, tmp_path, is_
     else:
         assert pyrage.passphrase.decrypt(backup.read_bytes(), PASSPHRASE).startswith(b"PK")
 
-    assert "is encrypted" in refusal(deployment, "restore", backup, "--replace")
-    deployment.environment["TRIAGE_BACKUP_PASSPHRASE"] = "a guess"
-    assert "passphrase is wrong" in refusal(deployment, "restore", backup, "--replace")
-    assert "at least 12" in refusal(deployment, "backup", tmp_path / "weak.age")
-    deployment.environment["TRIAGE_BACKUP_PASSPHRASE"] = PASSPHRASE
+    assert "is encrypted" in refusal(unstarted, "restore", backup, "--replace")
+    unstarted.environment["TRIAGE_BACKUP_PASSPHRASE"] = "a guess"
+    assert "passphrase is wrong" in refusal(unstarted, "restore", backup, "--replace")
+    unstarted.environment["TRIAGE_BACKUP_PASSPHRASE"] = PASSPHRASE
     with backup.open("rb") as piped:
-        deployment.run("restore", "-", "--replace", stdin=piped)
-    assert int(deployment.script(COUNT)) > 10
+        unstarted.run("restore", "-", "--replace", stdin=piped)
+    assert int(unstarted.script(COUNT)) > 10
 
 
 def changed_backup(path, **changes):
@@ -272,12 +281,11 @@ def test_a_backup_that_does_not_fit_is_refused_before_anything_changes(deploymen
     assert {file: file.read_bytes() for file in tmp_path.glob("data/*")} == stored
 
 
-def test_a_row_that_postgresql_refuses_leaves_the_database_as_it_was(deployment, tmp_path):
-    deployment.run("restore", RELEASE / "sqlite.zip")
-    deployment.script("from ingest.models import Message; Message.objects.update(place='Kotido' * 1000)")
-    deployment.run("backup", tmp_path / "long.zip")
+def test_a_row_that_postgresql_refuses_leaves_the_database_as_it_was(stocked, tmp_path):
+    stocked.script("from ingest.models import Message; Message.objects.update(place='Kotido' * 1000)")
+    stocked.run("backup", tmp_path / "long.zip")
     (tmp_path / "scaled").mkdir()
-    with Deployment(tmp_path / "scaled", scaled=True) as scaled:
+    with migrated(tmp_path / "scaled", scaled=True) as scaled:
         scaled.add_gateway("line")
         line = refusal(scaled, "restore", tmp_path / "long.zip", "--replace")
         assert "refused a row of ingest_message" in line
@@ -288,8 +296,8 @@ def test_a_row_that_postgresql_refuses_leaves_the_database_as_it_was(deployment,
         )
 
 
-def test_a_backup_that_packed_the_wrong_key_is_restored_with_the_right_one(deployment, tmp_path):
-    unpack_data_folder(deployment)
+def test_a_backup_that_packed_the_wrong_key_is_restored_with_the_right_one(unstarted, tmp_path):
+    unpack_data_folder(unstarted)
     key = (tmp_path / "data/secret_key").read_text()
-    deployment.run("restore", changed_backup(tmp_path / "key", secret_key="k" * 50), "--replace")
+    unstarted.run("restore", changed_backup(tmp_path / "key", secret_key="k" * 50), "--replace")
     assert (tmp_path / "data/secret_key").read_text() == key
