@@ -18,7 +18,7 @@ import sys
 import tempfile
 from collections import defaultdict
 
-from benchmarks.tour import Tour, ask_django, environment_for
+from benchmarks.tour import Tour, environment_for
 from benchmarks.tour_cases import CHAPTERS
 from tests.support.fake_gateway import FakeGateway
 from tests.support.harness import ROOT, Deployment, Postgres, Program, wait_until
@@ -139,7 +139,7 @@ def main():
         site = stack.enter_context(
             Deployment(stack.enter_context(tempfile.TemporaryDirectory()), **environment)
         )
-        ask_django(site, LOAD_SAMPLE)
+        site.script(LOAD_SAMPLE)
         login = json.loads(site.run("add_user", "fuzzer", "--role", "admin", "--json").stdout)
         headers = {"Authorization": f"Bearer {login['token']}"}
         site.serve().settle()

@@ -45,6 +45,7 @@ def time_commands(site, data):
         ["import_places", data / "places/haiti_communes.geojson"],
         ["import_messages", data / "haiti/en_dev.csv"],
         ["erase_sender", "+50930000007"],
+        ["replay_journal"],
         ["backup", archive],
         ["restore", archive, "--replace"],
     ]:

@@ -4,7 +4,6 @@ import contextlib
 import itertools
 import json
 import re
-import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -13,13 +12,14 @@ from typing import NamedTuple
 from urllib.parse import parse_qsl, urljoin, urlsplit
 
 from benchmarks.large_installation import log_in
-from tests.support.harness import ROOT, wait_until
+from tests.support.harness import wait_until
 
 METRICS_TOKEN = "the-token-of-a-throwaway-server"
 # What a path's argument stands for after these words. After any other, the last thing made there.
 SAME_AS = {"a": "notifications", "discussions": "chats", "lab": "experiments", "team": "users"}
 SAME_AS |= {"keywords": "categories", "teach": "categories"}
 POST_EVERY_SECONDS = 0.25
+NEVER_SENT = {("POST", "/api/v1/screen/encoder/")}  # It would download a model.
 LIST_ROUTES = """
 from django.contrib.admindocs.views import extract_views_from_urlpatterns, simplify_regex
 from django.urls import get_resolver
@@ -48,16 +48,9 @@ def environment_for(outside):
     return {"TRIAGE_EMAIL_URL": outside.url.replace("http", "smtp"), "TRIAGE_METRICS_TOKEN": METRICS_TOKEN}
 
 
-def ask_django(site, code):
-    """What the code prints, in a process with the site's settings."""
-    code = f"from triage.core.startup import open_database\nopen_database()\n{code}"
-    environment = site.environment | {"DJANGO_SETTINGS_MODULE": "triage.settings"}
-    return subprocess.check_output([sys.executable, "-c", code], env=environment, cwd=ROOT, text=True)
-
-
 def operations_of(site, schema):
     """Each method and route, in the URLconf's order and the schema's spelling. A public view says ANY."""
-    listed = re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", ask_django(site, LIST_ROUTES)).replace("{pk}", "{id}")
+    listed = re.sub(r"<(?:\w+:)?(\w+)>", r"{\1}", site.script(LIST_ROUTES)).replace("{pk}", "{id}")
     described = [(method.upper(), route) for route, methods in schema["paths"].items() for method in methods]
     return list(dict.fromkeys([*(tuple(line.split()) for line in listed.splitlines()), *described]))
 
@@ -182,4 +175,4 @@ class Tour:
     def untimed(self):
         timed = {tuple(name.partition("?")[0].split()) for name in self.timings}
         timed |= set(itertools.product(["ANY"], (route for _method, route in timed)))
-        return [" ".join(operation) for operation in self.operations if operation not in timed]
+        return [" ".join(operation) for operation in self.operations if operation not in timed | NEVER_SENT]

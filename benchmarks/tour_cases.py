@@ -15,23 +15,43 @@ from cryptography.hazmat.primitives.hashes import SHA1
 from cryptography.hazmat.primitives.twofactor.totp import TOTP
 
 from benchmarks.large_installation import log_in
-from benchmarks.tour import METRICS_TOKEN, ask_django
+from benchmarks.tour import METRICS_TOKEN
 from tests.support.harness import wait_until
 
 NUMBERS = [f"+5093{number:07}" for number in range(1000)]
 TEXTS = ["no water in camp {}?", "some food for tent {}", "the road to school {} is shut"]
 TABLE = "id,speaker,text\n" + "".join(f"{n},{'abc'[n % 3]},{TEXTS[n % 3].format(n)}\n" for n in range(1000))
 STOP_TOKEN = "from triage.outreach.digests.models import Digest\nprint(Digest.objects.get(sender=None).token)"
+# After a month without a run of retention, the next one waits for an admin.
+WAITING_RUN = """
+from datetime import timedelta
+from tests.support.harness import wait_until
+from triage.governance.protection.models import Retention, RetentionRun
+from triage.governance.protection.retention import plan_run, today
+wait_until(lambda: not RetentionRun.objects.exists())
+Retention.objects.update(last_run_on=today() - timedelta(days=30))
+plan_run()
+"""
 
 
 def client(tour, token):
     return httpx.Client(base_url=tour.site.url, headers={"Authorization": f"Bearer {token}"}, timeout=60)
 
 
+def arrivals(tour, prefix, text):
+    """Posts 1,000 messages from as many senders, and returns their ids once they are triaged."""
+    batch = [{"sender": f"{prefix}{n:07}", "text": text.format(n)} for n in range(1000)]
+    yield "POST messages/", batch, tour.intake
+    ids = [message["id"] for message in tour.answer["results"]]
+    tour.wait_for(f"messages/{ids[-1]}/", id=ids[-1])
+    return ids
+
+
 def intake(tour):
     """What the other chapters stand on."""
     known, options = tour.known, {"send_url": tour.outside_url}
     yield "POST gateways/", {"name": "Tour", "kind": "json", "options": options}
+    known["line"] = known["gateways"]
     yield "PATCH gateways/*/", {"is_default": True}
     yield "POST gateways/*/secret/", {}
     tour.intake = client(tour, tour.answer["secret"])
@@ -135,14 +155,22 @@ def referrals(tour):
 
 
 def replies(tour):
-    bulk = {"messages": tour.ids("categories/water/queue/?limit=1000"), "text": "A truck comes on Monday."}
+    # They come through a gateway, so that their senders can be texted.
+    messages = yield from arrivals(tour, "+5094", "No water in street {}.")
+    bulk = {"messages": messages, "text": "A truck comes on Monday."}
     yield "POST segments/", {"text": "A truck is coming."}
     yield "POST reply-templates/", {"text": "A truck is coming."}
     yield "POST messages/*/replies/", {"text": "A truck is coming."}
     yield "PUT acknowledgement/", {"text": "Thank you.", "enabled": False}
     yield "POST bulk-replies/preview/", bulk
     yield "POST bulk-replies/", {"segments": tour.answer["segments"], **bulk}
+    # The outbox may hide bulk replies, so a single one must stay queued, to be cancelled and resent.
+    line = f"gateways/{tour.known['line']}/"
+    yield f"PATCH {line}", {"per_minute": 1}
+    for message in messages[:2]:
+        yield f"POST messages/{message}/replies/", {"text": "Which street?"}
     yield "POST outbox/cancellations/", {"all": True}
+    yield f"PATCH {line}", {"per_minute": 60}
     tour.known["outbox"] = tour.ids("outbox/?state=failed")[0]
     yield
     yield "POST outbox/*/resend/"
@@ -180,7 +208,7 @@ def broadcasts(tour):
     yield "POST digest-imports/", {"file": officers}
     yield "POST digests/", {"address": "officer@example.org"}
     yield "PATCH digests/*/", {"hour": 9}
-    tour.known["stop"] = ask_django(tour.site, STOP_TOKEN).strip()
+    tour.known["stop"] = tour.site.script(STOP_TOKEN).strip()
     yield "POST /digests/stop/*/"
     yield
     yield "DELETE digests/*/"
@@ -262,10 +290,36 @@ def words(tour):
     yield "DELETE places/*/"
 
 
+def screen(tour):
+    fraud = "categories/fraud"
+    examples = {"text": "\n".join(f"the clerk of camp {n} sells our ration cards" for n in range(50))}
+    held = yield from arrivals(tour, "+5092", "Extortion at gate {}.")
+    yield "GET /to-screen/"
+    yield "GET screen/suspects/"
+    yield "POST screen/reviews/", {"keep": held[::2], "release": held[1::2], "key": "undone"}
+    yield "DELETE screen/reviews/undone/"
+    yield "PUT screen/", {"budget_percent": 2}
+    yield f"POST {fraud}/clearances/", {"cleared": [tour.name]}
+    yield f"POST {fraud}/examples/preview/", examples
+    yield f"POST {fraud}/examples/", examples
+    yield f"GET {fraud}/examples/"
+    example = tour.answer["results"][0]["id"]
+    yield f"GET /screen/{fraud}/"
+    yield f"PUT {fraud}/screen/", {"kinds": ["fraud"]}
+    yield f"GET {fraud}/screen/"
+    yield
+    yield f"DELETE {fraud}/examples/{example}/"
+    yield "DELETE screen/old-messages/"
+    yield "POST screen/old-messages/"
+
+
 def sweeps(tour):
     """What works through a large part of the messages."""
     yield "POST retention/preview/", {"message_days": 365}
     yield "PUT retention/", {"message_days": 36_500}
+    tour.site.script(WAITING_RUN)
+    yield "GET retention/run/"
+    yield "POST retention/run/", {"day": tour.answer["day"]}
     yield
     yield "GET export/"
     yield "GET export/?format=xlsx&category=water&state=accepted"
@@ -273,11 +327,14 @@ def sweeps(tour):
     yesterday = datetime.now(UTC).date() - timedelta(days=1)
     yield "POST backlog-closures/", {"category": "food", "until": str(yesterday)}
     yield "GET messages/count/?state=any"  # Each of these two could leave the next read much to do.
+    yield "GET categories/thanks/removal/"
+    yield "GET /keywords/thanks/removal/"
     yield "DELETE categories/thanks/"
     yield "GET messages/count/?lane=urgent"
 
 
 def erasure(tour):
+    yield "POST erasures/preview/", {"number": NUMBERS[2]}
     yield
     yield "POST messages/*/redactions/", {"passage": "hospitl"}
     yield "POST erasures/", {"number": NUMBERS[2]}
@@ -285,5 +342,6 @@ def erasure(tour):
 
 
 FIRST = [intake, accounts, cases, referrals, replies, alerts, broadcasts, polls, uploads]
-LAST = [sweeps, erasure, words]  # These leave the workers busy for long, so they follow the reading.
+# These leave the workers busy for long, so they follow the reading.
+LAST = [sweeps, erasure, words, screen]
 CHAPTERS = [*FIRST, *LAST]
