@@ -1,13 +1,18 @@
 import signal
 import sqlite3
-import subprocess
-import sys
 from contextlib import closing
 
 import pytest
 
-from tests.support.harness import ROOT, Deployment
-from tests.support.installations import KILL, on_both_databases, refusal, run_changed, unpack_data_folder
+from tests.support.harness import Deployment
+from tests.support.installations import (
+    KILL,
+    on_both_databases,
+    refusal,
+    run_changed,
+    run_python,
+    unpack_data_folder,
+)
 
 
 @pytest.mark.parametrize(
@@ -18,12 +23,9 @@ from tests.support.installations import KILL, on_both_databases, refusal, run_ch
     ],
     ids=["web", "help"],
 )
-def test_start_up_loads_nothing_heavy(start, unwanted, monkeypatch):
-    monkeypatch.setenv("DJANGO_SETTINGS_MODULE", "triage.settings")
-    script = f"{start}; import sys; print(*sys.modules)"
-    loaded = subprocess.run(
-        [sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, check=True
-    )
+def test_start_up_loads_nothing_heavy(start, unwanted, deployment):
+    loaded = run_python(deployment, "-c", f"{start}; import sys; print(*sys.modules)")
+    assert loaded.returncode == 0, loaded.stderr
     assert not unwanted & set(loaded.stdout.splitlines()[-1].split())
 
 
