@@ -4,7 +4,7 @@ import math
 
 DEFAULT_BUDGET = 0.02
 # The log-odds for the default budget, and how far they fall each time that the budget is multiplied by e.
-DEFAULT_LOG_ODDS, LOG_ODDS_SLOPE = 0.7, 1.1
+DEFAULT_LOG_ODDS, LOG_ODDS_SLOPE = 0.75, 1.1
 
 
 def threshold_for(budget: float) -> float:

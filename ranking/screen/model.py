@@ -17,7 +17,7 @@ RUN_SCALE, WORD_SCALE, PAIR_SCALE = 3.8, 1.9, 3.0
 PART_SCALE, PART_PAIR_SCALE, BIAS_SCALE = 1.6, 0.8, 3.0
 CUE_LOG_ODDS = 3.0  # It is added after the fit, so that the words still learn to speak for themselves.
 FEWEST_USES = 2
-MOST_STEPS = 70
+MOST_STEPS = 120  # By then the scores have settled, so they are the same on every machine.
 
 
 @dataclass(frozen=True, eq=False)
