@@ -37,8 +37,9 @@ def measure(site, megabytes):
     with ThreadPoolExecutor(1) as pool:
         erasure = pool.submit(site.run, "erase_sender", PHONE)
         while not erasure.done():
+            post = {"id": str(len(waits)), "sender": "+256772000001", "text": "food"}
             began = time.perf_counter()
-            answer = site.http.post("/api/v1/messages/", json={"text": "food"}, headers=login, timeout=600)
+            answer = site.http.post("/api/v1/messages/", json=post, headers=login, timeout=600)
             waits.append(time.perf_counter() - began)
             statuses[answer.status_code] += 1
             time.sleep(0.05)
