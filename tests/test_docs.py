@@ -16,8 +16,15 @@ def test_every_setting_is_documented():
 
 
 def test_every_command_is_documented():
-    manual = "".join(page.read_text() for page in PAGES)
-    assert [name for name in COMMAND_NAMES if not re.search(rf"(`|sms-triage |make ){name}\b", manual)] == []
+    reference = (ROOT / "docs/commands.md").read_text()
+    assert [name for name in COMMAND_NAMES if not re.search(rf"(`|### ){name}\b", reference)] == []
+
+
+def test_every_app_is_on_the_map():
+    guide = (ROOT / "docs/contributing.md").read_text()
+    apps = [path.parent.name for path in (ROOT / "triage").rglob("apps.py")]
+    assert apps
+    assert [name for name in apps if not re.search(rf"`(triage/)?{name}/?`", guide)] == []
 
 
 def test_the_readme_lists_every_page():
@@ -26,6 +33,13 @@ def test_the_readme_lists_every_page():
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_named_files_exist(page):
+    """A word in capitals, such as LANGUAGE, stands for any name."""
+    paths = re.findall(r"`((?:triage|ingest|ranking|lexicons|tests|benchmarks)/[\w/.]*)`", page.read_text())
+    assert [path for path in paths if not any(ROOT.glob(re.sub("LANGUAGE|KIND", "*", path)))] == []
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / path if path else page
