@@ -1,5 +1,0 @@
-from django.apps import AppConfig
-
-
-class DiscussionsConfig(AppConfig):
-    name = "triage.analysis.discussions"

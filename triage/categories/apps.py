@@ -1,5 +1,0 @@
-from django.apps import AppConfig
-
-
-class CategoriesConfig(AppConfig):
-    name = "triage.categories"

@@ -1,5 +1,0 @@
-from django.apps import AppConfig
-
-
-class RepliesConfig(AppConfig):
-    name = "triage.desk.replies"

@@ -1,5 +1,0 @@
-from django.apps import AppConfig
-
-
-class ScreeningConfig(AppConfig):
-    name = "triage.detection.screening"

@@ -1,5 +1,0 @@
-from django.apps import AppConfig
-
-
-class GazetteerConfig(AppConfig):
-    name = "triage.gazetteer"

@@ -1,5 +1,0 @@
-from django.apps import AppConfig
-
-
-class ProtectionConfig(AppConfig):
-    name = "triage.governance.protection"

@@ -1,5 +1,0 @@
-from django.apps import AppConfig
-
-
-class TeamConfig(AppConfig):
-    name = "triage.governance.team"

@@ -1,5 +1,0 @@
-from django.apps import AppConfig
-
-
-class AnnouncementsConfig(AppConfig):
-    name = "triage.outreach.announcements"

@@ -1,5 +1,0 @@
-from django.apps import AppConfig
-
-
-class DigestsConfig(AppConfig):
-    name = "triage.outreach.digests"

@@ -1,5 +1,0 @@
-from django.apps import AppConfig
-
-
-class PollsConfig(AppConfig):
-    name = "triage.outreach.polls"

@@ -1,5 +1,0 @@
-from django.apps import AppConfig
-
-
-class PipelineConfig(AppConfig):
-    name = "triage.pipeline"

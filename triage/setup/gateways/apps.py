@@ -1,5 +1,0 @@
-from django.apps import AppConfig
-
-
-class GatewaysConfig(AppConfig):
-    name = "triage.setup.gateways"

@@ -1,5 +1,0 @@
-from django.apps import AppConfig
-
-
-class WorkbenchConfig(AppConfig):
-    name = "triage.setup.workbench"
