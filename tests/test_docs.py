@@ -20,9 +20,9 @@ def test_every_command_is_documented():
     assert [name for name in COMMAND_NAMES if not re.search(rf"(`|### ){name}\b", reference)] == []
 
 
-def test_every_app_is_on_the_map():
+def test_every_app_is_on_the_map(settings):
     guide = (ROOT / "docs/contributing.md").read_text()
-    apps = [path.parent.name for path in (ROOT / "triage").rglob("apps.py")]
+    apps = [name.split(".")[-1] for name in settings.INSTALLED_APPS if name.startswith("triage.")]
     assert apps
     assert [name for name in apps if not re.search(rf"`(triage/)?{name}/?`", guide)] == []
 
