@@ -6,6 +6,7 @@ for the database and for the matrix, and a test holds the two together.
 """
 
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -21,12 +22,16 @@ from triage.core.request_cache import once_per_request
 
 
 def visible_messages(user: User) -> QuerySet[Message]:
-    if not user.can(Can.READ):
-        return Message.objects.none()
+    return _seen_by(user.pk).all() if user.can(Can.READ) else Message.objects.none()
+
+
+@lru_cache(maxsize=256)
+def _seen_by(user_id: int) -> QuerySet[Message]:
+    """It is slow to build, so it is kept. It holds no rows, and only its copies are run."""
     holds = Restriction.objects.filter(message=OuterRef("pk"), released=False)
-    bars = Bar.objects.filter(Q(message=OuterRef("pk")) | Q(sender=OuterRef("sender")), user=user)
+    bars = Bar.objects.filter(Q(message=OuterRef("pk")) | Q(sender=OuterRef("sender")), user=user_id)
     return Message.objects.filter(
-        ~Exists(holds) | Exists(holds.filter(category__members=user)),
+        ~Exists(holds) | Exists(holds.filter(category__members=user_id)),
         ~Exists(bars),
         entry__state__lt=State.ERASED,
     )
