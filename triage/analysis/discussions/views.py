@@ -53,15 +53,12 @@ def notes(request: PageRequest, pk: int) -> HttpResponse:
 
 def _show(request: PageRequest, log: Log, address: dict[str, Any], **context: Any) -> HttpResponse:
     chosen = log.select(address.get("thread"))
-    numbers = chosen.numbers
+    numbers, size = chosen.numbers, len(log.structure)
     at = int(np.searchsorted(numbers, address.get("line", address["start"])))
     at = max(min(at, len(numbers) - 1) - LINES_BEFORE * ("line" in address), 0)
     lines = chosen[at : at + LINES_A_PAGE]
-    near = [
-        each
-        for each in log.regions
-        if lines and each.start <= lines[-1].number and each.end >= lines[0].number
-    ]
+    first, last = (lines[0].number, lines[-1].number) if lines else (0, 0)
+    near = [each for each in log.regions if each.start <= last and each.end >= first]
 
     def region_of(line: Line) -> int:
         return next((index for index, each in enumerate(near) if each.start <= line.number <= each.end), -1)
@@ -73,19 +70,17 @@ def _show(request: PageRequest, log: Log, address: dict[str, Any], **context: An
     ]
     context |= {
         "address": address,
-        "size": len(log.structure),
+        "size": size,
         "speakers": int(log.structure["speaker"].max(initial=0)),
         "threads": len(np.unique(log.structure["thread"])),
         "chosen": len(numbers),
-        "first": lines[0].number if lines else 0,
-        "last": lines[-1].number if lines else 0,
+        "first": first,
+        "last": last,
         "earlier": int(numbers[max(at - LINES_A_PAGE, 0)]) if at else None,
         "later": int(numbers[at + LINES_A_PAGE]) if at + LINES_A_PAGE < len(numbers) else None,
         "stretches": stretches,
         "graph": drawing.reply_graph(lines, near),
-        "bars": drawing.overview(len(log.structure), log.regions)
-        if len(log.structure) > LINES_A_PAGE
-        else [],
+        "bars": drawing.overview(size, log.regions) if size > LINES_A_PAGE else [],
         "page": best,
         "best": [(region, openings.get(region.start)) for region in best],
     }

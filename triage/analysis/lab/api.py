@@ -116,9 +116,9 @@ def make_keyword(request: ApiRequest, data: Data, pk: int) -> Data:
     """Adds a word or phrase feature to a category's keywords, in its commonest spelling."""
     report = report_of(request.user, pk)
     own = report.experiment.category
-    if not (data["category"] or own):
+    if not (slug := data["category"] or (own and own.slug)):
         raise InputError(_("Choose the category that gets the keyword."))
-    category = editable_category(request.user, data["category"] or (own.slug if own else ""))
+    category = editable_category(request.user, slug)
     keyword = Keyword(report.keyword_for(data["feature"]), data["strength"])
     edit_keywords(request.user, category, [keyword])
     return {"category": category.slug, "keyword": keyword.text}

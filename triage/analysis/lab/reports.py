@@ -140,7 +140,7 @@ class Comparison:
     """Two experiments, on the messages that both have in one part and with one label."""
 
     def __init__(self, first: Report, second: Report, part: str) -> None:
-        if not comparable(first.experiment, second.experiment) or first.classes != second.classes:
+        if not comparable(first.experiment, second.experiment):
             raise InputError(_("Only experiments on the same labels can be compared."))
         self.first, self.second = first, second
         mine, theirs = first.rows(part), second.rows(part)
@@ -179,7 +179,7 @@ class Comparison:
 
 
 def comparable(first: Experiment, second: Experiment) -> bool:
-    fields = ("category_id", "table_id", "label_column", "look_for")
+    fields = ("category_id", "table_id", "label_column", "look_for", "classes")
     return all(getattr(first, field) == getattr(second, field) for field in fields)
 
 

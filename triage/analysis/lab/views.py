@@ -125,9 +125,7 @@ def messages(request: PageRequest, pk: int) -> HttpResponse:
 def compare(request: PageRequest, pk: int) -> HttpResponse:
     report, chosen = report_of(request.user, pk), validated(Choices, request.GET)
     finished = experiments_of(request.user).filter(progress=Experiment.Progress.DONE).exclude(pk=pk)
-    others = [
-        each for each in finished if comparable(each, report.experiment) and each.classes == report.classes
-    ]
+    others = [each for each in finished if comparable(each, report.experiment)]
     context: dict[str, Any] = {"others": others, "part": chosen["part"]}
     if other := chosen.get("other", others and others[0].pk):
         both = Comparison(report, report_of(request.user, other), chosen["part"])

@@ -27,16 +27,11 @@ add_to_menu(_("My alerts"), "alerts:mine", Can.DECIDE, "account", 30)
 def rota_is_empty(user: User) -> Notice | None:
     if not Gateway.objects.exists():
         return None  # Imported messages alert no one anyway.
-    shifts = on_duty(timezone.now())
+    shifts, url = on_duty(timezone.now()), reverse("alerts:rota")
     if not shifts:
-        return Notice(
-            str(_("Nobody on duty can be reached, so urgent messages alert no one.")), reverse("alerts:rota")
-        )
+        return Notice(str(_("Nobody on duty can be reached, so urgent messages alert no one.")), url)
     if names := ", ".join(unwatched_categories(shifts).values_list("name", flat=True)):
-        return Notice(
-            _("Nobody on duty is cleared for %s, so its urgent messages may wait.") % names,
-            reverse("alerts:rota"),
-        )
+        return Notice(_("Nobody on duty is cleared for %s, so its urgent messages may wait.") % names, url)
     return None
 
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 from ingest.bulk import insert_rows
 from ingest.models import Message
 from triage.accounts.models import User
-from triage.categories.access.visibility import visible_messages
+from triage.categories.access.visibility import visible_ids
 from triage.categories.models import Answer, Category, Cause, Entry, Restriction, State, Verdict
 from triage.categories.reading.batch import Batch
 from triage.core.wakeups import wake
@@ -97,11 +97,8 @@ def _unattended(message_ids: set[int]) -> set[int]:
     answered = defaultdict(list)
     for user_id, pk in answers:
         answered[user_id].append(pk)
-    return message_ids - {
-        pk
-        for user in User.objects.filter(pk__in=filter(None, answered), is_active=True)
-        for pk in visible_messages(user).filter(pk__in=answered[user.pk]).values_list("pk", flat=True)
-    }
+    users = User.objects.filter(pk__in=filter(None, answered), is_active=True)
+    return message_ids.difference(*(visible_ids(user, answered[user.pk]) for user in users))
 
 
 def reroute(alerts: Alerts | None = None) -> None:

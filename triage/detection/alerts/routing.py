@@ -10,7 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from triage.accounts.models import User
-from triage.categories.access.visibility import visible_messages
+from triage.categories.access.visibility import visible_ids
 from triage.categories.learning.scores import rankers_for
 from triage.categories.matrix.vocabulary import matcher_for
 from triage.categories.models import Answer, Bar, Category, Entry, Restriction, Verdict
@@ -144,7 +144,7 @@ def notice_handover() -> int:
 def readable_by(recipient: User | Webhook, message_ids: Collection[int]) -> set[int]:
     """Applies the access rule. A webhook is cleared only for the category that it was set up for."""
     if isinstance(recipient, User):
-        return set(visible_messages(recipient).filter(pk__in=message_ids).values_list("pk", flat=True))
+        return visible_ids(recipient, list(message_ids))
     holds = _holds(message_ids)
     return {pk for pk in message_ids if pk not in holds or recipient.category_id in holds[pk]}
 

@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from django.conf import settings
@@ -49,19 +49,16 @@ def _chart_point(false_alarms: float | None, misses: float | None) -> tuple[floa
     return round(200 * (false_alarms or 0), 1), round(200 * (misses or 0), 1)
 
 
-def _people(users: Iterable[User]) -> list[dict[str, Any]]:
-    return [_person(user, obstacles) for user, obstacles in rota.obstacles_for(users).items()]
-
-
-def _person(user: User, obstacles: dict[Channel, str]) -> dict[str, Any]:
-    contact = rota.contact_of(user)
-    return {
-        "user": user,
-        "contact": contact,
-        "phone_ending": contact.phone.number[-3:] if contact.phone else "",
-        "no_sms": obstacles[Channel.SMS],
-        "no_email": obstacles[Channel.EMAIL],
-    }
+def _people(users: Iterable[User]) -> Iterator[dict[str, Any]]:
+    for user, obstacles in rota.obstacles_for(users).items():
+        contact = rota.contact_of(user)
+        yield {
+            "user": user,
+            "contact": contact,
+            "phone_ending": contact.phone.number[-3:] if contact.phone else "",
+            "no_sms": obstacles[Channel.SMS],
+            "no_email": obstacles[Channel.EMAIL],
+        }
 
 
 def _latest(notifications: QuerySet[Notification]) -> QuerySet[Notification]:
@@ -74,7 +71,7 @@ def _latest(notifications: QuerySet[Notification]) -> QuerySet[Notification]:
 def rota_page(request: PageRequest) -> HttpResponse:
     now = timezone.now()
     gap, shifts = rota.next_gap(now), list(rota.rota())
-    people = _people(rota.responders())
+    people = list(_people(rota.responders()))
     tested = set(Notification.objects.filter(count=0).values_list("user", flat=True))
     context = {
         "shifts": shifts,
@@ -98,7 +95,7 @@ def rota_page(request: PageRequest) -> HttpResponse:
 def mine(request: PageRequest) -> HttpResponse:
     notifications = acknowledging.known_notifications(request.user).filter(user=request.user)
     context = {
-        "person": _people([request.user])[0],
+        "person": next(_people([request.user])),
         "shifts": rota.rota().filter(user=request.user),
         "notifications": _latest(notifications),
     }

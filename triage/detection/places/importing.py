@@ -15,8 +15,6 @@ from triage.detection.places.editing import MAX_LEVEL, gazetteer_changed
 from triage.detection.places.reading import Record, read_gazetteer
 from triage.gazetteer.models import Place, PlaceName
 
-FIELDS = ["name", "level", "parent_id", "lon", "lat", "boundary"]
-
 
 class Imported(NamedTuple):
     added: int
@@ -30,9 +28,7 @@ def import_places(user: User | None, upload: Upload, country: str = "") -> Impor
     records = _of_country(everywhere, country.upper())
     with changing():
         known = {place.pcode: place for place in Place.objects.all()}
-        parents = {place.pcode: "" for place in known.values()} | dict(
-            Place.objects.exclude(parent=None).values_list("pcode", "parent__pcode")
-        )
+        parents = {pcode: above or "" for pcode, above in Place.objects.values_list("pcode", "parent__pcode")}
         parents |= {record.pcode: record.parent or parents.get(record.pcode, "") for record in records}
         depths = {record.pcode: _depth(record.pcode, parents) for record in records}
         added = updated = 0
@@ -82,12 +78,9 @@ def _fill(place: Place, record: Record, parent: Place | None) -> bool:
     level = record.level
     if level is None:
         level = parent.level + 1 if parent else place.level or 1
-    given = [record.names[0], level, parent and parent.pk, record.lon, record.lat, record.boundary]
-    changes = {
-        name: value
-        for name, value in zip(FIELDS, given, strict=True)
-        if value is not None and value != getattr(place, name)
-    }
+    given = {"name": record.names[0], "level": level, "parent_id": parent and parent.pk}
+    given |= {"lon": record.lon, "lat": record.lat, "boundary": record.boundary}
+    changes = {name: value for name, value in given.items() if value not in (None, getattr(place, name))}
     for name, value in changes.items():
         setattr(place, name, value)
     return bool(changes)

@@ -33,11 +33,11 @@ def send_due(now: datetime) -> int:
     for digest in digests:
         written = writer.write(digest, now)
         if digest.opted_out:
-            _skip(digest, now, _("The officer has opted out."))
+            _claim_delivery(digest, now, State.SKIPPED, _("The officer has opted out."))
         elif digest.covered_until and digest.covered_until >= written.until:
-            _skip(digest, now, _("These days were in the last digest."))
+            _claim_delivery(digest, now, State.SKIPPED, _("These days were in the last digest."))
         elif written.is_empty:
-            _skip(digest, now, _("There was nothing to report."))
+            _claim_delivery(digest, now, State.SKIPPED, _("There was nothing to report."))
         elif digest.sender_id:
             _send_sms(digest, written, now)
         elif not _send_email(digest, written, now):
@@ -48,6 +48,7 @@ def send_due(now: datetime) -> int:
     return len(digests)
 
 
+@transaction.atomic(savepoint=False)
 def _claim_delivery(digest: Digest, now: datetime, state: str, reason: str = "") -> Delivery | None:
     """Returns None if another worker was first. It also covers the times missed while the server was down."""
     unclaimed = Digest.objects.filter(pk=digest.pk, due_at=digest.due_at, paused=False)
@@ -58,11 +59,6 @@ def _claim_delivery(digest: Digest, now: datetime, state: str, reason: str = "")
 
 def _mark_covered(digest: Digest, covered_until: date | None, announced_until: datetime) -> None:
     Digest.objects.filter(pk=digest.pk).update(covered_until=covered_until, announced_until=announced_until)
-
-
-@transaction.atomic
-def _skip(digest: Digest, now: datetime, reason: str) -> None:
-    _claim_delivery(digest, now, State.SKIPPED, reason)
 
 
 @transaction.atomic
@@ -89,7 +85,7 @@ def _require_reachable(sender: Sender) -> None:
 def _send_email(digest: Digest, written: DigestText, now: datetime) -> bool:
     """Returns False if the server could not be reached. Nothing was sent, so it is safe to try again."""
     if not settings.EMAIL_ENABLED:
-        _skip(digest, now, _("E-mail is not set up on this server."))
+        _claim_delivery(digest, now, State.SKIPPED, _("E-mail is not set up on this server."))
         return True
     connection = get_connection()
     try:

@@ -1,6 +1,5 @@
 """Sending, recording, closing and deleting polls."""
 
-import secrets
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
@@ -12,7 +11,7 @@ from django.utils.translation import gettext_noop
 
 from ingest import outbox
 from ingest.limits import MAX_SEGMENTS
-from ingest.models import Gateway, Outgoing, Sender
+from ingest.models import Gateway, Outgoing, Sender, random_token
 from ingest.segments import count_segments
 from lexicons.errors import InputError
 from lexicons.words import split_words
@@ -80,7 +79,7 @@ def start_poll(user: User, poll: Poll, key: str = "") -> Poll:
     """The same `key` from the same person gives the first poll again, and sends nothing more."""
     poll.author = user
     fields = {field.attname: getattr(poll, field.attname) for field in Poll._meta.concrete_fields}
-    fields["key"] = f"{user.pk} {key or secrets.token_hex(16)}"
+    fields["key"] = f"{user.pk} {key or random_token()}"
     with transaction.atomic():
         # A new poll finds the stored messages in its window by itself, so the job can start from here.
         if not Poll.objects.exists():
@@ -129,7 +128,7 @@ def ask_next_batch() -> int:
         members = []
         if poll.group and (poll.is_open or not poll.sent_here):
             step = outbox.TEXTS_AT_ONCE if poll.sent_here else MEMBERS_AT_ONCE
-            members = list(members_of(poll.group).filter(pk__gt=poll.last_id)[:step])
+            members = list(members_of(poll.group, after=poll.last_id)[:step])
         if not members:
             return asking.filter(pk=poll.pk).update(stage=Poll.Stage.GATHERING, last_id=0)
         asked = Recipient.objects.bulk_create(_ask(poll, members))

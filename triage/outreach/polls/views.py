@@ -1,9 +1,8 @@
-import secrets
-
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
+from ingest.models import random_token
 from triage.accounts.requests import PageRequest
 from triage.core.abilities import Can
 from triage.core.pages import page
@@ -29,7 +28,7 @@ def new_poll(request: PageRequest) -> HttpResponse:
     context = {
         "send": "record" not in request.GET,
         "groups": Group.objects.all(),
-        "key": secrets.token_hex(8),
+        "key": random_token(),
         "hours": api.DEFAULT_HOURS,
         "max_hours": api.MAX_HOURS,
         "max_length": api.MAX_QUESTION_LENGTH,
