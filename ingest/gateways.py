@@ -78,25 +78,19 @@ def url_to_paste(gateway: Gateway) -> str:
 
 
 def gateway_with_id(gateway_id: int) -> Gateway | None:
-    return _recall(gateway_id) or _remember(gateway_id, Gateway.objects.filter(pk=gateway_id).first())
+    return _find(gateway_id, Q(pk=gateway_id))
 
 
 def gateway_with_secret(secret: str) -> Gateway | None:
     hashed = keyed_hash(secret)
-    if gateway := _recall(hashed):
-        return gateway
     holds_it = Q(secret_hash=hashed) | Q(old_secret_hash=hashed, old_secret_until__gt=timezone.now())
-    return _remember(hashed, Gateway.objects.filter(holds_it, kind="json").first())
+    return _find(hashed, Q(holds_it, kind="json"))
 
 
-def _recall(key: int | str) -> Gateway | None:
-    """Looking a gateway up for every post would cost as much as storing the message."""
+def _find(key: int | str, condition: Q) -> Gateway | None:
+    """Looking a gateway up for every post would cost as much as storing the message, so we remember it."""
     until, gateway = _remembered.get(key, (0.0, None))
-    return gateway if until > time.monotonic() else None
-
-
-def _remember(key: int | str, gateway: Gateway | None) -> Gateway | None:
-    if gateway:
+    if until <= time.monotonic() and (gateway := Gateway.objects.filter(condition).first()):
         _remembered[key] = time.monotonic() + REMEMBER_SECONDS, gateway
     return gateway
 

@@ -1,7 +1,7 @@
 """Progress bars on standard error. They are silent, and cost nothing, when that is no terminal."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -25,8 +25,8 @@ def progress_bar(description: str, total: int | None = None) -> Iterator[Callabl
         yield lambda steps: progress.advance(task, steps)
 
 
-def track(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
-    with progress_bar(description, len(items) if isinstance(items, Sized) else total) as advance:
+def track(items: Collection[Item], description: str) -> Iterator[Item]:
+    with progress_bar(description, len(items)) as advance:
         for item in items:
             yield item
             advance(1)

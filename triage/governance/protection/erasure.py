@@ -241,7 +241,7 @@ def forget_senders(sender_ids: Collection[int]) -> None:
 
 
 def _clear_rows_about(
-    model: type[models.Model], ids: Collection[int], keep: Collection[type[models.Model]] = ()
+    model: type[models.Model], ids: Collection[int], keep: Collection[type[models.Model]]
 ) -> None:
     """Applies `on_delete` to every row that points at these, so that no new table can be overlooked."""
     for key in keys_to(model, keep):
