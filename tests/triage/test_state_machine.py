@@ -196,6 +196,25 @@ class Helpline(RuleBasedStateMachine):
             if not standings:
                 message.set_aside_by.add("decision")
 
+    @with_messages
+    @rule(which=early_choices, who=choices, answer=st.sampled_from(["yes", "no"]), data=st.data())
+    def undo_after_a_colleague_has_acted(self, which, who, answer, data):
+        """The single rules seldom fall into this order, and undo is most likely to go wrong in it."""
+        count = len(self.undoable)
+        self.give_verdict(which, who, "abuse", answer)
+        self.promises_hold()
+        ours = self.undoable[: len(self.undoable) - count]
+        meanwhile = data.draw(st.sampled_from(["translate", "set aside", "accept the first"]))
+        if meanwhile == "translate":
+            self.translate(which, 0, data.draw(sentences))
+        elif meanwhile == "set aside":
+            self.set_aside_or_reopen(which, 0, "dismiss")
+        else:
+            self.give_verdict(0, 0, "abuse", "yes")
+        for decision in ours:
+            self.promises_hold()
+            self.undo(self.undoable.index(decision))
+
     @precondition(open_cases)
     @rule(which=early_choices, who=choices, outcome=st.sampled_from(["resolved", "needs_action"]))
     def set_outcome(self, which, who, outcome):
@@ -276,7 +295,6 @@ class Helpline(RuleBasedStateMachine):
         held_in=st.sampled_from(["", "abuse"]),
     )
     def import_message(self, person, sentence, days_ago, held_in):
-        held_in = "" if person in self.model.blocked else held_in
         message = self.new_message(person, sentence, days_ago=days_ago)
         if held_in:
             message.sent_to.add(held_in)

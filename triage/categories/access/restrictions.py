@@ -6,14 +6,14 @@ from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from ingest.bulk import insert_rows
 from ingest.models import Message
 from triage.categories.matrix.arrays import Mask, Matrix
 from triage.categories.matrix.ledger import changing, touch
-from triage.categories.models import Category, Cause, Entry, Restriction, State
+from triage.categories.models import Answer, Category, Cause, Entry, Restriction, State, Verdict
 from triage.categories.signals import messages_released, messages_restricted
 
 STEP = 1000
@@ -36,7 +36,11 @@ def active_holds() -> QuerySet[Restriction]:
 def unreviewed_holds() -> QuerySet[Restriction]:
     """Those that wait to be kept or released. A follow-up is decided with the message that it follows."""
     holds = Restriction.objects.filter(released=False, closed=False, message__entry__state=State.OPEN)
-    return holds.exclude(cause__in=[Cause.PERSON, Cause.SENDER])
+    # One that staff turned down before it was held is not in the category's queue, so it must wait here.
+    turned_down = Verdict.objects.filter(
+        message=OuterRef("message"), category=OuterRef("category"), answer=Answer.NO, user__isnull=False
+    )
+    return holds.filter(~Q(cause=Cause.SENDER) | Exists(turned_down)).exclude(cause=Cause.PERSON)
 
 
 def has_confirmed_hold(sender_id: int) -> bool:
@@ -57,7 +61,9 @@ def restrict(
     with changing():
         existing = Restriction.objects.filter(category=category, message__in=list(message_ids))
         new = sorted(set(message_ids) - set(existing.values_list("message_id", flat=True)))
+        held_again = []
         if cause == Cause.PERSON:
+            held_again = list(existing.filter(released=True).values_list("message_id", flat=True))
             existing.update(cause=cause, released=False, closed=closed)
         elif cause != Cause.SENDER:
             # Otherwise the message would be released when the weaker cause ends.
@@ -71,7 +77,7 @@ def restrict(
         touch(changed)
         # Cleared staff must read a message that was set aside before it was known to be sensitive.
         set_aside = Entry.objects.filter(
-            pk__in=new, state__in=[State.DISMISSED, State.SPAM, State.NOT_REVIEWED]
+            pk__in=new + held_again, state__in=[State.DISMISSED, State.SPAM, State.NOT_REVIEWED]
         )
         set_aside.update(state=State.OPEN)
         if cause != Cause.SENDER:

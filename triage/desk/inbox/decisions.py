@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 from contextlib import nullcontext
+from datetime import datetime
 from typing import Any
 
 from django.db import models
@@ -14,10 +15,11 @@ from django.utils.translation import gettext as _
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
 from triage.accounts.models import User
-from triage.categories.access.restrictions import release, restrict
+from triage.categories.access.restrictions import release, restrict, restrict_follow_ups
 from triage.categories.access.visibility import clearances, visible_ids
 from triage.categories.matrix.ledger import changing, touch
 from triage.categories.models import Answer, Category, Cause, Entry, Restriction, State, Verdict
+from triage.categories.screen.holds import current_rules, find_holds, hold, stored_entries
 from triage.categories.signals import urgency_marked
 from triage.categories.verdicts import set_verdicts
 from triage.core.errors import ConflictError
@@ -200,6 +202,8 @@ def undo(user: User, key: str, *, overwrite: bool = False) -> None:
         _undo_entry_changes(user, by_category.pop(None, []))
         for category in Category.objects.filter(pk__in=[pk for pk in by_category if pk]):
             _undo_verdicts(user, category, by_category[category.pk], overwrite)
+            if category.restricted:
+                _hold_by_rules_again(by_category[category.pk], decided_at=decision.at)
         decision.undone, decision.at = True, timezone.now()
         decision.save()
 
@@ -236,10 +240,22 @@ def _undo_verdicts(user: User, category: Category, steps: list[Step], overwrite:
                 outcome=step["was_case"][0], due_at=step["was_case"][1]
             )
         if step["was_held"]:
-            restrict(category, [pk], Cause.PERSON)
+            was_resolved = bool(step["was_case"]) and step["was_case"][0] == Outcome.RESOLVED
+            restrict(category, [pk], Cause.PERSON, closed=was_resolved)
             Restriction.objects.filter(category=category, message=pk).update(cause=step["was_held"])
         elif category.restricted and step["answer"] == Answer.YES:
             release(category, [pk])
-            if not step["was"]:
+            if step["was"] != Answer.NO:
                 Restriction.objects.filter(category=category, message=pk).delete()
     record(user, message_ids, Event.Kind.UNDO, category)
+
+
+def _hold_by_rules_again(steps: list[Step], decided_at: datetime) -> None:
+    """The rules passed over these messages while the verdict stood, and may have a reason to hold them."""
+    entries = stored_entries([step["message"] for step in steps if step["was"] != Answer.NO])
+    # The screen may have learnt from this very verdict, so it is asked only if there is new text to read.
+    translated = Event.objects.filter(
+        message__in=[entry.pk for entry in entries], kind=Event.Kind.TRANSLATE, at__gte=decided_at
+    )
+    hold(find_holds(current_rules(with_screen=translated.exists()), entries))
+    restrict_follow_ups([entry.message for entry in entries])

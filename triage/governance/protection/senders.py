@@ -1,7 +1,7 @@
 """What staff do about a sender. It all starts from a message that they may see."""
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Subquery
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
@@ -20,6 +20,7 @@ from triage.desk.inbox.models import Event
 from triage.desk.inbox.timeline import holding_category
 
 REVEALED = gettext_noop("number revealed")
+SPAM_MARKS = [Event.Kind.SPAM, Event.Kind.REOPEN, Event.Kind.UNDO]
 STRICTNESS: list[str] = [Sender.ContactRule.TEXT, Sender.ContactRule.CALL, Sender.ContactRule.NEVER]
 
 
@@ -69,7 +70,11 @@ def set_blocked(user: User, message: Message, *, blocked: bool, overwrite: bool 
             held = Restriction.objects.filter(message=OuterRef("pk"), released=False)
             moved = theirs.filter(~Exists(accepted), ~Exists(held), entry__state=State.OPEN)
         else:
-            moved = theirs.filter(entry__state=State.SPAM).exclude(events__kind=Event.Kind.SPAM)
+            # What staff marked as spam stays there, unless they have taken that back since.
+            marks = Event.objects.filter(message=OuterRef("pk"), kind__in=SPAM_MARKS, category=None)
+            latest = Subquery(marks.order_by("-pk").values("pk")[:1])
+            marked = Event.objects.filter(pk__in=theirs.values(mark=latest), kind=Event.Kind.SPAM)
+            moved = theirs.filter(entry__state=State.SPAM).exclude(pk__in=marked.values("message"))
         touch(moved.values_list("pk", flat=True), state=State.SPAM if blocked else State.OPEN)
         audit(
             user,
