@@ -96,7 +96,7 @@ def inbox_limits(admin, gateway):
         lambda n: api("categories/water/keywords/preview", text=("abc " * n)[: n - 1] + "d"),
     )
     yield "Keywords", 2000, lambda n: api("categories/water/keywords", text=",".join(words(n)))
-    yield "Categories", 63, one_more(lambda n: api("categories", name=f"c{n}"), held=1)
+    yield "Categories", 500, one_more(lambda n: api("categories", name=f"c{n}"), held=1)
     yield "Saved views", 50, one_more(lambda n: api("views", name=f"v{n}", query=""))
     yield "Reply templates", 500, one_more(lambda n: api("reply-templates", text=f"t{n}"))
     yield "Upload, MB", 50, lambda n: upload("imports", table_of(n * MEGABYTE))

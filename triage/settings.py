@@ -75,6 +75,7 @@ MIDDLEWARE = [
     "triage.core.middleware.PageGuard",
     "triage.core.direction.drop_direction_controls",
     "triage.accounts.middleware.require_two_factor",
+    "triage.core.request_cache.cache_reads",
 ]
 ROOT_URLCONF = "triage.urls"
 TEMPLATES = [

@@ -7,14 +7,12 @@ from triage.accounts.models import User
 from triage.accounts.two_factor import must_enrol
 from triage.core.middleware import Handler
 from triage.core.pages import error_response
-from triage.core.request_cache import cache_reads
 
 OPEN_BEFORE_ENROLLING = ["accounts:account", "accounts:api_two_factor", "accounts:logout", "set_language"]
 
 
 def require_two_factor(get_response: Handler) -> Handler:
     """Where two-factor login is required, a password alone opens only the page that sets it up."""
-    get_response = cache_reads(get_response)
 
     def middleware(request: HttpRequest) -> HttpResponseBase:
         user = request.user

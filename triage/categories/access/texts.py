@@ -5,7 +5,7 @@ from triage.accounts.models import User
 from triage.categories.access.visibility import memberships
 
 # These are not sent to someone with a confirmed hold, so a missing one would reveal the hold.
-TELLING_PURPOSES = [Outgoing.Purpose.BULK, Outgoing.Purpose.AUTOMATIC]
+PAUSED_PURPOSES = [Outgoing.Purpose.BULK, Outgoing.Purpose.AUTOMATIC]
 
 
 def sees_bulk_texts(user: User) -> bool:

@@ -100,9 +100,8 @@ def memberships(user: User) -> dict[Category, bool]:
     return {category: category.is_own for category in categories}
 
 
-def clearances(user: User) -> QuerySet[Category]:
-    cleared = [category for category, is_own in memberships(user).items() if is_own and category.restricted]
-    return Category.objects.filter(pk__in=[category.pk for category in cleared])
+def clearances(user: User) -> list[Category]:
+    return [category for category, is_own in memberships(user).items() if is_own and category.restricted]
 
 
 def known_categories(user: User) -> list[Category]:

@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, Q
 from ingest.models import Message, Outgoing
 from triage.accounts.audit import audit_views
 from triage.accounts.models import User
-from triage.categories.access.texts import TELLING_PURPOSES, sees_bulk_texts
+from triage.categories.access.texts import PAUSED_PURPOSES, sees_bulk_texts
 from triage.categories.access.visibility import visible_messages
 from triage.categories.models import Restriction
 
@@ -37,6 +37,6 @@ def conversation(user: User, message: Message) -> list[Turn]:
     )
     ours = list(sent.exclude(purpose=Outgoing.Purpose.ALERT).order_by("-pk")[:MOST_TURNS])
     if not sees_bulk_texts(user):
-        ours = [item for item in ours if item.purpose not in TELLING_PURPOSES]
+        ours = [item for item in ours if item.purpose not in PAUSED_PURPOSES]
     turns += [Turn(item.created_at, item.text, outgoing=item) for item in ours]
     return sorted(turns, key=lambda turn: turn.at)

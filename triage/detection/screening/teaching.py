@@ -4,7 +4,6 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from django.db.models import QuerySet
-from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
 from ingest.models import Message
@@ -14,7 +13,7 @@ from ranking.screen.screen import Screen, fit_model
 from triage.accounts.audit import audit
 from triage.accounts.models import User
 from triage.categories.access.masking import mask_numbers
-from triage.categories.access.visibility import clearances, visible_among, visible_messages
+from triage.categories.access.visibility import clearances, visible_among, visible_messages, with_slug
 from triage.categories.matrix.ledger import changing
 from triage.categories.models import Category, Cause, ScreenExample, ScreenSettings
 from triage.categories.screen import screening
@@ -31,12 +30,12 @@ FEWEST_WORDS = 2
 MESSAGES_SHOWN = 10
 
 
-def teachable_categories(user: User) -> QuerySet[Category]:
-    return Category.objects.filter(restricted=True) if user.can(Can.ADMINISTER) else clearances(user)
+def teachable_categories(user: User) -> list[Category]:
+    return list(Category.objects.filter(restricted=True)) if user.can(Can.ADMINISTER) else clearances(user)
 
 
 def teachable_category(user: User, slug: str) -> Category:
-    return get_object_or_404(teachable_categories(user), slug=slug)
+    return with_slug(teachable_categories(user), slug)
 
 
 def examples_for(user: User, category: Category) -> QuerySet[ScreenExample]:

@@ -11,7 +11,7 @@ from ingest.models import Outgoing
 from triage.accounts.audit import audit_views
 from triage.accounts.models import User
 from triage.categories.access.masking import text_for
-from triage.categories.access.texts import TELLING_PURPOSES, sees_bulk_texts
+from triage.categories.access.texts import PAUSED_PURPOSES, sees_bulk_texts
 from triage.categories.access.visibility import visible_messages
 from triage.categories.models import Restriction
 from triage.core.abilities import Can
@@ -23,7 +23,7 @@ ATTENTION = "attention"
 
 def visible_texts(user: User) -> QuerySet[Outgoing]:
     texts = cancellable_texts(user)
-    return texts if sees_bulk_texts(user) else texts.exclude(purpose__in=TELLING_PURPOSES)
+    return texts if sees_bulk_texts(user) else texts.exclude(purpose__in=PAUSED_PURPOSES)
 
 
 def cancellable_texts(user: User) -> QuerySet[Outgoing]:
