@@ -4,9 +4,9 @@ import os
 from typing import Any
 
 import django
+import kombu
 from celery import Celery
 from celery.signals import beat_init, celeryd_after_setup, worker_init
-from kombu import Queue
 from kombu.transport.redis import Channel
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "triage.settings")
@@ -28,8 +28,8 @@ Channel.ack_emulation = Channel.do_restore = False
 # Celery's own Django support would open a new database connection for every task. Jobs look after theirs.
 app = Celery("triage", broker=settings.REDIS_URL, fixups=[])
 app.conf.update(
-    task_queues=[Queue(lane, routing_key=lane) for lane in jobs.Lane],
-    task_default_queue=jobs.Lane.FAST,
+    task_queues=[kombu.Queue(queue, routing_key=queue) for queue in jobs.Queue],
+    task_default_queue=jobs.Queue.FAST,
     task_ignore_result=True,
     worker_prefetch_multiplier=1,
     worker_hijack_root_logger=False,
@@ -42,7 +42,7 @@ app.conf.update(
             "task": jobs.TASK_NAME,
             "args": [job.name],
             "schedule": PROMPT_SWEEP_SECONDS if job.every < 1 else max(job.every, SHORTEST_SWEEP_SECONDS),
-            "options": {"queue": job.lane, "expires": max(job.every, 5)},
+            "options": {"queue": job.queue, "expires": max(job.every, 5)},
         }
         for job in jobs.all_jobs().values()
     },
@@ -58,7 +58,7 @@ def prepare_process(**_: Any) -> None:
 
 @celeryd_after_setup.connect
 def lower_worker_priority(**_: Any) -> None:
-    jobs.lower_priority([lane for lane in jobs.Lane if lane in app.amqp.queues.consume_from])
+    jobs.lower_priority([queue for queue in jobs.Queue if queue in app.amqp.queues.consume_from])
 
 
 @app.task(name=jobs.TASK_NAME)
@@ -66,4 +66,4 @@ def run_job(name: str) -> None:
     job = jobs.all_jobs()[name]
     # One step for each task, so that a long backlog takes turns with the other jobs.
     if job.run():
-        run_job.apply_async([name], queue=job.lane, expires=5)
+        run_job.apply_async([name], queue=job.queue, expires=5)

@@ -2,10 +2,10 @@ from django.contrib.sessions.models import Session
 from django.utils import timezone
 
 from triage.accounts.models import CacheEntry
-from triage.core.jobs import Lane, job
+from triage.core.jobs import Queue, job
 
 
-@job(Lane.SLOW, every=600)
+@job(Queue.SLOW, every=600)
 def clear_expired_logins() -> int:
     now = timezone.now()
     expired = [Session.objects.filter(expire_date__lt=now), CacheEntry.objects.filter(expires__lt=now)]

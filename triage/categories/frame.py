@@ -10,7 +10,7 @@ from triage.core import storage
 from triage.core.abilities import Can, roles_that
 from triage.core.failures import WHOLE_JOB, failures
 from triage.core.frame import Notice, notice
-from triage.core.heartbeats import stopped_lanes
+from triage.core.heartbeats import stopped_queues
 
 
 @notice(Can.READ)
@@ -37,7 +37,7 @@ def refit_is_failing(user: User) -> Notice | None:
 
 @notice(Can.SUPERVISE)
 def worker_has_stopped(user: User) -> Notice | None:
-    if stopped_lanes():
+    if stopped_queues():
         return Notice(
             _("A background worker has stopped, so its work is waiting. An admin should start it again.")
         )

@@ -16,7 +16,7 @@ from triage.categories.reading.languages import follow_languages
 from triage.categories.reading.spelling import normaliser_at
 from triage.categories.screen import screening, sweeps
 from triage.core.failures import clear_failure, failed_items, is_backing_off
-from triage.core.jobs import Lane, job
+from triage.core.jobs import Queue, job
 from triage.core.models import Failure
 
 # On a large installation verdicts never stop, and refits back to back would take a whole core from the pages.
@@ -28,7 +28,7 @@ _resting_until = 0.0
 _warmed: set[Path] = set()
 
 
-@job(Lane.SLOW, every=0.5)
+@job(Queue.SLOW, every=0.5)
 def refit() -> int:
     global _resting_until
     started, ledger = time.monotonic(), Ledger.load()
@@ -54,12 +54,12 @@ def refit() -> int:
 
 
 # Its steps are short, and in this worker the dictionaries are loaded already.
-@job(Lane.FAST, every=0.5)
+@job(Queue.FAST, every=0.5)
 def reread() -> int:
     return 0 if _is_flooded() else rereading.reread_step()
 
 
-@job(Lane.SLOW, every=1)
+@job(Queue.SLOW, every=1)
 def follow_vocabulary() -> int:
     if rereading.usage_is_due(Ledger.load()) and not _is_flooded():
         rereading.learn_usage()
@@ -67,14 +67,14 @@ def follow_vocabulary() -> int:
     return follow_languages()
 
 
-@job(Lane.FAST, every=2)
+@job(Queue.FAST, every=2)
 def warm_normaliser() -> int:
     """Spares the first message after a start from waiting for the dictionaries."""
     normaliser_at(Ledger.load()).read(["a misspeled word"])
     return 0
 
 
-@job(Lane.SLOW, every=2)
+@job(Queue.SLOW, every=2)
 def warm_matrix() -> int:
     """Spares the first pages after a start or an import from catching up, and from scoring every row."""
     matrix = current_matrix()
@@ -95,7 +95,7 @@ def _failed_categories(ledger: Ledger) -> dict[int, Failure]:
     return failed
 
 
-@job(Lane.FAST, every=1)
+@job(Queue.FAST, every=1)
 def warm_screen() -> int:
     """Spares the first message after a start or a fit from waiting for the screen's models."""
     if screening.screened_categories():
@@ -103,13 +103,13 @@ def warm_screen() -> int:
     return 0
 
 
-@job(Lane.SLOW, every=10)
+@job(Queue.SLOW, every=10)
 def teach_screen() -> int:
     screening.refit_screen()
     return 0  # So that verdicts gather between fits.
 
 
-@job(Lane.SLOW, every=1)
+@job(Queue.SLOW, every=1)
 def sweep_screen() -> int:
     return sweeps.sweep_step()
 

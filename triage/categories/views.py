@@ -3,7 +3,7 @@ from django.http import HttpRequest, JsonResponse
 from triage.categories.backlog import overdue_since, pending_count
 from triage.core import storage
 from triage.core.failures import failures
-from triage.core.heartbeats import stopped_lanes
+from triage.core.heartbeats import stopped_queues
 from triage.core.pages import public
 
 
@@ -18,7 +18,7 @@ def healthz(request: HttpRequest) -> JsonResponse:
     checks = {
         "cannot_store": not can_store,
         "disk_low": storage.free_bytes() < storage.LOW_BYTES,
-        "worker_stopped": stopped_lanes(),
+        "worker_stopped": stopped_queues(),
         "worker_behind": overdue_since(),
         "job_failing": failures().exists(),
     }

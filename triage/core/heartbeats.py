@@ -4,26 +4,26 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from triage.core.jobs import Lane
+from triage.core.jobs import Queue
 from triage.core.models import Heartbeat
 
 LONGEST_SILENCE = timedelta(minutes=1)
 
 
-def beat(lane: Lane) -> None:
-    Heartbeat(lane=lane, at=timezone.now()).save()
+def beat(queue: Queue) -> None:
+    Heartbeat(lane=queue, at=timezone.now()).save()
 
 
 def expect_workers() -> None:
     """Records a first heartbeat, so that we also notice a worker that never starts."""
-    for lane in Lane:
-        Heartbeat.objects.get_or_create(lane=lane, defaults={"at": timezone.now()})
+    for queue in Queue:
+        Heartbeat.objects.get_or_create(lane=queue, defaults={"at": timezone.now()})
 
 
 def silences() -> dict[str, timedelta]:
     """A heartbeat in the future counts as old too, because a live worker would have replaced it."""
-    return {lane: abs(timezone.now() - at) for lane, at in Heartbeat.objects.values_list("lane", "at")}
+    return {queue: abs(timezone.now() - at) for queue, at in Heartbeat.objects.values_list("lane", "at")}
 
 
-def stopped_lanes() -> list[str]:
-    return [lane for lane, silence in silences().items() if silence > LONGEST_SILENCE]
+def stopped_queues() -> list[str]:
+    return [queue for queue, silence in silences().items() if silence > LONGEST_SILENCE]

@@ -25,14 +25,14 @@ CLEAR_FAILURE_SECONDS = 10
 Step = Callable[[], int]
 
 
-class Lane(StrEnum):
+class Queue(StrEnum):
     FAST = auto()  # new messages, alerts, the outbox
     SLOW = auto()  # refits, imports, experiments
 
 
-def lower_priority(lanes: Collection[Lane]) -> None:
+def lower_priority(queues: Collection[Queue]) -> None:
     """Lets pages go before background work. Call it before starting threads, which inherit the priority."""
-    os.nice(3 if Lane.FAST in lanes else 10)
+    os.nice(3 if Queue.FAST in queues else 10)
     # Linux then gives us our share of the processor, but never by interrupting a page.
     with suppress(AttributeError, OSError):
         os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
@@ -42,7 +42,7 @@ def lower_priority(lanes: Collection[Lane]) -> None:
 class Job:
     name: str
     step: Step
-    lane: Lane
+    queue: Queue
     every: float
     shared: bool
     full: int
@@ -89,7 +89,7 @@ _clear_failure_at: dict[str, float] = {}
 
 
 def job(
-    lane: Lane, *, every: float, shared: bool = False, full: int = 1, app: str = ""
+    queue: Queue, *, every: float, shared: bool = False, full: int = 1, app: str = ""
 ) -> Callable[[Step], Step]:
     """Registers a step that returns how much it did. If that is at least `full`, it runs again at once.
 
@@ -98,7 +98,7 @@ def job(
     """
 
     def register(step: Step) -> Step:
-        registered = Job(f"{app or app_label_of(step)}.{step.__name__}", step, lane, every, shared, full)
+        registered = Job(f"{app or app_label_of(step)}.{step.__name__}", step, queue, every, shared, full)
         _jobs[registered.name] = registered
         return step
 

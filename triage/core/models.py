@@ -22,7 +22,7 @@ class MessageLanguages(Singleton):
 
 
 class Heartbeat(models.Model):
-    """When a worker of this lane last showed that it runs."""
+    """When a worker of this queue last showed that it runs."""
 
     lane = models.CharField(max_length=10, primary_key=True)
     at = models.DateTimeField()

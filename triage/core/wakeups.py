@@ -39,7 +39,7 @@ def _send(calls: queue.SimpleQueue[str]) -> None:
         names = {calls.get(), *(calls.get() for _ in range(calls.qsize()))}
         try:
             for name in names:
-                client.send_task(TASK_NAME, [name], queue=all_jobs()[name].lane, expires=5, retry=False)
+                client.send_task(TASK_NAME, [name], queue=all_jobs()[name].queue, expires=5, retry=False)
         except Exception:
             logger.warning("Redis is not available; the work waits in the database")
             time.sleep(1)

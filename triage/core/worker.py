@@ -1,11 +1,11 @@
-"""An embedded worker: `python -m triage.core.worker LANE`. Each job of the lane has a thread."""
+"""An embedded worker: `python -m triage.core.worker QUEUE`. Each job of the queue has a thread."""
 
 import ctypes
 import sys
 import threading
 import time
 
-from triage.core.jobs import Job, Lane, all_jobs, lower_priority
+from triage.core.jobs import Job, Queue, all_jobs, lower_priority
 from triage.core.startup import join_database, tune_interpreter
 
 # SQLite has one writer and no queue for it, so a busy job must leave gaps for the others.
@@ -26,16 +26,16 @@ def trim_heap() -> None:
             trim(0)
 
 
-def main(lane: Lane) -> None:
-    lower_priority([lane])
+def main(queue: Queue) -> None:
+    lower_priority([queue])
     tune_interpreter()
     join_database(wait=True)
     for job in all_jobs().values():
-        if job.lane is lane:
+        if job.queue is queue:
             threading.Thread(target=repeat, args=[job], daemon=True).start()
     threading.Thread(target=trim_heap, daemon=True).start()
     sys.stdin.read()  # Ends when the supervisor does, however that happens.
 
 
 if __name__ == "__main__":
-    main(Lane(sys.argv[1]))
+    main(Queue(sys.argv[1]))

@@ -1,4 +1,4 @@
-"""Screens stored messages again, in the slow lane, once the screen knows something that it did not."""
+"""Screens stored messages again, in the slow queue, once the screen knows something that it did not."""
 
 from collections.abc import Mapping
 

@@ -2,13 +2,13 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from triage.core.jobs import Lane, job
+from triage.core.jobs import Queue, job
 from triage.desk.inbox.models import Claim, Decision
 
 UNDO_LIFE = timedelta(days=7)
 
 
-@job(Lane.SLOW, every=3600)
+@job(Queue.SLOW, every=3600)
 def forget_old_work() -> int:
     Decision.objects.filter(at__lt=timezone.now() - UNDO_LIFE).delete()
     Claim.objects.filter(until__lt=timezone.now()).delete()

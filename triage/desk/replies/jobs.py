@@ -6,14 +6,14 @@ from lexicons.errors import InputError
 from triage.accounts.models import User
 from triage.categories.access.restrictions import restrict_follow_ups
 from triage.categories.matrix.ledger import changing, touch
-from triage.core.jobs import Lane, job
+from triage.core.jobs import Queue, job
 from triage.desk.inbox.ownership import return_to_queues
 from triage.desk.replies.models import Acknowledgement, AcknowledgementPolicy
 
 STEP = 50
 
 
-@job(Lane.FAST, every=2)
+@job(Queue.FAST, every=2)
 def queue_acknowledgements() -> int:
     owed = list(
         Acknowledgement.objects.filter(owed_for__isnull=False).select_related("sender", "owed_for")[:STEP]
@@ -31,7 +31,7 @@ def queue_acknowledgements() -> int:
     return len(owed)
 
 
-@job(Lane.FAST, every=2)
+@job(Queue.FAST, every=2)
 def join_conversations() -> int:
     """After senders merge, an active hold or a bar of one covers the messages of the others."""
     pending = dict(PendingMerge.objects.values_list("pk", "sender")[:STEP])

@@ -1,52 +1,52 @@
 from ranking.urgency.signs import Evidence
-from triage.core.jobs import Lane, job
+from triage.core.jobs import Queue, job
 from triage.detection.alerts import channels, notifying, policy, raising, routing, scoring
 from triage.detection.alerts.models import Channel
 
 
-@job(Lane.FAST, every=0.25)
+@job(Queue.FAST, every=0.25)
 def call_people() -> int:
     return routing.route_due_alerts() + notifying.notify_waiting()
 
 
-@job(Lane.FAST, every=1)
+@job(Queue.FAST, every=1)
 def follow_up() -> int:
     return notifying.handle_failed_deliveries() + raising.reroute_changed_alerts()
 
 
-@job(Lane.FAST, every=0.5)
+@job(Queue.FAST, every=0.5)
 def send_emails() -> int:
     return channels.send_due(Channel.EMAIL)
 
 
-@job(Lane.FAST, every=0.5)
+@job(Queue.FAST, every=0.5)
 def post_webhooks() -> int:
     return channels.send_due(Channel.WEBHOOK)
 
 
-@job(Lane.FAST, every=5)
+@job(Queue.FAST, every=5)
 def notice_handover() -> int:
     return routing.notice_handover()
 
 
-@job(Lane.FAST, every=10)
+@job(Queue.FAST, every=10)
 def warm_urgency() -> int:
     """Loads the cues and the model, so that the first message after a start or a fit need not wait."""
     scoring.lane_scores(Evidence.of([""]))
     return 0
 
 
-@job(Lane.SLOW, every=60)
+@job(Queue.SLOW, every=60)
 def follow_traffic() -> int:
     return policy.follow_traffic()
 
 
-@job(Lane.SLOW, every=1)
+@job(Queue.SLOW, every=1)
 def follow_threshold() -> int:
     return scoring.follow_threshold()
 
 
-@job(Lane.SLOW, every=15)
+@job(Queue.SLOW, every=15)
 def learn_urgency() -> int:
     from triage.detection.alerts import learning  # Loads the optimiser, which only this lane needs.
 

@@ -1,35 +1,35 @@
 from ingest.consent import journal_missing_rules
-from triage.core.jobs import Lane, job
+from triage.core.jobs import Queue, job
 from triage.governance.protection.erasure import finish_erasures
 from triage.governance.protection.purging import purge_models, purge_words
 from triage.governance.protection.retention import apply_retention, plan_run
 from triage.governance.protection.vacuuming import continue_cleanup
 
 
-@job(Lane.SLOW, every=5)
+@job(Queue.SLOW, every=5)
 def erase() -> int:
     return finish_erasures()
 
 
-@job(Lane.SLOW, every=3600)
+@job(Queue.SLOW, every=3600)
 def complete_journal() -> int:
     journal_missing_rules()
     return 0  # One pass finds them all.
 
 
-@job(Lane.SLOW, every=5)
+@job(Queue.SLOW, every=5)
 def purge() -> int:
     done = purge_words() + purge_models()
     continue_cleanup()
     return done
 
 
-@job(Lane.SLOW, every=3600)
+@job(Queue.SLOW, every=3600)
 def plan_retention() -> int:
     plan_run()
     return 0
 
 
-@job(Lane.SLOW, every=5)
+@job(Queue.SLOW, every=5)
 def retain() -> int:
     return apply_retention()

@@ -1,14 +1,14 @@
-from triage.core.jobs import Lane, job
+from triage.core.jobs import Queue, job
 from triage.outreach.announcements.models import Announcement
 from triage.outreach.announcements.posting import queue_next_batch
 
 
-@job(Lane.SLOW, every=1)
+@job(Queue.SLOW, every=1)
 def queue_announcements() -> int:
     return queue_next_batch()
 
 
-@job(Lane.SLOW, every=10)
+@job(Queue.SLOW, every=10)
 def learn_from_tags() -> int:
     if not Announcement.objects.filter(learnt=False, tag__isnull=False).exists():
         return 0

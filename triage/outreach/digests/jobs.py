@@ -1,9 +1,9 @@
 from django.utils import timezone
 
-from triage.core.jobs import Lane, job
+from triage.core.jobs import Queue, job
 from triage.outreach.digests.sending import send_due
 
 
-@job(Lane.SLOW, every=30)
+@job(Queue.SLOW, every=30)
 def send_digests() -> int:
     return send_due(timezone.now())

@@ -1,4 +1,4 @@
-"""Scores waiting replies. Only the slow lane imports this, and only once a reply waits."""
+"""Scores waiting replies. Only the slow queue imports this, and only once a reply waits."""
 
 import json
 from functools import lru_cache

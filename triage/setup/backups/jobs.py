@@ -1,7 +1,7 @@
-from triage.core.jobs import Lane, job
+from triage.core.jobs import Queue, job
 from triage.core.workspaces import sweep_workspaces
 
 
-@job(Lane.SLOW, every=60)
+@job(Queue.SLOW, every=60)
 def delete_abandoned_copies() -> int:
     return sweep_workspaces()

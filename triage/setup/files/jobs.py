@@ -11,7 +11,7 @@ from ingest.tables.dates import DateOrder
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
 from triage.categories.models import Entry
-from triage.core.jobs import Lane, job
+from triage.core.jobs import Queue, job
 from triage.detection.alerts.scoring import import_marks
 from triage.setup.files import uploads
 from triage.setup.files.importing import ImportOptions, MessageFile
@@ -24,7 +24,7 @@ DRAFT_LIFE = timedelta(days=1)
 REPORT_LIFE = timedelta(days=30)
 
 
-@job(Lane.SLOW, every=1)
+@job(Queue.SLOW, every=1)
 def run_imports() -> int:
     """Imports one whole file, so that it is read once. After a crash it goes on from its last batch."""
     running = Import.objects.filter(state=Import.State.RUNNING)
@@ -72,7 +72,7 @@ def _run(upload: Import, while_running: QuerySet[Import]) -> None:
     audit(upload.user, "messages imported", f"{upload.added} new of {len(file)}")
 
 
-@job(Lane.SLOW, every=2)
+@job(Queue.SLOW, every=2)
 def apply_urgent_labels() -> int:
     # Given a join, SQLite starts from the entries and reads them all.
     ready = WaitingMark.objects.filter(Exists(Entry.objects.filter(pk=OuterRef("message"))))
@@ -82,7 +82,7 @@ def apply_urgent_labels() -> int:
     return len(marks)
 
 
-@job(Lane.SLOW, every=600)
+@job(Queue.SLOW, every=600)
 def clear_old_uploads() -> int:
     now = timezone.now()
     for finished in Import.objects.filter(state=Import.State.DONE, pieces__isnull=False).distinct():

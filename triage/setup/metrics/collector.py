@@ -45,7 +45,7 @@ class TriageCollector:
         yield _gauge_by(
             "job", "failing_work", "Jobs, or items of their work, whose last try failed.", failing
         )
-        seconds = {lane: silence.total_seconds() for lane, silence in silences().items()}
+        seconds = {queue: silence.total_seconds() for queue, silence in silences().items()}
         yield _gauge_by("lane", "worker_silent_seconds", "Time since a worker's last heartbeat.", seconds)
 
 

@@ -1,21 +1,21 @@
 from triage.core.heartbeats import beat
-from triage.core.jobs import Lane, all_jobs, job
+from triage.core.jobs import Queue, all_jobs, job
 from triage.core.models import Failure
 
 
-@job(Lane.FAST, every=10, shared=True)
+@job(Queue.FAST, every=10, shared=True)
 def fast_heartbeat() -> int:
-    beat(Lane.FAST)
+    beat(Queue.FAST)
     return 0
 
 
-@job(Lane.SLOW, every=10, shared=True)
+@job(Queue.SLOW, every=10, shared=True)
 def slow_heartbeat() -> int:
-    beat(Lane.SLOW)
+    beat(Queue.SLOW)
     return 0
 
 
-@job(Lane.SLOW, every=600)
+@job(Queue.SLOW, every=600)
 def forget_removed_jobs() -> int:
     """A job that an upgrade removed can never succeed, so its failure would show for ever."""
     Failure.objects.exclude(job__in=list(all_jobs())).delete()

@@ -7,7 +7,7 @@ from ingest.intake import Incoming, store
 from triage import environment
 from triage.core.failures import record_failure
 from triage.core.heartbeats import expect_workers
-from triage.core.jobs import Job, Lane
+from triage.core.jobs import Job, Queue
 
 TOKEN = "a-token-of-twenty-characters"
 
@@ -62,7 +62,7 @@ def test_any_job_is_shown_while_it_fails(transactional_db, problems, shown):
             raise errors.pop()
         return 0
 
-    job = Job(tidy, Lane.SLOW, every=1, shared=False, full=1)
+    job = Job(tidy, Queue.SLOW, every=1, shared=False, full=1)
     for _ in range(2):
         job.run()
         assert problems() == ["job_failing"]
