@@ -8,8 +8,8 @@ from django.utils.translation import gettext as _
 
 from ingest.adapters.registry import adapter_for
 from ingest.models import Gateway, Message, Outgoing, Sender, SenderAddress
-from ingest.numbers import TEL, WHATSAPP, parse_address
 from lexicons.errors import InputError
+from lexicons.numbers import TEL, WHATSAPP, parse_address
 
 
 class Destinations:

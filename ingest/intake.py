@@ -14,9 +14,9 @@ from ingest.consent import opts_out, set_opted_out
 from ingest.crypto import keyed_hash
 from ingest.limits import MAX_FIELD_LENGTH, MAX_TEXT_LENGTH
 from ingest.models import Gateway, Message, MessageAddress, random_token
-from ingest.numbers import Address
 from ingest.senders import read_address, writers
 from ingest.signals import messages_stored
+from lexicons.numbers import Address
 
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from ingest.intake import short
 from ingest.models import Gateway, Refusal
-from ingest.numbers import replace_numbers
+from lexicons.numbers import replace_numbers
 
 WRITE_EVERY_SECONDS = 1.0
 POSITION_IN_JSON = re.compile(r": line \d+ column.*")

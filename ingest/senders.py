@@ -15,8 +15,8 @@ from ingest.crypto import encrypt, keyed_hash
 from ingest.limits import MAX_FIELD_LENGTH
 from ingest.merging import merge_senders, move_hash, unused_pseudonym
 from ingest.models import Gateway, PendingMerge, Sender, SenderAddress
-from ingest.numbers import Address, forms_of, parse_address
 from lexicons.errors import InputError
+from lexicons.numbers import Address, forms_of, parse_address
 
 SHORTEST_PSEUDONYM = 4
 PSEUDONYMS_PER_SENDER = 16

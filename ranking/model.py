@@ -1,4 +1,4 @@
-"""A fitted category: a few numbers for each word. Light enough for the web process."""
+"""A category's fitted model: a few numbers for each word. The web process may import this module."""
 
 import io
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from scipy import sparse
 
 METHODS = ("default", "paper", "keywords")
 MOST_CATEGORIES = 500  # In an installation, or in one run on files.
-PADDING_WORDS = 4  # So that a message of one word is not certain of itself.
+PADDING_WORDS = 4  # This keeps a message of one word from getting an extreme score.
 _SMALL_BAG = 100_000  # Words. Under this, scoring every row again is quicker than picking out some.
 
 
@@ -22,16 +22,16 @@ def damping(word_counts: np.ndarray) -> np.ndarray:
 class WordModel:
     """Scores a message as a bias plus the weights of its distinct words, damped by their number.
 
-    Messages that match a keyword are never ranked against those that do not, and what tells them apart
-    differs. So `weights` [2, words] and `biases` [2] have a row for the unmatched and one for the matched.
-    The columns belong to `word_ids`, which is sorted; any other word weighs nothing. `telling` says how much
-    each word speaks for the category across all messages, and plays no part in the score.
+    Messages with a keyword match are ranked apart from the others, and different words matter in each group.
+    So `weights` [2, words] and `biases` [2] have a row for the unmatched and one for the matched. The columns
+    belong to `word_ids`, which is sorted, and any other word weighs nothing. `relevance` [words] is used to
+    suggest keywords, and plays no part in the score.
     """
 
     word_ids: np.ndarray
     weights: np.ndarray
     biases: np.ndarray
-    telling: np.ndarray
+    relevance: np.ndarray
     damped: bool = True
     _tables: list[np.ndarray] = field(default_factory=list, init=False, repr=False)
 
@@ -40,14 +40,14 @@ class WordModel:
         cls,
         weights: np.ndarray,
         biases: Sequence[float] | np.ndarray,
-        telling: np.ndarray | None = None,
+        relevance: np.ndarray | None = None,
         damped: bool = True,
     ) -> "WordModel":
         """From arrays indexed by word id. One row of weights serves both groups."""
         weights = np.broadcast_to(weights, (2, weights.shape[-1])).astype(np.float32)
         used = np.flatnonzero(weights.any(axis=0)).astype(np.int32)
-        telling = (weights[0] if telling is None else telling)[used].astype(np.float32)
-        return cls(used, weights[:, used], np.asarray(biases, dtype=np.float32), telling, damped)
+        relevance = (weights[0] if relevance is None else relevance)[used].astype(np.float32)
+        return cls(used, weights[:, used], np.asarray(biases, dtype=np.float32), relevance, damped)
 
     def score(self, bag: sparse.csr_matrix, matches: np.ndarray) -> np.ndarray:
         """Log-odds, float32 [messages], for a bag of ones [messages, words] and its keyword matches."""
@@ -71,21 +71,23 @@ class WordModel:
         shares[known] = self.weights[int(matched), places[known]]
         return shares / damping(np.array(len(wanted))) if self.damped else shares
 
-    def telling_words(self, n: int) -> tuple[np.ndarray, np.ndarray]:
-        """The ids and strengths of up to `n` words that speak most for the category, strongest first."""
-        best = np.argsort(-self.telling, kind="stable")[:n]
-        best = best[self.telling[best] > 0]
-        return self.word_ids[best], self.telling[best]
+    def top_words(self, n: int) -> tuple[np.ndarray, np.ndarray]:
+        """The ids and strengths of the `n` words most relevant to the category, strongest first."""
+        best = np.argsort(-self.relevance, kind="stable")[:n]
+        best = best[self.relevance[best] > 0]
+        return self.word_ids[best], self.relevance[best]
 
     def renumbered(self, new_ids: Sequence[int] | np.ndarray) -> "WordModel":
         """The same model over another vocabulary, in which word i is `new_ids[i]`."""
         ids = np.asarray(new_ids, dtype=np.int32)[self.word_ids]
         order = np.argsort(ids, kind="stable")
-        return replace(self, word_ids=ids[order], weights=self.weights[:, order], telling=self.telling[order])
+        return replace(
+            self, word_ids=ids[order], weights=self.weights[:, order], relevance=self.relevance[order]
+        )
 
     def to_bytes(self) -> bytes:
         file = io.BytesIO()
-        values = np.vstack([self.weights, self.telling])
+        values = np.vstack([self.weights, self.relevance])
         np.savez_compressed(file, ids=self.word_ids, values=values, biases=self.biases, damped=self.damped)
         return file.getvalue()
 

@@ -9,8 +9,8 @@ from django.utils.functional import Promise
 
 from ingest.intake import Incoming
 from ingest.models import Gateway, Outgoing
-from ingest.numbers import TEL
 from ingest.payloads import Hook
+from lexicons.numbers import TEL
 
 if TYPE_CHECKING:
     import httpx

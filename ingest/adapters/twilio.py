@@ -24,8 +24,8 @@ from ingest.adapters.base import (
 )
 from ingest.crypto import same_secret
 from ingest.intake import Incoming
-from ingest.numbers import TEL, WHATSAPP
 from ingest.payloads import Hook
+from lexicons.numbers import TEL, WHATSAPP
 
 if TYPE_CHECKING:
     import httpx

@@ -5,15 +5,12 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from lexicons.cues import ChatLexicon
+from lexicons.numbers import ENDING_DIGITS, digits_of, find_numbers, is_number, replace_numbers
 from lexicons.words import Span, split_words, word_spans
 from ranking.discussions.utterances import Utterance
 
-PHONE = re.compile(
-    r"(?<!\d)(?!\d{4}-\d\d-\d\d\b|\d\d[.-]\d\d[.-]\d{4}\b)\+?\(?\d(?:[\s().\u2010-\u2015-]{0,2}\d){6,}"
-)
 CONTACT = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+\.[\w.-]*\w|@\u2068[^\u2068\u2069]{1,100}\u2069")
 CALLING = re.compile(r"\W{0,3}[:,]")
-PHONE_DIGITS = 8  # The end of a number is the same in its local and international forms.
 MAX_NAME_WORDS = 8
 MAX_NAMESAKES = 20
 SHORTEST_PART = 3
@@ -48,8 +45,8 @@ class Roster:
                 if len(namesakes := index.setdefault(key, [])) < MAX_NAMESAKES:
                     namesakes.append(number)
 
-        note(self._phones, map(_phone_key, PHONE.findall(name)))
-        words = split_words(PHONE.sub(" ", name))[:MAX_NAME_WORDS]
+        note(self._phones, (ending for _, _, ending in _phones_in(name)))
+        words = split_words(replace_numbers(name, lambda _: " ", in_words=True))[:MAX_NAME_WORDS]
         if not words:
             return
         untitled = [word for word in words if word not in TITLES] or words
@@ -65,10 +62,10 @@ class Roster:
         """In order, and not overlapping. A phone number that is no speaker's has no speakers."""
         found: list[Mention] = []
         done = 0
-        for phone in PHONE.finditer(text):
-            found += self._names(text, done, phone.start())
-            found.append(Mention(*phone.span(), self._phones.get(_phone_key(phone[0]), ()), True))
-            done = phone.end()
+        for start, end, ending in _phones_in(text):
+            found += self._names(text, done, start)
+            found.append(Mention(start, end, self._phones.get(ending, ()), True))
+            done = end
         return [*found, *self._names(text, done, len(text))]
 
     def _names(self, text: str, offset: int, stop: int) -> Iterator[Mention]:
@@ -100,8 +97,11 @@ class Roster:
         return [], spans[at].end
 
 
-def _phone_key(number: str) -> str:
-    return "".join(split_words(number))[-PHONE_DIGITS:]
+def _phones_in(text: str) -> Iterator[tuple[int, int, str]]:
+    """Each number's start, end and last digits. A number may start with `+(` and go over a line break."""
+    for start, end in find_numbers(re.sub(r"\s", " ", text), in_words=True):
+        before = text[max(start - 2, 0) : start]
+        yield start - len(before) + len(before.rstrip("+(")), end, digits_of(text[start:end])[-ENDING_DIGITS:]
 
 
 def anonymise(utterances: Sequence[Utterance], languages: Sequence[str] = ("en",)) -> list[Utterance]:
@@ -118,7 +118,7 @@ def anonymise(utterances: Sequence[Utterance], languages: Sequence[str] = ("en",
         if not found[0].startswith("@"):
             return "\0"
         name = found[0][2:-1].lstrip("~ \u202f")  # WhatsApp's own mentions, which may be of a silent member.
-        return f"@{name}" if name in roster.numbers or PHONE.fullmatch(name) else "@\0"
+        return f"@{name}" if name in roster.numbers or is_number(name) else "@\0"
 
     def hide(text: str) -> str:
         # The placeholder has no letters, so the next step cannot take it for a name.

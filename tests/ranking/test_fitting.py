@@ -89,9 +89,9 @@ def test_the_common_word_of_a_phrase_is_not_taken_for_a_keyword():
     assert scores[-3] > scores[-4] + 0.5
 
 
-def test_telling_words_include_what_the_list_lacks_but_no_fillers():
+def test_top_words_include_what_the_list_lacks_but_no_fillers():
     fitter = fitter_for([text + " please we" * int(wet) for text, wet in zip(TEXTS, WATER, strict=True)])
-    word_ids, _ = fitter.fit("water", range(600), WATER).telling_words(6)
+    word_ids, _ = fitter.fit("water", range(600), WATER).top_words(6)
     assert {fitter.corpus.words[word] for word in word_ids} == set(SUBJECTS["water"])
 
 

@@ -31,7 +31,7 @@ def test_a_renumbered_and_reloaded_model_scores_the_same():
     bag = sparse.csr_matrix((BAG.data, new_ids[BAG.indices], BAG.indptr), shape=(3, 80))
     model = WordModel.from_bytes(MODEL.renumbered(new_ids).to_bytes())
     assert model.score(bag, MATCHES).tolist() == MODEL.score(BAG, MATCHES).tolist()
-    assert model.telling_words(9)[0].tolist() == [2, 70]
+    assert model.top_words(9)[0].tolist() == [2, 70]
 
 
 @pytest.mark.parametrize("small_bag", [0, 100])

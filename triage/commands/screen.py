@@ -60,8 +60,8 @@ def load_screen(*, with_encoder: bool) -> "Screen":
 
 def decide(texts: Sequence[str], languages: Sequence[str], screen: "Screen") -> Iterator[tuple[float, str]]:
     """Each text's score, and the kind that holds it or "". A keyword's hold scores 1."""
-    from ingest.numbers import mask_numbers
     from lexicons.normaliser import Normaliser
+    from lexicons.numbers import mask_numbers
     from lexicons.screening import KINDS
     from lexicons.starters import starter_lists
     from lexicons.stems import Stemmer

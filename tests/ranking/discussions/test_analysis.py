@@ -101,6 +101,9 @@ def test_any_chat_gets_consistent_links_threads_and_scores(lines):
         ("@\u2068Silent Member\u2069 and @\u2068Alpha North\u2069", "@[contact] and @Speaker 1"),
         ("Will says we will go", "Speaker 4 says we will go"),
         ("250 kits by 2026-03-14", "250 kits by 2026-03-14"),
+        ("open 10.30-11.30 in 2025-2026", "open 10.30-11.30 in 2025-2026"),
+        ("0772/999/888, (0772) 999888 or tel0772\n999888", "[number], [number] or tel[number]"),
+        ("@\u2068+256 700 123456\u2069 or ٠٧٠٠١٢٣٤٥٦", "@Speaker 3 or Speaker 3"),
     ],
 )
 def test_anonymising_reaches_inside_the_texts(text, hidden):

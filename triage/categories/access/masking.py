@@ -1,6 +1,6 @@
 """Who sees the phone numbers inside a message's text."""
 
-from ingest.numbers import mask_numbers
+from lexicons.numbers import mask_numbers
 from triage.accounts.models import User
 
 __all__ = ["mask_numbers", "text_for"]

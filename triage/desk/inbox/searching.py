@@ -8,9 +8,9 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from ingest.models import Message, Sender
-from ingest.numbers import digits_of, ending_of, find_numbers, is_number
 from ingest.senders import find_senders, senders_with_code
 from lexicons.errors import InputError
+from lexicons.numbers import digits_of, ending_of, find_numbers, is_number
 from triage.accounts.audit import audit
 from triage.accounts.models import User
 from triage.categories.learning.search import search_rows

@@ -1,6 +1,6 @@
 """One person's phone number inside free text, however it is written."""
 
-from ingest.numbers import digits_of, ending_of, replace_numbers
+from lexicons.numbers import digits_of, ending_of, replace_numbers
 
 BLACK = "███"  # It is not a word, and it does not show the length of the passage.
 

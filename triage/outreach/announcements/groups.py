@@ -10,9 +10,9 @@ from django.utils.translation import gettext as _
 
 from ingest.crypto import keyed_hash
 from ingest.models import Sender
-from ingest.numbers import Address
 from ingest.senders import read_address, sender_ids
 from lexicons.errors import InputError
+from lexicons.numbers import Address
 from triage.accounts.audit import audit
 from triage.accounts.models import User
 from triage.desk.inbox.selection import places_within

@@ -11,10 +11,10 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from ingest.numbers import Address
 from ingest.senders import read_address, sender_ids
 from ingest.tables.reader import Upload, read_table
 from lexicons.errors import InputError
+from lexicons.numbers import Address
 from triage.accounts.audit import audit
 from triage.accounts.models import User
 from triage.detection.places.atlas import current_atlas

@@ -120,7 +120,7 @@ def suggestions(user: User, category: Category) -> list[Suggestion]:
     taken = {*stemmer().stems([k.words[0] for k in listed if len(k.words) == 1])}
     taken |= set(category.dismissed_suggestions.values_list("stem", flat=True))
     candidates = []
-    for word in texts_of(ranker.model.telling_words(CANDIDATES)[0]):
+    for word in texts_of(ranker.model.top_words(CANDIDATES)[0]):
         if (
             len(word) >= SHORTEST_SUGGESTION
             and not any(map(str.isdigit, word))

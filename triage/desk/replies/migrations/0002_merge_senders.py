@@ -10,7 +10,7 @@ from django.db.models import Q
 
 from ingest.crypto import decrypt, encrypt, keyed_hash
 from ingest.merging import merge_senders, move_hash
-from ingest.numbers import Address, forms_of, parse_address
+from lexicons.numbers import Address, forms_of, parse_address
 
 UNCHANGED = re.compile(r"\+(?!55)\d+")  # Most numbers, which are slow to parse.
 

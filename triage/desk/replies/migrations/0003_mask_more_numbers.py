@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from django.db import migrations
 
-from ingest.numbers import DIGIT_RUN, mask_numbers
+from lexicons.numbers import DIGIT_RUN, mask_numbers
 
 OLD_NUMBER = re.compile(r"(?<!\d)(?!\d{1,4}[-.]\d\d?[-.]\d{2,4}(?![-.]?\d))\d(?:[ .\-()]{0,2}\d){6,}")
 TASK_MESSAGES = 20_000

@@ -1,4 +1,4 @@
-"""What a phone number looks like: as a sender's address, and inside a text. This module knows no Django."""
+"""What a phone number looks like: as a sender's address, and inside a text."""
 
 import re
 from collections.abc import Callable, Iterator

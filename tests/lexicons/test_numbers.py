@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ingest.numbers import ending_of, forms_of, is_number, mask_numbers, parse_address
 from ingest.refusals import without_numbers
+from lexicons.numbers import ending_of, forms_of, is_number, mask_numbers, parse_address
 
 NUMBER = "+256772123456"
 
@@ -122,5 +122,5 @@ def test_only_a_phone_number_has_an_ending():
 
 
 def test_the_module_needs_no_django():
-    check = "import sys, ingest.numbers; sys.exit('django' in sys.modules)"
+    check = "import sys, lexicons.numbers; sys.exit('django' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
