@@ -18,13 +18,13 @@ from triage.accounts.models import User
 from triage.categories.access.restrictions import release, restrict, restrict_follow_ups
 from triage.categories.access.visibility import clearances, visible_ids
 from triage.categories.matrix.ledger import changing, touch
-from triage.categories.models import Answer, Category, Cause, Entry, Restriction, State, Verdict
+from triage.categories.models import Answer, Category, Cause, Entry, State, Verdict
 from triage.categories.screen.holds import current_rules, find_holds, hold, stored_entries
 from triage.categories.signals import urgency_marked
 from triage.categories.verdicts import set_verdicts
 from triage.core.errors import ConflictError
 from triage.desk.inbox.cases import create_cases, ending_cases
-from triage.desk.inbox.models import Case, Claim, Decision, Event, Outcome
+from triage.desk.inbox.models import Claim, Decision, Event, Outcome
 from triage.desk.inbox.timeline import record
 
 Step = dict[str, Any]
@@ -209,10 +209,13 @@ def undo(user: User, key: str, *, overwrite: bool = False) -> None:
 
 
 def _undo_entry_changes(user: User, steps: list[Step]) -> None:
+    alike = defaultdict(list)
     for step in steps:
-        if not Entry.objects.filter(pk=step["message"], **step["fields"]).exists():
+        alike[tuple(step["was"].items())].append(step["message"])
+    for was, ids in alike.items():
+        if Entry.objects.filter(pk__in=ids, **steps[0]["fields"]).count() < len(ids):
             raise ConflictError(_("This message has been changed since."))
-        touch([step["message"]], **step["was"])
+        touch(ids, **dict(was))
     record(user, [step["message"] for step in steps], Event.Kind.UNDO)
     if marked := [step["message"] for step in steps if "urgent" in step["fields"]]:
         urgency_marked.send(Entry, user=user, message_ids=marked)
@@ -231,22 +234,24 @@ def _undo_verdicts(user: User, category: Category, steps: list[Step], overwrite:
         raise InputError(_("Only cleared staff can take a message out of a restricted category."))
     with ending_cases(user, message_ids, category, confirmed=overwrite):
         _apply_verdict(user, category, message_ids, None)
+    # Messages that were in the same state go back together, since a page of them may be undone at once.
+    alike = defaultdict(list)
     for step in steps:
-        pk = step["message"]
-        if step["was"]:
-            _apply_verdict(User.objects.filter(pk=step["was_by"]).first(), category, [pk], step["was"])
-        if step["was_case"]:
-            Case.objects.filter(category=category, message=pk).update(
-                outcome=step["was_case"][0], due_at=step["was_case"][1]
-            )
-        if step["was_held"]:
-            was_resolved = bool(step["was_case"]) and step["was_case"][0] == Outcome.RESOLVED
-            restrict(category, [pk], Cause.PERSON, closed=was_resolved)
-            Restriction.objects.filter(category=category, message=pk).update(cause=step["was_held"])
-        elif category.restricted and step["answer"] == Answer.YES:
-            release(category, [pk])
-            if step["was"] != Answer.NO:
-                Restriction.objects.filter(category=category, message=pk).delete()
+        before = (step["was"], step["was_by"], tuple(step["was_case"] or ()), step["was_held"])
+        alike[before].append(step["message"])
+    for (was, was_by, case, cause), ids in alike.items():
+        holds = category.restrictions.filter(message__in=ids)
+        if was:
+            _apply_verdict(User.objects.filter(pk=was_by).first(), category, ids, was)
+        if case:
+            category.cases.filter(message__in=ids).update(outcome=case[0], due_at=case[1])
+        if cause:
+            restrict(category, ids, Cause.PERSON, closed=bool(case) and case[0] == Outcome.RESOLVED)
+            holds.update(cause=cause)
+        elif category.restricted and steps[0]["answer"] == Answer.YES:
+            release(category, ids)
+            if was != Answer.NO:
+                holds.delete()
     record(user, message_ids, Event.Kind.UNDO, category)
 
 

@@ -2,6 +2,8 @@
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from triage.categories.access.restrictions import has_confirmed_hold
 from triage.categories.models import Restriction
@@ -109,3 +111,18 @@ def test_a_block_does_not_bury_a_message_that_is_imported_as_held(officer, recei
     api(admin).post(f"/api/v1/imports/{upload['id']}/start/")
     work("files")
     assert len(listed(officer, category="abuse")) == 1
+
+
+@pytest.mark.parametrize("action", ["yes", "no", "dismiss"])
+def test_undoing_many_messages_takes_no_more_queries_than_a_few(
+    action, officer, receive, decide, undo, listed
+):
+    def queries_to_undo(count):
+        ids = receive(*(f"I was raped in block {count}{n}" for n in range(count)))
+        decision = decide(officer, action, *ids, category="abuse")
+        with CaptureQueriesContext(connection) as queries:
+            undo(officer, decision)
+        assert set(ids) <= set(listed(officer, lane="screen"))
+        return len(queries)
+
+    assert queries_to_undo(2) >= queries_to_undo(20)
