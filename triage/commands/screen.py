@@ -50,7 +50,7 @@ def load_screen(*, with_encoder: bool) -> "Screen":
     try:
         encoder = installed_encoder(DATA_DIR, min(os.cpu_count() or 1, MAX_THREADS)) if with_encoder else None
     except InputError as error:
-        print(f"{error} The words alone screen.", file=sys.stderr)
+        print(f"{error} The screen works by words alone.", file=sys.stderr)
         encoder = None
     if encoder is None:
         return Screen(shipped_model())

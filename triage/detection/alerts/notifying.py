@@ -173,7 +173,7 @@ def _text(notification: Notification, user: User, gateway: Gateway | None = None
 def whom_to_chase(notification: Notification) -> str:
     if not notification.chase:
         return _("Nobody is cleared to read it. An admin must clear someone.")
-    return _("Please chase: %s.") % ", ".join(notification.chase)
+    return _("Please contact: %s.") % ", ".join(notification.chase)
 
 
 def headline(notification: Notification) -> str:

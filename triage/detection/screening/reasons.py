@@ -25,7 +25,7 @@ def reason_for(hold: Restriction, message: Message) -> str:
     texts = [mask_numbers(text) for text in (message.text, message.entry.translation)]
     if hold.cause == Cause.SCREEN:
         if words := current_screen(with_encoder=False).telling_words(texts):
-            return _("It reads like a sensitive report, most of all for: %s.") % ", ".join(words)
+            return _("It reads like a sensitive report, mainly for these words: %s.") % ", ".join(words)
         return _("It reads like a sensitive report.")
     if hold.cause in (Cause.KEYWORD, Cause.SPELLING):
         return _keyword_reason(hold, texts, json.loads(message.entry.corrections))

@@ -23,7 +23,9 @@ add_to_menu(_("Retention and erasure"), "protection:data_protection", Can.ADMINI
 def retention_waits(user: User) -> Notice | None:
     if not waiting_runs().exists():
         return None
-    text = _("Retention has stopped before an unusually large run. Check the server's date, then confirm it.")
+    text = _(
+        "Retention has stopped before an unusually large run. Check the server's date before you confirm."
+    )
     return Notice(str(text), reverse("protection:data_protection"))
 
 

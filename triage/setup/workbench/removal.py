@@ -52,7 +52,7 @@ def obstacle(category: Category, user: User | None = None) -> str:
         _(
             "Only an empty restricted category can be removed. Cleared staff can release its messages."
         ): category.restrictions.filter(released=False),
-        _("Partners have open referrals in this category. Withdraw them first."): category.referrals.filter(
+        _("Partners have open referrals in this category. Withdraw those first."): category.referrals.filter(
             status__in=LIVE
         ),
     }

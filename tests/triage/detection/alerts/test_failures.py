@@ -73,7 +73,7 @@ def test_those_who_can_act_are_told_of_a_failed_restricted_alert(
     fake.answers.append(Answer(400))
     (message,) = receive("she was raped")
     send()
-    assert f"Please chase: {cleared}." in texts(supervisor)[0]
+    assert f"Please contact: {cleared}." in texts(supervisor)[0]
     page = pages(cleared).get("/my-alerts/").text
     assert BANNER in page and f"?ids={message}" in page
     page = pages(admin).get("/rota/").text

@@ -145,10 +145,10 @@ def test_a_supervisor_learns_only_whom_to_chase_and_cannot_end_the_alert(
     wait(11)
     chase, client = supervisor.notifications.get(), api(supervisor)
     assert texts(supervisor) == [
-        f"Alert {chase.reference}: a restricted urgent message waits unanswered. Please chase: {cleared}."
+        f"Alert {chase.reference}: a restricted urgent message waits unanswered. Please contact: {cleared}."
     ]
     page = pages(supervisor).get(f"/a/{chase.pk}/").text
-    assert f"Please chase: {cleared}." in page and "ids=" not in page and "Kotido" not in page
+    assert f"Please contact: {cleared}." in page and "ids=" not in page and "Kotido" not in page
     (listed,) = client.get("/api/v1/notifications/").json()["results"]
     assert (listed["count"], listed["chase"]) == (1, [str(cleared)])
     receive("OK", f"OK {chase.reference}", sender=supervisor.contact.phone.number)
@@ -170,7 +170,7 @@ def test_a_supervisor_is_told_at_once_if_nobody_cleared_can_be_reached(
     is_anyone_cleared, abuse, off_duty, make_user, receive, texts
 ):
     supervisor = off_duty(role="supervisor")
-    ending = f"Please chase: {make_user(categories=[abuse])}." if is_anyone_cleared else "clear someone."
+    ending = f"Please contact: {make_user(categories=[abuse])}." if is_anyone_cleared else "clear someone."
     receive(REPORT)
     (text,) = texts(supervisor)
     assert text.endswith(ending)
@@ -183,7 +183,7 @@ def test_a_chase_by_email_says_the_same(abuse, make_user, receive, work, setting
     receive(REPORT)
     work("alerts")
     (email,) = mailoutbox
-    assert "restricted urgent message" in email.subject and f"Please chase: {cleared}." in email.body
+    assert "restricted urgent message" in email.subject and f"Please contact: {cleared}." in email.body
 
 
 def test_a_supervisor_who_is_barred_from_the_sender_is_not_told(abuse, duty, receive, texts):
