@@ -39,7 +39,7 @@ def test_a_writer_still_waits_when_its_quick_tries_are_spent(monkeypatch):
 @pytest.fixture
 def file():
     """The database's file, with an empty log and no free pages."""
-    file = connection.settings_dict["NAME"]
+    file = Path(connection.settings_dict["NAME"])
     sqlite.vacuum(file)
     return file
 

@@ -13,7 +13,13 @@ from ranking.screen.screen import Screen, fit_model
 from triage.accounts.audit import audit
 from triage.accounts.models import User
 from triage.categories.access.masking import mask_numbers
-from triage.categories.access.visibility import clearances, visible_among, visible_messages, with_slug
+from triage.categories.access.visibility import (
+    Visibility,
+    clearances,
+    visible_among,
+    visible_messages,
+    with_slug,
+)
 from triage.categories.matrix.ledger import changing
 from triage.categories.models import Category, Cause, ScreenExample, ScreenSettings
 from triage.categories.screen import screening
@@ -39,9 +45,10 @@ def teachable_category(user: User, slug: str) -> Category:
 
 
 def examples_for(user: User, category: Category) -> QuerySet[ScreenExample]:
-    """Cleared staff may have drawn theirs from real cases, so an uncleared admin sees only their own."""
+    """Examples may be drawn from real cases, so whoever is uncleared or barred sees only their own."""
     examples = category.examples.select_related("user")
-    return examples if category in clearances(user) else examples.filter(user=user)
+    sees_all = category in clearances(user) and not Visibility.of(user).bars
+    return examples if sees_all else examples.filter(user=user)
 
 
 def draft_examples(user: User, category: Category, text: str, belongs: bool) -> list[ScreenExample]:

@@ -102,7 +102,7 @@ def test_a_row_whose_category_cannot_be_named_is_rejected():
 
 
 def test_free_text_taken_for_categories_changes_nothing():
-    with pytest.raises(InputError, match="names 100 categories"):
+    with pytest.raises(InputError, match="names 501 categories"):
         import_file("text,categories\n" + "".join(f"a,note {number}\n" for number in range(501)))
     assert not Category.objects.exists() and not Message.objects.exists()
 

@@ -62,7 +62,7 @@ def test_any_job_is_shown_while_it_fails(transactional_db, problems, shown):
             raise errors.pop()
         return 0
 
-    job = Job(tidy, Queue.SLOW, every=1, shared=False, full=1)
+    job = Job("tests.tidy", tidy, Queue.SLOW, every=1, shared=False, full=1)
     for _ in range(2):
         job.run()
         assert problems() == ["job_failing"]
