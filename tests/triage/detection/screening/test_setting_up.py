@@ -27,9 +27,12 @@ def test_the_preview_of_an_example_is_what_saving_it_holds(screened, receive, ap
 
 def test_examples_give_a_category_of_ones_own_a_screen(make_category, receive, api, admin, work, holds):
     make_category("land", restricted=True)
-    api(admin).post(
-        "/api/v1/categories/land/examples/", {"text": "they moved the boundary stones of our plot"}
-    )
+    examples = [
+        "they moved the boundary stones of our plot",
+        "a neighbour has moved the boundary into our field",
+        "someone pulled up the stones that mark our land",
+    ]
+    api(admin).post("/api/v1/categories/land/examples/", {"text": "\n".join(examples)})
     work()
     ids = receive("someone moved our boundary stones", "we need water", REPORT)
     assert [holds(pk) for pk in ids] == [{"land": "screen"}, {}, {}]
