@@ -17,7 +17,6 @@ RUN_SCALE, WORD_SCALE, PAIR_SCALE = 3.8, 1.9, 3.0
 PART_SCALE, PART_PAIR_SCALE, BIAS_SCALE = 1.6, 0.8, 3.0
 CUE_LOG_ODDS = 3.0  # It is added after the fit, so that the words still learn to speak for themselves.
 FEWEST_USES = 2
-MOST_STEPS = 120  # By then the scores have settled, so they are the same on every machine.
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,5 +96,5 @@ def fit_screen(features: Features, labels: Sequence[str], importance: np.ndarray
     columns = np.flatnonzero(hashed.sign().T @ importance >= FEWEST_USES).astype(np.int32)
     blank = ScreenModel(names, columns, uses[columns].astype(np.int32), len(labels), np.empty(0))
     design, importance = blank.design(features), importance.astype(np.float32)
-    weights = fit_logistic(design, truth, sample_weight=importance, max_iter=MOST_STEPS, history=4)
+    weights = fit_logistic(design, truth, sample_weight=importance)
     return ScreenModel(names, columns, blank.uses, len(labels), weights)
