@@ -78,19 +78,25 @@ def url_to_paste(gateway: Gateway) -> str:
 
 
 def gateway_with_id(gateway_id: int) -> Gateway | None:
-    return _find(gateway_id, Q(pk=gateway_id))
+    return _recall(gateway_id) or _remember(gateway_id, Gateway.objects.filter(pk=gateway_id).first())
 
 
 def gateway_with_secret(secret: str) -> Gateway | None:
     hashed = keyed_hash(secret)
+    if gateway := _recall(hashed):
+        return gateway
     holds_it = Q(secret_hash=hashed) | Q(old_secret_hash=hashed, old_secret_until__gt=timezone.now())
-    return _find(hashed, Q(holds_it, kind="json"))
+    return _remember(hashed, Gateway.objects.filter(holds_it, kind="json").first())
 
 
-def _find(key: int | str, condition: Q) -> Gateway | None:
-    """Looking a gateway up for every post would cost as much as storing the message, so we remember it."""
+def _recall(key: int | str) -> Gateway | None:
+    """Looking a gateway up for every post would cost as much as storing the message."""
     until, gateway = _remembered.get(key, (0.0, None))
-    if until <= time.monotonic() and (gateway := Gateway.objects.filter(condition).first()):
+    return gateway if until > time.monotonic() else None
+
+
+def _remember(key: int | str, gateway: Gateway | None) -> Gateway | None:
+    if gateway:
         _remembered[key] = time.monotonic() + REMEMBER_SECONDS, gateway
     return gateway
 
