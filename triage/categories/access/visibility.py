@@ -21,6 +21,11 @@ from triage.core.abilities import Can
 from triage.core.request_cache import once_per_request
 
 
+def holds_on(field: str) -> QuerySet[Restriction]:
+    """A subquery for the holds that hide the message which the outer query's `field` names."""
+    return Restriction.objects.filter(message=OuterRef(field), released=False)
+
+
 def visible_messages(user: User) -> QuerySet[Message]:
     return _seen_by(user.pk).all() if user.can(Can.READ) else Message.objects.none()
 
@@ -28,7 +33,7 @@ def visible_messages(user: User) -> QuerySet[Message]:
 @lru_cache(maxsize=256)
 def _seen_by(user_id: int) -> QuerySet[Message]:
     """It is slow to build, so it is kept. It holds no rows, and only its copies are run."""
-    holds = Restriction.objects.filter(message=OuterRef("pk"), released=False)
+    holds = holds_on("pk")
     bars = Bar.objects.filter(Q(message=OuterRef("pk")) | Q(sender=OuterRef("sender")), user=user_id)
     return Message.objects.filter(
         ~Exists(holds) | Exists(holds.filter(category__members=user_id)),

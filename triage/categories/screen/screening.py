@@ -14,6 +14,7 @@ from ranking.screen.meanings import Meanings
 from ranking.screen.model import ScreenModel
 from ranking.screen.screen import Lesson, Screen, fit_meanings, fit_model, shipped_model
 from triage.categories.access.masking import mask_numbers
+from triage.categories.access.visibility import holds_on
 from triage.categories.models import (
     Answer,
     Category,
@@ -64,7 +65,7 @@ def lessons(categories: list[Category]) -> list[Lesson]:
     taught = [lesson_of(example) for example in examples.order_by("pk")]
     verdicts = Verdict.objects.filter(category__in=categories).order_by("-pk")
     # A no is about one category. The message is ordinary only if no other holds it.
-    is_held = Exists(Restriction.objects.filter(message=OuterRef("message"), released=False))
+    is_held = Exists(holds_on("message"))
     for chosen in (verdicts.filter(answer=Answer.YES), verdicts.filter(~is_held, answer=Answer.NO)):
         rows = chosen.values_list("category", "answer", "message__text", "message__entry__translation")
         judged = {

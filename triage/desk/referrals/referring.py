@@ -11,9 +11,9 @@ from lexicons.errors import InputError
 from triage.accounts.audit import audit, audit_views
 from triage.accounts.models import Team, User
 from triage.categories.access.masking import mask_numbers
-from triage.categories.access.visibility import clearances, known_categories
+from triage.categories.access.visibility import clearances, holds_on, known_categories
 from triage.categories.matrix.ledger import changing
-from triage.categories.models import Bar, Category, Restriction, State
+from triage.categories.models import Bar, Category, State
 from triage.core.errors import ConflictError
 from triage.desk.inbox.cases import default_due, set_outcome
 from triage.desk.inbox.models import Case, Event, Outcome
@@ -66,7 +66,7 @@ def referrals_of(user: User, message: Message) -> QuerySet[Referral]:
 
 def referrals_to(user: User) -> QuerySet[Referral]:
     """All that a partner sees. A message that was restricted after its referral is hidden again."""
-    holds = Restriction.objects.filter(message=OuterRef("message"), released=False)
+    holds = holds_on("message")
     bars = Bar.objects.filter(
         Q(message=OuterRef("message")) | Q(sender=OuterRef("message__sender")), user=user
     )

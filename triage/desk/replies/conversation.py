@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, Q
 
 from ingest.models import Message, Outgoing
 from triage.accounts.audit import audit_views
 from triage.accounts.models import User
 from triage.categories.access.texts import PAUSED_PURPOSES, sees_bulk_texts
-from triage.categories.access.visibility import visible_messages
-from triage.categories.models import Restriction
+from triage.categories.access.visibility import holds_on, visible_messages
 
 MOST_TURNS = 20  # in each direction
 
@@ -27,7 +26,7 @@ def conversation(user: User, message: Message) -> list[Turn]:
     """Oldest first."""
     if message.sender_id is None:
         return []
-    holds = Restriction.objects.filter(message=OuterRef("pk"), released=False)
+    holds = holds_on("pk")
     written = visible_messages(user).filter(sender=message.sender_id).annotate(is_held=Exists(holds))
     theirs = list(written.order_by("-pk")[:MOST_TURNS])
     audit_views(user, [item.pk for item in theirs if item.is_held])

@@ -13,8 +13,7 @@ from lexicons.errors import InputError
 from triage.accounts.audit import audit
 from triage.accounts.models import User
 from triage.categories.access.restrictions import confirmed_holds
-from triage.categories.access.visibility import visible_messages, worked_categories
-from triage.categories.models import Restriction
+from triage.categories.access.visibility import holds_on, visible_messages, worked_categories
 from triage.core.errors import ConflictError
 from triage.desk.inbox.cases import set_outcome
 from triage.desk.inbox.models import Case, Outcome
@@ -47,7 +46,7 @@ class BulkPlan:
 
 def plan_bulk_reply(user: User, message_ids: Collection[int], text: str) -> BulkPlan:
     """A sender whose hold is hidden from this user counts as a recipient, yet gets nothing."""
-    holds = Restriction.objects.filter(message=OuterRef("pk"), released=False)
+    holds = holds_on("pk")
     visible = visible_messages(user)
     found = visible.filter(pk__in=message_ids).annotate(is_held=Exists(holds))
     chosen = list(found.select_related("sender").order_by("-pk"))

@@ -5,12 +5,13 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Exists, Max, OuterRef
+from django.db.models import Exists, Max
 
 from ingest.models import Message
 from triage.accounts.models import User
+from triage.categories.access.visibility import holds_on
 from triage.categories.matrix.ledger import changing, touch
-from triage.categories.models import Entry, Restriction, State
+from triage.categories.models import Entry, State
 from triage.categories.reading.batch import Batch
 from triage.core.wakeups import wake
 from triage.desk.inbox.models import Event
@@ -73,7 +74,7 @@ def _known_places(sender_ids: Collection[int | None], before: int) -> dict[int |
 
 
 def _is_held() -> Exists:
-    return Exists(Restriction.objects.filter(message=OuterRef("pk"), released=False))
+    return Exists(holds_on("pk"))
 
 
 def correct_place(user: User, message: Message, place_id: int | None, name: str) -> None:

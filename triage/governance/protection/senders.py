@@ -11,9 +11,9 @@ from lexicons.errors import InputError
 from triage.accounts.audit import audit
 from triage.accounts.models import User
 from triage.categories.access.masking import mask_numbers
-from triage.categories.access.visibility import visible_messages
+from triage.categories.access.visibility import holds_on, visible_messages
 from triage.categories.matrix.ledger import changing, touch
-from triage.categories.models import Answer, Restriction, State, Verdict
+from triage.categories.models import Answer, State, Verdict
 from triage.core.abilities import Can
 from triage.desk.inbox.cases import ending_cases
 from triage.desk.inbox.models import Event
@@ -67,7 +67,7 @@ def set_blocked(user: User, message: Message, *, blocked: bool, overwrite: bool 
         journal_rules(sender.pk)
         if blocked:
             accepted = Verdict.objects.filter(message=OuterRef("pk"), answer=Answer.YES)
-            held = Restriction.objects.filter(message=OuterRef("pk"), released=False)
+            held = holds_on("pk")
             moved = theirs.filter(~Exists(accepted), ~Exists(held), entry__state=State.OPEN)
         else:
             # What staff marked as spam stays there, unless they have taken that back since.

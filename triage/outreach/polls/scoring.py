@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, QuerySet
 
 from ingest.languages import message_languages
 from ingest.models import Message
@@ -13,7 +13,8 @@ from lexicons.readings import corrected_text
 from ranking.encoder import Encoder, Remembering, current_encoder
 from ranking.offtopic.detector import THRESHOLD, appraise
 from ranking.offtopic.short_answers import AnswerForm
-from triage.categories.models import Restriction, State
+from triage.categories.access.visibility import holds_on
+from triage.categories.models import State
 from triage.outreach.polls.models import Poll
 
 STEP = 250
@@ -23,7 +24,7 @@ BACKGROUND = 1000
 # `No, we drink from the river` makes a choice, which is evidence too. This is not used for an urgent reply.
 THRESHOLD_WITH_CHOICE = 0.85
 
-_IS_HELD = Exists(Restriction.objects.filter(message=OuterRef("pk"), released=False))
+_IS_HELD = Exists(holds_on("pk"))
 
 
 def score_next_batch(poll: Poll) -> int:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 
-from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.db.models import Count, Exists, QuerySet
 from django.utils import timezone
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
 from ingest.models import Outgoing
+from triage.categories.access.visibility import holds_on
 from triage.categories.backlog import new_messages, oldest_live_message, stale_categories
-from triage.categories.models import Category, Entry, Ledger, Restriction
+from triage.categories.models import Category, Entry, Ledger
 from triage.core import storage
 from triage.core.failures import failures
 from triage.core.heartbeats import silences
@@ -53,7 +54,7 @@ def _texts_to_count() -> QuerySet[Outgoing]:
     """Those that a supervisor with no clearance sees in the outbox. Others can reveal a restricted case."""
     if not Category.objects.filter(restricted=True).exists():
         return Outgoing.objects.all()
-    holds = Restriction.objects.filter(message=OuterRef("in_reply_to"), released=False)
+    holds = holds_on("in_reply_to")
     return Outgoing.objects.filter(~Exists(holds), purpose=Outgoing.Purpose.REPLY)
 
 
