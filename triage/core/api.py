@@ -8,6 +8,7 @@ from typing import Any
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
 from django.http import HttpResponseBase, StreamingHttpResponse
+from django.urls import URLPattern, path
 from django.utils.translation import gettext as _
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema, inline_serializer
@@ -21,7 +22,7 @@ from lexicons.errors import InputError
 from triage.core.abilities import Can, abilities_of
 from triage.core.errors import ConflictError, first_error
 from triage.core.labels import app_label_of
-from triage.core.pages import View, declare
+from triage.core.pages import declare
 
 PAGE_SIZE = 100
 MAX_PAGE_SIZE = 1000
@@ -114,11 +115,12 @@ def endpoint(
     return lambda function: Endpoint(function, ability, takes, gives, many, app)
 
 
-def resource(**endpoints: Endpoint) -> View:
-    """The view for one URL, as in `resource(get=list_things, post=add_thing)`."""
+def api_path(route: str, name: str, **endpoints: Endpoint) -> URLPattern:
+    """One URL under `/api/v1/`, as in `api_path("things/", "api_things", get=list_things)`."""
     handlers = {method: item.documented(method) for method, item in endpoints.items()}
     view = type("Resource", (APIView,), handlers).as_view()  # type: ignore[attr-defined]
-    return declare(view, {method.upper(): item.ability for method, item in endpoints.items()})
+    access = {method.upper(): item.ability for method, item in endpoints.items()}
+    return path(f"api/v1/{route}", declare(view, access), name=name)
 
 
 def validated(takes: SerializerClass, given: Any, *, partial: bool = False) -> Any:

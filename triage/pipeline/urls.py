@@ -1,6 +1,4 @@
-from django.urls import path
-
-from triage.core.api import resource
+from triage.core.api import api_path
 from triage.pipeline.translations import translate
 
-urlpatterns = [path("api/v1/messages/<int:pk>/translation/", resource(put=translate), name="api_translation")]
+urlpatterns = [api_path("messages/<int:pk>/translation/", "api_translation", put=translate)]

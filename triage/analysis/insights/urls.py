@@ -1,11 +1,11 @@
 from django.urls import path
 
 from triage.analysis.insights import api, views
-from triage.core.api import resource
+from triage.core.api import api_path
 
 urlpatterns = [
     path("insights/", views.insights, name="insights"),
     path("insights/report/", views.report, name="report"),
-    path("api/v1/insights/", resource(get=api.show_insights), name="api_insights"),
-    path("api/v1/insights/report/", resource(get=api.show_situation_report), name="api_report"),
+    api_path("insights/", "api_insights", get=api.show_insights),
+    api_path("insights/report/", "api_report", get=api.show_situation_report),
 ]

@@ -1,9 +1,7 @@
 from django.urls import path
 
 from triage.analysis.lab import api, views
-from triage.core.api import resource
-
-ONE = "api/v1/lab/experiments/<int:pk>/"
+from triage.core.api import api_path
 
 urlpatterns = [
     path("lab/", views.home, name="home"),
@@ -12,18 +10,16 @@ urlpatterns = [
     path("lab/<int:pk>/features/", views.features, name="features"),
     path("lab/<int:pk>/messages/", views.messages, name="messages"),
     path("lab/<int:pk>/compare/", views.compare, name="compare"),
-    path("api/v1/lab/tables/", resource(get=api.list_tables, post=api.upload_table), name="api_tables"),
-    path("api/v1/lab/tables/<int:pk>/", resource(delete=api.delete_table), name="api_table"),
-    path(
-        "api/v1/lab/experiments/",
-        resource(get=api.list_experiments, post=api.start_experiment),
-        name="api_experiments",
+    api_path("lab/tables/", "api_tables", get=api.list_tables, post=api.upload_table),
+    api_path("lab/tables/<int:pk>/", "api_table", delete=api.delete_table),
+    api_path("lab/experiments/", "api_experiments", get=api.list_experiments, post=api.start_experiment),
+    api_path(
+        "lab/experiments/<int:pk>/", "api_experiment", get=api.show_experiment, delete=api.delete_experiment
     ),
-    path(ONE, resource(get=api.show_experiment, delete=api.delete_experiment), name="api_experiment"),
-    path(ONE + "results/", resource(get=api.show_results), name="api_results"),
-    path(ONE + "final-test/", resource(post=api.open_final_test), name="api_final_test"),
-    path(ONE + "features/", resource(get=api.list_features), name="api_features"),
-    path(ONE + "messages/", resource(get=api.list_lines), name="api_messages"),
-    path(ONE + "keywords/", resource(post=api.make_keyword), name="api_keywords"),
-    path(ONE + "comparison/", resource(get=api.compare), name="api_comparison"),
+    api_path("lab/experiments/<int:pk>/results/", "api_results", get=api.show_results),
+    api_path("lab/experiments/<int:pk>/final-test/", "api_final_test", post=api.open_final_test),
+    api_path("lab/experiments/<int:pk>/features/", "api_features", get=api.list_features),
+    api_path("lab/experiments/<int:pk>/messages/", "api_messages", get=api.list_lines),
+    api_path("lab/experiments/<int:pk>/keywords/", "api_keywords", post=api.make_keyword),
+    api_path("lab/experiments/<int:pk>/comparison/", "api_comparison", get=api.compare),
 ]

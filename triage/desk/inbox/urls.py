@@ -1,6 +1,6 @@
 from django.urls import path
 
-from triage.core.api import resource
+from triage.core.api import api_path
 from triage.desk.inbox import reading_api, saved_views, views, working_api
 
 urlpatterns = [
@@ -14,22 +14,22 @@ urlpatterns = [
     path("type-in/", views.type_in, name="type_in"),
     path("messages/<int:pk>/", views.message_link, name="message"),
     path("messages/<int:pk>/context/", views.message_context, name="context"),
-    path("api/v1/messages/", resource(get=reading_api.list_messages), name="api_messages"),
-    path("api/v1/messages/count/", resource(get=reading_api.count_messages), name="api_count"),
-    path("api/v1/messages/groups/", resource(get=reading_api.list_groups), name="api_groups"),
-    path("api/v1/messages/<int:pk>/", resource(get=reading_api.show_message), name="api_message"),
-    path("api/v1/messages/<int:pk>/claim/", resource(post=working_api.claim), name="api_claim"),
-    path("api/v1/messages/<int:pk>/notes/", resource(post=working_api.add_note), name="api_notes"),
-    path("api/v1/messages/<int:pk>/needs/", resource(post=working_api.pass_on_need), name="api_needs"),
-    path("api/v1/categories/<str:slug>/queue/", resource(get=reading_api.list_queue), name="api_queue"),
-    path("api/v1/shelves/", resource(get=reading_api.list_shelves), name="api_shelves"),
-    path("api/v1/decisions/", resource(post=working_api.decide), name="api_decisions"),
-    path("api/v1/decisions/<slug:key>/", resource(delete=working_api.undo), name="api_decision"),
-    path("api/v1/outcomes/", resource(post=working_api.set_outcome), name="api_outcomes"),
-    path("api/v1/assignees/", resource(get=working_api.list_assignees), name="api_assignees"),
-    path("api/v1/assignments/", resource(post=working_api.assign), name="api_assignments"),
-    path("api/v1/reports/", resource(post=working_api.type_in), name="api_reports"),
-    path("api/v1/backlog-closures/", resource(post=working_api.close_backlog), name="api_close_backlog"),
-    path("api/v1/views/", resource(get=saved_views.list_views, post=saved_views.save_view), name="api_views"),
-    path("api/v1/views/<int:pk>/", resource(delete=saved_views.remove_view), name="api_view"),
+    api_path("messages/", "api_messages", get=reading_api.list_messages),
+    api_path("messages/count/", "api_count", get=reading_api.count_messages),
+    api_path("messages/groups/", "api_groups", get=reading_api.list_groups),
+    api_path("messages/<int:pk>/", "api_message", get=reading_api.show_message),
+    api_path("messages/<int:pk>/claim/", "api_claim", post=working_api.claim),
+    api_path("messages/<int:pk>/notes/", "api_notes", post=working_api.add_note),
+    api_path("messages/<int:pk>/needs/", "api_needs", post=working_api.pass_on_need),
+    api_path("categories/<str:slug>/queue/", "api_queue", get=reading_api.list_queue),
+    api_path("shelves/", "api_shelves", get=reading_api.list_shelves),
+    api_path("decisions/", "api_decisions", post=working_api.decide),
+    api_path("decisions/<slug:key>/", "api_decision", delete=working_api.undo),
+    api_path("outcomes/", "api_outcomes", post=working_api.set_outcome),
+    api_path("assignees/", "api_assignees", get=working_api.list_assignees),
+    api_path("assignments/", "api_assignments", post=working_api.assign),
+    api_path("reports/", "api_reports", post=working_api.type_in),
+    api_path("backlog-closures/", "api_close_backlog", post=working_api.close_backlog),
+    api_path("views/", "api_views", get=saved_views.list_views, post=saved_views.save_view),
+    api_path("views/<int:pk>/", "api_view", delete=saved_views.remove_view),
 ]

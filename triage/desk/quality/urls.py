@@ -1,16 +1,14 @@
 from django.urls import path
 
-from triage.core.api import resource
+from triage.core.api import api_path
 from triage.desk.quality import api, views
 
 urlpatterns = [
     path("missing/", views.overview, name="overview"),
     path("missing/review/", views.review, name="review"),
     path("teach/<str:slug>/", views.teach, name="teach"),
-    path("api/v1/missed/", resource(get=api.list_missed), name="api_missed"),
-    path("api/v1/sample/", resource(get=api.list_draws, post=api.draw_sample), name="api_sample"),
-    path(
-        "api/v1/sample/<int:pk>/", resource(post=api.review_draw, delete=api.withdraw_review), name="api_draw"
-    ),
-    path("api/v1/categories/<str:slug>/lessons/", resource(get=api.list_lessons), name="api_lessons"),
+    api_path("missed/", "api_missed", get=api.list_missed),
+    api_path("sample/", "api_sample", get=api.list_draws, post=api.draw_sample),
+    api_path("sample/<int:pk>/", "api_draw", post=api.review_draw, delete=api.withdraw_review),
+    api_path("categories/<str:slug>/lessons/", "api_lessons", get=api.list_lessons),
 ]

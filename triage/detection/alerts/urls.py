@@ -1,6 +1,6 @@
 from django.urls import path
 
-from triage.core.api import resource
+from triage.core.api import api_path
 from triage.detection.alerts import api, views
 
 urlpatterns = [
@@ -8,28 +8,22 @@ urlpatterns = [
     path("rota/", views.rota_page, name="rota"),
     path("my-alerts/", views.mine, name="mine"),
     path("a/<int:pk>/", views.notification, name="notification"),  # Short, to fit one SMS.
-    path("api/v1/urgency/", resource(get=api.show_urgency, put=api.set_threshold), name="api_urgency"),
-    path(
-        "api/v1/escalation/", resource(get=api.show_escalation, put=api.set_escalation), name="api_escalation"
+    api_path("urgency/", "api_urgency", get=api.show_urgency, put=api.set_threshold),
+    api_path("escalation/", "api_escalation", get=api.show_escalation, put=api.set_escalation),
+    api_path("shifts/", "api_shifts", get=api.list_shifts, post=api.add_shift),
+    api_path("shifts/<int:pk>/", "api_shift", delete=api.remove_shift),
+    api_path("responders/", "api_responders", get=api.list_responders),
+    api_path("responders/<int:pk>/", "api_responder", patch=api.set_contact),
+    api_path("responders/<int:pk>/test/", "api_test_responder", post=api.test_responder),
+    api_path("webhooks/", "api_webhooks", get=api.list_webhooks, post=api.add_webhook),
+    api_path("webhooks/<int:pk>/", "api_webhook", delete=api.remove_webhook),
+    api_path("webhooks/<int:pk>/test/", "api_test_webhook", post=api.test_webhook),
+    api_path("notifications/", "api_notifications", get=api.list_notifications),
+    api_path(
+        "notifications/<int:pk>/acknowledgement/",
+        "api_acknowledge_notification",
+        post=api.acknowledge_notification,
     ),
-    path("api/v1/shifts/", resource(get=api.list_shifts, post=api.add_shift), name="api_shifts"),
-    path("api/v1/shifts/<int:pk>/", resource(delete=api.remove_shift), name="api_shift"),
-    path("api/v1/responders/", resource(get=api.list_responders), name="api_responders"),
-    path("api/v1/responders/<int:pk>/", resource(patch=api.set_contact), name="api_responder"),
-    path("api/v1/responders/<int:pk>/test/", resource(post=api.test_responder), name="api_test_responder"),
-    path("api/v1/webhooks/", resource(get=api.list_webhooks, post=api.add_webhook), name="api_webhooks"),
-    path("api/v1/webhooks/<int:pk>/", resource(delete=api.remove_webhook), name="api_webhook"),
-    path("api/v1/webhooks/<int:pk>/test/", resource(post=api.test_webhook), name="api_test_webhook"),
-    path("api/v1/notifications/", resource(get=api.list_notifications), name="api_notifications"),
-    path(
-        "api/v1/notifications/<int:pk>/acknowledgement/",
-        resource(post=api.acknowledge_notification),
-        name="api_acknowledge_notification",
-    ),
-    path("api/v1/alerts/", resource(get=api.list_alerts), name="api_alerts"),
-    path(
-        "api/v1/alerts/<int:pk>/acknowledgement/",
-        resource(post=api.acknowledge_alert),
-        name="api_acknowledge",
-    ),
+    api_path("alerts/", "api_alerts", get=api.list_alerts),
+    api_path("alerts/<int:pk>/acknowledgement/", "api_acknowledge", post=api.acknowledge_alert),
 ]

@@ -1,16 +1,14 @@
 from django.urls import path
 
-from triage.core.api import resource
+from triage.core.api import api_path
 from triage.setup.files import api, views
 
 urlpatterns = [
     path("imports/", views.imports, name="imports"),
     path("imports/<int:pk>/", views.one_import, name="import"),
     path("export/", views.export, name="export"),
-    path("api/v1/export/", resource(get=api.export_messages), name="api_export"),
-    path("api/v1/imports/", resource(get=api.list_imports, post=api.upload_file), name="api_imports"),
-    path(
-        "api/v1/imports/<int:pk>/", resource(get=api.get_import, delete=api.discard_import), name="api_import"
-    ),
-    path("api/v1/imports/<int:pk>/start/", resource(post=api.start_import), name="api_start"),
+    api_path("export/", "api_export", get=api.export_messages),
+    api_path("imports/", "api_imports", get=api.list_imports, post=api.upload_file),
+    api_path("imports/<int:pk>/", "api_import", get=api.get_import, delete=api.discard_import),
+    api_path("imports/<int:pk>/start/", "api_start", post=api.start_import),
 ]

@@ -1,24 +1,7 @@
-from django.urls import include, path
+from django.urls import path
 
-from triage.core.api import resource
+from triage.core.api import api_path
 from triage.setup.workbench import api, first_run, views
-
-one_category = [
-    path("", resource(patch=api.change_category, delete=api.remove_category), name="api_category"),
-    path(
-        "restriction/",
-        resource(get=api.preview_restriction, post=api.restrict_category),
-        name="api_restriction",
-    ),
-    path("removal/", resource(get=api.preview_removal), name="api_removal"),
-    path("keywords/", resource(get=api.list_keywords, post=api.save_keywords), name="api_keywords"),
-    path("keywords/remove/", resource(post=api.remove_keyword), name="api_remove_keyword"),
-    path("keywords/preview/", resource(post=api.preview_keywords), name="api_preview"),
-    path("suggestions/", resource(get=api.list_suggestions), name="api_suggestions"),
-    path("suggestions/dismiss/", resource(post=api.dismiss_suggestion), name="api_dismiss"),
-    path("edits/", resource(get=api.list_edits), name="api_edits"),
-    path("edits/<int:pk>/revert/", resource(post=api.revert_edit), name="api_revert"),
-]
 
 urlpatterns = [
     path("start/", first_run.first_run, name="first_run"),
@@ -31,19 +14,27 @@ urlpatterns = [
     path("keywords/<str:slug>/restriction/", views.restriction_cost, name="restriction_cost"),
     path("keywords/<str:slug>/removal/", views.removal_cost, name="removal"),
     path("spelling/", views.spelling, name="spelling"),
-    path(
-        "api/v1/categories/", resource(get=api.list_categories, post=api.add_category), name="api_categories"
+    api_path("categories/", "api_categories", get=api.list_categories, post=api.add_category),
+    api_path("categories/<str:slug>/", "api_category", patch=api.change_category, delete=api.remove_category),
+    api_path(
+        "categories/<str:slug>/restriction/",
+        "api_restriction",
+        get=api.preview_restriction,
+        post=api.restrict_category,
     ),
-    path("api/v1/categories/<str:slug>/", include(one_category)),
-    path(
-        "api/v1/keyword-file/", resource(get=api.export_keywords, post=api.import_keywords), name="api_file"
+    api_path("categories/<str:slug>/removal/", "api_removal", get=api.preview_removal),
+    api_path(
+        "categories/<str:slug>/keywords/", "api_keywords", get=api.list_keywords, post=api.save_keywords
     ),
-    path(
-        "api/v1/starter-lists/", resource(get=api.list_starters, post=api.add_starters), name="api_starters"
-    ),
-    path("api/v1/spelling-rules/", resource(get=api.list_rules, post=api.save_rule), name="api_rules"),
-    path("api/v1/spelling-rules/<int:pk>/", resource(delete=api.remove_rule), name="api_rule"),
-    path(
-        "api/v1/messages/<int:pk>/wrong-corrections/", resource(post=api.reject_correction), name="api_wrong"
-    ),
+    api_path("categories/<str:slug>/keywords/remove/", "api_remove_keyword", post=api.remove_keyword),
+    api_path("categories/<str:slug>/keywords/preview/", "api_preview", post=api.preview_keywords),
+    api_path("categories/<str:slug>/suggestions/", "api_suggestions", get=api.list_suggestions),
+    api_path("categories/<str:slug>/suggestions/dismiss/", "api_dismiss", post=api.dismiss_suggestion),
+    api_path("categories/<str:slug>/edits/", "api_edits", get=api.list_edits),
+    api_path("categories/<str:slug>/edits/<int:pk>/revert/", "api_revert", post=api.revert_edit),
+    api_path("keyword-file/", "api_file", get=api.export_keywords, post=api.import_keywords),
+    api_path("starter-lists/", "api_starters", get=api.list_starters, post=api.add_starters),
+    api_path("spelling-rules/", "api_rules", get=api.list_rules, post=api.save_rule),
+    api_path("spelling-rules/<int:pk>/", "api_rule", delete=api.remove_rule),
+    api_path("messages/<int:pk>/wrong-corrections/", "api_wrong", post=api.reject_correction),
 ]
