@@ -1,24 +1,15 @@
-"""The frame around every page. Each app adds its menu items and notices in its own `frame.py`."""
+"""The frame around every page. Each app adds its notices in its own `frame.py`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Literal
+from typing import Any
 
 from django.http import HttpRequest
-from django.utils.functional import Promise
 from django.utils.module_loading import autodiscover_modules
 
 from triage.core.abilities import Can, abilities_of
-
-
-@dataclass(frozen=True)
-class MenuItem:
-    label: Promise | str
-    url_name: str
-    ability: Can
-    group: Literal["main", "more", "admin", "account"]
-    order: int
+from triage.core.menu import menu_for
 
 
 @dataclass(frozen=True)
@@ -29,18 +20,7 @@ class Notice:
 
 NoticeCheck = Callable[[Any], Notice | None]
 
-_menu: list[MenuItem] = []
 _checks: list[tuple[Can, NoticeCheck]] = []
-
-
-def add_to_menu(
-    label: Promise | str,
-    url_name: str,
-    ability: Can,
-    group: Literal["main", "more", "admin", "account"] = "more",
-    order: int = 50,
-) -> None:
-    _menu.append(MenuItem(label, url_name, ability, group, order))
 
 
 def notice(ability: Can) -> Callable[[NoticeCheck], NoticeCheck]:
@@ -58,27 +38,13 @@ def discover() -> None:
     autodiscover_modules("frame")
 
 
-def first_page_for(user: Any) -> str:
-    """The URL name of the first main menu item that the user has."""
-    discover()
-    allowed = [item for item in _menu if item.ability in abilities_of(user)]
-    return min(allowed, key=lambda item: (item.group != "main", item.order)).url_name
-
-
 def page_frame(request: HttpRequest) -> dict[str, Any]:
-    """Returns functions instead of values, so that a fragment without a frame runs none of them."""
+    """The notices are a function, so that a fragment without a frame runs none of their checks."""
     discover()
     user = getattr(request, "user", None)
     abilities = abilities_of(user)
 
-    def menu() -> dict[str, list[MenuItem]]:
-        groups: dict[str, list[MenuItem]] = {}
-        for item in sorted(_menu, key=lambda item: item.order):
-            if item.ability in abilities:
-                groups.setdefault(item.group, []).append(item)
-        return groups
-
     def notices() -> list[Notice]:
         return [found for ability, check in _checks if ability in abilities and (found := check(user))]
 
-    return {"menu": menu, "notices": notices, "can": dict.fromkeys(abilities, True)}
+    return {"menu": menu_for(user), "notices": notices, "can": dict.fromkeys(abilities, True)}

@@ -1,16 +1,11 @@
 from typing import Any
 
-from django.utils.translation import gettext_lazy as _
-
 from ingest.models import Message
 from triage.accounts.models import User
 from triage.core.abilities import Can
-from triage.core.frame import add_to_menu
 from triage.desk.inbox.models import Event
 from triage.desk.inbox.panels import panel
 from triage.desk.inbox.timeline import timeline
-
-add_to_menu(_("Discussions"), "discussions:list", Can.SUPERVISE, "more", 45)
 
 
 @panel("message", "discussions/panel.html", Can.SUPERVISE, order=80)

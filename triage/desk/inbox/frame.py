@@ -1,17 +1,13 @@
 import numpy as np
 from django.urls import reverse
-from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 
 from triage.accounts.models import User
 from triage.categories.access.visibility import clearances, visible_rows
 from triage.categories.matrix.cache import current_matrix
 from triage.core.abilities import Can
-from triage.core.frame import Notice, add_to_menu, notice
+from triage.core.frame import Notice, notice
 from triage.desk.inbox.cases import overdue_holds
-
-add_to_menu(_("Inbox"), "inbox:inbox", Can.READ, "main", 10)
-add_to_menu(_("Type in a report"), "inbox:type_in", Can.DECIDE, "more", 10)
 
 
 @notice(Can.DECIDE)

@@ -19,7 +19,7 @@ from triage.categories.matrix.arrays import row_blocks
 from triage.categories.models import Category
 from triage.core.abilities import Can
 from triage.core.api import validated
-from triage.core.frame import first_page_for
+from triage.core.menu import menu_for
 from triage.core.pages import page
 from triage.desk.inbox.cards import cards_for
 from triage.desk.inbox.counts import arrivals, counted_sidebar_items, sidebar_items
@@ -45,7 +45,7 @@ class ArrivalsSerializer(FilterSerializer):
 
 @page(Can.SIGN_IN)
 def home(request: PageRequest) -> HttpResponse:
-    return redirect(first_page_for(request.user))
+    return redirect(menu_for(request.user)["main"][0].url_name)
 
 
 @page(Can.READ)

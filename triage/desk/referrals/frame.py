@@ -1,19 +1,14 @@
 from typing import Any
 
-from django.utils.translation import gettext_lazy as _
-
 from ingest.models import Message
 from triage.accounts.models import Team, User
 from triage.categories.access.visibility import worked_categories
 from triage.categories.models import Answer
 from triage.core.abilities import Can
-from triage.core.frame import add_to_menu
 from triage.desk.inbox.panels import panel
 from triage.desk.inbox.timeline import holding_category
 from triage.desk.referrals.models import Ground, Shared
 from triage.desk.referrals.referring import referrals_of
-
-add_to_menu(_("Referrals"), "referrals:received", Can.TAKE_REFERRALS, "main", 10)
 
 
 @panel("message", "referrals/panel.html", Can.DECIDE, order=20)

@@ -1,19 +1,14 @@
 import secrets
 from typing import Any
 
-from django.utils.translation import gettext_lazy as _
-
 from ingest.models import Message
 from triage.accounts.models import User
 from triage.core.abilities import Can
-from triage.core.frame import add_to_menu
 from triage.desk.inbox.panels import panel
 from triage.desk.inbox.selection import Selection
 from triage.desk.replies.conversation import conversation
 from triage.desk.replies.sending import obstacle
 from triage.desk.replies.suggestions import MOST_SUGGESTIONS, likeliest_templates, usable_templates
-
-add_to_menu(_("Reply templates"), "replies:templates", Can.EDIT_KEYWORDS, "admin", 30)
 
 
 @panel("message", "replies/conversation.html", Can.READ, order=10)

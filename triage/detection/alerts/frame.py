@@ -3,13 +3,13 @@ from typing import Any
 from django.db.models import Exists, OuterRef
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext as _
 
 from ingest.models import Gateway, Message
 from ranking.urgency.signs import Evidence
 from triage.accounts.models import User
 from triage.core.abilities import Can
-from triage.core.frame import Notice, add_to_menu, notice
+from triage.core.frame import Notice, notice
 from triage.desk.inbox.panels import panel
 from triage.detection.alerts.acknowledging import known_notifications, visible_alerts, with_answers
 from triage.detection.alerts.models import LINKED_ONE_BY_ONE, Alert, Call, in_trouble
@@ -18,10 +18,6 @@ from triage.detection.alerts.signs import SIGN_NAMES
 
 REASONS_SHOWN = 4
 
-add_to_menu(_("Urgency"), "alerts:urgency", Can.SUPERVISE, "admin", 30)
-add_to_menu(_("Rota and alerts"), "alerts:rota", Can.SUPERVISE, "admin", 31)
-add_to_menu(_("My alerts"), "alerts:mine", Can.DECIDE, "account", 30)
-
 
 @notice(Can.SUPERVISE)
 def rota_is_empty(user: User) -> Notice | None:
@@ -29,7 +25,7 @@ def rota_is_empty(user: User) -> Notice | None:
         return None  # Imported messages alert no one anyway.
     shifts, url = on_duty(timezone.now()), reverse("alerts:rota")
     if not shifts:
-        return Notice(str(_("Nobody on duty can be reached, so urgent messages alert no one.")), url)
+        return Notice(_("Nobody on duty can be reached, so urgent messages alert no one."), url)
     if names := ", ".join(unwatched_categories(shifts).values_list("name", flat=True)):
         return Notice(_("Nobody on duty is cleared for %s, so its urgent messages may wait.") % names, url)
     return None
@@ -48,7 +44,7 @@ def alert_reached_nobody(user: User) -> Notice | None:
     )
     if ids := ",".join(map(str, stranded.values_list("pk", flat=True)[:LINKED_ONE_BY_ONE])):
         return Notice(
-            str(_("An urgent message waits, and its alert did not get through.")),
+            _("An urgent message waits, and its alert did not get through."),
             reverse("inbox:inbox") + f"?ids={ids}",
         )
     return None
@@ -58,7 +54,7 @@ def alert_reached_nobody(user: User) -> Notice | None:
 def alerts_are_failing(user: User) -> Notice | None:
     """It counts only the notifications that the user can list. Others would reveal restricted messages."""
     if known_notifications(user).filter(in_trouble()).exists():
-        return Notice(str(_("Some alerts are not getting through.")), reverse("alerts:rota") + "#sent")
+        return Notice(_("Some alerts are not getting through."), reverse("alerts:rota") + "#sent")
     return None
 
 

@@ -1,15 +1,10 @@
 from typing import Any
 
-from django.utils.translation import gettext_lazy as _
-
 from ingest.models import Message
 from triage.accounts.models import User
 from triage.core.abilities import Can
-from triage.core.frame import add_to_menu
 from triage.desk.inbox.panels import panel
 from triage.detection.places.atlas import current_atlas
-
-add_to_menu(_("Places"), "places:places", Can.READ, "more", 40)
 
 
 @panel("message", "places/panel.html", Can.DECIDE, order=40)

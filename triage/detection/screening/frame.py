@@ -1,18 +1,16 @@
 from typing import Any
 
 from django.urls import reverse
-from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext as _
 
 from ingest.models import Message
 from triage.accounts.models import User
 from triage.categories.access.visibility import clearances
 from triage.categories.models import Category, ScreenSweep
 from triage.core.abilities import Can
-from triage.core.frame import Notice, add_to_menu, notice
+from triage.core.frame import Notice, notice
 from triage.desk.inbox.panels import panel
 from triage.detection.screening.reasons import reason_for
-
-add_to_menu(_("Screen for sensitive reports"), "screening:settings", Can.ADMINISTER, "admin", 15)
 
 
 @notice(Can.ADMINISTER)
@@ -23,9 +21,7 @@ def screen_needs_an_answer(user: User) -> Notice | None:
             % names
         )
     elif ScreenSweep.objects.filter(is_offer=True).exists():
-        text = str(
-            _("New messages are now screened for sensitive reports. Should the old ones be screened too?")
-        )
+        text = _("New messages are now screened for sensitive reports. Should the old ones be screened too?")
     else:
         return None
     return Notice(text, reverse("screening:settings"))

@@ -2,21 +2,19 @@ from typing import Any
 
 from django.template.defaultfilters import filesizeformat
 from django.urls import reverse
-from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext as _
 
 from ingest.models import Message, Sender
 from triage.accounts.models import User
 from triage.categories.access.visibility import clearances
 from triage.core.abilities import Can
-from triage.core.frame import Notice, add_to_menu, notice
+from triage.core.frame import Notice, notice
 from triage.desk.inbox.panels import panel
 from triage.governance.protection.bars import barrable_staff, bars_on, former_bars
 from triage.governance.protection.models import FileCleanup
 from triage.governance.protection.retention import waiting_runs
 from triage.governance.protection.senders import is_in_charge
 from triage.governance.protection.vacuuming import missing_bytes
-
-add_to_menu(_("Retention and erasure"), "protection:data_protection", Can.ADMINISTER, "admin", 85)
 
 
 @notice(Can.ADMINISTER)
@@ -26,7 +24,7 @@ def retention_waits(user: User) -> Notice | None:
     text = _(
         "Retention has stopped before an unusually large run. Check the server's date before you confirm."
     )
-    return Notice(str(text), reverse("protection:data_protection"))
+    return Notice(text, reverse("protection:data_protection"))
 
 
 @notice(Can.ADMINISTER)

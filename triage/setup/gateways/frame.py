@@ -1,16 +1,13 @@
 from django.urls import reverse
-from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from ingest.models import Gateway, Outgoing
 from triage.accounts.models import User
 from triage.core.abilities import Can
-from triage.core.frame import Notice, add_to_menu, notice
+from triage.core.frame import Notice, notice
 from triage.setup.gateways.health import warnings_of
 from triage.setup.gateways.outbox import ATTENTION, listed_texts
-
-add_to_menu(_("Outbox"), "gateways:outbox", Can.DECIDE, "more", 20)
-add_to_menu(_("Gateways"), "gateways:list", Can.ADMINISTER, "admin", 30)
 
 
 @notice(Can.DECIDE)

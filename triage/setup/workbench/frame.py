@@ -1,17 +1,12 @@
 from typing import Any
 
-from django.utils.translation import gettext_lazy as _
-
 from ingest.models import Message
 from triage.accounts.models import User
 from triage.categories.models import SpellingRule
 from triage.core.abilities import Can
-from triage.core.frame import add_to_menu
 from triage.desk.inbox.panels import panel
 from triage.desk.inbox.selection import Selection
 from triage.setup.workbench.spelling_rules import corrections_in
-
-add_to_menu(_("Keywords"), "workbench:categories", Can.EDIT_KEYWORDS, "main", 20)
 
 
 @panel("message", "workbench/corrections.html", Can.DECIDE, order=70)

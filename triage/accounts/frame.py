@@ -1,6 +1,0 @@
-from django.utils.translation import gettext_lazy as _
-
-from triage.core.abilities import Can
-from triage.core.frame import add_to_menu
-
-add_to_menu(_("My account"), "accounts:account", Can.SIGN_IN, "account", 20)
