@@ -49,7 +49,7 @@ def remember_login(request: HttpRequest, response: HttpResponse, user: User) -> 
     )
 
 
-def clear_tries(user: User) -> None:
+def forget_failures(user: User) -> None:
     counts = [("known", mark) for kind in KINDS for mark in _remembered(user.username, kind)]
     for action, key in [*counts, ("unknown", user.username.lower())]:
         ratelimit.clear(HttpRequest(), app="accounts", config=RATES, action=action, per="key", key=key)

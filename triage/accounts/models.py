@@ -3,7 +3,7 @@ from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.db import models
 from django.utils import timezone
 
-from triage.core.abilities import Can, Role, abilities_of
+from triage.core.abilities import ABILITIES, Can, Role, abilities_of
 from triage.core.models import Singleton
 
 
@@ -85,3 +85,8 @@ class AuditEvent(models.Model):
 
     class Meta:
         ordering = ["-id"]
+
+
+def staff_who(ability: Can) -> models.QuerySet[User]:
+    roles = [role for role, abilities in ABILITIES.items() if ability in abilities]
+    return User.objects.filter(is_active=True, role__in=roles)

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
-from triage.accounts.login_limits import clear_tries, count_try
+from triage.accounts.login_limits import count_try
 from triage.accounts.models import User
 
 LONGEST_PASSWORD = 200
@@ -35,10 +35,6 @@ def user_with(request: HttpRequest, username: str, password: str) -> User | None
     if user := authenticate(request, username=username, password=password):
         attempt.rollback()
     return user
-
-
-def forget_failures(user: User) -> None:
-    clear_tries(user)
 
 
 def confirm_password(request: HttpRequest, user: User, password: str) -> None:

@@ -2,12 +2,12 @@ from django.template.defaultfilters import filesizeformat
 from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
-from triage.accounts.models import User
+from triage.accounts.models import User, staff_who
 from triage.categories.access.visibility import known_categories, memberships
 from triage.categories.backlog import failed_refits, overdue_since
 from triage.categories.models import Category
 from triage.core import storage
-from triage.core.abilities import Can, roles_that
+from triage.core.abilities import Can
 from triage.core.failures import WHOLE_JOB, failures
 from triage.core.frame import Notice, notice
 from triage.core.heartbeats import stopped_queues
@@ -62,7 +62,7 @@ def disk_is_low(user: User) -> Notice | None:
 
 @notice(Can.ADMINISTER)
 def nobody_is_cleared(user: User) -> Notice | None:
-    staff = User.objects.filter(is_active=True, role__in=roles_that(Can.DECIDE))
+    staff = staff_who(Can.DECIDE)
     unattended = Category.objects.filter(restricted=True).exclude(members__in=staff)
     if names := ", ".join(unattended.values_list("name", flat=True)):
         return Notice(

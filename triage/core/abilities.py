@@ -45,7 +45,3 @@ ABILITIES: dict[str, set[Can]] = {
 def abilities_of(user: object) -> set[Can]:
     """Nothing for someone who is not logged in, or whose account is closed."""
     return ABILITIES[user.role] if getattr(user, "is_active", False) else set()  # type: ignore[attr-defined]
-
-
-def roles_that(ability: Can) -> list[str]:
-    return [role for role, abilities in ABILITIES.items() if ability in abilities]

@@ -14,8 +14,8 @@ from django.test import Client
 from django.utils import timezone
 from playwright.sync_api import expect
 
+from triage.accounts.login_limits import forget_failures
 from triage.accounts.models import CacheEntry, Organisation
-from triage.accounts.passwords import forget_failures
 from triage.accounts.two_factor import enrol
 from triage.commands import reset_login
 

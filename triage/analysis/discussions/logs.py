@@ -14,14 +14,13 @@ from django.utils.translation import gettext as _
 from ingest.chats import SECONDS_A_DAY
 from ingest.languages import message_languages
 from ranking.discussions.utterances import Utterance
-from triage.accounts.audit import audit_views
 from triage.accounts.models import User
 from triage.analysis.discussions.blocks import load_lines
 from triage.analysis.discussions.chats import QUICK_LINES, chats_of
 from triage.analysis.discussions.models import Chat, Region
 from triage.analysis.discussions.study import STRUCTURE, study
 from triage.categories.access.masking import text_for
-from triage.categories.access.visibility import visible_message
+from triage.categories.access.visibility import audit_held, visible_message
 from triage.core.errors import ConflictError
 from triage.desk.inbox.models import Event
 from triage.desk.inbox.timeline import timeline
@@ -111,8 +110,7 @@ class NotesLog(Log):
 
     def __init__(self, user: User, message_id: int, anonymous: bool = False) -> None:
         self.user, self.message, self.anonymous = user, visible_message(user, message_id), anonymous
-        if self.message.restrictions.filter(released=False).exists():
-            audit_views(user, [message_id])
+        audit_held(user, [message_id])
         newest = timeline(user, self.message).filter(kind=Event.Kind.NOTE).reverse()[:QUICK_LINES]
         notes = [
             Utterance(str(note.pk), note.user.username, note.text, _wall_clock(note.at))

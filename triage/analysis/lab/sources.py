@@ -10,13 +10,12 @@ from django.utils import timezone
 from ingest.tables.labels import read_labels
 from ranking.lab.examples import NO, YES, Examples
 from ranking.lab.settings import MAX_MESSAGES
-from triage.accounts.audit import audit_views
 from triage.accounts.models import User
 from triage.analysis.lab.models import Experiment, Table
 from triage.categories.access.masking import mask_numbers, text_for
-from triage.categories.access.visibility import visible_messages, visible_rows
+from triage.categories.access.visibility import audit_held, visible_messages, visible_rows
 from triage.categories.matrix.cache import current_matrix
-from triage.categories.models import Category, Restriction
+from triage.categories.models import Category
 
 MESSAGE_COLUMNS = ["place", "gateway", "hour", "weekday"]
 FETCHED_AT_ONCE = 2000
@@ -63,8 +62,7 @@ class Verdicts:
 
     def show(self, ids: list[int]) -> dict[int, Shown]:
         found = dict(visible_messages(self.user).filter(pk__in=ids).values_list("pk", "text"))
-        held = Restriction.objects.filter(message__in=list(found), released=False)
-        audit_views(self.user, set(held.values_list("message", flat=True)))
+        audit_held(self.user, found)
         return {pk: Shown(text_for(self.user, text), message=pk) for pk, text in found.items()}
 
 

@@ -14,6 +14,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404
 
 from ingest.models import Message
+from triage.accounts.audit import audit_views
 from triage.accounts.models import User
 from triage.categories.matrix.arrays import Mask, Matrix
 from triage.categories.models import Bar, Category, Restriction, State
@@ -132,3 +133,14 @@ def with_slug(categories: Iterable[Category], slug: str) -> Category:
         if category.slug == slug:
             return category
     raise Http404
+
+
+def held_among(message_ids: Iterable[int | None]) -> set[int]:
+    holds = Restriction.objects.filter(message__in=set(message_ids) - {None}, released=False)
+    return set(holds.values_list("message", flat=True))
+
+
+def audit_held(user: User, message_ids: Iterable[int | None]) -> set[int]:
+    """Logs that the user was shown the restricted ones among these, and gives their ids."""
+    audit_views(user, held := held_among(message_ids))
+    return held

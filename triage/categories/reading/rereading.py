@@ -13,11 +13,9 @@ from triage.categories.matrix.ledger import changing, mark_stale
 from triage.categories.matrix.vocabulary import ids_of
 from triage.categories.models import (
     Category,
-    Cause,
     Entry,
     Ledger,
     Rereading,
-    Restriction,
     SpellingRule,
     State,
     Usage,
@@ -26,7 +24,7 @@ from triage.categories.models import (
 from triage.categories.reading import holding
 from triage.categories.reading.batch import Batch
 from triage.categories.reading.spelling import count_usage, normaliser_at, spelling_changed
-from triage.categories.screen.holds import follow_rereading
+from triage.categories.screen.holds import follow_rereading, spelling_holds
 from triage.core.wakeups import wake
 
 logger = logging.getLogger(__name__)
@@ -148,10 +146,7 @@ def _reading_differently(entries: list[Entry]) -> Batch:
     normaliser = normaliser_at(Ledger.load())
     now = zip(entries, Batch(entries, normaliser).words_so_far(), stored, strict=True)
     # A hold may rest on an expert's rule that has gone, though the same word is now guessed.
-    holds = Restriction.objects.filter(
-        message__in=[entry.pk for entry in entries], cause=Cause.SPELLING, released=False
-    )
-    held = set(holds.values_list("message", flat=True))
+    held = set(spelling_holds(entries).values_list("message", flat=True))
     return Batch(
         [entry for entry, words, was in now if (words, entry.corrections, False) != was or entry.pk in held],
         normaliser,

@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple, cast
 
 import numpy as np
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from lexicons.readings import Reading
 from lexicons.words import split_words
@@ -130,27 +130,21 @@ def hold_translation(entry: Entry, findings: Sequence[Finding]) -> None:
                 touch([entry.pk], urgent=True, urgency=1)
 
 
+def spelling_holds(entries: Sequence[Entry]) -> QuerySet[Restriction]:
+    holds = Restriction.objects.filter(cause=Cause.SPELLING, released=False)
+    return holds.filter(message__in=[entry.pk for entry in entries])
+
+
 def follow_rereading(entries: Sequence[Entry], findings: Sequence[Finding]) -> None:
     """A hold that rested on a correction goes with it, unless the screen suspects the message anyway."""
     with changing():
         still = {(each.message_id, each.category.pk) for each in findings}
-        holds = Restriction.objects.filter(
-            message__in=[entry.pk for entry in entries], cause=Cause.SPELLING, released=False
-        )
-        ended = [
-            each
-            for each in holds.select_related("category")
-            if (each.message_id, each.category_id) not in still
-        ]
-        for each in ended:
-            lift(each.category, [each.message_id])
+        ended = set(spelling_holds(entries).values_list("message", "category")) - still
+        for category in Category.objects.filter(pk__in={category_id for _pk, category_id in ended}):
+            lift(category, [pk for pk, category_id in ended if category_id == category.pk])
         hold(findings)
         if ended:
-            hold(
-                find_holds(
-                    current_rules(with_screen=True), stored_entries([each.message_id for each in ended])
-                )
-            )
+            hold(find_holds(current_rules(with_screen=True), stored_entries({pk for pk, _id in ended})))
 
 
 def restrict_keyword_matches(category: Category) -> None:

@@ -6,7 +6,7 @@ from django.db.models import Max, QuerySet
 
 from ingest.models import Message
 from triage.categories.matrix.ledger import changing
-from triage.categories.models import Category, Entry, ScreenSweep
+from triage.categories.models import Category, Cause, Entry, ScreenSweep
 from triage.categories.reading.spelling import spelling_changed
 from triage.categories.screen.holds import current_rules, find_holds, hold, stored_entries
 from triage.categories.screen.screening import refit_screen, store_first_screen
@@ -60,11 +60,9 @@ def sweep_step() -> int:
     message_ids = list(entries_left(sweep).order_by("-pk").values_list("pk", flat=True)[:STEP])
     # One category's sweep must hold what its preview showed, and a preview goes by the words alone.
     rules = current_rules(with_screen=True, with_encoder=sweep.category is None)
-    findings = find_holds(rules, stored_entries(message_ids))
+    suspects = [each for each in find_holds(rules, stored_entries(message_ids)) if each.cause == Cause.SCREEN]
     with changing():
-        hold(
-            [each for each in findings if each.cause == "screen" and sweep.category in (None, each.category)]
-        )
+        hold([each for each in suspects if sweep.category in (None, each.category)])
         row = ScreenSweep.objects.filter(pk=sweep.pk)
         if len(message_ids) == STEP:
             row.update(last_id=message_ids[-1] - 1, has_begun=True)

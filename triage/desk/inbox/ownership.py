@@ -9,11 +9,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from lexicons.errors import InputError
-from triage.accounts.models import Team, User
-from triage.categories.access.visibility import visible_ids, visible_messages, worked_categories
+from triage.accounts.models import Team, User, staff_who
+from triage.categories.access.visibility import held_among, visible_ids, visible_messages, worked_categories
 from triage.categories.matrix.ledger import changing
-from triage.categories.models import Restriction
-from triage.core.abilities import Can, roles_that
+from triage.core.abilities import Can
 from triage.core.errors import ConflictError
 from triage.desk.inbox.decisions import require_visible
 from triage.desk.inbox.models import Assignment, Case, Claim, Event
@@ -47,13 +46,9 @@ def claim(user: User, message_id: int, *, take_over: bool = False) -> None:
         )
 
 
-def workers() -> QuerySet[User]:
-    return User.objects.filter(is_active=True, role__in=roles_that(Can.DECIDE))
-
-
 def assignees() -> list[tuple[str, str]]:
     """Each person's and department's key, as filters and assignments take it, and name."""
-    people = [(f"user-{user.pk}", user.username) for user in workers()]
+    people = [(f"user-{user.pk}", user.username) for user in staff_who(Can.DECIDE)]
     return people + [(f"team-{team.pk}", team.name) for team in Team.objects.filter(is_partner=False)]
 
 
@@ -65,13 +60,13 @@ def assign(user: User, message_ids: Collection[int], assignee: str) -> None:
         Assignment.objects.filter(message__in=message_ids).delete()
         name = ""
         if kind != "nobody":
-            people = workers().filter(pk=int(pk)) if kind == "user" else workers().filter(team=int(pk))
-            # Only restricted messages are checked. A refusal for an open one would reveal who is barred.
-            held = set(
-                Restriction.objects.filter(message__in=message_ids, released=False).values_list(
-                    "message_id", flat=True
-                )
+            people = (
+                staff_who(Can.DECIDE).filter(pk=int(pk))
+                if kind == "user"
+                else staff_who(Can.DECIDE).filter(team=int(pk))
             )
+            # Only restricted messages are checked. A refusal for an open one would reveal who is barred.
+            held = held_among(message_ids)
             if not any(visible_ids(person, list(held)) == held for person in people):
                 raise InputError(_("They cannot work on this message. Choose someone else."))
             created = Assignment.objects.bulk_create(

@@ -1,5 +1,6 @@
 from ingest.models import Sender
-from triage.categories.models import Restriction, State
+from triage.categories.access.visibility import held_among
+from triage.categories.models import State
 from triage.categories.reading.batch import Batch
 
 
@@ -8,8 +9,7 @@ def set_blocked_senders_aside(batch: Batch) -> None:
     blocked = set(senders.filter(blocked=True).values_list("pk", flat=True))
     theirs = [entry for entry in batch.entries if entry.message.sender_id in blocked]
     # An imported or typed message can be held before it is read, and cleared staff must still see it.
-    holds = Restriction.objects.filter(message__in=[entry.pk for entry in theirs], released=False)
-    held = set(holds.values_list("message", flat=True))
+    held = held_among(entry.pk for entry in theirs)
     for entry in theirs:
         if entry.pk not in held:
             entry.state = State.SPAM

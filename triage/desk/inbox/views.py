@@ -11,7 +11,7 @@ from django.utils.http import urlencode
 from rest_framework import serializers
 
 from ingest.models import Gateway
-from triage.accounts.models import User
+from triage.accounts.models import User, staff_who
 from triage.accounts.requests import PageRequest
 from triage.categories.access.visibility import memberships, visible_message, worked_categories
 from triage.categories.backlog import new_messages
@@ -27,7 +27,7 @@ from triage.desk.inbox.details import message_details
 from triage.desk.inbox.filters import Lane, Status
 from triage.desk.inbox.groups import similar_groups
 from triage.desk.inbox.models import Outcome
-from triage.desk.inbox.ownership import assignees, workers
+from triage.desk.inbox.ownership import assignees
 from triage.desk.inbox.panels import render_panels
 from triage.desk.inbox.queries import FilterSerializer, filters_of, parse_filters
 from triage.desk.inbox.selection import Selection, start_of
@@ -94,7 +94,7 @@ def _safe_category(categories: list[Category]) -> Category | None:
     restricted = [category for category in categories if category.restricted]
     if len(restricted) > 1:
         return (
-            Category.objects.filter(restricted=True, members__in=workers()).order_by("pk").first()
+            Category.objects.filter(restricted=True, members__in=staff_who(Can.DECIDE)).order_by("pk").first()
             or restricted[0]
         )
     return next(iter(restricted), None)

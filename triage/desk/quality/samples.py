@@ -10,9 +10,9 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
 from lexicons.errors import InputError
-from triage.accounts.audit import audit_views
 from triage.accounts.models import User
 from triage.categories.access.visibility import (
+    audit_held,
     unrestricted_rows,
     visible_messages,
     visible_rows,
@@ -22,7 +22,7 @@ from triage.categories.learning.queues import waiting_rows, wanted_rows
 from triage.categories.learning.scores import rankers_for
 from triage.categories.matrix.cache import current_matrix
 from triage.categories.matrix.ledger import changing, mark_stale, touch
-from triage.categories.models import Answer, Category, Restriction, Verdict
+from triage.categories.models import Answer, Category, Verdict
 from triage.desk.inbox import decisions
 from triage.desk.quality.models import Draw, Sample, Tail
 
@@ -69,8 +69,7 @@ def waiting_draws(user: User) -> QuerySet[Draw]:
 
 def next_draws(user: User, count: int) -> list[Draw]:
     draws = list(waiting_draws(user).select_related("message__entry__place", "message__sender")[:count])
-    held = Restriction.objects.filter(message__in=[draw.message_id for draw in draws], released=False)
-    audit_views(user, set(held.values_list("message_id", flat=True)))
+    audit_held(user, [draw.message_id for draw in draws])
     return draws
 
 

@@ -6,7 +6,8 @@ from django.utils import timezone
 
 from ingest.consent import opts_out
 from ingest.models import Message
-from triage.categories.models import Restriction, State
+from triage.categories.access.visibility import held_among
+from triage.categories.models import State
 from triage.categories.reading.batch import Batch
 from triage.desk.replies.models import Acknowledgement, AcknowledgementPolicy
 
@@ -22,13 +23,11 @@ def owe_acknowledgements(batch: Batch) -> None:
     if not live or not AcknowledgementPolicy.load().enabled:
         return
     now = timezone.now()
-    held = Restriction.objects.filter(message__in=live, released=False).values_list(
-        "message__sender", flat=True
-    )
+    held = held_among(message.pk for message in live)
     recent = Acknowledgement.objects.filter(
         sender__in=[message.sender_id for message in live], at__gt=now - AT_MOST_EVERY
     )
-    skipped = {None, *held, *recent.values_list("pk", flat=True)}
+    skipped = {None, *(m.sender_id for m in live if m.pk in held), *recent.values_list("pk", flat=True)}
     owed = {m.sender_id: m for m in live if m.sender_id not in skipped and opts_out(m.text) is None}
     Acknowledgement.objects.bulk_create(
         [

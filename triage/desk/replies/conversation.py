@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Exists, Q
+from django.db.models import Q
 
 from ingest.models import Message, Outgoing
-from triage.accounts.audit import audit_views
 from triage.accounts.models import User
 from triage.categories.access.texts import PAUSED_PURPOSES, sees_bulk_texts
-from triage.categories.access.visibility import holds_on, visible_messages
+from triage.categories.access.visibility import audit_held, visible_messages
 
 MOST_TURNS = 20  # in each direction
 
@@ -26,10 +25,8 @@ def conversation(user: User, message: Message) -> list[Turn]:
     """Oldest first."""
     if message.sender_id is None:
         return []
-    holds = holds_on("pk")
-    written = visible_messages(user).filter(sender=message.sender_id).annotate(is_held=Exists(holds))
-    theirs = list(written.order_by("-pk")[:MOST_TURNS])
-    audit_views(user, [item.pk for item in theirs if item.is_held])
+    theirs = list(visible_messages(user).filter(sender=message.sender_id).order_by("-pk")[:MOST_TURNS])
+    audit_held(user, [item.pk for item in theirs])
     turns = [Turn(item.received_at, item.text, message=item) for item in theirs]
     sent = Outgoing.objects.filter(
         Q(in_reply_to__in=[message, *theirs]) | Q(in_reply_to=None), sender=message.sender_id

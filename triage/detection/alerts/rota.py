@@ -15,10 +15,10 @@ from ingest.models import Outgoing, Sender
 from ingest.senders import read_address, sender_for
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
-from triage.accounts.models import User
+from triage.accounts.models import User, staff_who
 from triage.categories.access.visibility import clearances
 from triage.categories.models import Category
-from triage.core.abilities import Can, roles_that
+from triage.core.abilities import Can
 from triage.detection.alerts.models import Channel, Contact, Shift
 from triage.detection.alerts.raising import reroute
 
@@ -26,9 +26,7 @@ MOST_SHIFTS = 1000
 
 
 def responders() -> QuerySet[User]:
-    return User.objects.filter(is_active=True, role__in=roles_that(Can.DECIDE)).select_related(
-        "contact__phone"
-    )
+    return staff_who(Can.DECIDE).select_related("contact__phone")
 
 
 def contact_of(user: User) -> Contact:

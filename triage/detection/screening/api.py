@@ -119,9 +119,9 @@ class ExamplePreviewSerializer(serializers.Serializer):
 
 
 @endpoint(Can.READ, gives=SuspectSerializer, many=True)
-def list_suspects(request: ApiRequest) -> reviewing.Lane:
+def list_suspects(request: ApiRequest) -> reviewing.WaitingSuspects:
     """The To screen lane, with the reason for each hold and its due time. Urgent messages come first."""
-    return reviewing.Lane(request.user)
+    return reviewing.WaitingSuspects(request.user)
 
 
 @endpoint(Can.DECIDE, takes=ReviewSerializer, gives=ReviewedSerializer)

@@ -29,7 +29,7 @@ def screen_needs_an_answer(user: User) -> Notice | None:
 
 @panel("message", "screening/panel.html", Can.READ, order=1)
 def why_held(user: User, message: Message) -> dict[str, Any] | None:
-    if not (cleared := list(clearances(user))):
+    if not (cleared := clearances(user)):
         return None
     holds = message.restrictions.filter(released=False, category__in=cleared).select_related("category")
     reasons = [(hold, reason_for(hold, message)) for hold in holds]

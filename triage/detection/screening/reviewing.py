@@ -46,10 +46,10 @@ class Suspect:
 
 def _known(user: User, holds: QuerySet[Restriction]) -> QuerySet[Restriction]:
     is_visible = Exists(visible_messages(user).filter(pk=OuterRef("message")))
-    return holds.filter(is_visible, category__in=list(clearances(user)))
+    return holds.filter(is_visible, category__in=clearances(user))
 
 
-class Lane:
+class WaitingSuspects:
     """Urgent messages first, and then those that have waited longest. It can be counted and sliced."""
 
     def __init__(self, user: User) -> None:

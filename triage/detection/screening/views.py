@@ -5,6 +5,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from rest_framework import serializers
 
+from triage.accounts.models import staff_who
 from triage.accounts.requests import PageRequest
 from triage.categories.access.visibility import clearances
 from triage.categories.models import Category
@@ -14,7 +15,6 @@ from triage.core.api import validated
 from triage.core.pages import page
 from triage.detection.screening import api, encoders, reviewing, teaching
 from triage.detection.screening.reasons import KIND_NAMES
-from triage.governance.team.staff import clearable_staff
 
 PAGE_SIZE = 25
 
@@ -28,7 +28,9 @@ class LastReviewSerializer(serializers.Serializer):
 def lane(request: PageRequest) -> HttpResponse:
     last = validated(LastReviewSerializer, request.GET)
     context = {
-        "page": Paginator(reviewing.Lane(request.user), PAGE_SIZE).get_page(request.GET.get("page")),
+        "page": Paginator(reviewing.WaitingSuspects(request.user), PAGE_SIZE).get_page(
+            request.GET.get("page")
+        ),
         "categories": clearances(request.user),
         "days": reviewing.daily_holds(request.user),
         "key": secrets.token_hex(16),
@@ -46,7 +48,7 @@ def settings(request: PageRequest) -> HttpResponse:
             for each in restricted.prefetch_related("members")
         ],
         "is_on": bool(screened),
-        "staff": clearable_staff(),
+        "staff": staff_who(Can.DECIDE),
         "encoder": encoders.encoder_status(),
         **api.screen_status(),
     }

@@ -9,19 +9,19 @@ from django.utils.translation import gettext as _
 from ingest.models import Message
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
-from triage.accounts.models import User
+from triage.accounts.models import User, staff_who
 from triage.categories.access.visibility import clearances, visible_messages
 from triage.categories.matrix.ledger import changing
 from triage.categories.models import Bar, Category, Restriction, State
 from triage.categories.signals import access_changed
-from triage.core.abilities import Can, roles_that
+from triage.core.abilities import Can
 from triage.governance.protection.models import FormerHold
 from triage.governance.protection.senders import is_in_charge
 
 
 def barrable_staff(user: User) -> QuerySet[User]:
     """Users cannot bar themselves, because someone must still see the message and lift the bar."""
-    return User.objects.filter(is_active=True, role__in=roles_that(Can.READ)).exclude(pk=user.pk)
+    return staff_who(Can.READ).exclude(pk=user.pk)
 
 
 def known_bars(user: User, bars: QuerySet[Bar]) -> QuerySet[Bar]:

@@ -30,9 +30,9 @@ from ingest.senders import (
 )
 from triage.accounts.audit import audit
 from triage.accounts.models import AuditEvent, User
-from triage.categories.access.visibility import visible_messages
+from triage.categories.access.visibility import held_among, visible_messages
 from triage.categories.matrix.ledger import changing, touch
-from triage.categories.models import Bar, Category, Entry, Restriction, State
+from triage.categories.models import Bar, Category, Entry, State
 from triage.governance.protection.bars import detach_bars
 from triage.governance.protection.matching import choose_reading, is_known_to, is_whole, senders_at
 from triage.governance.protection.models import Erasure
@@ -214,8 +214,7 @@ def erase_messages(message_ids: Sequence[int], person: Sender | None = None, by:
     messages = Message.objects.filter(pk__in=message_ids)
     with locked(message_ids) as revision:
         forgetting.send(Message, message_ids=message_ids, person=person)
-        holds = Restriction.objects.filter(message__in=message_ids, released=False)
-        held = set(holds.values_list("message", flat=True))
+        held = held_among(message_ids)
         for message_id in sorted(held):
             audit(by, "restricted message erased", message_id=message_id)
         keep_secret(message_ids)

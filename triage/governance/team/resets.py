@@ -3,8 +3,9 @@
 from django.db import transaction
 
 from triage.accounts.audit import audit
+from triage.accounts.login_limits import forget_failures
 from triage.accounts.models import User
-from triage.accounts.passwords import end_sessions, forget_failures, generate_password
+from triage.accounts.passwords import end_sessions, generate_password
 from triage.accounts.two_factor import remove_second_factor
 from triage.governance.team.models import AccessNotice
 from triage.governance.team.notices import announce, secrets_open_to

@@ -3,11 +3,10 @@ from rest_framework import serializers
 
 from lexicons.errors import InputError
 from ranking.model import MOST_CATEGORIES
-from triage.accounts.models import AuditEvent, Organisation, User
-from triage.core.abilities import Role
+from triage.accounts.models import AuditEvent, Organisation, User, staff_who
+from triage.core.abilities import Can, Role
 from triage.core.api import IdField
 from triage.governance.team.audit_log import readable_detail
-from triage.governance.team.staff import clearable_staff
 
 
 class AccessSerializer(serializers.Serializer):
@@ -92,7 +91,7 @@ class AuditEventSerializer(serializers.Serializer):
 
 class ClearedSerializer(serializers.Serializer):
     cleared = serializers.ListField(
-        child=serializers.SlugRelatedField("username", queryset=clearable_staff()),
+        child=serializers.SlugRelatedField("username", queryset=staff_who(Can.DECIDE)),
         max_length=1000,
         default=list,
         help_text="The usernames of those to clear for what is restricted.",

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db.models import Model, QuerySet
+from django.db.models import Model
 from django.utils.translation import gettext as _
 
 from lexicons.errors import InputError
@@ -14,7 +14,7 @@ from triage.accounts.passwords import end_sessions, generate_password
 from triage.categories.matrix.ledger import changing
 from triage.categories.models import Category
 from triage.categories.signals import access_changed
-from triage.core.abilities import Can, Role, roles_that
+from triage.core.abilities import Can, Role
 
 
 def add_user(
@@ -76,10 +76,6 @@ def set_access(by: User | None, user: User, categories: Collection[Category], *,
         audit(by, "access set", f"{user.username}: {'; '.join(map(str, filter(None, details)))}")
         gained, lost = sorted(after - before, key=str), sorted(before - after, key=str)
         access_changed.send(Category, user=user, gained=gained, lost=lost, by=by)
-
-
-def clearable_staff() -> QuerySet[User]:
-    return User.objects.filter(is_active=True, role__in=roles_that(Can.DECIDE)).order_by("username")
 
 
 def clear_for(by: User, users: Collection[User], categories: Collection[Category]) -> None:

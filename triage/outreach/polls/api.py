@@ -6,6 +6,7 @@ from rest_framework import serializers
 
 from ingest.segments import count_segments
 from triage.accounts.requests import ApiRequest
+from triage.categories.access.visibility import audit_held
 from triage.core.abilities import Can
 from triage.core.api import IdField, endpoint
 from triage.desk.inbox.serializers import MaskedField
@@ -83,7 +84,7 @@ class PollReplyFilterSerializer(serializers.Serializer):
 
 class PollRepliesSerializer(serializers.ListSerializer):
     def to_representation(self, shown: Any) -> list[Any]:
-        replies.audit_restricted(self.context["request"].user, shown)
+        audit_held(self.context["request"].user, [reply.pk for reply in shown])
         return super().to_representation(shown)
 
 

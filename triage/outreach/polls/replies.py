@@ -7,10 +7,10 @@ from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from lexicons.errors import InputError
-from triage.accounts.audit import audit, audit_views
+from triage.accounts.audit import audit
 from triage.accounts.models import User
 from triage.categories.access.visibility import visible_messages
-from triage.categories.models import Restriction, State
+from triage.categories.models import State
 from triage.core.wakeups import wake
 from triage.outreach.polls.models import Poll, Reply
 
@@ -46,14 +46,6 @@ def count_replies(user: User, polls: Sequence[Poll]) -> dict[int, dict[str, int]
         poll.pk: {kind.value: counted.get((poll.pk, flag), 0) for kind, flag in _FLAGS.items()}
         for poll in polls
     }
-
-
-def audit_restricted(user: User, replies: Sequence[Reply]) -> set[int]:
-    """Logs that the restricted ones among these were seen, and gives their ids."""
-    holds = Restriction.objects.filter(message__in=[reply.pk for reply in replies], released=False)
-    held = set(holds.values_list("message", flat=True))
-    audit_views(user, held)
-    return held
 
 
 def rule(user: User, reply: Reply, off_topic: bool, choice: str | None = None) -> None:

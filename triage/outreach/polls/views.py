@@ -4,12 +4,13 @@ from django.shortcuts import get_object_or_404, render
 
 from ingest.models import random_token
 from triage.accounts.requests import PageRequest
+from triage.categories.access.visibility import audit_held
 from triage.core.abilities import Can
 from triage.core.pages import page
 from triage.outreach.announcements.models import Group
 from triage.outreach.polls import api
 from triage.outreach.polls.models import Poll
-from triage.outreach.polls.replies import Kind, audit_restricted, count_replies, replies_to
+from triage.outreach.polls.replies import Kind, count_replies, replies_to
 from triage.outreach.polls.results import results_of
 
 PAGE_SIZE = 20
@@ -51,6 +52,6 @@ def one_poll(request: PageRequest, pk: int) -> HttpResponse:
         "tabs": [(value, label, counts[value]) for value, label in Kind.choices],
         "kind": kind,
         "page": shown,
-        "held": audit_restricted(request.user, list(shown)),
+        "held": audit_held(request.user, [reply.pk for reply in shown]),
     }
     return render(request, "polls/poll.html", context)

@@ -8,12 +8,10 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from ingest.models import Outgoing
-from triage.accounts.audit import audit_views
 from triage.accounts.models import User
 from triage.categories.access.masking import text_for
 from triage.categories.access.texts import PAUSED_PURPOSES, sees_bulk_texts
-from triage.categories.access.visibility import visible_messages
-from triage.categories.models import Restriction
+from triage.categories.access.visibility import audit_held, visible_messages
 from triage.core.abilities import Can
 from triage.setup.gateways.health import why_waiting
 
@@ -54,10 +52,7 @@ def describe(user: User, texts: list[Outgoing]) -> list[dict[str, Any]]:
     """The access rule needs a message, so a text that answers none is shown only to its author."""
     authors = User.objects.filter(pk__in={text.author_id for text in texts if text.author_id})
     names: dict[int | None, str] = dict(authors.values_list("pk", "username"))
-    held = Restriction.objects.filter(
-        message__in={text.in_reply_to_id for text in texts} - {None}, released=False
-    )
-    audit_views(user, list(held.values_list("message", flat=True).distinct()))
+    audit_held(user, [text.in_reply_to_id for text in texts])
     return [
         {
             "outgoing": text,

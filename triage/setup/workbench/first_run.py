@@ -11,7 +11,7 @@ from ingest.models import Gateway
 from lexicons.languages import language_codes
 from lexicons.screening import KINDS
 from lexicons.starters import STARTER_LANGUAGES, starter_lists
-from triage.accounts.models import Organisation, User
+from triage.accounts.models import Organisation, User, staff_who
 from triage.accounts.requests import PageRequest
 from triage.categories.access.visibility import visible_messages, worked_categories
 from triage.categories.learning.queues import wanted_rows
@@ -22,7 +22,6 @@ from triage.desk.inbox.filters import Filters
 from triage.desk.inbox.selection import Selection
 from triage.detection.screening.coverage import language_gaps
 from triage.detection.screening.encoders import encoder_status
-from triage.governance.team.staff import clearable_staff
 
 SUGGESTED_STARTERS = {
     "Health",
@@ -62,7 +61,7 @@ def first_run(request: PageRequest) -> HttpResponse:
         "suggested": SUGGESTED_STARTERS,
         "starter_languages": STARTER_LANGUAGES,
         "suggested_languages": set(language_codes(message_languages())) & set(STARTER_LANGUAGES) or {"en"},
-        "staff": clearable_staff(),
+        "staff": staff_who(Can.DECIDE),
         "languages_without_keywords": language_gaps(),
         "encoder": encoder_status(),
         "has_gateway": Gateway.objects.exists(),

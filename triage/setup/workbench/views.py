@@ -5,6 +5,7 @@ from django.shortcuts import render
 
 from ingest.languages import message_languages
 from lexicons.starters import STARTER_LANGUAGES, starter_lists
+from triage.accounts.models import staff_who
 from triage.accounts.requests import PageRequest
 from triage.categories.access.visibility import worked_categories
 from triage.categories.models import SpellingRule, Strength
@@ -12,7 +13,6 @@ from triage.categories.screen.screening import screened_categories
 from triage.core.abilities import Can
 from triage.core.api import validated
 from triage.core.pages import page
-from triage.governance.team.staff import clearable_staff
 from triage.setup.workbench import evidence, removal
 from triage.setup.workbench.lists import editable_categories, editable_category, parse_keywords
 from triage.setup.workbench.serializers import TypedKeywordsSerializer
@@ -28,7 +28,7 @@ def categories(request: PageRequest) -> HttpResponse:
         .annotate(size=Count("keywords", distinct=True))
         .order_by(Lower("name")),
         "starters": [starter for starter in starter_lists(["en"]) if is_admin or not starter.restricted],
-        "staff": clearable_staff(),
+        "staff": staff_who(Can.DECIDE),
         "starter_languages": STARTER_LANGUAGES,
         "message_languages": message_languages(),
     }
@@ -79,7 +79,12 @@ def suggestions(request: PageRequest, slug: str) -> HttpResponse:
 def restriction_cost(request: PageRequest, slug: str) -> HttpResponse:
     category = editable_category(request.user, slug)
     hidden, taken_from = evidence.cost_of_restricting(request.user, category)
-    context = {"category": category, "hidden": hidden, "taken_from": taken_from, "staff": clearable_staff()}
+    context = {
+        "category": category,
+        "hidden": hidden,
+        "taken_from": taken_from,
+        "staff": staff_who(Can.DECIDE),
+    }
     return render(request, "workbench/restriction_cost.html", context)
 
 
