@@ -42,7 +42,7 @@ def triage_originals(data):
         import_places(None, Upload(name, (data / "places" / name).read_bytes()), "HT")
     store(None, [Incoming(text) for text in read_messages(data / "haiti/en_train.csv").texts])
     steps = [job.step for name, job in all_jobs().items() if name.startswith("categories.")]
-    while sum(step() for step in steps):
+    while sum(step() or 0 for step in steps):
         pass
 
 

@@ -6,14 +6,14 @@ from typing import Any
 
 from django.db import IntegrityError, models, transaction
 
-CONTACT_RULES = ["text", "call", "never"]  # The strictest is last.
+STRICTNESS = ["text", "call", "never"]  # The strictest is last.
 EMPTY = {
     "number_encrypted": "",
     "can_reply": False,
     "whatsapp_only": False,
     "opted_out": False,
     "opted_at": None,
-    "contact_rule": CONTACT_RULES[0],
+    "contact_rule": STRICTNESS[0],
     "blocked": False,
 }
 
@@ -24,7 +24,7 @@ def merge_senders(model: Any, person: Any, others: Sequence[Any]) -> None:
     person.opted_out = any(each.opted_out for each in everyone)
     person.opted_at = max((each.opted_at for each in everyone if each.opted_at), default=None)
     person.blocked = any(each.blocked for each in everyone)
-    person.contact_rule = max((each.contact_rule for each in everyone), key=CONTACT_RULES.index)
+    person.contact_rule = max((each.contact_rule for each in everyone), key=STRICTNESS.index)
     person.whatsapp_only &= all(each.whatsapp_only for each in others if each.number_encrypted)
     person.save()
     other_ids = [each.pk for each in others]

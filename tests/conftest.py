@@ -87,7 +87,7 @@ def work(db):
 
     def run(*apps):
         steps = [job.step for name, job in all_jobs().items() if name.split(".")[0] in ("categories", *apps)]
-        while sum(step() for step in steps):
+        while sum(step() or 0 for step in steps):
             pass
 
     return run

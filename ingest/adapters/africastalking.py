@@ -1,5 +1,3 @@
-from typing import TYPE_CHECKING
-
 from django.utils.translation import gettext_lazy as _
 
 from ingest.adapters.base import (
@@ -13,15 +11,13 @@ from ingest.adapters.base import (
     Outcome,
     Rejected,
     Report,
+    Response,
     RetryLater,
     State,
     Text,
 )
 from ingest.intake import Incoming
 from ingest.payloads import Hook, read_time
-
-if TYPE_CHECKING:
-    import httpx
 
 LIVE_URL = "https://api.africastalking.com"
 SANDBOX_URL = "https://api.sandbox.africastalking.com"
@@ -69,7 +65,7 @@ class AfricasTalking(Adapter):
         headers = {"apiKey": self.options["api_key"], "Accept": "application/json"}
         return Call("POST", url, {"data": form, "headers": headers})
 
-    def read_answer(self, response: "httpx.Response") -> Outcome:
+    def read_answer(self, response: Response) -> Outcome:
         # A failure comes as 201 too.
         answer = response.json()["SMSMessageData"]
         if not answer["Recipients"]:

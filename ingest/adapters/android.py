@@ -3,7 +3,6 @@
 import hmac
 import json
 from datetime import timedelta
-from typing import TYPE_CHECKING
 
 from django.utils.translation import gettext_lazy as _
 
@@ -17,15 +16,13 @@ from ingest.adapters.base import (
     Outcome,
     Rejected,
     Report,
+    Response,
     State,
     Text,
 )
 from ingest.crypto import same_secret
 from ingest.intake import Incoming
 from ingest.payloads import Hook, is_recent, read_time
-
-if TYPE_CHECKING:
-    import httpx
 
 OLDEST_SIGNATURE = timedelta(days=3)  # The app posts again for about two days.
 RECEIVED = "sms:received"
@@ -84,7 +81,7 @@ class Android(Adapter):
         login = (self.options["username"], self.options["password"])
         return Call("POST", self.api("/messages"), {"json": body, "auth": login})
 
-    def read_answer(self, response: "httpx.Response") -> Outcome:
+    def read_answer(self, response: Response) -> Outcome:
         if response.is_success or response.status_code == ALREADY_TAKEN:
             return Accepted()
         return Rejected(response.json()["message"])

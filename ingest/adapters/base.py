@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias
 
 from django.http import HttpResponse
 from django.utils.functional import Promise
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 State = Outgoing.State
 Label = str | Promise
+Response: TypeAlias = "httpx.Response"  # The web process does without the HTTP client.
 
 
 class Option(NamedTuple):
@@ -184,12 +185,12 @@ class Adapter:
     def call_to_send(self, text: Text) -> Call:
         raise NotImplementedError
 
-    def read_answer(self, response: "httpx.Response") -> Outcome:
+    def read_answer(self, response: Response) -> Outcome:
         """The core has dealt with 401, 403, 429 and 5xx. An unreadable answer counts as uncertain."""
         raise NotImplementedError
 
     def call_to_pull(self, state: dict[str, Any]) -> Call:
         raise NotImplementedError
 
-    def read_pulled(self, response: "httpx.Response", state: dict[str, Any]) -> Pulled:
+    def read_pulled(self, response: Response, state: dict[str, Any]) -> Pulled:
         raise NotImplementedError

@@ -1,6 +1,6 @@
 """Our own JSON format, for scripts and for gateways that have no adapter."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.http import HttpResponse, JsonResponse
 from django.utils.translation import gettext_lazy as _
@@ -15,6 +15,7 @@ from ingest.adapters.base import (
     Outcome,
     Rejected,
     Report,
+    Response,
     State,
     Text,
 )
@@ -22,9 +23,6 @@ from ingest.intake import Incoming
 from ingest.limits import MAX_FIELD_LENGTH, MAX_TEXT_LENGTH
 from ingest.payloads import Fields, Hook, read_time
 from lexicons.errors import InputError
-
-if TYPE_CHECKING:
-    import httpx
 
 
 def read_message(item: Any) -> Incoming:
@@ -81,7 +79,7 @@ class Json(Adapter):
         headers = {"Authorization": f"Bearer {self.options['token']}"} if self.options["token"] else {}
         return Call("POST", self.options["send_url"], {"json": body, "headers": headers})
 
-    def read_answer(self, response: "httpx.Response") -> Outcome:
+    def read_answer(self, response: Response) -> Outcome:
         return Accepted() if response.is_success else Rejected(f"HTTP {response.status_code}")
 
 

@@ -1,5 +1,4 @@
 import math
-from typing import TYPE_CHECKING
 from urllib.parse import urlencode
 
 from django.utils.translation import gettext_lazy as _
@@ -15,6 +14,7 @@ from ingest.adapters.base import (
     Part,
     Rejected,
     Report,
+    Response,
     State,
     Text,
 )
@@ -22,9 +22,6 @@ from ingest.intake import Incoming
 from ingest.limits import MAX_SEGMENTS
 from ingest.payloads import Fields, Hook, read_form, read_time
 from ingest.segments import is_gsm
-
-if TYPE_CHECKING:
-    import httpx
 
 UCS2 = "2"
 # The elements of a part's header that number it, and the bytes that their reference takes.
@@ -98,7 +95,7 @@ class Kannel(Adapter):
         filled = {name: value for name, value in query.items() if value}
         return Call("GET", self.api(f"/cgi-bin/sendsms?{urlencode(filled)}"), {})
 
-    def read_answer(self, response: "httpx.Response") -> Outcome:
+    def read_answer(self, response: Response) -> Outcome:
         return Accepted() if response.is_success else Rejected(f"Kannel: {response.text}")
 
 

@@ -1,7 +1,7 @@
 """RapidPro and TextIt: a flow calls our webhook, or we read the workspace's messages."""
 
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urlencode, urlsplit
 
 from django.http import HttpResponse, JsonResponse
@@ -19,15 +19,13 @@ from ingest.adapters.base import (
     Outcome,
     Pulled,
     Rejected,
+    Response,
     State,
     Text,
 )
 from ingest.intake import Incoming
 from ingest.payloads import Fields, Hook, read_time
 from lexicons.errors import InputError
-
-if TYPE_CHECKING:
-    import httpx
 
 BODY = """@(json(object(
   "uuid", input.uuid,
@@ -90,7 +88,7 @@ class RapidPro(Adapter):
         body = {**recipient, "text": text.body.replace("@", "@@")}
         return Call("POST", self.api("/api/v2/broadcasts.json"), {"json": body, "headers": self._login()})
 
-    def read_answer(self, response: "httpx.Response") -> Outcome:
+    def read_answer(self, response: Response) -> Outcome:
         if response.is_success:
             return Accepted()
         return Rejected(f"RapidPro refused: {', '.join(response.json())}")
@@ -100,7 +98,7 @@ class RapidPro(Adapter):
         query = state.get("next") or urlencode({"after": after.strftime("%Y-%m-%dT%H:%M:%S.%fZ")})
         return Call("GET", self.api(f"/api/v2/messages.json?{query}"), {"headers": self._login()})
 
-    def read_pulled(self, response: "httpx.Response", state: dict[str, Any]) -> Pulled:
+    def read_pulled(self, response: Response, state: dict[str, Any]) -> Pulled:
         page = response.json()
         events: list[Event] = []
         newest = read_time(state.get("newest", "")) or self._watermark(state)

@@ -1,7 +1,6 @@
 import base64
 import hmac
 import re
-from typing import TYPE_CHECKING
 from urllib.parse import quote, urlsplit
 
 from django.http import HttpResponse
@@ -18,6 +17,7 @@ from ingest.adapters.base import (
     Outcome,
     Rejected,
     Report,
+    Response,
     RetryLater,
     State,
     Text,
@@ -26,9 +26,6 @@ from ingest.crypto import same_secret
 from ingest.intake import Incoming
 from ingest.payloads import Hook
 from lexicons.numbers import TEL, WHATSAPP
-
-if TYPE_CHECKING:
-    import httpx
 
 OPTED_OUT = "21610"
 QUEUE_FULL = ("21611", "30001")
@@ -105,7 +102,7 @@ class Twilio(Adapter):
         url = self.api(f"/2010-04-01/Accounts/{quote(account, safe='')}/Messages.json")
         return Call("POST", url, {"data": form, "auth": login})
 
-    def read_answer(self, response: "httpx.Response") -> Outcome:
+    def read_answer(self, response: Response) -> Outcome:
         answer = response.json()
         if response.is_success and self.statuses.get(answer["status"]) != State.FAILED:
             return Accepted([answer["sid"]])

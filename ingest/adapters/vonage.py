@@ -2,7 +2,6 @@ import hashlib
 import hmac
 import json
 from datetime import timedelta
-from typing import TYPE_CHECKING
 
 from django.utils.translation import gettext_lazy as _
 
@@ -17,6 +16,7 @@ from ingest.adapters.base import (
     Part,
     Rejected,
     Report,
+    Response,
     RetryLater,
     State,
     Text,
@@ -25,9 +25,6 @@ from ingest.crypto import same_secret
 from ingest.intake import Incoming
 from ingest.payloads import Hook, is_recent, read_time
 from ingest.segments import is_gsm
-
-if TYPE_CHECKING:
-    import httpx
 
 OLDEST_SIGNATURE = timedelta(hours=25)  # Vonage posts again for a day.
 SEPARATORS = str.maketrans("&=", "__")
@@ -101,7 +98,7 @@ class Vonage(Adapter):
         }
         return Call("POST", self.api("/sms/json"), {"data": form})
 
-    def read_answer(self, response: "httpx.Response") -> Outcome:
+    def read_answer(self, response: Response) -> Outcome:
         # A failure comes as 200 too, for each part.
         parts = response.json()["messages"]
         failed = [part for part in parts if str(part["status"]) != "0"]

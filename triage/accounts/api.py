@@ -1,7 +1,6 @@
 """A person's own password, second factor and tokens."""
 
 from functools import partial
-from typing import Any
 
 from django.contrib.auth import update_session_auth_hash
 from django.db.models import QuerySet
@@ -15,7 +14,7 @@ from triage.accounts.audit import audit
 from triage.accounts.models import Token
 from triage.accounts.requests import ApiRequest
 from triage.core.abilities import Can
-from triage.core.api import endpoint
+from triage.core.api import Data, endpoint
 
 PasswordField = partial(serializers.CharField, max_length=passwords.LONGEST_PASSWORD, trim_whitespace=False)
 
@@ -61,7 +60,7 @@ class NewTokenSerializer(serializers.Serializer):
 
 
 @endpoint(Can.SIGN_IN, takes=PasswordChangeSerializer)
-def change_password(request: ApiRequest, data: dict[str, Any]) -> None:
+def change_password(request: ApiRequest, data: Data) -> None:
     """Change your password. Your other sessions end."""
     passwords.confirm_password(request, request.user, data["password"])
     passwords.change_password(request.user, data["new_password"])
@@ -76,7 +75,7 @@ def offer_two_factor(request: ApiRequest) -> two_factor.Offer:
 
 
 @endpoint(Can.SIGN_IN, takes=EnrolmentSerializer, gives=RecoveryCodesSerializer)
-def turn_on_two_factor(request: ApiRequest, data: dict[str, Any]) -> dict[str, str]:
+def turn_on_two_factor(request: ApiRequest, data: Data) -> dict[str, str]:
     """Turn on two-factor login, with a secret and a code that the app made from it. Other sessions end."""
     passwords.confirm_password(request, request.user, data["password"])
     codes = two_factor.enrol(request.user, data["secret"], data["code"])
@@ -85,7 +84,7 @@ def turn_on_two_factor(request: ApiRequest, data: dict[str, Any]) -> dict[str, s
 
 
 @endpoint(Can.SIGN_IN, takes=BothFactorsSerializer)
-def turn_off_two_factor(request: ApiRequest, data: dict[str, Any]) -> None:
+def turn_off_two_factor(request: ApiRequest, data: Data) -> None:
     """Turn it off, as before moving to a new phone."""
     _confirm_both(request, data)
     two_factor.remove_second_factor(request.user)
@@ -93,13 +92,13 @@ def turn_off_two_factor(request: ApiRequest, data: dict[str, Any]) -> None:
 
 
 @endpoint(Can.SIGN_IN, takes=BothFactorsSerializer, gives=RecoveryCodesSerializer)
-def renew_recovery_codes(request: ApiRequest, data: dict[str, Any]) -> dict[str, str]:
+def renew_recovery_codes(request: ApiRequest, data: Data) -> dict[str, str]:
     """Replace all your recovery codes."""
     _confirm_both(request, data)
     return {"recovery_codes": "\n".join(two_factor.renew_recovery_codes(request.user))}
 
 
-def _confirm_both(request: ApiRequest, data: dict[str, Any]) -> None:
+def _confirm_both(request: ApiRequest, data: Data) -> None:
     if not two_factor.is_enrolled(request.user):
         raise InputError(_("Two-factor login is off."))
     passwords.confirm_password(request, request.user, data["password"])
@@ -113,7 +112,7 @@ def list_tokens(request: ApiRequest) -> QuerySet[Token]:
 
 
 @endpoint(Can.SIGN_IN, takes=TokenRequestSerializer, gives=NewTokenSerializer)
-def add_token(request: ApiRequest, data: dict[str, Any]) -> dict[str, str]:
+def add_token(request: ApiRequest, data: Data) -> dict[str, str]:
     """Make a token that can do whatever you can."""
     passwords.confirm_password(request, request.user, data["password"])
     return {"token": tokens.add_own_token(request.user, data["name"])}

@@ -2,6 +2,7 @@ from collections.abc import Collection
 from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import Model
 from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext_noop
@@ -18,6 +19,12 @@ events_logged = Signal()
 def audit(user: User | None, action: str, detail: str = "", message_id: int | None = None) -> None:
     """Log a sensitive act. `detail` must hold no message text and no number."""
     _log([AuditEvent(user=user, action=action, detail=detail, message_id=message_id)])
+
+
+def delete_and_audit(user: User, row: Model, action: str, detail: str) -> None:
+    with transaction.atomic():
+        audit(user, action, detail)
+        row.delete()
 
 
 def audit_views(user: User, message_ids: Collection[int]) -> None:

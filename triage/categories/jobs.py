@@ -68,14 +68,13 @@ def follow_vocabulary() -> int:
 
 
 @job(Queue.FAST, every=2)
-def warm_normaliser() -> int:
+def warm_normaliser() -> None:
     """Spares the first message after a start from waiting for the dictionaries."""
     normaliser_at(Ledger.load()).read(["a misspeled word"])
-    return 0
 
 
 @job(Queue.SLOW, every=2)
-def warm_matrix() -> int:
+def warm_matrix() -> None:
     """Spares the first pages after a start or an import from catching up, and from scoring every row."""
     matrix = current_matrix()
     if matrix.folder not in _warmed:
@@ -83,7 +82,6 @@ def warm_matrix() -> int:
         for ranker in rankers_for(Category.objects.all()):
             if ranker.version:
                 ranker.prepare(matrix)
-    return 0
 
 
 def _failed_categories(ledger: Ledger) -> dict[int, Failure]:
@@ -96,17 +94,15 @@ def _failed_categories(ledger: Ledger) -> dict[int, Failure]:
 
 
 @job(Queue.FAST, every=1)
-def warm_screen() -> int:
+def warm_screen() -> None:
     """Spares the first message after a start or a fit from waiting for the screen's models."""
     if screening.screened_categories():
         screening.current_screen(with_encoder=True).probabilities(["a few words"])
-    return 0
 
 
 @job(Queue.SLOW, every=10)
-def teach_screen() -> int:
-    screening.refit_screen()
-    return 0  # So that verdicts gather between fits.
+def teach_screen() -> None:
+    screening.refit_screen()  # It does not run again at once, so that verdicts gather between fits.
 
 
 @job(Queue.SLOW, every=1)

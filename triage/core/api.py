@@ -28,6 +28,7 @@ PAGE_SIZE = 100
 MAX_PAGE_SIZE = 1000
 MAX_LIST_LENGTH = 5000
 
+Data = dict[str, Any]  # what a serializer has validated, or will show
 SerializerClass = type[serializers.Serializer]
 IdField = partial(serializers.IntegerField, min_value=1, max_value=2**53)
 

@@ -22,7 +22,7 @@ TASK_NAME = "triage.run_job"
 # Another process may have recorded a failure and ended, so one that succeeds looks for it this often.
 CLEAR_FAILURE_SECONDS = 10
 
-Step = Callable[[], int]
+Step = Callable[[], int | None]
 
 
 class Queue(StrEnum):
@@ -56,7 +56,7 @@ class Job:
             with self._lock() as is_locked:
                 if not is_locked:
                     return False
-                done = self.step()
+                done = self.step() or 0
                 if time.monotonic() >= _clear_failure_at.get(self.name, 0):
                     failures.clear_failure(self.name)
                     _clear_failure_at[self.name] = time.monotonic() + CLEAR_FAILURE_SECONDS
@@ -91,7 +91,7 @@ _clear_failure_at: dict[str, float] = {}
 def job(
     queue: Queue, *, every: float, shared: bool = False, full: int = 1, app: str = ""
 ) -> Callable[[Step], Step]:
-    """Registers a step that returns how much it did. If that is at least `full`, it runs again at once.
+    """Registers a step, which may return how much it did. If that is at least `full`, it runs again at once.
 
     Otherwise it runs after `every` seconds. Only one worker runs it at a time, unless it is
     `shared` and claims its rows itself. Its name starts with its app's label, or with `app` if it has moved.

@@ -1,7 +1,5 @@
 """The path of a translation, which is read like the text before anyone else sees it."""
 
-from typing import Any
-
 from django.http import Http404
 from rest_framework import serializers
 
@@ -15,7 +13,7 @@ from triage.categories.screen.holds import current_rules, find_holds, hold_trans
 from triage.categories.screen.screening import screened_categories
 from triage.categories.screen.sweeps import sweep_later
 from triage.core.abilities import Can
-from triage.core.api import endpoint
+from triage.core.api import Data, endpoint
 from triage.desk.inbox.models import Event
 from triage.desk.inbox.timeline import record
 from triage.desk.inbox.working_api import LONGEST_TEXT
@@ -28,7 +26,7 @@ class TranslationSerializer(serializers.Serializer):
 
 
 @endpoint(Can.DECIDE, takes=TranslationSerializer, app="inbox")
-def translate(request: ApiRequest, data: dict[str, Any], pk: int) -> None:
+def translate(request: ApiRequest, data: Data, pk: int) -> None:
     """Set the message's translation. Its words join the message's own, for search and for keywords."""
     entry = visible_message(request.user, pk).entry
     if data["text"] == text_for(request.user, entry.translation):

@@ -77,7 +77,7 @@ class Installation:
         return report["added"]
 
     def run(self, job_names):
-        while sum(all_jobs()[name].step() for name in job_names):
+        while sum(all_jobs()[name].step() or 0 for name in job_names):
             pass
 
     def run_every_job(self):

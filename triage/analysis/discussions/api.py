@@ -1,5 +1,4 @@
 from functools import partial
-from typing import Any
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
@@ -14,11 +13,10 @@ from triage.analysis.discussions.logs import ChatLog, Lines, NotesLog, analysed_
 from triage.analysis.discussions.models import Chat, Region
 from triage.analysis.discussions.regions import save_region
 from triage.core.abilities import Can
-from triage.core.api import endpoint
+from triage.core.api import Data, endpoint
 from triage.desk.inbox.serializers import MaskedField
 from triage.setup.workbench.lists import parse_keywords
 
-Data = dict[str, Any]
 LineNumber = partial(serializers.IntegerField, min_value=1, max_value=10**7)
 
 

@@ -1,14 +1,13 @@
 """A count of null is hidden: it is under five, in a restricted category. Each `url` lists its messages."""
 
 from functools import partial
-from typing import Any
 
 from rest_framework import serializers
 
 from triage.accounts.requests import ApiRequest
 from triage.analysis.insights.figures import Figures, InsightScopeSerializer, figures_for
 from triage.core.abilities import Can
-from triage.core.api import endpoint
+from triage.core.api import Data, endpoint
 from triage.detection.places.api import PlaceSerializer
 
 CountField = partial(serializers.IntegerField, allow_null=True)
@@ -77,12 +76,12 @@ class InsightsSerializer(serializers.Serializer):
 
 
 @endpoint(Can.READ, takes=InsightScopeSerializer, gives=InsightsSerializer)
-def show_insights(request: ApiRequest, data: dict[str, Any]) -> Figures:
+def show_insights(request: ApiRequest, data: Data) -> Figures:
     """Every figure of the Insights page. A null count is under five, in a restricted category."""
     return figures_for(request.user, data)
 
 
 @endpoint(Can.READ, takes=InsightScopeSerializer, gives=InsightsSerializer)
-def show_situation_report(request: ApiRequest, data: dict[str, Any]) -> Figures:
+def show_situation_report(request: ApiRequest, data: Data) -> Figures:
     """The same figures without restricted messages, unless their category is asked for."""
     return figures_for(request.user, data, to_share=True)

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
@@ -19,10 +17,8 @@ from triage.analysis.lab.reports import Comparison, Lines, Report, lines_of, rep
 from triage.categories.access.visibility import worked_category
 from triage.categories.keywords import edit_keywords
 from triage.core.abilities import Can
-from triage.core.api import endpoint
+from triage.core.api import Data, endpoint
 from triage.setup.workbench.lists import editable_category
-
-Data = dict[str, Any]
 
 
 @endpoint(Can.USE_LAB, gives=serializers.LabTableSerializer, many=True)

@@ -31,6 +31,11 @@ def visible_messages(user: User) -> QuerySet[Message]:
     return _seen_by(user.pk).all() if user.can(Can.READ) else Message.objects.none()
 
 
+def is_visible_to(user: User, field: str) -> Exists:
+    """A condition on the message that the outer query's `field` names."""
+    return Exists(visible_messages(user).filter(pk=OuterRef(field)))
+
+
 @lru_cache(maxsize=256)
 def _seen_by(user_id: int) -> QuerySet[Message]:
     """It is slow to build, so it is kept. It holds no rows, and only its copies are run."""

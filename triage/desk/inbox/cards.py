@@ -79,7 +79,7 @@ def cards_for(
             ids=repeats[item.row],
             pieces=_pieces(text_for(user, item.message.text), spans),
             translation=text_for(user, item.message.entry.translation),
-            reading=_reading(text, changed),
+            reading=corrected_text(text, changed) if changed else "",
             keywords=", ".join({keyword.text: 1 for *_, keyword in spans}) if selection.category else "",
             is_held=bool(held_in),
             is_below_fold=item.keyword_match is False and category_id not in held_in,
@@ -90,10 +90,6 @@ def cards_for(
     ]
     _explain(selection, cards, found)
     return cards
-
-
-def _reading(text: str, changes: list) -> str:
-    return corrected_text(text, changes) if changes else ""
 
 
 def _repeats(selection: Selection, found: Sequence[Found]) -> dict[int, list[int]]:

@@ -9,7 +9,6 @@ UNDO_LIFE = timedelta(days=7)
 
 
 @job(Queue.SLOW, every=3600)
-def forget_old_work() -> int:
+def forget_old_work() -> None:
     Decision.objects.filter(at__lt=timezone.now() - UNDO_LIFE).delete()
     Claim.objects.filter(until__lt=timezone.now()).delete()
-    return 0

@@ -15,7 +15,8 @@ from triage.core.frame import discover
 # "tools": in the list's Tools menu, and "bulk": among the actions on ticked messages; these take
 # (user, selection). A form in "bulk" is given a `messages` field for each ticked message.
 Slot = Literal["message", "tools", "bulk"]
-Context = Callable[[Any, Any], dict[str, Any] | None]
+PanelContext = dict[str, Any] | None
+Context = Callable[[Any, Any], PanelContext]
 
 
 @dataclass(frozen=True)

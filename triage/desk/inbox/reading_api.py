@@ -1,7 +1,5 @@
 """Endpoints that list and show messages."""
 
-from typing import Any
-
 import numpy as np
 from rest_framework import serializers
 
@@ -9,7 +7,7 @@ from ingest.models import Message
 from triage.accounts.requests import ApiRequest
 from triage.categories.access.visibility import visible_message
 from triage.core.abilities import Can
-from triage.core.api import LimitSerializer, Listing, endpoint
+from triage.core.api import Data, LimitSerializer, Listing, endpoint
 from triage.desk.inbox.counts import SidebarItem, counted_sidebar_items
 from triage.desk.inbox.details import message_details
 from triage.desk.inbox.groups import Group, similar_groups
@@ -35,7 +33,7 @@ class GroupSerializer(serializers.Serializer):
     ids = serializers.ListField(child=serializers.IntegerField())
 
 
-def _listing(request: ApiRequest, data: dict[str, Any]) -> Listing:
+def _listing(request: ApiRequest, data: Data) -> Listing:
     found, cursor = Selection(request.user, filters_of(data), data.get("cursor", "")).page(data["limit"])
     for item in found:
         vars(item.message).update(score=item.score, keyword_match=item.keyword_match)
@@ -43,25 +41,25 @@ def _listing(request: ApiRequest, data: dict[str, Any]) -> Listing:
 
 
 @endpoint(Can.READ, takes=ListingSerializer, gives=RankedMessageSerializer, many=True)
-def list_messages(request: ApiRequest, data: dict[str, Any]) -> Listing:
+def list_messages(request: ApiRequest, data: Data) -> Listing:
     """Messages that the user may see, newest first. Someone limited to categories searches within those."""
     return _listing(request, data)
 
 
 @endpoint(Can.READ, takes=ListingSerializer, gives=RankedMessageSerializer, many=True)
-def list_queue(request: ApiRequest, data: dict[str, Any], slug: str) -> Listing:
+def list_queue(request: ApiRequest, data: Data, slug: str) -> Listing:
     """Every open message without a verdict in the category: keyword matches first, then by score."""
     return _listing(request, data | {"category": slug})
 
 
 @endpoint(Can.READ, takes=FilterSerializer, gives=CountSerializer)
-def count_messages(request: ApiRequest, data: dict[str, Any]) -> dict[str, int]:
+def count_messages(request: ApiRequest, data: Data) -> dict[str, int]:
     """How many messages the same filters would list."""
     return {"count": int(np.count_nonzero(Selection(request.user, filters_of(data)).mask))}
 
 
 @endpoint(Can.READ, takes=FilterSerializer, gives=GroupSerializer, many=True)
-def list_groups(request: ApiRequest, data: dict[str, Any]) -> list[Group]:
+def list_groups(request: ApiRequest, data: Data) -> list[Group]:
     """Groups of similar messages among the newest 2,000 that the filters give."""
     return similar_groups(Selection(request.user, filters_of(data)))
 

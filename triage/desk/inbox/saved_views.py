@@ -1,7 +1,5 @@
 """Filters that a person keeps under a name."""
 
-from typing import Any
-
 from django.db.models import QuerySet
 from django.http import QueryDict
 from django.shortcuts import get_object_or_404
@@ -11,7 +9,7 @@ from rest_framework import serializers
 from lexicons.errors import InputError
 from triage.accounts.requests import ApiRequest
 from triage.core.abilities import Can
-from triage.core.api import endpoint
+from triage.core.api import Data, endpoint
 from triage.desk.inbox.models import SavedView
 from triage.desk.inbox.queries import parse_filters
 
@@ -31,7 +29,7 @@ def list_views(request: ApiRequest) -> QuerySet[SavedView]:
 
 
 @endpoint(Can.READ, takes=SavedViewSerializer, gives=SavedViewSerializer)
-def save_view(request: ApiRequest, data: dict[str, Any]) -> SavedView:
+def save_view(request: ApiRequest, data: Data) -> SavedView:
     """Save a view, replacing yours of the same name."""
     query = QueryDict(data["query"])
     parse_filters(query)

@@ -1,7 +1,6 @@
 """Endpoints that change what becomes of messages."""
 
 import secrets
-from typing import Any
 
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
@@ -10,7 +9,7 @@ from triage.accounts.requests import ApiRequest
 from triage.categories.access.visibility import visible_message, worked_category
 from triage.categories.models import Category
 from triage.core.abilities import Can
-from triage.core.api import endpoint
+from triage.core.api import Data, endpoint
 from triage.desk.inbox import backlog, cases, decisions, ownership, reports, timeline
 from triage.desk.inbox.filters import ASSIGNEE
 from triage.desk.inbox.models import Decision, Event, Outcome
@@ -88,7 +87,7 @@ def _any_category(slug: str | None) -> Category | None:
 
 
 @endpoint(Can.DECIDE, takes=DecideSerializer, gives=DecisionSerializer)
-def decide(request: ApiRequest, data: dict[str, Any]) -> Decision:
+def decide(request: ApiRequest, data: Data) -> Decision:
     """Give a verdict on, move, set aside or mark some messages. 409 warns of a colleague or a referral."""
     category = worked_category(request.user, data["category"]) if data.get("category") else None
     return decisions.decide(
@@ -103,13 +102,13 @@ def decide(request: ApiRequest, data: dict[str, Any]) -> Decision:
 
 
 @endpoint(Can.DECIDE, takes=UndoSerializer)
-def undo(request: ApiRequest, data: dict[str, Any], key: str) -> None:
+def undo(request: ApiRequest, data: Data, key: str) -> None:
     """Undo one of your own decisions."""
     decisions.undo(request.user, key[:64], overwrite=data["overwrite"])
 
 
 @endpoint(Can.DECIDE, takes=SetOutcomeSerializer)
-def set_outcome(request: ApiRequest, data: dict[str, Any]) -> None:
+def set_outcome(request: ApiRequest, data: Data) -> None:
     """Say what accepted messages need in one category, and by when."""
     decisions.require_visible(request.user, data["messages"])
     category = worked_category(request.user, data["category"])
@@ -123,38 +122,38 @@ def list_assignees(request: ApiRequest) -> list[dict[str, str]]:
 
 
 @endpoint(Can.DECIDE, takes=AssignSerializer)
-def assign(request: ApiRequest, data: dict[str, Any]) -> None:
+def assign(request: ApiRequest, data: Data) -> None:
     """Assign messages to a person, a department or nobody."""
     ownership.assign(request.user, data["messages"], data["assignee"])
 
 
 @endpoint(Can.DECIDE, takes=ClaimSerializer)
-def claim(request: ApiRequest, data: dict[str, Any], pk: int) -> None:
+def claim(request: ApiRequest, data: Data, pk: int) -> None:
     """Tell colleagues that you have this message open. 409 names whoever has it already."""
     ownership.claim(request.user, pk, take_over=data["take_over"])
 
 
 @endpoint(Can.DECIDE, takes=NoteSerializer)
-def add_note(request: ApiRequest, data: dict[str, Any], pk: int) -> None:
+def add_note(request: ApiRequest, data: Data, pk: int) -> None:
     """Add a note to the message's timeline."""
     timeline.record(request.user, [visible_message(request.user, pk).pk], Event.Kind.NOTE, text=data["text"])
 
 
 @endpoint(Can.DECIDE, takes=NeedSerializer, gives=CreatedSerializer)
-def pass_on_need(request: ApiRequest, data: dict[str, Any], pk: int) -> dict[str, int]:
+def pass_on_need(request: ApiRequest, data: Data, pk: int) -> dict[str, int]:
     """Give an open category the need in a restricted message, in your own words and without its sender."""
     message, category = visible_message(request.user, pk), get_object_or_404(Category, slug=data["category"])
     return {"id": reports.pass_on_need(request.user, message, category, data["text"])}
 
 
 @endpoint(Can.DECIDE, takes=ReportSerializer, gives=CreatedSerializer)
-def type_in(request: ApiRequest, data: dict[str, Any]) -> dict[str, int]:
+def type_in(request: ApiRequest, data: Data) -> dict[str, int]:
     """Enter a report that came by phone or on paper."""
     category = _any_category(data.get("category"))
     return {"id": reports.type_in(request.user, data["text"], data["sender"], data["place"], category)}
 
 
 @endpoint(Can.SUPERVISE, takes=CloseBacklogSerializer, gives=CountSerializer)
-def close_backlog(request: ApiRequest, data: dict[str, Any]) -> dict[str, int]:
+def close_backlog(request: ApiRequest, data: Data) -> dict[str, int]:
     """Close the filtered messages as not reviewed, except urgent, restricted, accepted and unsure ones."""
     return {"count": backlog.close_backlog(Selection(request.user, filters_of(data)))}

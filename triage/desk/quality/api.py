@@ -1,5 +1,3 @@
-from typing import Any
-
 from rest_framework import serializers
 
 from ingest.models import Message
@@ -7,7 +5,7 @@ from ranking.model import MOST_CATEGORIES
 from triage.accounts.requests import ApiRequest
 from triage.categories.access.visibility import worked_category
 from triage.core.abilities import Can
-from triage.core.api import endpoint
+from triage.core.api import Data, endpoint
 from triage.desk.inbox.serializers import CreatedSerializer, MessageSerializer, SlugField
 from triage.desk.quality import samples
 from triage.desk.quality.estimates import Estimate, estimates_for
@@ -63,7 +61,7 @@ def list_draws(request: ApiRequest) -> list[Draw]:
 
 
 @endpoint(Can.DECIDE, takes=DrawReviewSerializer)
-def review_draw(request: ApiRequest, data: dict[str, Any], pk: int) -> None:
+def review_draw(request: ApiRequest, data: Data, pk: int) -> None:
     """Say which categories a sampled message belongs in. The answer is also saved as verdicts."""
     samples.review(request.user, pk, data["categories"], data["unsure"])
 

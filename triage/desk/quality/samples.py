@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
@@ -13,8 +13,8 @@ from lexicons.errors import InputError
 from triage.accounts.models import User
 from triage.categories.access.visibility import (
     audit_held,
+    is_visible_to,
     unrestricted_rows,
-    visible_messages,
     visible_rows,
     worked_categories,
 )
@@ -133,6 +133,4 @@ def _announce(draw: Draw) -> None:
 
 
 def _own_draws(user: User) -> QuerySet[Draw]:
-    return Draw.objects.filter(
-        Exists(visible_messages(user).filter(pk=OuterRef("message"))), sample__user=user
-    )
+    return Draw.objects.filter(is_visible_to(user, "message"), sample__user=user)

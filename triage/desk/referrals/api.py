@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
@@ -8,7 +6,7 @@ from triage.accounts.models import Team
 from triage.accounts.requests import ApiRequest
 from triage.categories.access.visibility import visible_message, worked_category
 from triage.core.abilities import Can
-from triage.core.api import IdField, endpoint
+from triage.core.api import Data, IdField, endpoint
 from triage.desk.inbox.serializers import MaskedField, SlugField
 from triage.desk.referrals import referring
 from triage.desk.referrals.models import Ground, Referral, Shared
@@ -55,7 +53,7 @@ class ReceivedReferralSerializer(serializers.Serializer):
     received_at = serializers.DateTimeField(required=False)
     number = serializers.CharField(required=False)
 
-    def to_representation(self, referral: Referral) -> dict[str, Any]:
+    def to_representation(self, referral: Referral) -> Data:
         return super().to_representation(referring.shared_fields(self.context["request"].user, referral))
 
 
@@ -76,7 +74,7 @@ def list_made(request: ApiRequest, pk: int) -> QuerySet[Referral]:
 
 
 @endpoint(Can.DECIDE, takes=ReferSerializer, gives=ReferralSerializer)
-def refer(request: ApiRequest, data: dict[str, Any], pk: int) -> Referral:
+def refer(request: ApiRequest, data: Data, pk: int) -> Referral:
     """Share chosen fields of an accepted message with a partner. A restricted one needs a ground."""
     user, partner = request.user, get_object_or_404(Team, is_partner=True, pk=data.pop("partner"))
     return referring.refer(
@@ -99,7 +97,7 @@ def list_received(request: ApiRequest) -> QuerySet[Referral]:
 
 
 @endpoint(Can.TAKE_REFERRALS, takes=AnswerReferralSerializer)
-def answer(request: ApiRequest, data: dict[str, Any], pk: int) -> None:
+def answer(request: ApiRequest, data: Data, pk: int) -> None:
     """Accept a referral, or decline it."""
     referral = get_object_or_404(referring.referrals_to(request.user), pk=pk)
     referring.settle(

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
@@ -12,7 +10,7 @@ from triage.accounts.audit import audit
 from triage.accounts.requests import ApiRequest
 from triage.categories.access.visibility import known_categories, visible_message, with_slug
 from triage.core.abilities import Can
-from triage.core.api import endpoint
+from triage.core.api import Data, endpoint
 from triage.desk.inbox.serializers import MaskedField, MessageIdsField, SlugField
 from triage.desk.replies import sending
 from triage.desk.replies.conversation import Turn, conversation
@@ -82,7 +80,7 @@ class AcknowledgementSerializer(TextDraftSerializer):
 
 
 @endpoint(Can.DECIDE, takes=TextDraftSerializer, gives=CostSerializer)
-def count_cost(request: ApiRequest, data: dict[str, Any]) -> dict[str, Any]:
+def count_cost(request: ApiRequest, data: Data) -> Data:
     """How many SMS a text takes."""
     text = data["text"]
     return {
@@ -93,7 +91,7 @@ def count_cost(request: ApiRequest, data: dict[str, Any]) -> dict[str, Any]:
 
 
 @endpoint(Can.DECIDE, takes=ReplySerializer, gives=QueuedReplySerializer)
-def reply(request: ApiRequest, data: dict[str, Any], pk: int) -> Outgoing:
+def reply(request: ApiRequest, data: Data, pk: int) -> Outgoing:
     """Queue a reply, through the gateway that the message came by."""
     return sending.reply(request.user, visible_message(request.user, pk), data["text"], data["key"])
 
@@ -105,13 +103,13 @@ def show_conversation(request: ApiRequest, pk: int) -> list[Turn]:
 
 
 @endpoint(Can.DECIDE, takes=BulkDraftSerializer, gives=BulkPlanSerializer)
-def preview_bulk_reply(request: ApiRequest, data: dict[str, Any]) -> sending.BulkPlan:
+def preview_bulk_reply(request: ApiRequest, data: Data) -> sending.BulkPlan:
     """Who would get a bulk reply, and what it would cost. Nothing is sent."""
     return sending.plan_bulk_reply(request.user, data["messages"], data["text"])
 
 
 @endpoint(Can.DECIDE, takes=BulkReplySerializer, gives=BulkPlanSerializer)
-def bulk_reply(request: ApiRequest, data: dict[str, Any]) -> sending.BulkPlan:
+def bulk_reply(request: ApiRequest, data: Data) -> sending.BulkPlan:
     """Send one text to the senders of many messages."""
     return sending.bulk_reply(request.user, data["messages"], data["text"], data["segments"], data["key"])
 
@@ -129,7 +127,7 @@ def list_templates(request: ApiRequest) -> QuerySet[ReplyTemplate]:
 
 
 @endpoint(Can.EDIT_KEYWORDS, takes=ReplyTemplateSerializer, gives=ReplyTemplateSerializer)
-def add_template(request: ApiRequest, data: dict[str, Any]) -> ReplyTemplate:
+def add_template(request: ApiRequest, data: Data) -> ReplyTemplate:
     """Add a reply template, for one category or for all."""
     if ReplyTemplate.objects.count() >= MOST_TEMPLATES:
         raise InputError(_("There can be at most %d templates.") % MOST_TEMPLATES)
@@ -151,7 +149,7 @@ def show_acknowledgement(request: ApiRequest) -> AcknowledgementPolicy:
 
 
 @endpoint(Can.SUPERVISE, takes=AcknowledgementSerializer, gives=AcknowledgementSerializer)
-def set_acknowledgement(request: ApiRequest, data: dict[str, Any]) -> AcknowledgementPolicy:
+def set_acknowledgement(request: ApiRequest, data: Data) -> AcknowledgementPolicy:
     """Turn the automatic acknowledgement on or off."""
     if data["enabled"] and not data["text"]:
         raise InputError(_("The text is empty."))

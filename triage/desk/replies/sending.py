@@ -1,9 +1,9 @@
 """Replies from staff, to one sender or to many."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists
 from django.utils.translation import gettext as _
 
 from ingest.models import Message, Outgoing
@@ -13,7 +13,7 @@ from lexicons.errors import InputError
 from triage.accounts.audit import audit
 from triage.accounts.models import User
 from triage.categories.access.restrictions import confirmed_holds
-from triage.categories.access.visibility import holds_on, visible_messages, worked_categories
+from triage.categories.access.visibility import holds_on, is_visible_to, visible_messages, worked_categories
 from triage.core.errors import ConflictError
 from triage.desk.inbox.cases import set_outcome
 from triage.desk.inbox.models import Case, Outcome
@@ -46,14 +46,12 @@ class BulkPlan:
 
 def plan_bulk_reply(user: User, message_ids: Collection[int], text: str) -> BulkPlan:
     """A sender whose hold is hidden from this user counts as a recipient, yet gets nothing."""
-    holds = holds_on("pk")
-    visible = visible_messages(user)
-    found = visible.filter(pk__in=message_ids).annotate(is_held=Exists(holds))
+    found = visible_messages(user).filter(pk__in=message_ids).annotate(is_held=Exists(holds_on("pk")))
     chosen = list(found.select_related("sender").order_by("-pk"))
     without_route = unreachable(chosen)
     with_route = {each.pk for each in chosen if each.pk not in without_route and not why_not(each.sender)}
     confirmed = confirmed_holds().filter(
-        Exists(visible.filter(pk=OuterRef("message"))),
+        is_visible_to(user, "message"),
         message__sender__in={message.sender_id for message in chosen},
     )
     known_held = set(confirmed.values_list("message__sender", flat=True))
@@ -82,16 +80,12 @@ def bulk_reply(
     if plan.segments != confirmed_segments:
         raise ConflictError(_("The text or the recipients have changed. Check the cost again."))
     for start in range(0, plan.recipients, TEXTS_AT_ONCE):
-        some = _addressees(plan.messages[start : start + TEXTS_AT_ONCE])
+        some = [Addressee(each.sender_id, each) for each in plan.messages[start : start + TEXTS_AT_ONCE]]
         queue_texts(some, text, Outgoing.Purpose.BULK, author_id=user.pk, key=_key(key, text))
     # Also where the text was held back: a message left waiting would reveal the hidden hold.
     _note_answered(user, plan.answered_ids, text)
     audit(user, "bulk reply", f"{plan.recipients} recipients, {plan.segments} segments")
     return plan
-
-
-def _addressees(messages: Iterable[Message]) -> list[Addressee]:
-    return [Addressee(message.sender_id, message) for message in messages]
 
 
 def _key(key: str, text: str) -> str:

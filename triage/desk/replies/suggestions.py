@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 
-from django.db.models import Exists, OuterRef, Q, QuerySet, prefetch_related_objects
+from django.db.models import Q, QuerySet, prefetch_related_objects
 
 from ingest.models import Message
 from lexicons.words import split_words
 from triage.accounts.models import User
-from triage.categories.access.visibility import known_categories, visible_messages
+from triage.categories.access.visibility import is_visible_to, known_categories
 from triage.categories.models import Answer
 from triage.desk.replies.models import ReplyTemplate
 
@@ -26,8 +26,7 @@ def likeliest_templates(user: User, message: Message) -> list[ReplyTemplate]:
     prefetch_related_objects(templates, "category__keywords")
     words = set(split_words(message.text))
     answers = dict(message.verdicts.values_list("category_id", "answer"))
-    is_visible = Exists(visible_messages(user).filter(pk=OuterRef("message")))
-    uses = ReplyTemplate.answered.through.objects.filter(is_visible).order_by("-pk")
+    uses = ReplyTemplate.answered.through.objects.filter(is_visible_to(user, "message")).order_by("-pk")
     likeness: dict[int, float] = defaultdict(float)
     for template_id, text in uses.values_list("replytemplate_id", "message__text")[:RECENT_USES]:
         likeness[template_id] = max(likeness[template_id], _overlap(words, set(split_words(text))))

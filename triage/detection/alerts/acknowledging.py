@@ -12,7 +12,7 @@ from django.utils import timezone
 from ingest.models import Message
 from lexicons.words import split_words
 from triage.accounts.models import User
-from triage.categories.access.visibility import known_categories, visible_messages
+from triage.categories.access.visibility import is_visible_to, known_categories
 from triage.categories.models import Entry, State
 from triage.categories.reading.batch import Batch
 from triage.core.abilities import Can
@@ -28,7 +28,7 @@ _REPLY = re.compile(rf"(?:(?:{_YES}) ?)?(?:a ?)?(\d{{1,15}})(?: (?:{_YES}))?|{_Y
 
 
 def visible_alerts(user: User) -> Alerts:
-    return Alert.objects.filter(Exists(visible_messages(user).filter(pk=OuterRef("pk"))))
+    return Alert.objects.filter(is_visible_to(user, "pk"))
 
 
 def with_answers(user: User, alerts: Alerts) -> QuerySet[Any]:

@@ -1,20 +1,18 @@
 from collections.abc import Iterable
-from typing import Any
 
 from django.conf import settings
 from django.core.validators import URLValidator
-from django.db import transaction
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import exceptions, serializers
 
-from triage.accounts.audit import audit
+from triage.accounts.audit import audit, delete_and_audit
 from triage.accounts.models import User
 from triage.accounts.requests import ApiRequest
 from triage.categories.models import Category
 from triage.core.abilities import Can
-from triage.core.api import endpoint
+from triage.core.api import Data, endpoint
 from triage.detection.alerts import acknowledging, channels, notifying, policy, rota
 from triage.detection.alerts.models import (
     Alert,
@@ -25,8 +23,6 @@ from triage.detection.alerts.models import (
     UrgencySettings,
     Webhook,
 )
-
-Data = dict[str, Any]
 
 
 def _category_field() -> serializers.SlugRelatedField:
@@ -192,9 +188,7 @@ def add_shift(request: ApiRequest, data: Data) -> Shift:
 @endpoint(Can.SUPERVISE)
 def remove_shift(request: ApiRequest, pk: int) -> None:
     shift = get_object_or_404(Shift, pk=pk)
-    with transaction.atomic():
-        audit(request.user, "shift removed", shift.user.username)
-        shift.delete()
+    delete_and_audit(request.user, shift, "shift removed", shift.user.username)
 
 
 @endpoint(Can.SUPERVISE, gives=ResponderSerializer, many=True)
@@ -249,9 +243,7 @@ def add_webhook(request: ApiRequest, data: Data) -> Webhook:
 @endpoint(Can.ADMINISTER)
 def remove_webhook(request: ApiRequest, pk: int) -> None:
     webhook = get_object_or_404(Webhook, pk=pk)
-    with transaction.atomic():
-        audit(request.user, "alert webhook removed", str(webhook))
-        webhook.delete()
+    delete_and_audit(request.user, webhook, "alert webhook removed", str(webhook))
 
 
 @endpoint(Can.ADMINISTER, gives=NotificationSerializer)

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.db.models import Exists, OuterRef
 from django.urls import reverse
 from django.utils import timezone
@@ -10,7 +8,7 @@ from ranking.urgency.signs import Evidence
 from triage.accounts.models import User
 from triage.core.abilities import Can
 from triage.core.frame import Notice, notice
-from triage.desk.inbox.panels import panel
+from triage.desk.inbox.panels import PanelContext, panel
 from triage.detection.alerts.acknowledging import known_notifications, visible_alerts, with_answers
 from triage.detection.alerts.models import LINKED_ONE_BY_ONE, Alert, Call, in_trouble
 from triage.detection.alerts.rota import on_duty, unwatched_categories
@@ -59,7 +57,7 @@ def alerts_are_failing(user: User) -> Notice | None:
 
 
 @panel("message", "alerts/panel.html", Can.READ, order=5)
-def why_urgent(user: User, message: Message) -> dict[str, Any] | None:
+def why_urgent(user: User, message: Message) -> PanelContext:
     if not message.entry.urgent:
         return None
     reasons = Evidence.of([f"{message.text}\n{message.entry.translation}"]).reasons(0)

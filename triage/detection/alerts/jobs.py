@@ -30,10 +30,9 @@ def notice_handover() -> int:
 
 
 @job(Queue.FAST, every=10)
-def warm_urgency() -> int:
+def warm_urgency() -> None:
     """Loads the cues and the model, so that the first message after a start or a fit need not wait."""
     scoring.lane_scores(Evidence.of([""]))
-    return 0
 
 
 @job(Queue.SLOW, every=60)
@@ -47,9 +46,8 @@ def follow_threshold() -> int:
 
 
 @job(Queue.SLOW, every=15)
-def learn_urgency() -> int:
+def learn_urgency() -> None:
     from triage.detection.alerts import learning  # Loads the optimiser, which only this lane needs.
 
     if learning.fit_is_due():
-        learning.learn()
-    return 0  # It does not run again at once, so that marks can gather between fits.
+        learning.learn()  # It does not run again at once, so that marks can gather between fits.

@@ -1,5 +1,4 @@
 from functools import partial
-from typing import Any
 
 from django.http import Http404
 from django.shortcuts import get_object_or_404
@@ -12,7 +11,7 @@ from triage.accounts.requests import ApiRequest
 from triage.categories.access.visibility import visible_message
 from triage.categories.matrix.ledger import changing
 from triage.core.abilities import Can
-from triage.core.api import endpoint
+from triage.core.api import Data, endpoint
 from triage.detection.places import editing, importing, placing
 from triage.detection.places.atlas import Site, current_atlas
 from triage.detection.places.reading import MAX_FILE_BYTES
@@ -77,7 +76,7 @@ def site_or_404(pk: int) -> Site:
 
 
 @endpoint(Can.READ, takes=PlaceSearchSerializer, gives=PlaceSerializer, many=True)
-def list_places(request: ApiRequest, data: dict[str, Any]) -> list[Site]:
+def list_places(request: ApiRequest, data: Data) -> list[Site]:
     return current_atlas().search(data["q"])
 
 
@@ -87,7 +86,7 @@ def show_place(request: ApiRequest, pk: int) -> Place:
 
 
 @endpoint(Can.DECIDE, takes=NewPlaceSerializer, gives=PlaceSerializer)
-def add_place(request: ApiRequest, data: dict[str, Any]) -> Place:
+def add_place(request: ApiRequest, data: Data) -> Place:
     """Add a neighbourhood or a camp."""
     return editing.add_place(request.user, data["name"], current_atlas().resolve_optional(data["inside"]))
 
@@ -98,7 +97,7 @@ def remove_place(request: ApiRequest, pk: int) -> None:
 
 
 @endpoint(Can.DECIDE, takes=PlaceSpellingSerializer, gives=PlaceSpellingSerializer)
-def set_place_spelling(request: ApiRequest, data: dict[str, Any], pk: int) -> PlaceName:
+def set_place_spelling(request: ApiRequest, data: Data, pk: int) -> PlaceName:
     """Add a spelling, or change when it is used."""
     return editing.set_spelling(request.user, site_or_404(pk), data["name"], data["use"])
 
@@ -109,14 +108,14 @@ def remove_place_spelling(request: ApiRequest, pk: int) -> None:
 
 
 @endpoint(Can.SUPERVISE, takes=GazetteerFileSerializer, gives=GazetteerImportSerializer)
-def import_gazetteer(request: ApiRequest, data: dict[str, Any]) -> importing.Imported:
+def import_gazetteer(request: ApiRequest, data: Data) -> importing.Imported:
     """Import places from a table, or places and their boundaries from GeoJSON."""
     upload = Upload(data["file"].name, data["file"].read(MAX_FILE_BYTES + 1))
     return importing.import_places(request.user, upload, data["country"])
 
 
 @endpoint(Can.DECIDE, takes=MessagePlaceSerializer)
-def set_message_place(request: ApiRequest, data: dict[str, Any], pk: int) -> None:
+def set_message_place(request: ApiRequest, data: Data, pk: int) -> None:
     """Correct a message's place; an empty one clears it. With `name`, also teach the gazetteer."""
     message = visible_message(request.user, pk)
     site = current_atlas().resolve_optional(data["place"])

@@ -14,14 +14,12 @@ from triage.categories.matrix.ledger import changing
 from triage.categories.models import Category, ScreenExample, ScreenSettings, ScreenSweep
 from triage.categories.screen import screening, sweeps
 from triage.core.abilities import Can
-from triage.core.api import IdField, endpoint
+from triage.core.api import Data, IdField, endpoint
 from triage.desk.inbox.serializers import MOST_AT_ONCE, MessageSerializer
 from triage.detection.screening import encoders, reviewing, teaching
 from triage.detection.screening.coverage import language_gaps
 from triage.governance.team.serializers import ClearedSerializer, require_cleared
 from triage.governance.team.staff import clear_for
-
-Data = dict[str, Any]
 
 
 class HoldSerializer(serializers.Serializer):

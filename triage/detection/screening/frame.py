@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
@@ -9,7 +7,7 @@ from triage.categories.access.visibility import clearances
 from triage.categories.models import Category, ScreenSweep
 from triage.core.abilities import Can
 from triage.core.frame import Notice, notice
-from triage.desk.inbox.panels import panel
+from triage.desk.inbox.panels import PanelContext, panel
 from triage.detection.screening.reasons import reason_for
 
 
@@ -28,7 +26,7 @@ def screen_needs_an_answer(user: User) -> Notice | None:
 
 
 @panel("message", "screening/panel.html", Can.READ, order=1)
-def why_held(user: User, message: Message) -> dict[str, Any] | None:
+def why_held(user: User, message: Message) -> PanelContext:
     if not (cleared := clearances(user)):
         return None
     holds = message.restrictions.filter(released=False, category__in=cleared).select_related("category")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
-from django.db.models import Count, Exists, Min, OuterRef, QuerySet
+from django.db.models import Count, Min, QuerySet
 from django.db.models.functions import TruncDate
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -15,7 +15,7 @@ from lexicons.errors import InputError
 from triage.accounts.audit import audit_views
 from triage.accounts.models import User
 from triage.categories.access.restrictions import unreviewed_holds
-from triage.categories.access.visibility import clearances, visible_among, visible_messages
+from triage.categories.access.visibility import clearances, is_visible_to, visible_among
 from triage.categories.matrix.ledger import changing
 from triage.categories.models import Answer, Category, Cause, Restriction
 from triage.desk.inbox.decisions import decide, undo
@@ -45,8 +45,7 @@ class Suspect:
 
 
 def _known(user: User, holds: QuerySet[Restriction]) -> QuerySet[Restriction]:
-    is_visible = Exists(visible_messages(user).filter(pk=OuterRef("message")))
-    return holds.filter(is_visible, category__in=clearances(user))
+    return holds.filter(is_visible_to(user, "message"), category__in=clearances(user))
 
 
 class WaitingSuspects:
@@ -82,24 +81,20 @@ def review(user: User, key: str, keep: Collection[int], release: Collection[int]
             for answer, chosen in ((Answer.YES, keep), (Answer.NO, release)):
                 if ids := [pk for category_id, pk in waiting if category_id == category.pk and pk in chosen]:
                     decide(user, f"{key}:{category.pk}:{answer}", answer, ids, category, overwrite=True)
-        return _outcome(user, key, len({*keep, *release}))
+        return outcome_of(user, key, len({*keep, *release}))
 
 
 def _decisions(user: User, key: str) -> QuerySet[Decision]:
     return Decision.objects.filter(user=user, key__startswith=f"{key}:", undone=False)
 
 
-def _outcome(user: User, key: str, asked: int) -> dict[str, int]:
+def outcome_of(user: User, key: str, asked: int = 0) -> dict[str, int]:
     """Read from the decisions themselves, so that a retry is given the same answer."""
     steps = [step for decision in _decisions(user, key) for step in decision.steps if "answer" in step]
     kept, released = (
         len({step["message"] for step in steps if step["answer"] == each}) for each in (Answer.YES, Answer.NO)
     )
     return {"kept": kept, "released": released, "skipped": max(asked - kept - released, 0)}
-
-
-def outcome_of(user: User, key: str) -> dict[str, int]:
-    return _outcome(user, key, 0)
 
 
 def undo_review(user: User, key: str) -> None:

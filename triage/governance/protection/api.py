@@ -1,5 +1,4 @@
 from functools import partial
-from typing import Any
 
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
@@ -10,7 +9,7 @@ from triage.accounts.requests import ApiRequest
 from triage.categories.access.visibility import visible_message
 from triage.categories.models import Bar
 from triage.core.abilities import Can
-from triage.core.api import IdField, endpoint
+from triage.core.api import Data, IdField, endpoint
 from triage.governance.protection import bars, erasure, matching, redaction, retention, senders
 from triage.governance.protection.models import Retention
 
@@ -95,19 +94,19 @@ def show_sender(request: ApiRequest, pk: int) -> Sender:
 
 
 @endpoint(Can.READ, takes=RevealSerializer, gives=PhoneNumberSerializer)
-def reveal_number(request: ApiRequest, data: dict[str, Any], pk: int) -> dict[str, str]:
+def reveal_number(request: ApiRequest, data: Data, pk: int) -> dict[str, str]:
     """The sender's number. It takes the permission to see numbers, and is logged with the reason."""
     return {"number": senders.reveal_number(request.user, visible_message(request.user, pk), data["reason"])}
 
 
 @endpoint(Can.DECIDE, takes=ContactRuleSerializer)
-def set_contact_rule(request: ApiRequest, data: dict[str, Any], pk: int) -> None:
+def set_contact_rule(request: ApiRequest, data: Data, pk: int) -> None:
     """Say how the sender may be reached. Relaxing it takes a supervisor, or staff cleared for the case."""
     senders.set_contact_rule(request.user, visible_message(request.user, pk), data["contact_rule"])
 
 
 @endpoint(Can.DECIDE, takes=BlockSerializer)
-def block_sender(request: ApiRequest, data: dict[str, Any], pk: int) -> None:
+def block_sender(request: ApiRequest, data: Data, pk: int) -> None:
     """Set the sender's waiting and future messages aside as spam. None is deleted."""
     senders.set_blocked(
         request.user, visible_message(request.user, pk), blocked=True, overwrite=data["overwrite"]
@@ -133,7 +132,7 @@ def list_bars(request: ApiRequest, pk: int) -> list[Bar]:
 
 
 @endpoint(Can.DECIDE, takes=BarSerializer, gives=BarSerializer)
-def add_bar(request: ApiRequest, data: dict[str, Any], pk: int) -> Bar:
+def add_bar(request: ApiRequest, data: Data, pk: int) -> Bar:
     """Hide this message, and all that its sender writes, from one member of staff."""
     return bars.bar(request.user, visible_message(request.user, pk), data["user_id"])
 
@@ -145,7 +144,7 @@ def lift_bar(request: ApiRequest, pk: int) -> None:
 
 
 @endpoint(Can.SUPERVISE, takes=RedactionSerializer)
-def redact(request: ApiRequest, data: dict[str, Any], pk: int) -> None:
+def redact(request: ApiRequest, data: Data, pk: int) -> None:
     """Black out a passage for good, in the text, its translation, notes, replies and referrals."""
     redaction.redact(request.user, visible_message(request.user, pk), data["passage"])
 
@@ -157,13 +156,13 @@ def erase_sender_of_message(request: ApiRequest, pk: int) -> erasure.Result:
 
 
 @endpoint(Can.ADMINISTER, takes=PhoneNumberSerializer, gives=ErasureSerializer)
-def erase_number(request: ApiRequest, data: dict[str, Any]) -> erasure.Result:
+def erase_number(request: ApiRequest, data: Data) -> erasure.Result:
     """Erase whoever has this number from everything, for good."""
     return erasure.erase_number(request.user, data["number"])
 
 
 @endpoint(Can.ADMINISTER, takes=PhoneNumberSerializer, gives=ReadingsSerializer)
-def preview_erasure(request: ApiRequest, data: dict[str, Any]) -> dict[str, str]:
+def preview_erasure(request: ApiRequest, data: Data) -> dict[str, str]:
     """The ways in which this number can be read. Nobody is looked up, and nothing changes."""
     return {"read_as": ", ".join(matching.readings(data["number"]))}
 
@@ -175,24 +174,24 @@ def show_retention(request: ApiRequest) -> Retention:
 
 
 @endpoint(Can.ADMINISTER, takes=RetentionSerializer, gives=RetentionSerializer)
-def set_retention(request: ApiRequest, data: dict[str, Any]) -> Retention:
+def set_retention(request: ApiRequest, data: Data) -> Retention:
     """Replace the periods. What is older is then erased, for good."""
     return retention.set_retention(request.user, **data)
 
 
 @endpoint(Can.ADMINISTER, takes=RetentionSerializer, gives=ExpiredSerializer)
-def preview_retention(request: ApiRequest, data: dict[str, Any]) -> dict[str, int]:
+def preview_retention(request: ApiRequest, data: Data) -> dict[str, int]:
     """How much these periods would erase now. Nothing changes."""
     return retention.preview(request.user, Retention(**data), retention.today())
 
 
 @endpoint(Can.ADMINISTER, gives=WaitingRunSerializer)
-def show_waiting_run(request: ApiRequest) -> dict[str, Any]:
+def show_waiting_run(request: ApiRequest) -> Data:
     """The run of retention that waits for an admin because it is unusually large."""
     return retention.waiting_run_for(request.user)
 
 
 @endpoint(Can.ADMINISTER, takes=RunDaySerializer)
-def confirm_run(request: ApiRequest, data: dict[str, Any]) -> None:
+def confirm_run(request: ApiRequest, data: Data) -> None:
     """Let the waiting run go ahead, for good."""
     retention.confirm_run(request.user, data["day"])

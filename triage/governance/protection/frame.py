@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.template.defaultfilters import filesizeformat
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -9,7 +7,7 @@ from triage.accounts.models import User
 from triage.categories.access.visibility import clearances
 from triage.core.abilities import Can
 from triage.core.frame import Notice, notice
-from triage.desk.inbox.panels import panel
+from triage.desk.inbox.panels import PanelContext, panel
 from triage.governance.protection.bars import barrable_staff, bars_on, former_bars
 from triage.governance.protection.models import FileCleanup
 from triage.governance.protection.retention import waiting_runs
@@ -37,12 +35,12 @@ def vacuum_needs_room(user: User) -> Notice | None:
 
 
 @panel("message", "protection/sender.html", Can.READ, order=30)
-def sender_box(user: User, message: Message) -> dict[str, Any] | None:
+def sender_box(user: User, message: Message) -> PanelContext:
     return {"sender": message.sender, "rules": Sender.ContactRule.choices} if message.sender else None
 
 
 @panel("message", "protection/safeguards.html", Can.DECIDE, order=80)
-def safeguards(user: User, message: Message) -> dict[str, Any] | None:
+def safeguards(user: User, message: Message) -> PanelContext:
     if not (user.can(Can.SUPERVISE) or clearances(user)):
         return None
     if not is_in_charge(user, message):

@@ -12,9 +12,8 @@ def erase() -> int:
 
 
 @job(Queue.SLOW, every=3600)
-def complete_journal() -> int:
+def complete_journal() -> None:
     journal_missing_rules()
-    return 0  # One pass finds them all.
 
 
 @job(Queue.SLOW, every=5)
@@ -25,9 +24,8 @@ def purge() -> int:
 
 
 @job(Queue.SLOW, every=3600)
-def plan_retention() -> int:
+def plan_retention() -> None:
     plan_run()
-    return 0
 
 
 @job(Queue.SLOW, every=5)

@@ -6,13 +6,13 @@ from django.db import transaction
 
 from ingest import journal
 from ingest.consent import RULES, apply_opt_out, latest_rules
+from ingest.merging import STRICTNESS
 from ingest.models import Sender
 from ingest.senders import addresses_of, sender_with_hashes
 from triage.governance.protection.erasure import ERASURE, finish_erasures, forget_senders
 from triage.governance.protection.models import Erasure
 from triage.governance.protection.purging import purge_now
 from triage.governance.protection.redaction import REDACTION, redact_again
-from triage.governance.protection.senders import STRICTNESS
 
 
 def replay_journal() -> int:

@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from ingest.consent import journal_rules
+from ingest.merging import STRICTNESS
 from ingest.models import Message, Sender
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
@@ -21,7 +22,6 @@ from triage.desk.inbox.timeline import holding_category
 
 REVEALED = gettext_noop("number revealed")
 SPAM_MARKS = [Event.Kind.SPAM, Event.Kind.REOPEN, Event.Kind.UNDO]
-STRICTNESS: list[str] = [Sender.ContactRule.TEXT, Sender.ContactRule.CALL, Sender.ContactRule.NEVER]
 
 
 def sender_of(message: Message) -> Sender:

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
@@ -9,16 +7,16 @@ from triage.accounts.models import AuditEvent, Organisation, Team, User
 from triage.accounts.requests import ApiRequest
 from triage.categories.catalogue import find_categories
 from triage.core.abilities import Can
-from triage.core.api import endpoint
+from triage.core.api import Data, endpoint
 from triage.governance.team import organisation, resets, staff
 from triage.governance.team import serializers as shapes
 from triage.governance.team.audit_log import readable_events
 from triage.governance.team.models import AccessNotice
 from triage.governance.team.notices import notices_for
-from triage.governance.team.people import people
+from triage.governance.team.staff import people
 
 
-def _access(data: dict[str, Any]) -> dict[str, Any]:
+def _access(data: Data) -> Data:
     categories = find_categories(data["categories"])
     team = Team.objects.filter(pk=data["team"]).first()
     if data["team"] and team is None:
@@ -41,14 +39,14 @@ def list_people(request: ApiRequest) -> QuerySet[User]:
 
 
 @endpoint(Can.ADMINISTER, takes=shapes.NewPersonSerializer, gives=shapes.NewLoginSerializer)
-def add_person(request: ApiRequest, data: dict[str, Any]) -> dict[str, Any]:
+def add_person(request: ApiRequest, data: Data) -> Data:
     """Add a person, with a generated password."""
     user, password = staff.add_user(request.user, data.pop("username"), **_access(data))
     return {"id": user.pk, "username": user.username, "password": password}
 
 
 @endpoint(Can.ADMINISTER, takes=shapes.AccessSerializer, gives=shapes.PersonSerializer)
-def change_person(request: ApiRequest, data: dict[str, Any], pk: int) -> User:
+def change_person(request: ApiRequest, data: Data, pk: int) -> User:
     """Replace a person's role, team and access. A new clearance is announced to those already cleared."""
     staff.change_user(request.user, get_object_or_404(User, pk=pk), **_access(data))
     return people().get(pk=pk)
@@ -67,7 +65,7 @@ def reopen_account(request: ApiRequest, pk: int) -> None:
 
 
 @endpoint(Can.ADMINISTER, gives=shapes.NewLoginSerializer)
-def reset_password(request: ApiRequest, pk: int) -> dict[str, Any]:
+def reset_password(request: ApiRequest, pk: int) -> Data:
     """Give someone a new password. Their sessions and tokens end."""
     user = _someone_else(request, pk)
     return {"id": user.pk, "username": user.username, "password": resets.reset_password(request.user, user)}
@@ -86,13 +84,13 @@ def list_teams(request: ApiRequest) -> QuerySet[Team]:
 
 
 @endpoint(Can.ADMINISTER, takes=shapes.TeamSerializer, gives=shapes.TeamSerializer)
-def add_team(request: ApiRequest, data: dict[str, Any]) -> Team:
+def add_team(request: ApiRequest, data: Data) -> Team:
     """Add a department or a partner agency."""
     return organisation.save_team(request.user, Team(**data))
 
 
 @endpoint(Can.ADMINISTER, takes=shapes.TeamNameSerializer, gives=shapes.TeamSerializer)
-def rename_team(request: ApiRequest, data: dict[str, Any], pk: int) -> Team:
+def rename_team(request: ApiRequest, data: Data, pk: int) -> Team:
     """Rename a department or an agency."""
     team = get_object_or_404(Team, pk=pk)
     team.name = data["name"]
@@ -112,7 +110,7 @@ def show_organisation(request: ApiRequest) -> Organisation:
 
 
 @endpoint(Can.ADMINISTER, takes=shapes.OrganisationSerializer, gives=shapes.OrganisationSerializer)
-def change_organisation(request: ApiRequest, data: dict[str, Any]) -> Organisation:
+def change_organisation(request: ApiRequest, data: Data) -> Organisation:
     """Change some of those."""
     return organisation.change_organisation(request.user, **data)
 
@@ -130,6 +128,6 @@ def dismiss_access_notice(request: ApiRequest, pk: int) -> None:
 
 
 @endpoint(Can.SUPERVISE, takes=shapes.AuditFilterSerializer, gives=shapes.AuditEventSerializer, many=True)
-def list_audit_events(request: ApiRequest, data: dict[str, Any]) -> QuerySet[AuditEvent]:
+def list_audit_events(request: ApiRequest, data: Data) -> QuerySet[AuditEvent]:
     """The audit log, newest first, without the events about messages that you may not see."""
     return readable_events(request.user, **data)

@@ -4,17 +4,28 @@ from collections.abc import Collection
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db.models import Model
+from django.db.models import Exists, Model, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
 from triage.accounts.models import Team, User
 from triage.accounts.passwords import end_sessions, generate_password
+from triage.accounts.two_factor import enrolled_users
 from triage.categories.matrix.ledger import changing
 from triage.categories.models import Category
 from triage.categories.signals import access_changed
 from triage.core.abilities import Can, Role
+
+
+def people() -> QuerySet[User]:
+    """Everyone, with what the Team page shows of them. Closed accounts come last."""
+    return (
+        User.objects.annotate(has_two_factor=Exists(enrolled_users().filter(pk=OuterRef("pk"))))
+        .select_related("team")
+        .prefetch_related("categories")
+        .order_by("-is_active", "username")
+    )
 
 
 def add_user(

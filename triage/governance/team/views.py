@@ -11,8 +11,8 @@ from triage.core.api import PAGE_SIZE, OffsetSerializer, validated
 from triage.core.pages import page
 from triage.governance.team.audit_log import readable_detail, readable_events
 from triage.governance.team.notices import notices_for
-from triage.governance.team.people import people
 from triage.governance.team.serializers import AuditFilterSerializer
+from triage.governance.team.staff import people
 
 
 def _choices() -> dict[str, Any]:

@@ -1,7 +1,5 @@
 import re
-from typing import Any
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
@@ -9,17 +7,15 @@ from rest_framework import serializers
 
 from ingest.tables.reader import Upload, read_table
 from lexicons.errors import InputError
-from triage.accounts.audit import audit
+from triage.accounts.audit import audit, delete_and_audit
 from triage.accounts.requests import ApiRequest
 from triage.core.abilities import Can
-from triage.core.api import IdField, endpoint
+from triage.core.api import Data, IdField, endpoint
 from triage.detection.places.api import PlaceField
 from triage.detection.places.atlas import current_atlas
 from triage.gazetteer.models import MAX_NAME_LENGTH
 from triage.outreach.announcements import groups, posting, proposing
 from triage.outreach.announcements.models import Announcement, AnnouncementSettings, Group, Membership, Policy
-
-Data = dict[str, Any]
 
 MAX_TEXT_LENGTH = 2000
 
@@ -122,9 +118,7 @@ def add_group(request: ApiRequest, data: Data) -> Group:
 @endpoint(Can.SUPERVISE)
 def remove_group(request: ApiRequest, pk: int) -> None:
     group = get_object_or_404(Group, pk=pk)
-    with transaction.atomic():
-        audit(request.user, "group removed", group.name)
-        group.delete()
+    delete_and_audit(request.user, group, "group removed", group.name)
 
 
 @endpoint(Can.SUPERVISE, gives=MembershipSerializer, many=True)
@@ -156,9 +150,7 @@ def remove_members(request: ApiRequest, data: Data, pk: int) -> Data:
 @endpoint(Can.SUPERVISE)
 def remove_member(request: ApiRequest, pk: int) -> None:
     membership = get_object_or_404(Membership, pk=pk)
-    with transaction.atomic():
-        audit(request.user, "group members removed", f"{membership.group.name}: 1")
-        membership.delete()
+    delete_and_audit(request.user, membership, "group members removed", f"{membership.group.name}: 1")
 
 
 @endpoint(Can.SUPERVISE, takes=DraftSerializer, gives=ProposalSerializer)

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.conf import settings
 from django.db.models import Prefetch, QuerySet
 from django.shortcuts import get_object_or_404
@@ -15,7 +13,7 @@ from triage.accounts.requests import ApiRequest
 from triage.analysis.insights.census import Basis
 from triage.categories.access.texts import sees_bulk_texts
 from triage.core.abilities import Can
-from triage.core.api import endpoint
+from triage.core.api import Data, endpoint
 from triage.desk.inbox.serializers import CountSerializer
 from triage.detection.places.api import PlaceField, PlaceSerializer
 from triage.outreach.digests import schedule
@@ -91,12 +89,12 @@ def list_digests(request: ApiRequest) -> QuerySet[Digest]:
 
 
 @endpoint(Can.SUPERVISE, takes=NewDigestSerializer, gives=DigestSerializer)
-def add_digest(request: ApiRequest, data: dict[str, Any]) -> Digest:
+def add_digest(request: ApiRequest, data: Data) -> Digest:
     return digests(request.user).get(pk=schedule.add_digest(request.user, **data).pk)
 
 
 @endpoint(Can.SUPERVISE, takes=DigestChangeSerializer, gives=DigestSerializer)
-def change_digest(request: ApiRequest, data: dict[str, Any], pk: int) -> Digest:
+def change_digest(request: ApiRequest, data: Data, pk: int) -> Digest:
     return schedule.change_digest(request.user, get_object_or_404(digests(request.user), pk=pk), **data)
 
 
@@ -113,7 +111,7 @@ def preview_digest(request: ApiRequest, pk: int) -> DigestText:
 
 
 @endpoint(Can.SUPERVISE, takes=OfficersFileSerializer, gives=CountSerializer)
-def import_officers(request: ApiRequest, data: dict[str, Any]) -> dict[str, int]:
+def import_officers(request: ApiRequest, data: Data) -> dict[str, int]:
     """A table with `place`, `phone` or `email`, and optionally `name`."""
     file = data.pop("file")
     if file.size > MAX_FILE_BYTES:

@@ -8,7 +8,7 @@ from ingest.segments import count_segments
 from triage.accounts.requests import ApiRequest
 from triage.categories.access.visibility import audit_held
 from triage.core.abilities import Can
-from triage.core.api import IdField, endpoint
+from triage.core.api import Data, IdField, endpoint
 from triage.desk.inbox.serializers import MaskedField
 from triage.outreach.announcements.groups import members_of
 from triage.outreach.announcements.models import Group
@@ -117,13 +117,13 @@ def list_polls(request: ApiRequest) -> QuerySet[Poll]:
 
 
 @endpoint(Can.SUPERVISE, takes=NewPollSerializer, gives=PollSerializer)
-def start_poll(request: ApiRequest, data: dict[str, Any]) -> Poll:
+def start_poll(request: ApiRequest, data: Data) -> Poll:
     """Send a poll to a group, or record one that was sent elsewhere."""
     return asking.start_poll(request.user, _draft(data), data["key"])
 
 
 @endpoint(Can.SUPERVISE, takes=NewPollSerializer, gives=PollPreviewSerializer)
-def preview_poll(request: ApiRequest, data: dict[str, Any]) -> dict[str, Any]:
+def preview_poll(request: ApiRequest, data: Data) -> Data:
     """The SMS and the most that it could cost. Nothing is saved or sent."""
     poll = _draft(data)
     members = members_of(poll.group).count() if poll.group else 0
@@ -149,20 +149,20 @@ def delete_poll(request: ApiRequest, pk: int) -> None:
 
 
 @endpoint(Can.READ, gives=PollResultsSerializer)
-def get_results(request: ApiRequest, pk: int) -> dict[str, Any]:
+def get_results(request: ApiRequest, pk: int) -> Data:
     """Counted over the on-topic replies that you may see, once for each person."""
     poll = get_object_or_404(Poll, pk=pk)
     return vars(results_of(request.user, poll)) | replies.count_replies(request.user, [poll])[pk]
 
 
 @endpoint(Can.READ, takes=PollReplyFilterSerializer, gives=PollReplySerializer, many=True)
-def list_replies(request: ApiRequest, data: dict[str, Any], pk: int) -> QuerySet[Reply]:
+def list_replies(request: ApiRequest, data: Data, pk: int) -> QuerySet[Reply]:
     """The replies that you may see: urgent ones first, then the latest."""
     return replies.replies_to(request.user, get_object_or_404(Poll, pk=pk), data["kind"])
 
 
 @endpoint(Can.DECIDE, takes=PollRulingSerializer)
-def rule_on_reply(request: ApiRequest, data: dict[str, Any], pk: int) -> None:
+def rule_on_reply(request: ApiRequest, data: Data, pk: int) -> None:
     """Say whether this message answers its poll, and with which choice. Scoring never changes that."""
     replies.rule(request.user, get_object_or_404(replies.visible_replies(request.user), pk=pk), **data)
 
@@ -173,7 +173,7 @@ def withdraw_ruling(request: ApiRequest, pk: int) -> None:
     replies.withdraw_ruling(request.user, get_object_or_404(replies.visible_replies(request.user), pk=pk))
 
 
-def _draft(data: dict[str, Any]) -> Poll:
+def _draft(data: Data) -> Poll:
     return asking.draft_poll(
         data["question"],
         [line.strip() for entry in data["choices"] for line in entry.splitlines() if line.strip()],

@@ -1,13 +1,11 @@
-from typing import Any
-
 from ingest.models import Message
 from triage.accounts.models import User
 from triage.core.abilities import Can
-from triage.desk.inbox.panels import panel
+from triage.desk.inbox.panels import PanelContext, panel
 from triage.outreach.polls.models import Reply
 
 
 @panel("message", "polls/panel.html", Can.READ, order=5)
-def poll_that_it_followed(user: User, message: Message) -> dict[str, Any] | None:
+def poll_that_it_followed(user: User, message: Message) -> PanelContext:
     reply = Reply.objects.filter(message=message).select_related("poll").first()
     return {"reply": reply} if reply else None

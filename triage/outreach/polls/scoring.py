@@ -24,8 +24,6 @@ BACKGROUND = 1000
 # `No, we drink from the river` makes a choice, which is evidence too. This is not used for an urgent reply.
 THRESHOLD_WITH_CHOICE = 0.85
 
-_IS_HELD = Exists(holds_on("pk"))
-
 
 def score_next_batch(poll: Poll) -> int:
     """Restricted replies are scored in batches of their own, so they affect no score that others see."""
@@ -62,7 +60,7 @@ def _remembering(encoder: Encoder | None) -> Remembering | None:
 
 
 def _unrestricted(messages: QuerySet[Message]) -> QuerySet[Message]:
-    return messages.filter(~_IS_HELD, entry__state__lt=State.ERASED)
+    return messages.filter(~Exists(holds_on("pk")), entry__state__lt=State.ERASED)
 
 
 def _read(messages: QuerySet[Message], limit: int) -> dict[int, str]:

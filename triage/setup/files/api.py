@@ -1,4 +1,3 @@
-from typing import Any
 from zoneinfo import available_timezones
 
 from django.db.models import QuerySet
@@ -12,7 +11,7 @@ from ingest.models import Gateway
 from ingest.tables.reader import Upload
 from triage.accounts.requests import ApiRequest
 from triage.core.abilities import Can
-from triage.core.api import IdField, endpoint
+from triage.core.api import Data, IdField, endpoint
 from triage.desk.inbox.queries import FilterSerializer, filters_of
 from triage.desk.inbox.selection import Selection
 from triage.setup.files import exports, uploads
@@ -91,7 +90,7 @@ class ImportSerializer(ImportSummarySerializer):
 
 
 @endpoint(Can.EXPORT, takes=ExportSerializer)
-def export_messages(request: ApiRequest, data: dict[str, Any]) -> StreamingHttpResponse:
+def export_messages(request: ApiRequest, data: Data) -> StreamingHttpResponse:
     """The messages that these filters give in the inbox, as a CSV or XLSX file."""
     return exports.export(Selection(request.user, filters_of(data)), data["format"], hxl=data["hxl"])
 
@@ -103,7 +102,7 @@ def list_imports(request: ApiRequest) -> QuerySet[Import]:
 
 
 @endpoint(Can.SUPERVISE, takes=UploadSerializer, gives=ImportSerializer)
-def upload_file(request: ApiRequest, data: dict[str, Any]) -> Import:
+def upload_file(request: ApiRequest, data: Data) -> Import:
     """Upload a file of messages and get its preview. Nothing is imported until it is started."""
     return uploads.receive(request.user, Upload(data["file"].name, data["file"].read()))
 
@@ -115,7 +114,7 @@ def get_import(request: ApiRequest, pk: int) -> Import:
 
 
 @endpoint(Can.SUPERVISE, takes=StartSerializer, gives=ImportSerializer)
-def start_import(request: ApiRequest, data: dict[str, Any], pk: int) -> Import:
+def start_import(request: ApiRequest, data: Data, pk: int) -> Import:
     """Import an upload in the background."""
     upload = get_object_or_404(request.user.imports, pk=pk)
     columns = {name: data[f"{name}_column"] for name in COLUMNS if f"{name}_column" in data}

@@ -1,14 +1,12 @@
-from typing import Any
-
 from django.utils.http import urlencode
 
 from triage.accounts.models import User
 from triage.core.abilities import Can
-from triage.desk.inbox.panels import panel
+from triage.desk.inbox.panels import PanelContext, panel
 from triage.desk.inbox.selection import Selection
 from triage.setup.files.exports import filters_in_use
 
 
 @panel("tools", "files/export_link.html", Can.EXPORT, order=20)
-def link_to_export(user: User, selection: Selection) -> dict[str, Any]:
+def link_to_export(user: User, selection: Selection) -> PanelContext:
     return {"query": urlencode(filters_in_use(selection))}

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.db import transaction
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
@@ -12,7 +10,7 @@ from lexicons.errors import InputError
 from triage.accounts.audit import audit
 from triage.accounts.requests import ApiRequest
 from triage.core.abilities import Can
-from triage.core.api import endpoint
+from triage.core.api import Data, endpoint
 from triage.setup.gateways.details import details_of
 
 MAX_SEGMENTS_SETTING = 10_000_000
@@ -87,12 +85,12 @@ class GatewayRotationSerializer(serializers.Serializer):
 
 
 @endpoint(Can.ADMINISTER, gives=GatewaySerializer, many=True)
-def list_gateways(request: ApiRequest) -> list[dict[str, Any]]:
+def list_gateways(request: ApiRequest) -> list[Data]:
     return [details_of(request.user, gateway) for gateway in Gateway.objects.order_by("name")]
 
 
 @endpoint(Can.ADMINISTER, takes=NewGatewaySerializer, gives=GatewaySerializer)
-def add_gateway(request: ApiRequest, data: dict[str, Any]) -> dict[str, Any]:
+def add_gateway(request: ApiRequest, data: Data) -> Data:
     """A gateway that signs its requests needs its `secret`. For any other, one is made."""
     unsaved = Gateway(kind=data["kind"])
     unsaved.options = data.get("options", {})
@@ -103,12 +101,12 @@ def add_gateway(request: ApiRequest, data: dict[str, Any]) -> dict[str, Any]:
 
 
 @endpoint(Can.ADMINISTER, gives=GatewaySerializer)
-def show_gateway(request: ApiRequest, pk: int) -> dict[str, Any]:
+def show_gateway(request: ApiRequest, pk: int) -> Data:
     return details_of(request.user, get_object_or_404(Gateway, pk=pk))
 
 
 @endpoint(Can.ADMINISTER, takes=GatewayChangeSerializer, gives=GatewaySerializer)
-def change_gateway(request: ApiRequest, data: dict[str, Any], pk: int) -> dict[str, Any]:
+def change_gateway(request: ApiRequest, data: Data, pk: int) -> Data:
     before = get_object_or_404(Gateway, pk=pk)
     given, old_options = data.pop("options", {}), adapter_for(before).options
     options = {name: value for name, value in given.items() if value or name not in _credentials(before)}
@@ -132,7 +130,7 @@ def remove_gateway(request: ApiRequest, pk: int) -> None:
 
 
 @endpoint(Can.ADMINISTER, takes=GatewayRotationSerializer, gives=GatewaySerializer)
-def rotate_secret(request: ApiRequest, data: dict[str, Any], pk: int) -> dict[str, Any]:
+def rotate_secret(request: ApiRequest, data: Data, pk: int) -> Data:
     gateway = get_object_or_404(Gateway, pk=pk)
     _need_signing_secret(gateway, data)
     gateway = gateways.rotate_secret(gateway, data["secret"], keep_old=not data["revoke_old"])
@@ -151,7 +149,7 @@ def _credentials(gateway: Gateway) -> list[str]:
     return [option.name for option in ADAPTERS[gateway.kind].asks_for if option.secret]
 
 
-def _need_signing_secret(gateway: Gateway, data: dict[str, Any]) -> None:
+def _need_signing_secret(gateway: Gateway, data: Data) -> None:
     adapter = adapter_for(gateway)
     if adapter.signs and not data.get("secret"):
         raise InputError(_("Copy this from the gateway: %s.") % adapter.signing_secret)

@@ -3,7 +3,7 @@
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -11,7 +11,7 @@ from ingest.models import Outgoing
 from triage.accounts.models import User
 from triage.categories.access.masking import text_for
 from triage.categories.access.texts import PAUSED_PURPOSES, sees_bulk_texts
-from triage.categories.access.visibility import audit_held, visible_messages
+from triage.categories.access.visibility import audit_held, is_visible_to
 from triage.core.abilities import Can
 from triage.setup.gateways.health import why_waiting
 
@@ -29,7 +29,7 @@ def cancellable_texts(user: User) -> QuerySet[Outgoing]:
     texts = Outgoing.objects.all() if user.can(Can.SUPERVISE) else Outgoing.objects.filter(author_id=user.pk)
     # Even the time of an alert can reveal a restricted message. The pages on alerts show their states.
     return texts.exclude(purpose=Outgoing.Purpose.ALERT).filter(
-        Q(in_reply_to=None) | Exists(visible_messages(user).filter(pk=OuterRef("in_reply_to")))
+        Q(in_reply_to=None) | is_visible_to(user, "in_reply_to")
     )
 
 

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
@@ -12,7 +10,7 @@ from triage.accounts.audit import audit
 from triage.accounts.models import User
 from triage.accounts.requests import ApiRequest
 from triage.core.abilities import Can
-from triage.core.api import IdField, LimitSerializer, Listing, endpoint
+from triage.core.api import Data, IdField, LimitSerializer, Listing, endpoint
 from triage.setup.gateways.outbox import (
     ATTENTION,
     cancellable_texts,
@@ -57,20 +55,20 @@ class OutboxChangedSerializer(serializers.Serializer):
     changed = serializers.IntegerField()
 
 
-def outbox_page(user: User, query: dict[str, Any]) -> Listing:
+def outbox_page(user: User, query: Data) -> Listing:
     texts, limit = listed_texts(user, query["state"]), query["limit"]
     found = list(texts.filter(pk__lt=query.get("cursor", 2**62))[: limit + 1])
     return Listing(describe(user, found[:limit]), str(found[limit - 1].pk) if len(found) > limit else None)
 
 
 @endpoint(Can.DECIDE, takes=OutboxQuerySerializer, gives=OutboxTextSerializer, many=True)
-def list_texts(request: ApiRequest, data: dict[str, Any]) -> Listing:
+def list_texts(request: ApiRequest, data: Data) -> Listing:
     """Your texts of the last week, or everyone's if you supervise."""
     return outbox_page(request.user, data)
 
 
 @endpoint(Can.DECIDE, gives=OutboxCountsSerializer)
-def count_by_state(request: ApiRequest) -> dict[str, Any]:
+def count_by_state(request: ApiRequest) -> Data:
     return {"counts": count_texts(request.user)}
 
 
@@ -83,7 +81,7 @@ def resend_text(request: ApiRequest, pk: int) -> None:
 
 
 @endpoint(Can.DECIDE, takes=OutboxChoiceSerializer, gives=OutboxChangedSerializer)
-def cancel_texts(request: ApiRequest, data: dict[str, Any]) -> dict[str, int]:
+def cancel_texts(request: ApiRequest, data: Data) -> dict[str, int]:
     """Withdraw texts that are still queued. `all` also stops bulk texts that you do not see, uncounted."""
     changed = outbox.cancel(_chosen(request.user, data))
     if "id" in data and not changed:
@@ -95,12 +93,12 @@ def cancel_texts(request: ApiRequest, data: dict[str, Any]) -> dict[str, int]:
 
 
 @endpoint(Can.DECIDE, takes=OutboxChoiceSerializer, gives=OutboxChangedSerializer)
-def dismiss_texts(request: ApiRequest, data: dict[str, Any]) -> dict[str, int]:
+def dismiss_texts(request: ApiRequest, data: Data) -> dict[str, int]:
     """Say that texts which went wrong need no more attention."""
     return {"changed": _chosen(request.user, data).filter(needs_attention=True).update(needs_attention=False)}
 
 
-def _chosen(user: User, data: dict[str, Any]) -> QuerySet[Outgoing]:
+def _chosen(user: User, data: Data) -> QuerySet[Outgoing]:
     if "id" not in data and not data["all"]:
         raise InputError(_("Give id, or all."))
     return visible_texts(user).filter(pk=data["id"]) if "id" in data else visible_texts(user)

@@ -4,19 +4,16 @@ from triage.core.models import Failure
 
 
 @job(Queue.FAST, every=10, shared=True)
-def fast_heartbeat() -> int:
+def fast_heartbeat() -> None:
     beat(Queue.FAST)
-    return 0
 
 
 @job(Queue.SLOW, every=10, shared=True)
-def slow_heartbeat() -> int:
+def slow_heartbeat() -> None:
     beat(Queue.SLOW)
-    return 0
 
 
 @job(Queue.SLOW, every=600)
-def forget_removed_jobs() -> int:
+def forget_removed_jobs() -> None:
     """A job that an upgrade removed can never succeed, so its failure would show for ever."""
     Failure.objects.exclude(job__in=list(all_jobs())).delete()
-    return 0

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.shortcuts import get_object_or_404
@@ -19,7 +17,7 @@ from triage.categories.keywords import edit_keywords, folded
 from triage.categories.matrix.vocabulary import stemmer
 from triage.categories.models import Category, KeywordEdit, SpellingRule
 from triage.core.abilities import Can
-from triage.core.api import endpoint
+from triage.core.api import Data, endpoint
 from triage.governance.team.serializers import require_cleared
 from triage.governance.team.staff import clear_for
 from triage.setup.workbench import evidence, lists, removal, spelling_rules
@@ -34,7 +32,7 @@ def list_categories(request: ApiRequest) -> QuerySet[Category]:
 
 
 @endpoint(Can.EDIT_KEYWORDS, takes=shapes.NewCategorySerializer, gives=shapes.CategorySerializer)
-def add_category(request: ApiRequest, data: dict[str, Any]) -> Category:
+def add_category(request: ApiRequest, data: Data) -> Category:
     """Add a category. Only an admin adds a restricted one."""
     name = data["name"]
     if catalogue.category_named(name):
@@ -44,7 +42,7 @@ def add_category(request: ApiRequest, data: dict[str, Any]) -> Category:
     return lists.add_lists(request.user, {name: keywords}, [name] if data["restricted"] else [], cleared)[0]
 
 
-def _cleared(data: dict[str, Any], *, is_restricting: bool) -> list[User]:
+def _cleared(data: Data, *, is_restricting: bool) -> list[User]:
     """A page must ask who is cleared. A script may clear people later."""
     if is_restricting and data["needs_cleared"]:
         require_cleared(data["cleared"])
@@ -52,7 +50,7 @@ def _cleared(data: dict[str, Any], *, is_restricting: bool) -> list[User]:
 
 
 @endpoint(Can.EDIT_KEYWORDS, takes=shapes.CategoryChangeSerializer, gives=shapes.CategorySerializer)
-def change_category(request: ApiRequest, data: dict[str, Any], slug: str) -> Category:
+def change_category(request: ApiRequest, data: Data, slug: str) -> Category:
     """Rename a category, or set how soon its cases fall due. Its slug stays."""
     category = editable_category(request.user, slug)
     catalogue.change_category(request.user, category, **data)
@@ -60,7 +58,7 @@ def change_category(request: ApiRequest, data: dict[str, Any], slug: str) -> Cat
 
 
 @endpoint(Can.ADMINISTER, gives=shapes.RemovalSerializer)
-def preview_removal(request: ApiRequest, slug: str) -> dict[str, Any]:
+def preview_removal(request: ApiRequest, slug: str) -> Data:
     """What would go with this category, or why it cannot be removed."""
     category = editable_category(request.user, slug)
     return {
@@ -76,14 +74,14 @@ def remove_category(request: ApiRequest, slug: str) -> None:
 
 
 @endpoint(Can.ADMINISTER, gives=shapes.RestrictionCostSerializer)
-def preview_restriction(request: ApiRequest, slug: str) -> dict[str, Any]:
+def preview_restriction(request: ApiRequest, slug: str) -> Data:
     """What restricting this category would hide, and from which other queues."""
     hidden, taken_from = evidence.cost_of_restricting(request.user, editable_category(request.user, slug))
     return {"hidden": hidden, "taken_from": taken_from}
 
 
 @endpoint(Can.ADMINISTER, takes=shapes.ClearedSerializer)
-def restrict_category(request: ApiRequest, data: dict[str, Any], slug: str) -> None:
+def restrict_category(request: ApiRequest, data: Data, slug: str) -> None:
     """Make a category restricted, for good."""
     category, cleared = editable_category(request.user, slug), _cleared(data, is_restricting=True)
     catalogue.make_restricted(request.user, category)
@@ -97,19 +95,19 @@ def list_keywords(request: ApiRequest, slug: str) -> list[KeywordRecord]:
 
 
 @endpoint(Can.EDIT_KEYWORDS, takes=shapes.TypedKeywordsSerializer)
-def save_keywords(request: ApiRequest, data: dict[str, Any], slug: str) -> None:
+def save_keywords(request: ApiRequest, data: Data, slug: str) -> None:
     """Add keywords, or change the strength or language of listed ones. Old messages re-rank."""
     edit_keywords(request.user, editable_category(request.user, slug), parse_keywords(**data))
 
 
 @endpoint(Can.EDIT_KEYWORDS, takes=shapes.OneKeywordSerializer)
-def remove_keyword(request: ApiRequest, data: dict[str, Any], slug: str) -> None:
+def remove_keyword(request: ApiRequest, data: Data, slug: str) -> None:
     """Remove a keyword. What it restricted stays restricted."""
     edit_keywords(request.user, editable_category(request.user, slug), remove=[data["text"]])
 
 
 @endpoint(Can.EDIT_KEYWORDS, takes=shapes.TypedKeywordsSerializer, gives=shapes.KeywordPreviewSerializer)
-def preview_keywords(request: ApiRequest, data: dict[str, Any], slug: str) -> evidence.Preview:
+def preview_keywords(request: ApiRequest, data: Data, slug: str) -> evidence.Preview:
     """What saving these keywords would do. Nothing is saved."""
     return evidence.preview(request.user, editable_category(request.user, slug), parse_keywords(**data))
 
@@ -121,7 +119,7 @@ def list_suggestions(request: ApiRequest, slug: str) -> list[evidence.Suggestion
 
 
 @endpoint(Can.EDIT_KEYWORDS, takes=shapes.OneKeywordSerializer)
-def dismiss_suggestion(request: ApiRequest, data: dict[str, Any], slug: str) -> None:
+def dismiss_suggestion(request: ApiRequest, data: Data, slug: str) -> None:
     """Never suggest this word for this category again."""
     stem = stemmer().stem(folded(data["text"]))[:100]
     editable_category(request.user, slug).dismissed_suggestions.get_or_create(stem=stem)
@@ -151,7 +149,7 @@ def export_keywords(request: ApiRequest) -> StreamingHttpResponse:
 
 
 @endpoint(Can.EDIT_KEYWORDS, takes=shapes.KeywordFileSerializer, gives=shapes.CategorySerializer, many=True)
-def import_keywords(request: ApiRequest, data: dict[str, Any]) -> list[Category]:
+def import_keywords(request: ApiRequest, data: Data) -> list[Category]:
     """Add the keywords in a file, and the categories that it names. None is removed."""
     return lists.add_lists(request.user, read_keywords(Upload(data["file"].name, data["file"].read())))
 
@@ -165,7 +163,7 @@ def list_starters(request: ApiRequest) -> list[StarterList]:
 @endpoint(
     Can.EDIT_KEYWORDS, takes=shapes.ChosenStartersSerializer, gives=shapes.CategorySerializer, many=True
 )
-def add_starters(request: ApiRequest, data: dict[str, Any]) -> list[Category]:
+def add_starters(request: ApiRequest, data: Data) -> list[Category]:
     """Add starter lists, in the chosen languages. A restricted list brings its screen with it."""
     cleared = _cleared(data, is_restricting=lists.adds_restricted(data["names"]))
     return lists.add_starters(request.user, data["names"], sorted(data["languages"]), cleared)
@@ -178,7 +176,7 @@ def list_rules(request: ApiRequest) -> QuerySet[SpellingRule]:
 
 
 @endpoint(Can.EDIT_KEYWORDS, takes=shapes.SpellingRuleSerializer, gives=shapes.SpellingRuleSerializer)
-def save_rule(request: ApiRequest, data: dict[str, Any]) -> SpellingRule:
+def save_rule(request: ApiRequest, data: Data) -> SpellingRule:
     """Add or replace an abbreviation or, with no reading, protect a word from correction."""
     return spelling_rules.save_rule(request.user, data["word"], data["reading"])
 
@@ -190,6 +188,6 @@ def remove_rule(request: ApiRequest, pk: int) -> None:
 
 
 @endpoint(Can.DECIDE, takes=shapes.OneKeywordSerializer)
-def reject_correction(request: ApiRequest, data: dict[str, Any], pk: int) -> None:
+def reject_correction(request: ApiRequest, data: Data, pk: int) -> None:
     """Say that the correction of a word in this message is wrong. The word is then never corrected."""
     spelling_rules.reject_correction(request.user, visible_message(request.user, pk), data["text"])

@@ -3,14 +3,14 @@
 from typing import Any
 
 from django.apps import apps
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from lexicons.errors import InputError
 from triage.accounts.models import User
 from triage.categories import catalogue
-from triage.categories.access.visibility import known_categories, visible_messages
+from triage.categories.access.visibility import is_visible_to, known_categories
 from triage.categories.matrix.ledger import changing
 from triage.categories.models import Category
 from triage.desk.referrals.referring import LIVE
@@ -62,7 +62,7 @@ def obstacle(category: Category, user: User | None = None) -> str:
 
 
 def _visible(user: User, rows: QuerySet) -> QuerySet:
-    return rows.filter(Exists(visible_messages(user).filter(pk=OuterRef("message"))))
+    return rows.filter(is_visible_to(user, "message"))
 
 
 def remove_category(user: User, category: Category) -> None:
