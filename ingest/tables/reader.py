@@ -1,7 +1,7 @@
 """The one reader of tables: CSV, TSV, XLSX, XLS, ODS and JSON Lines, as people really save them."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import compress, islice
@@ -175,8 +175,8 @@ def _read_body(sheet: Sheet, header: Header, rows_so_far: int) -> tuple[list[lis
     most_rows = min(limits.MAX_ROWS, limits.MAX_CELLS // width)
     if sheet.line_count > most_rows and _has_more(_body(header), most_rows):
         limits.check_size(most_rows + 1, width)
-    overfull, rows = set(), _body(header)
-    while chunk := list(islice(rows, CHUNK_ROWS)):
+    overfull = set()
+    for chunk in _chunks(_body(header)):
         limits.check_size(rows_so_far + len(columns[0]) + len(chunk), width)
         if set(map(len, chunk)) != {width}:
             for number, row in enumerate(chunk, first_number + len(columns[0])):
@@ -187,6 +187,10 @@ def _read_body(sheet: Sheet, header: Header, rows_so_far: int) -> tuple[list[lis
             stripped = list(map(str.strip, cells))
             column += map(unguard, stripped) if "\n'" in "\n".join(["", *stripped]) else stripped
     return columns, range(first_number, first_number + len(columns[0])), overfull
+
+
+def _chunks(rows: Iterator[list[str]]) -> Iterator[list[list[str]]]:
+    return iter(lambda: list(islice(rows, CHUNK_ROWS)), [])
 
 
 def _body(header: Header) -> Rows:
