@@ -59,6 +59,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django_htmx",
+    "heroicons",
 ]
 MIDDLEWARE = [
     "triage.core.middleware.serve_gateways_first",

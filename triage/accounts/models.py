@@ -36,6 +36,7 @@ class User(AbstractBaseUser):
     """Accounts are closed, never deleted, so that past work keeps its author."""
 
     username = models.CharField(max_length=80, unique=True, validators=[UnicodeUsernameValidator()])
+    full_name = models.CharField(max_length=120, blank=True)
     email = models.EmailField(blank=True)
     role = models.CharField(max_length=20, choices=Role.choices)
     team = models.ForeignKey(Team, null=True, blank=True, on_delete=models.SET_NULL, related_name="members")
@@ -49,6 +50,11 @@ class User(AbstractBaseUser):
 
     class Meta:
         ordering = ["username"]
+
+    @property
+    def name(self) -> str:
+        """For pages. The API and the audit log give the username, which never changes."""
+        return self.full_name or self.username
 
     def can(self, ability: Can) -> bool:
         return ability in abilities_of(self)

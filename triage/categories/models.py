@@ -35,6 +35,11 @@ class Category(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def colour(self) -> int:
+        """One of the twelve colours in `base.css`. Neighbouring ids get colours that are far apart."""
+        return self.pk * 5 % 12
+
     def patterns(self) -> list[lexicon.Keyword]:
         return [_pattern(*fields) for fields in self.keywords.values_list("text", "strength", "language")]
 
@@ -133,9 +138,13 @@ class Entry(models.Model):
     urgency = models.FloatField(default=0)
     urgent = models.BooleanField(default=False)
     urgent_marked = models.BooleanField(null=True)  # a person's mark, which `urgent` then follows
+    language = models.CharField(max_length=8, blank=True)
+    case = models.BigIntegerField(null=True)  # the id of its case, which the inbox keeps
+    unread = models.BooleanField(default=False)  # by the owner of that case
 
     class Meta:
         indexes = [
+            models.Index(fields=["case"], condition=models.Q(case__isnull=False), name="entry_case"),
             models.Index(fields=["message"], condition=models.Q(unreadable=True), name="entry_unreadable"),
             models.Index(
                 fields=["message"], condition=models.Q(urgent_marked__isnull=False), name="entry_marked"
@@ -193,6 +202,17 @@ class Restriction(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["message", "category"], name="restriction_once")]
+
+
+def deciding_holds() -> models.QuerySet[Restriction]:
+    """The holds whose categories' staff may read the message.
+
+    A follow-up's hold does not count while the message has a hold of its own. Otherwise staff who
+    work a person's complaint of fraud could read the report of abuse that the person sends later.
+    """
+    holds = Restriction.objects.filter(released=False)
+    own = holds.filter(message=models.OuterRef("message")).exclude(cause=Cause.SENDER)
+    return holds.filter(~models.Q(cause=Cause.SENDER) | ~models.Exists(own))
 
 
 class Bar(models.Model):

@@ -61,19 +61,21 @@ def restrict(
     with changing():
         existing = Restriction.objects.filter(category=category, message__in=list(message_ids))
         new = sorted(set(message_ids) - set(existing.values_list("message_id", flat=True)))
-        held_again = []
+        held_again, strengthened = [], []
         if cause == Cause.PERSON:
             held_again = list(existing.filter(released=True).values_list("message_id", flat=True))
             existing.update(cause=cause, released=False, closed=closed)
         elif cause != Cause.SENDER:
             # Otherwise the message would be released when the weaker cause ends.
             weaker = [Cause.SENDER, *(SUSPICIONS if cause == Cause.KEYWORD else ())]
-            existing.filter(cause__in=weaker, released=False).update(cause=cause)
+            weak = existing.filter(cause__in=weaker, released=False)
+            strengthened = list(weak.filter(cause=Cause.SENDER).values_list("message_id", flat=True))
+            weak.update(cause=cause)
         now = timezone.now()
         columns = ["message_id", "category_id", "cause", "at", "released", "closed", "score"]
         rows = [(pk, category.pk, cause.value, now, False, closed, scores.get(pk)) for pk in new]
         insert_rows(Restriction, columns, rows)
-        changed = list(message_ids) if cause == Cause.PERSON else new
+        changed = list(message_ids) if cause == Cause.PERSON else new + strengthened
         touch(changed)
         # Cleared staff must read a message that was set aside before it was known to be sensitive.
         set_aside = Entry.objects.filter(

@@ -17,7 +17,7 @@ from ingest.models import Message
 from triage.accounts.audit import audit_views
 from triage.accounts.models import User
 from triage.categories.matrix.arrays import Mask, Matrix
-from triage.categories.models import Bar, Category, Restriction, State
+from triage.categories.models import Bar, Category, Restriction, State, deciding_holds
 from triage.core.abilities import Can
 from triage.core.request_cache import once_per_request
 
@@ -39,10 +39,10 @@ def is_visible_to(user: User, field: str) -> Exists:
 @lru_cache(maxsize=256)
 def _seen_by(user_id: int) -> QuerySet[Message]:
     """It is slow to build, so it is kept. It holds no rows, and only its copies are run."""
-    holds = holds_on("pk")
+    clearing = deciding_holds().filter(message=OuterRef("pk"), category__members=user_id)
     bars = Bar.objects.filter(Q(message=OuterRef("pk")) | Q(sender=OuterRef("sender")), user=user_id)
     return Message.objects.filter(
-        ~Exists(holds) | Exists(holds.filter(category__members=user_id)),
+        ~Exists(holds_on("pk")) | Exists(clearing),
         ~Exists(bars),
         entry__state__lt=State.ERASED,
     )
@@ -143,6 +143,16 @@ def with_slug(categories: Iterable[Category], slug: str) -> Category:
 def held_among(message_ids: Iterable[int | None]) -> set[int]:
     holds = Restriction.objects.filter(message__in=set(message_ids) - {None}, released=False)
     return set(holds.values_list("message", flat=True))
+
+
+def holders_of(message_ids: Iterable[int]) -> dict[int, frozenset[int]]:
+    """For each restricted one, the ids of the categories whose staff may read it."""
+    holders: dict[int, frozenset[int]] = {}
+    for pk, category_id in (
+        deciding_holds().filter(message__in=list(message_ids)).values_list("message", "category")
+    ):
+        holders[pk] = holders.get(pk, frozenset()) | {category_id}
+    return holders
 
 
 def audit_held(user: User, message_ids: Iterable[int | None]) -> set[int]:

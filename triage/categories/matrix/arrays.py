@@ -24,6 +24,7 @@ COLUMNS = {
     "gateway": np.int32,
     "sender": np.int32,
     "place": np.int32,
+    "case": np.int32,
     "fold": np.int64,
     "state": np.uint8,
     "urgency": np.float32,
@@ -43,6 +44,7 @@ class Matrix:
     gateway: NDArray[np.int32]  # ids, or 0 for none
     sender: NDArray[np.int32]
     place: NDArray[np.int32]
+    case: NDArray[np.int32]
     fold: NDArray[np.int64]
     state: NDArray[np.uint8]
     urgency: NDArray[np.float32]

@@ -9,7 +9,7 @@ from django.db.models import Q
 from numpy.typing import NDArray
 
 from triage.categories.matrix.arrays import COLUMNS, SET_COLUMNS
-from triage.categories.models import Answer, Entry, Restriction, Verdict
+from triage.categories.models import Answer, Entry, Verdict, deciding_holds
 
 CHUNK_ROWS = 5000
 ENTRY_FIELDS = {
@@ -18,6 +18,7 @@ ENTRY_FIELDS = {
     "gateway": "message__gateway_id",
     "sender": "message__sender_id",
     "place": "place_id",
+    "case": "case",
     "fold": "fold",
     "state": "state",
     "urgency": "urgency",
@@ -52,7 +53,7 @@ def _chunk_of(entries: list[tuple[Any, ...]]) -> Chunk:
     is_dense = last - first < 2 * len(message_ids)
     theirs = Q(message__gte=first, message__lte=last) if is_dense else Q(message__in=message_ids)
     verdicts = Verdict.objects.filter(theirs).values_list("message", "category", "answer", "user")
-    holds = Restriction.objects.filter(theirs, released=False).values_list("message", "category")
+    holds = deciding_holds().filter(theirs).values_list("message", "category")
     row_of = {pk: row for row, pk in enumerate(message_ids)}
     members: dict[str, list[tuple[int, int]]] = {name: [] for name in SET_COLUMNS}
     fields["labelled"] = [False] * len(entries)

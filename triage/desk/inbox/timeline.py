@@ -6,7 +6,7 @@ from ingest.bulk import insert_rows
 from ingest.models import Message
 from triage.accounts.models import User
 from triage.categories.access.visibility import known_categories
-from triage.categories.models import Category, Restriction
+from triage.categories.models import Category, Restriction, deciding_holds
 from triage.desk.inbox.models import Event
 
 
@@ -29,7 +29,7 @@ def record(
 
 
 def _own_holds(user: User, message_ids: list[int]) -> QuerySet[Restriction]:
-    holds = Restriction.objects.filter(message__in=message_ids, released=False, category__members=user)
+    holds = deciding_holds().filter(message__in=message_ids, category__members=user)
     return holds.order_by("category__name")
 
 

@@ -10,10 +10,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from triage.accounts.models import User
-from triage.categories.access.visibility import visible_ids
+from triage.categories.access.visibility import holders_of, visible_ids
 from triage.categories.learning.scores import rankers_for
 from triage.categories.matrix.vocabulary import matcher_for
-from triage.categories.models import Answer, Bar, Category, Entry, Restriction, Verdict
+from triage.categories.models import Answer, Bar, Category, Entry, Verdict
 from triage.core.abilities import Can
 from triage.detection.alerts.models import Alert, Call, Level, UrgencySettings, Webhook
 from triage.detection.alerts.raising import reroute
@@ -56,7 +56,7 @@ class Router:
         self.shifts, self.webhooks = on_duty(now), list(Webhook.objects.select_related("category"))
         self.people = {user.pk: user for user in reachable(responders())}
         self.readable = cache(lambda recipient: readable_by(recipient, message_ids))
-        self.holds = _holds(message_ids)
+        self.holds = holders_of(message_ids)
         self.bars = list(Bar.objects.values_list("user", "message", "sender")) if self.holds else []
         watched = [shift.category for shift in self.shifts] + [hook.category for hook in self.webhooks]
         self.categories = _categories(message_ids, set(filter(None, watched))) | self.holds
@@ -145,23 +145,15 @@ def readable_by(recipient: User | Webhook, message_ids: Collection[int]) -> set[
     """Applies the access rule. A webhook is cleared only for the category that it was set up for."""
     if isinstance(recipient, User):
         return visible_ids(recipient, list(message_ids))
-    holds = _holds(message_ids)
+    holds = holders_of(message_ids)
     return {pk for pk in message_ids if pk not in holds or recipient.category_id in holds[pk]}
 
 
 def cleared_for(message_ids: Collection[int]) -> list[User]:
     """Staff who could answer for any of these restricted messages."""
-    categories = set().union(*_holds(message_ids).values())
+    categories = set().union(*holders_of(message_ids).values())
     members = responders().filter(categories__in=categories).distinct()
     return [user for user in members if readable_by(user, message_ids)]
-
-
-def _holds(message_ids: Collection[int]) -> dict[int, set[int]]:
-    holds = defaultdict(set)
-    restrictions = Restriction.objects.filter(message__in=message_ids, released=False)
-    for pk, category_id in restrictions.values_list("message", "category"):
-        holds[pk].add(category_id)
-    return holds
 
 
 def _categories(message_ids: list[int], watched: set[Category]) -> dict[int, set[int]]:

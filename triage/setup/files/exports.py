@@ -18,7 +18,7 @@ from lexicons.errors import InputError
 from triage.accounts.audit import audit, audit_views
 from triage.categories.access.masking import mask_numbers
 from triage.categories.access.visibility import known_categories, visible_messages
-from triage.categories.models import Category, Restriction, State
+from triage.categories.models import Category, State, deciding_holds
 from triage.desk.inbox.models import Case
 from triage.desk.inbox.selection import Selection
 from triage.setup.files.own_exports import listable
@@ -114,7 +114,7 @@ def _holds(message_ids: list[int], categories: list[Category]) -> dict[int, list
     """For each restricted message, the names of those among `categories` that hold it."""
     names = {category.pk: listable(category.name) for category in categories}
     holds: dict[int, list[str]] = {}
-    found = Restriction.objects.filter(message__in=message_ids, released=False).order_by("category__name")
+    found = deciding_holds().filter(message__in=message_ids).order_by("category__name")
     for pk, category_id in found.values_list("message", "category"):
         holds.setdefault(pk, []).extend([names[category_id]] if category_id in names else [])
     return holds
