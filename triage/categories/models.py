@@ -15,8 +15,16 @@ from triage.gazetteer.models import Place
 
 
 class Category(models.Model):
+    class Kind(models.TextChoices):
+        CASES = "cases", _("Opens cases")
+        COUNT = "count", _("Only counted")
+
     name = models.CharField(max_length=80)
     slug = models.SlugField(max_length=80, unique=True, allow_unicode=True)
+    parent = models.ForeignKey("self", null=True, on_delete=models.PROTECT, related_name="children")
+    definition = models.TextField(blank=True)
+    kind = models.CharField(max_length=5, choices=Kind.choices, default=Kind.CASES)
+    archived = models.BooleanField(default=False)
     restricted = models.BooleanField(default=False)
     # A limited user works only these; for a restricted category, membership is the clearance.
     members = models.ManyToManyField(User, related_name="categories")
@@ -175,6 +183,21 @@ class Verdict(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["message", "category"], name="verdict_once")]
+
+
+class Coding(models.Model):
+    """One person's reading of a message for all their categories at once.
+
+    It is an implied no in each of `categories` that has no verdict.
+    """
+
+    message = models.ForeignKey(Message, on_delete=models.CASCADE, related_name="codings", db_index=False)
+    user = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+", db_index=False)
+    categories = models.JSONField()  # ids
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["message", "user"], name="coding_once")]
 
 
 class Cause(models.TextChoices):
