@@ -37,6 +37,10 @@ class Category(models.Model):
     screen_kinds = models.JSONField(default=list)  # the kinds of report that the screen holds here
     screen_waits = models.BooleanField(default=False)  # after an upgrade, until someone is cleared for it
 
+    # These are not stored. `scheme.py` sets them.
+    linked_children: list["Category"]
+    depth: int
+
     class Meta:
         ordering = [Lower("name")]
 

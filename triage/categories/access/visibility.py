@@ -18,6 +18,7 @@ from triage.accounts.audit import audit_views
 from triage.accounts.models import User
 from triage.categories.matrix.arrays import Mask, Matrix
 from triage.categories.models import Bar, Category, Restriction, State, deciding_holds
+from triage.categories.scheme import linked
 from triage.core.abilities import Can
 from triage.core.request_cache import once_per_request
 
@@ -108,7 +109,7 @@ def memberships(user: User) -> dict[Category, bool]:
     """Every category, in order, and whether the user is one of its members."""
     own = Category.members.through.objects.filter(user=user).values("category")
     categories = Category.objects.annotate(is_own=Q(pk__in=own))
-    return {category: category.is_own for category in categories}
+    return {category: category.is_own for category in linked(categories)}
 
 
 def clearances(user: User) -> list[Category]:
