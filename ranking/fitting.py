@@ -11,8 +11,8 @@ from lexicons.errors import InputError
 from lexicons.keywords import Keyword, KeywordMatcher, index_words
 from lexicons.normaliser import read_corpus
 from lexicons.stems import Stemmer
-from ranking.learning import PRIOR_ODDS, Labels, Learner, SharedSignal, fit_shared_signal
-from ranking.model import METHODS, WordModel
+from ranking.learning import Labels, Learner, SharedSignal, fit_shared_signal
+from ranking.model import METHODS, PRIOR_ODDS, WordModel
 from ranking.signals import KeywordStats, common_signals, keyword_signals
 from ranking.space import WordSpace
 

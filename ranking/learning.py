@@ -8,12 +8,11 @@ import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from ranking.model import WordModel
+from ranking.model import PRIOR_ODDS, WordModel
 from ranking.regression import fit_stems, word_weights
 from ranking.signals import BACKGROUND_WORDS, KeywordStats, Signal
 from ranking.space import MIN_DOC_FREQ, STEM_SCALE, WordSpace
 
-PRIOR_ODDS = (-4.0, 0.3)  # The log-odds of a typical message without a keyword match, and with one.
 PRIOR_STD = {  # A larger standard deviation lets the labels move that part of the model further.
     "bias": 1.5,
     "words": 1.1,
@@ -94,8 +93,10 @@ class Learner:
             coef, biases = coef + coef_change, biases + bias_change
         weights = weights + coef @ self.signals.T
         biases = biases - (coef * self.centres).sum(axis=1)
-        relevance = self._relevance(weights, biases)
-        return WordModel.from_weights(weights[:, space.stem_of_word], biases, relevance)
+        group = self.stats.matched.astype(int)
+        probabilities = expit(np.choose(group, (space.design @ weights.T + biases).T))
+        relevance, share = self._relevance(weights, probabilities), float(probabilities.mean())
+        return WordModel.from_weights(weights[:, space.stem_of_word], biases, relevance, share=share)
 
     def _corrections(self, labels: Labels) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """What the labels add to the stems' weights, to the signals' coefficients and to the biases."""
@@ -147,10 +148,9 @@ class Learner:
         ]
         return np.linalg.norm(stds, axis=0)
 
-    def _relevance(self, weights: np.ndarray, biases: np.ndarray) -> np.ndarray:
+    def _relevance(self, weights: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
         """For each stem's usual form: its weight, times how much likelier its messages are to belong."""
-        space, group = self.space, self.stats.matched.astype(int)
-        probabilities = expit(np.choose(group, (space.design @ weights.T + biases).T))
+        space = self.space
         base_rate, doc_freq = probabilities.mean(), space.doc_freq
         lift = (space.present.T @ probabilities + 5 * base_rate) / (doc_freq + 5) / base_rate
         excess = np.maximum(weights[0] - np.median(weights[0]), 0)

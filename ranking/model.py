@@ -9,6 +9,8 @@ from scipy import sparse
 
 METHODS = ("default", "paper", "keywords")
 MOST_CATEGORIES = 500  # In an installation, or in one run on files.
+PRIOR_ODDS = (-4.0, 0.3)  # The log-odds of a typical message without a keyword match, and with one.
+USUAL_SHARE = 0.05
 PADDING_WORDS = 4  # This keeps a message of one word from getting an extreme score.
 _SMALL_BAG = 100_000  # Words. Under this, scoring every row again is quicker than picking out some.
 
@@ -25,7 +27,8 @@ class WordModel:
     Messages with a keyword match are ranked apart from the others, and different words matter in each group.
     So `weights` [2, words] and `biases` [2] have a row for the unmatched and one for the matched. The columns
     belong to `word_ids`, which is sorted, and any other word weighs nothing. `relevance` [words] is used to
-    suggest keywords, and plays no part in the score.
+    suggest keywords, and plays no part in the score. `share` is the part of all messages that is expected to
+    belong.
     """
 
     word_ids: np.ndarray
@@ -33,6 +36,7 @@ class WordModel:
     biases: np.ndarray
     relevance: np.ndarray
     damped: bool = True
+    share: float = USUAL_SHARE
     _tables: list[np.ndarray] = field(default_factory=list, init=False, repr=False)
 
     @classmethod
@@ -42,12 +46,13 @@ class WordModel:
         biases: Sequence[float] | np.ndarray,
         relevance: np.ndarray | None = None,
         damped: bool = True,
+        share: float = USUAL_SHARE,
     ) -> "WordModel":
         """From arrays indexed by word id. One row of weights serves both groups."""
         weights = np.broadcast_to(weights, (2, weights.shape[-1])).astype(np.float32)
         used = np.flatnonzero(weights.any(axis=0)).astype(np.int32)
         relevance = (weights[0] if relevance is None else relevance)[used].astype(np.float32)
-        return cls(used, weights[:, used], np.asarray(biases, dtype=np.float32), relevance, damped)
+        return cls(used, weights[:, used], np.asarray(biases, dtype=np.float32), relevance, damped, share)
 
     def score(self, bag: sparse.csr_matrix, matches: np.ndarray) -> np.ndarray:
         """Log-odds, float32 [messages], for a bag of ones [messages, words] and its keyword matches."""
@@ -88,14 +93,17 @@ class WordModel:
     def to_bytes(self) -> bytes:
         file = io.BytesIO()
         values = np.vstack([self.weights, self.relevance])
-        np.savez_compressed(file, ids=self.word_ids, values=values, biases=self.biases, damped=self.damped)
+        # Weights hardly compress, and trying takes longer than scoring.
+        np.savez(
+            file, ids=self.word_ids, values=values, biases=self.biases, damped=self.damped, share=self.share
+        )
         return file.getvalue()
 
     @classmethod
     def from_bytes(cls, data: bytes | memoryview) -> "WordModel":
         with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
-            values = arrays["values"]
-            return cls(arrays["ids"], values[:2], arrays["biases"], values[2], bool(arrays["damped"]))
+            values, share = arrays["values"], float(arrays.get("share", USUAL_SHARE))
+            return cls(arrays["ids"], values[:2], arrays["biases"], values[2], bool(arrays["damped"]), share)
 
     def _table(self, width: int) -> np.ndarray:
         """The weights by word id. It is kept, with room for the words that later batches will bring."""

@@ -1,6 +1,6 @@
 """Labels: one for a message in a category. Having none means unknown, not "no"."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import product
 
 from django.utils import timezone
@@ -8,8 +8,12 @@ from django.utils import timezone
 from ingest.bulk import insert_rows
 from triage.accounts.models import User
 from triage.categories.access.restrictions import release, restrict
+from triage.categories.access.visibility import held_among
 from triage.categories.matrix.ledger import changing, mark_stale, touch
-from triage.categories.models import Answer, Category, Cause, Verdict
+from triage.categories.models import Answer, Category, Cause, Coding, Verdict
+
+# A message's id, and the ids of the categories that a coding added to it. It can be stored as JSON.
+CodingStep = tuple[int, list[int]]
 
 
 def set_verdicts(
@@ -30,6 +34,44 @@ def set_verdicts(
             release(category, message_ids)
         touch(message_ids)
         mark_stale([category.pk])
+
+
+def set_coding(user: User, message_ids: Collection[int], categories: Iterable[Category]) -> list[CodingStep]:
+    """Record that the user read these messages for these categories, as well as for any that they did before.
+
+    That is an implied no wherever there is no verdict. Restricted and archived categories are left out.
+    Callers check what the user may see, and give the result to `undo_coding` to take it back.
+    """
+    wanted = {category.pk for category in categories if not category.restricted and not category.archived}
+    with changing():
+        before = _codings(user, message_ids)
+        steps = [(pk, sorted(wanted - known)) for pk, known in before.items() if wanted - known]
+        _store_codings(user, {pk: before[pk] | wanted for pk, _ in steps}, steps)
+    return steps
+
+
+def undo_coding(user: User, steps: Sequence[CodingStep]) -> None:
+    with changing():
+        before = _codings(user, [pk for pk, _ in steps])
+        _store_codings(user, {pk: before[pk] - set(added) for pk, added in steps}, steps)
+
+
+def _codings(user: User, message_ids: Collection[int]) -> dict[int, set[int]]:
+    codings = Coding.objects.filter(user=user, message__in=list(message_ids))
+    stored = dict(codings.values_list("message", "categories"))
+    return {pk: set(stored.get(pk, ())) for pk in message_ids}
+
+
+def _store_codings(user: User, codings: Mapping[int, set[int]], steps: Sequence[CodingStep]) -> None:
+    if not steps:
+        return
+    Coding.objects.filter(user=user, message__in=list(codings)).delete()
+    Coding.objects.bulk_create(
+        Coding(message_id=pk, user=user, categories=sorted(ids)) for pk, ids in codings.items() if ids
+    )
+    touch(codings)
+    held = held_among(codings)  # These teach no open category, and a refit would hint at them.
+    mark_stale(set().union(*(changed for pk, changed in steps if pk not in held)))
 
 
 def import_labels(labels: Mapping[int, Collection[Category]], categories: Collection[Category]) -> None:

@@ -47,6 +47,15 @@ def test_category_sets_behave_like_sets(count):
     for row, own in enumerate(rows):
         assert sets.has(*own, 10_001).tolist() == [bool(own & other) for other in rows]
         assert sets.equal_to(sets[[row]]).tolist() == [own == other for other in rows]
+        assert sets.has_all(*own).tolist() == [own <= other for other in rows]
+    groups = [([row], list(own)) for row, own in enumerate(reversed(rows))]
+    others = CategorySets.of_groups(groups, len(rows), positions_of(ids))
+    left = [own - other for own, other in zip(rows, reversed(rows), strict=True)]
+    assert list(map(set, (sets - others).tolist())) == left
+    assert (sets - others).any().tolist() == list(map(bool, left))
+    asked = [*ids, 10_001]
+    found = sets.has_each(asked, np.tile([*range(len(asked)), -1], (len(rows), 1)))
+    assert found.tolist() == [[pk in own for pk in [*asked, None]] for own in rows]
 
 
 def test_high_positions_work_in_the_access_rule_queues_exports_and_refits(

@@ -21,6 +21,8 @@ Keys = NDArray[np.uint64]
 
 ID_BITS = 30
 PAGED_AT_PRECISION = timedelta(minutes=10)
+PAGED_VERSION_LIFE = timedelta(hours=2)
+MOST_LONG_KEPT_VERSIONS = 30
 
 
 @dataclass(frozen=True)
@@ -45,21 +47,39 @@ def waiting_rows(matrix: Matrix, category: Category) -> Mask:
     return (matrix.state == State.OPEN.value) & ~matrix.answered.has(category.pk)
 
 
+def implied_rows(matrix: Matrix, category: Category) -> Mask:
+    """Those with an implied no. It counts for nothing once the category has been made restricted."""
+    return matrix.implied.has(*([] if category.restricted else [category.pk]))
+
+
+def leading_rows(matrix: Matrix, ranker: Ranker) -> Mask:
+    """The keyword matches that come before all other rows of a category's queue."""
+    return ranker.matches(matrix) & ~implied_rows(matrix, ranker.category)
+
+
 def wanted_rows(matrix: Matrix, ranker: Ranker) -> Mask:
-    """The top of a category's queue, ignoring verdicts. For a restricted one, that is what it holds."""
+    """The top of a category's queue, ignoring verdicts but not implied noes.
+
+    For a restricted one, that is what it holds.
+    """
     if ranker.category.restricted:
         return matrix.held.has(ranker.category.pk)
-    return ranker.wanted(matrix)
+    return ranker.wanted(matrix) & ~implied_rows(matrix, ranker.category)
 
 
 def unsorted_rows(matrix: Matrix) -> Mask:
-    """Open messages that no category has accepted or still wants. Those of a labelled file have been read."""
+    """Open messages that no category has accepted or still wants.
+
+    Those of a labelled file have been read, and so have those that someone has coded in every category.
+    """
+    categories = list(Category.objects.filter(restricted=False, archived=False))
     is_placed = matrix.accepted.any() | matrix.unsure.any() | matrix.held.any()
-    mask = (matrix.state == State.OPEN.value) & ~is_placed & ~matrix.labelled
+    is_coded = matrix.implied.any() & matrix.read.has_all(*(category.pk for category in categories))
+    mask = (matrix.state == State.OPEN.value) & ~is_placed & ~matrix.labelled & ~is_coded
     was_rejected = np.flatnonzero(mask & matrix.rejected.any())
     rejections, still_wanted = matrix.rejected[was_rejected], np.zeros(len(was_rejected), bool)
-    for ranker in rankers_for(Category.objects.filter(restricted=False)):
-        wanted = ranker.wanted(matrix)
+    for ranker in rankers_for(categories):
+        wanted = wanted_rows(matrix, ranker)
         mask &= ~wanted
         still_wanted |= wanted.take(was_rejected) & ~rejections.has(ranker.category.pk)
     mask[was_rejected] = ~still_wanted
@@ -82,12 +102,14 @@ def ranked_keys(message_ids: NDArray, scores: NDArray[np.float32], tiers: NDArra
 
 def queue_keys(matrix: Matrix, ranker: Ranker) -> Callable[[Rows], Keys]:
     matches, scores = ranker.matches(matrix), ranker.scores(matrix)
+    implied = implied_rows(matrix, ranker.category)
 
     def keys_of(rows: Rows) -> Keys:
-        tiers = matches.take(rows).astype(np.uint8) * 2
+        tiers = matches.take(rows).astype(np.uint8) * 2 + 1
         if ranker.category.restricted:
             # What is held can be read nowhere else, so it comes straight after the keyword matches.
-            tiers = np.maximum(tiers, matrix.held[rows].has(ranker.category.pk))
+            tiers = np.maximum(tiers, matrix.held[rows].has(ranker.category.pk) * np.uint8(2))
+        tiers[implied.take(rows)] = 0  # A colleague has read these, so they come last.
         return ranked_keys(matrix.message_id.take(rows), scores.take(rows), tiers)
 
     return keys_of
@@ -118,9 +140,13 @@ def ranker_at(category: Category, cursor: Cursor | None) -> Ranker:
     return Ranker(category, version)
 
 
-def keep_for_paging(ranker: Ranker) -> None:
-    long_ago = timezone.now() - PAGED_AT_PRECISION
-    if ranker.version and not (ranker.version.paged_at and ranker.version.paged_at > long_ago):
+def keep_for_paging(*rankers: Ranker) -> None:
+    """Hundreds of versions fill a disk quickly, so the more there are, the sooner they may go."""
+    part = min(1, MOST_LONG_KEPT_VERSIONS / max(len(rankers), 1))
+    paged_at = timezone.now() - PAGED_VERSION_LIFE * (1 - part)
+    long_ago = paged_at - PAGED_AT_PRECISION * part
+    versions = [ranker.version for ranker in rankers if ranker.version]
+    if due := [each.pk for each in versions if not (each.paged_at and each.paged_at > long_ago)]:
         is_due = Q(paged_at=None) | Q(paged_at__lte=long_ago)
         with transaction.atomic():  # Gets the write lock sooner than a bare statement does.
-            ModelVersion.objects.filter(is_due, pk=ranker.version_id).update(paged_at=timezone.now())
+            ModelVersion.objects.filter(is_due, pk__in=due).update(paged_at=paged_at)

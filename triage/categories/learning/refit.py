@@ -11,26 +11,28 @@ from django.utils import timezone
 
 from ranking.fitting import CategoryFitter
 from ranking.model import WordModel
+from ranking.shared import is_trusted
 from triage.categories.access.restrictions import restrict_rows
 from triage.categories.access.visibility import unrestricted_rows
 from triage.categories.backlog import REFIT_JOB, awaited_categories, failed_refits
-from triage.categories.learning.queues import waiting_rows
+from triage.categories.learning.queues import PAGED_VERSION_LIFE, waiting_rows
 from triage.categories.learning.scores import Ranker
 from triage.categories.matrix.arrays import Matrix, Rows
 from triage.categories.matrix.cache import current_matrix
 from triage.categories.matrix.category_sets import CategorySets
 from triage.categories.matrix.vocabulary import corpus_of, stored_stemmer
 from triage.categories.models import Category, Cause, Ledger, ModelVersion
+from triage.categories.scheme import linked, with_descendants
 from triage.categories.screen.holds import restrict_keyword_matches
 from triage.core.failures import attempt
 
 SAMPLE_MESSAGES = 12_000
 MOST_LABELS = 10_000  # of each answer, newest first
 MOST_PEER_LABELS = 500
+NO_LABELS = np.zeros(0, np.intp), np.zeros(0, bool)
 FOLDS = 3
 FEWEST_GUESSES = 10
 UNUSED_VERSION_LIFE = timedelta(minutes=1)
-PAGED_VERSION_LIFE = timedelta(hours=2)
 
 
 def refit_categories(categories: Sequence[Category], failed: Collection[int] = ()) -> None:
@@ -77,14 +79,16 @@ class Fitting:
     def __init__(self, matrix: Matrix, categories: Sequence[Category]) -> None:
         cleared = [category.pk for category in categories if category.restricted]
         usable = unrestricted_rows(matrix, cleared)
-        everyone = list(Category.objects.all())
+        everyone = linked(Category.objects.all())
         self.keywords = {each.slug: each.patterns() for each in everyone}
         # Open categories also learn from what the others accept.
         peers = [] if cleared else [each for each in everyone if not each.restricted]
-        judged = np.flatnonzero(usable & matrix.answered.any())
-        verdicts = matrix.accepted[judged], matrix.rejected[judged]
+        judged = np.flatnonzero(usable & matrix.read.any())
+        verdicts = matrix.accepted[judged], matrix.rejected[judged], matrix.implied[judged]
         labelled = {each.slug: _labels(verdicts, judged, each, MOST_PEER_LABELS) for each in peers}
-        labelled |= {each.slug: _labels(verdicts, judged, each, MOST_LABELS) for each in categories}
+        labelled |= {
+            each.slug: _labels(verdicts, judged, each, MOST_LABELS) for each in everyone if each in categories
+        }
         self.matrix = matrix
         self.rows = np.unique(
             np.concatenate([_sample(np.flatnonzero(usable)), *(rows for rows, _ in labelled.values())])
@@ -98,7 +102,7 @@ class Fitting:
         )
 
     def version_for(self, category: Category) -> ModelVersion:
-        rows, labels = self.labels[category.slug]
+        rows, labels = self.labels.get(category.slug, NO_LABELS)  # It may have been removed meanwhile.
         model = self.fitter.fit(category.slug, rows, labels)
         version = ModelVersion(
             category=category,
@@ -107,7 +111,7 @@ class Fitting:
             no_count=int((~labels).sum()),
             weights=model.renumbered(self.word_ids).to_bytes(),
         )
-        version.trusted = bool(min(version.yes_count, version.no_count) >= 2 * FEWEST_GUESSES)
+        version.trusted = is_trusted(version.yes_count, version.no_count)
         if version.trusted and category.restricted:
             version.trusted = self._guesses_well(Ranker(category, version), rows, labels)
         return version
@@ -128,8 +132,11 @@ class Fitting:
 def _labels(
     verdicts: Sequence[CategorySets], judged: Rows, category: Category, most: int
 ) -> tuple[Rows, np.ndarray]:
-    """`verdicts` are the categories that accepted each judged row, and those that rejected it."""
-    accepted, rejected = (judged[answers.has(category.pk)][-most:] for answers in verdicts)
+    """`verdicts` are the categories that accepted each judged row, rejected it, and have an implied no."""
+    yeses, noes, implied = verdicts
+    is_yes = yeses.has(*(each.pk for each in with_descendants(category)))
+    is_no = noes.has(category.pk) | (implied.has(category.pk) & (not category.restricted))
+    accepted, rejected = judged[is_yes][-most:], judged[is_no & ~is_yes][-most:]
     return np.concatenate([accepted, rejected]), np.arange(len(accepted) + len(rejected)) < len(accepted)
 
 

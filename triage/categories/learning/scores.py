@@ -68,7 +68,7 @@ class Ranker:
         if self.version.pk is None:
             return WordModel.from_bytes(self.version.weights)
         # A copy, since a model in use grows a table as wide as the vocabulary.
-        return replace(_stored_model(self.version.pk, self._key))
+        return replace(_stored_model(self.version.pk, self.key))
 
     def matches(self, matrix: Matrix) -> Mask:
         return keyword_matches(matrix, self.keywords)
@@ -77,7 +77,7 @@ class Ranker:
         """Log-odds for every row."""
         if self.version is None:
             return self.matches(matrix).astype(np.float32)
-        return _scores.get(matrix, self._key, lambda start: self._scores_from(matrix, start))
+        return _scores.get(matrix, self.key, lambda start: self._scores_from(matrix, start))
 
     def wanted(self, matrix: Matrix) -> Mask:
         """Rows that match a keyword, or to which a trusted model gives a probability above one half."""
@@ -87,7 +87,7 @@ class Ranker:
         def wanted_from(start: int) -> Mask:
             return _matched_or_likely(self.matches(matrix)[start:], self.scores(matrix)[start:])
 
-        return _wanted.get(matrix, ("wanted", self._key), wanted_from)
+        return _wanted.get(matrix, ("wanted", self.key), wanted_from)
 
     def guesses(self, ids: NDArray, offsets: NDArray, matches: Mask) -> Mask:
         """Of messages that are not in the matrix, those without a keyword that a trusted model would take."""
@@ -97,16 +97,16 @@ class Ranker:
 
     def prepare(self, matrix: Matrix) -> None:
         """Score every row for this machine's pages, before they ask."""
-        if len(matrix) < SMALLEST_SHARED_ROWS or is_shared(matrix, self._key):
+        if len(matrix) < SMALLEST_SHARED_ROWS or is_shared(matrix, self.key):
             return
         matches, scores = self.matches(matrix), self._scores_from(matrix, 0)
         share(matrix, tuple(self.keywords), matches)
         if self.version and self.version.trusted:
-            share(matrix, ("wanted", self._key), _matched_or_likely(matches, scores))
-        share(matrix, self._key, scores)
+            share(matrix, ("wanted", self.key), _matched_or_likely(matches, scores))
+        share(matrix, self.key, scores)
 
     @property
-    def _key(self) -> tuple[int, float]:
+    def key(self) -> tuple[int, float]:
         assert self.version
         return self.category.pk, self.version.created_at.timestamp()
 
@@ -121,10 +121,23 @@ def _matched_or_likely(matches: Mask, scores: NDArray[np.float32]) -> Mask:
     return matches | (scores > 0)
 
 
-def rankers_for(categories: Iterable[Category]) -> list[Ranker]:
-    """The newest version of each. Weights are fetched only if something must be scored."""
+def load_models(rankers: Sequence[Ranker]) -> list[WordModel | None]:
+    """Their models, with one query for them all."""
+    ids = {ranker.version_id for ranker in rankers if ranker.version_id}
+    stored = ModelVersion.objects.filter(pk__in=ids).values_list("pk", "weights")
+    models = {pk: WordModel.from_bytes(weights) for pk, weights in stored.iterator(20)}
+    if len(models) < len(ids):
+        raise OrderChangedError
+    return [models.get(ranker.version_id) or ranker.model for ranker in rankers]
+
+
+def rankers_for(categories: Iterable[Category], last_version_id: int | None = None) -> list[Ranker]:
+    """The newest version of each, up to a given id. Weights are fetched only if something must be scored."""
     categories = list(categories)
-    newest = ModelVersion.objects.filter(category__in=categories).values("category").annotate(last=Max("pk"))
+    theirs = ModelVersion.objects.filter(category__in=categories)
+    if last_version_id is not None:
+        theirs = theirs.filter(pk__lte=last_version_id)
+    newest = theirs.values("category").annotate(last=Max("pk"))
     versions = ModelVersion.objects.filter(pk__in=newest.values("last")).defer("weights")
     by_category = {version.category_id: version for version in versions}
     return [Ranker(category, by_category.get(category.pk)) for category in categories]

@@ -31,7 +31,7 @@ COLUMNS = {
     "urgent": np.bool_,
     "labelled": np.bool_,
 }
-SET_COLUMNS = ("accepted", "rejected", "unsure", "answered", "held")
+SET_COLUMNS = ("accepted", "rejected", "unsure", "answered", "implied", "read", "held")
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +53,8 @@ class Matrix:
     rejected: CategorySets
     unsure: CategorySets
     answered: CategorySets  # any of those three
+    implied: CategorySets  # no verdict, but someone read it for this category and did not choose it
+    read: CategorySets  # answered or implied
     held: CategorySets
     labelled: Mask  # by an imported file
     ids: NDArray[np.int32]  # row i's words, in order, are ids[offsets[i]:offsets[i + 1]]

@@ -76,7 +76,7 @@ class Store:
             raise FileNotFoundError(self.folder)
         if self.header.revision < revision:
             for chunk in changes_since(self.header.revision):
-                self._add_categories({pk for pairs in chunk.members.values() for _, pk in pairs})
+                self._add_categories(chunk.category_ids())
                 self._apply(chunk.columns | self._planes_of(chunk), chunk.words)
                 self._save_header()
             self.header.revision = revision
@@ -112,8 +112,7 @@ class Store:
 
     def _planes_of(self, chunk: Chunk) -> dict[str, NDArray]:
         planes: dict[str, NDArray] = {}
-        for column, members in chunk.members.items():
-            sets = CategorySets.of(members, len(chunk.words), self._positions())
+        for column, sets in chunk.sets(self._positions()).items():
             planes.update(zip(self._plane_names([column]), sets.planes, strict=True))
         return planes
 

@@ -15,6 +15,7 @@ NOT_EMPTY = 0
 
 Plane = NDArray[np.uint64]
 Positions = Mapping[int, int]  # by category id
+Group = tuple[list[int], list[int]]  # some rows, and the ids of the categories that each of them has
 
 
 def positions_of(category_ids: Iterable[int]) -> Positions:
@@ -47,6 +48,25 @@ class CategorySets:
         planes[0, rows] |= np.uint64(1 << NOT_EMPTY)
         return cls(list(planes), positions)
 
+    @classmethod
+    def of_groups(cls, groups: Iterable[Group], length: int, positions: Positions) -> Self:
+        """This is quicker than `of` where many rows have the same large set."""
+        planes = np.zeros((plane_count(len(positions)), length), np.uint64)
+        for rows, category_ids in groups:
+            for plane, bits in _bits_by_plane(category_ids, positions).items():
+                planes[plane, rows] |= np.uint64(bits)
+                planes[0, rows] |= np.uint64(1 << NOT_EMPTY)
+        return cls(list(planes), positions)
+
+    def __or__(self, other: "CategorySets") -> "CategorySets":
+        return CategorySets([a | b for a, b in zip(self.planes, other.planes, strict=True)], self.positions)
+
+    def __sub__(self, other: "CategorySets") -> "CategorySets":
+        planes = [a & ~b for a, b in zip(self.planes, other.planes, strict=True)]
+        planes[0] &= ~np.uint64(1 << NOT_EMPTY)
+        planes[0][np.any(planes, axis=0)] |= np.uint64(1 << NOT_EMPTY)
+        return CategorySets(planes, self.positions)
+
     def __getitem__(self, rows: NDArray | list[int]) -> "CategorySets":
         return CategorySets([plane[rows] for plane in self.planes], self.positions)
 
@@ -56,14 +76,25 @@ class CategorySets:
 
     def has(self, *category_ids: int) -> NDArray[np.bool_]:
         """The rows whose set has at least one of these."""
-        wanted: dict[int, int] = defaultdict(int)
-        for pk in self.positions.keys() & category_ids:
-            plane, bit = divmod(self.positions[pk], PLANE_BITS)
-            wanted[plane] |= 1 << bit
+        wanted = _bits_by_plane(category_ids, self.positions)
         found = self._has_bits(*wanted.popitem()) if wanted else np.zeros(len(self.planes[0]), bool)
         for plane, bits in wanted.items():
             found |= self._has_bits(plane, bits)
         return found
+
+    def has_all(self, *category_ids: int) -> NDArray[np.bool_]:
+        """The rows whose set has every one of these."""
+        found = np.full(len(self.planes[0]), self.positions.keys() >= set(category_ids))
+        for plane, bits in _bits_by_plane(category_ids, self.positions).items():
+            found &= self.planes[plane] & np.uint64(bits) == np.uint64(bits)
+        return found
+
+    def has_each(self, category_ids: Sequence[int], places: NDArray) -> NDArray[np.bool_]:
+        """For `places` [rows, n] in `category_ids`, whether each is in its row's set. -1 is none."""
+        known = np.array([*(self.positions.get(pk, NOT_EMPTY) for pk in category_ids), NOT_EMPTY], np.int16)
+        positions = known[places]
+        octets = np.take_along_axis(self._octets(), positions >> 3, axis=1)
+        return (octets >> (positions & 7) & 1).astype(bool) & (positions != NOT_EMPTY)
 
     def equal_to(self, one: "CategorySets") -> NDArray[np.bool_]:
         """The rows whose set is that of `one`, which is a single row of the same matrix."""
@@ -72,14 +103,25 @@ class CategorySets:
     def tolist(self) -> list[list[int]]:
         """The category ids in each row."""
         id_at = {position: pk for pk, position in self.positions.items()}
-        octets = np.stack(self.planes, axis=1).astype("<u8").view(np.uint8)
+        octets = self._octets()
         ids: list[list[int]] = [[] for _ in octets]
         for row, position in np.argwhere(np.unpackbits(octets, axis=1, bitorder="little")).tolist():
             if position in id_at:
                 ids[row].append(id_at[position])
         return ids
 
+    def _octets(self) -> NDArray[np.uint8]:
+        return np.stack(self.planes, axis=1).astype("<u8", copy=False).view(np.uint8)
+
     def _has_bits(self, plane: int, bits: int) -> NDArray[np.bool_]:
         # Writing straight into a mask spares a copy of the plane.
         mask = np.empty(len(self.planes[plane]), bool)
         return np.bitwise_and(self.planes[plane], np.uint64(bits), out=mask, casting="unsafe")
+
+
+def _bits_by_plane(category_ids: Iterable[int], positions: Positions) -> dict[int, int]:
+    bits: dict[int, int] = defaultdict(int)
+    for pk in positions.keys() & category_ids:
+        plane, bit = divmod(positions[pk], PLANE_BITS)
+        bits[plane] |= 1 << bit
+    return bits

@@ -1,15 +1,19 @@
 """What has changed in the database since some revision, in the matrix's own columns."""
 
+import json
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
-from django.db.models import Q
+from django.db.models import Q, TextField
+from django.db.models.functions import Cast
 from numpy.typing import NDArray
 
-from triage.categories.matrix.arrays import COLUMNS, SET_COLUMNS
-from triage.categories.models import Answer, Entry, Verdict, deciding_holds
+from triage.categories.matrix.arrays import COLUMNS
+from triage.categories.matrix.category_sets import CategorySets, Group, Positions
+from triage.categories.models import Answer, Coding, Entry, Verdict, deciding_holds
 
 CHUNK_ROWS = 5000
 ENTRY_FIELDS = {
@@ -32,8 +36,21 @@ class Chunk(NamedTuple):
     """Some entries, with a row for each."""
 
     columns: dict[str, NDArray]
-    members: dict[str, list[tuple[int, int]]]  # for each of `SET_COLUMNS`, pairs of a row and a category's id
+    members: dict[str, list[tuple[int, int]]]  # for verdicts and holds, pairs of a row and a category's id
+    codings: list[Group]
     words: list[bytes]
+
+    def category_ids(self) -> set[int]:
+        named = {pk for pairs in self.members.values() for _, pk in pairs}
+        return named.union(*(category_ids for _, category_ids in self.codings))
+
+    def sets(self, positions: Positions) -> dict[str, CategorySets]:
+        """Each of the matrix's `SET_COLUMNS`."""
+        length = len(self.words)
+        sets = {column: CategorySets.of(pairs, length, positions) for column, pairs in self.members.items()}
+        answered = sets["accepted"] | sets["rejected"] | sets["unsure"]
+        coded = CategorySets.of_groups(self.codings, length, positions)
+        return sets | {"answered": answered, "implied": coded - answered, "read": coded | answered}
 
 
 def changes_since(revision: int) -> Iterator[Chunk]:
@@ -55,16 +72,19 @@ def _chunk_of(entries: list[tuple[Any, ...]]) -> Chunk:
     verdicts = Verdict.objects.filter(theirs).values_list("message", "category", "answer", "user")
     holds = deciding_holds().filter(theirs).values_list("message", "category")
     row_of = {pk: row for row, pk in enumerate(message_ids)}
-    members: dict[str, list[tuple[int, int]]] = {name: [] for name in SET_COLUMNS}
+    members: dict[str, list[tuple[int, int]]] = {name: [] for name in VERDICT_COLUMNS.values()}
     fields["labelled"] = [False] * len(entries)
     for pk, category_id, answer, user_id in verdicts:
         if pk in row_of:
-            member = row_of[pk], category_id
-            members[VERDICT_COLUMNS[answer]].append(member)
-            members["answered"].append(member)
+            members[VERDICT_COLUMNS[answer]].append((row_of[pk], category_id))
             fields["labelled"][row_of[pk]] |= user_id is None
     members["held"] = [(row_of[pk], category_id) for pk, category_id in holds if pk in row_of]
     columns: dict[str, NDArray] = {
         name: np.array([value or 0 for value in fields[name]], COLUMNS[name]) for name in COLUMNS
     }
-    return Chunk(columns, members, words)
+    # Most codings have the same long list, so each list is parsed only once.
+    rows_by_list = defaultdict(list)
+    for pk, listed in Coding.objects.filter(theirs).values_list("message", Cast("categories", TextField())):
+        if pk in row_of:
+            rows_by_list[listed].append(row_of[pk])
+    return Chunk(columns, members, [(rows, json.loads(each)) for each, rows in rows_by_list.items()], words)

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from contextlib import nullcontext, suppress
@@ -15,11 +16,14 @@ from numpy.typing import NDArray
 from triage.categories.matrix.arrays import Matrix
 
 SMALLEST_SHARED_ROWS = 50_000
-SHARED_FILES = 250
+SHARED_BYTES, SHARED_BYTES_PER_ROW = 300_000_000, 1000
+TIDY_SECONDS = 2
 SPARE_ROWS = 25_000  # so that new rows seldom mean copying the old ones
 ENTRY_BYTES = 25_000  # A smaller array counts as this large, so that their number has a limit too.
 
 Compute = Callable[[int], NDArray]  # the values of all rows from a given one
+
+_tidied_at = 0.0
 
 
 class _Known(NamedTuple):
@@ -67,19 +71,40 @@ class RowCache:
             return _Known(values, len(values))
 
 
-def share(matrix: Matrix, key: Hashable, values: NDArray) -> None:
+def share(matrix: Matrix, key: Hashable, values: NDArray, *, always: bool = False) -> None:
     """Leave an array for this machine's other processes, so that no page waits while it is worked out."""
-    if len(values) < SMALLEST_SHARED_ROWS:
-        return
+    if always or len(values) >= SMALLEST_SHARED_ROWS:
+        write_table(matrix, key, values, spare_bytes=SPARE_ROWS * values.itemsize)
+
+
+def write_table(matrix: Matrix, key: Hashable, values: NDArray, spare_bytes: int = 0) -> None:
+    """Share an array of any shape. It may be deleted at any time."""
     path = _shared_path(matrix, key)
     draft = path.with_suffix(f".{threading.get_native_id()}.npy")
     with suppress(OSError):
         np.save(draft, values)
-        os.truncate(draft, draft.stat().st_size + SPARE_ROWS * values.itemsize)
+        os.truncate(draft, draft.stat().st_size + spare_bytes)
         draft.replace(path)
-        for old in sorted(matrix.folder.glob("*.npy"), key=lambda file: file.stat().st_mtime)[:-SHARED_FILES]:
-            old.unlink()
+        _remove_oldest(matrix)
     draft.unlink(missing_ok=True)  # A full disk leaves half of one.
+
+
+def read_table(matrix: Matrix, key: Hashable) -> NDArray | None:
+    with suppress(FileNotFoundError):
+        return np.load(_shared_path(matrix, key), mmap_mode="r").view(np.ndarray)
+    return None
+
+
+def _remove_oldest(matrix: Matrix) -> None:
+    global _tidied_at
+    if time.monotonic() - _tidied_at < TIDY_SECONDS:  # A refit shares hundreds of files in a row.
+        return
+    _tidied_at, room = time.monotonic(), SHARED_BYTES + SHARED_BYTES_PER_ROW * len(matrix)
+    files = {path: path.stat() for path in matrix.folder.glob("*.npy")}
+    for path in sorted(files, key=lambda path: -files[path].st_mtime):
+        if room < 0:
+            path.unlink()
+        room -= files[path].st_size
 
 
 def is_shared(matrix: Matrix, key: Hashable) -> bool:

@@ -1,0 +1,95 @@
+"""One queue for many categories: its order, and the codes that it suggests. Pages may import this module."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from ranking.model import WordModel, damping
+
+FEWEST_TRUSTED_LABELS = 20  # of each answer
+KEPT_CODES = 8
+LISTED_CODES = 5
+TICKED_MATCH = 0.4  # A trusted model unticks a keyword match whose probability is lower.
+SMALLEST_SHARE = 0.002
+
+# What the queue knows of one message. Its codes are places in the list of categories, and the best is first.
+SUMMARY = np.dtype(
+    [
+        ("priority", np.float32),
+        ("code", np.int16, KEPT_CODES),  # -1 where there are too few categories
+        ("probability", np.float16, KEPT_CODES),
+        ("matched", np.bool_, KEPT_CODES),
+        ("wanted", np.bool_, KEPT_CODES),
+    ]
+)
+
+
+def is_trusted(yes_count: int, no_count: int) -> bool:
+    """Whether a model has enough labels to take messages that match no keyword."""
+    return bool(min(yes_count, no_count) >= FEWEST_TRUSTED_LABELS)
+
+
+@dataclass(frozen=True, eq=False)
+class ModelStack:
+    """The models of many categories side by side, so that one product scores them all."""
+
+    row_of_word: np.ndarray  # The last is 0, and stands for all later words. Row 0 weighs nothing.
+    weights: np.ndarray  # [2, rows, categories], without a keyword match and with one
+    biases: np.ndarray  # [2, categories]
+    shares: np.ndarray
+
+    @classmethod
+    def of(cls, models: Sequence[WordModel]) -> Self:
+        is_used = np.zeros(max((model.word_ids.max(initial=0) for model in models), default=0) + 2, bool)
+        for model in models:
+            is_used[model.word_ids] = True
+        row_of_word = np.cumsum(is_used, dtype=np.int32) * is_used
+        weights = np.zeros((2, len(models), is_used.sum() + 1), np.float32)
+        for place, model in enumerate(models):
+            weights[:, place, row_of_word[model.word_ids]] = model.weights
+        biases = np.array([model.biases for model in models], np.float32).reshape(-1, 2).T
+        shares = np.array([model.share for model in models], np.float32)
+        return cls(row_of_word, np.ascontiguousarray(weights.transpose(0, 2, 1)), biases, shares)
+
+    def scores(self, bag: sparse.csr_matrix, matches: np.ndarray) -> np.ndarray:
+        """Log-odds [messages, categories], for a bag of words and each category's keyword matches."""
+        lengths = np.diff(bag.indptr)
+        cells = np.repeat(1 / damping(lengths), lengths), self.row_of_word.take(bag.indices, mode="clip")
+        design = sparse.csr_matrix((*cells, bag.indptr), shape=(len(lengths), self.weights.shape[1]))
+        scores = design @ self.weights[0] + self.biases[0]
+        rows, places = np.nonzero(matches)
+        pairs = design[rows]
+        pairs.data *= self.weights[1][pairs.indices, np.repeat(places, lengths[rows])]
+        scores[rows, places] = pairs @ np.ones(pairs.shape[1], np.float32) + self.biases[1, places]
+        return scores
+
+    def summarise(self, bag: sparse.csr_matrix, matches: np.ndarray, trusted: np.ndarray) -> np.ndarray:
+        """A SUMMARY for each message. It does not depend on the other messages in the bag."""
+        probabilities = 1 / (1 + np.exp(-self.scores(bag, matches).clip(min=-50)))
+        summary = np.zeros(len(matches), SUMMARY)
+        # Finding a message adds more to the recall of a small category, so rare ones are not starved.
+        summary["priority"] = (probabilities / np.maximum(self.shares, SMALLEST_SHARE)).sum(axis=1)
+        wanted = matches | (trusted & (probabilities > 0.5))
+        merit, rows = probabilities + wanted + matches, np.arange(len(matches))
+        summary["code"] = -1
+        for place in range(min(KEPT_CODES, len(trusted))):
+            best = summary["code"][:, place] = merit.argmax(axis=1)
+            for field, values in (("probability", probabilities), ("matched", matches), ("wanted", wanted)):
+                summary[field][:, place] = values[rows, best]
+            merit[rows, best] = -1
+        return summary
+
+
+def ticked_codes(summary: np.ndarray, trusted: np.ndarray) -> np.ndarray:
+    """Which of each message's codes are ticked beforehand. Until a model is trusted, its keywords decide."""
+    if not len(trusted):
+        return summary["wanted"]
+    return summary["wanted"] & (~trusted[summary["code"]] | (summary["probability"] >= TICKED_MATCH))
+
+
+def listed_codes(summary: np.ndarray, ticked: np.ndarray) -> np.ndarray:
+    """Which are shown with a digit: the best few, and all that are ticked."""
+    return ticked | ((summary["code"] >= 0) & (np.arange(KEPT_CODES) < LISTED_CODES))
