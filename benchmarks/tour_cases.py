@@ -233,6 +233,19 @@ def polls(tour):
     yield "DELETE polls/*/"
 
 
+def fields(tour):
+    yield "POST fields/", {"name": "Camp", "choices": ["North", "South"]}
+    tour.known["fields"] = "camp"
+    yield "PATCH fields/*/", {"choices": ["North, N", "South, S"]}
+    batch = [{"sender": number, "text": "No water.", "fields": {"camp": "N"}} for number in NUMBERS]
+    yield "POST messages/", batch, tour.intake
+    last = tour.answer["results"][-1]["id"]
+    tour.wait_for(f"messages/{last}/", id=last)
+    yield f"PUT messages/{last}/fields/", {"fields": {"camp": "S"}}
+    yield
+    yield "DELETE fields/*/"
+
+
 def uploads(tour):
     known = tour.known
     yield "POST imports/", {"file": TABLE}
@@ -341,7 +354,7 @@ def erasure(tour):
     yield "DELETE messages/*/sender/"
 
 
-FIRST = [intake, accounts, cases, referrals, replies, alerts, broadcasts, polls, uploads]
+FIRST = [intake, accounts, cases, referrals, replies, alerts, broadcasts, polls, fields, uploads]
 # These leave the workers busy for long, so they follow the reading.
 LAST = [sweeps, erasure, words, screen]
 CHAPTERS = [*FIRST, *LAST]

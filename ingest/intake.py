@@ -1,12 +1,13 @@
 """Every message enters here, and is stored once however often it comes."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
 from django.db import connection, transaction
+from django.dispatch import Signal
 from django.utils import timezone
 
 from ingest.bulk import ids_by, insert_rows
@@ -20,6 +21,9 @@ from lexicons.numbers import Address
 
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
+# Inside the transaction, with the `extras` of those messages that brought any. Triage stores them.
+extras_arrived = Signal()
+
 
 @dataclass(frozen=True, slots=True)
 class Incoming:
@@ -31,11 +35,21 @@ class Incoming:
     receiver: str = ""
     partial: bool = False
     repeat_key: str = ""  # Stands in for the id in recognising a repeat, and is not stored.
+    fields: Mapping[str, str] | None = None  # Such as the sender's age, as it was written.
+    translation: str = ""
 
 
 class Stored(NamedTuple):
     id: int
     is_new: bool
+
+
+class Extras(NamedTuple):
+    message_id: int
+    is_new: bool
+    received_at: datetime
+    fields: Mapping[str, str]
+    translation: str
 
 
 class Row(NamedTuple):
@@ -57,6 +71,8 @@ class Draft(NamedTuple):
     address: Address
     row: Row
     old_fingerprint: str  # Its fingerprint under an old form of its address. It is usually empty.
+    fields: Mapping[str, str] | None
+    translation: str
 
 
 def store(gateway: Gateway | None, incoming: Sequence[Incoming], source: str = "gateway") -> list[Stored]:
@@ -87,7 +103,7 @@ def draft(gateway: Gateway | None, incoming: Sequence[Incoming], source: str = "
             item.partial or len(item.text) > MAX_TEXT_LENGTH,
         )
         old = key and address.old_form and keyed_hash(str(gateway_id), key, address.old_form, item.text)
-        drafts.append(Draft(address, row, old))
+        drafts.append(Draft(address, row, old, item.fields, item.translation))
     return drafts
 
 
@@ -103,9 +119,15 @@ def save_drafts(drafts: Sequence[Draft]) -> list[Stored]:
         new_ids = _insert(list(unseen.values()))
         # Another process has just stored the messages that are still missing.
         ids |= new_ids | ids_by(Message, "fingerprint", unseen.keys() - new_ids.keys())
-    return [
-        Stored(ids[row.fingerprint], new_ids.pop(row.fingerprint, None) is not None) for _, row, _ in drafts
-    ]
+        fingerprints = (each.row.fingerprint for each in drafts)
+        stored = [Stored(ids[each], new_ids.pop(each, None) is not None) for each in fingerprints]
+        if extras := [
+            Extras(*message, each.row.received_at, each.fields or {}, storable(each.translation))
+            for each, message in zip(drafts, stored, strict=True)
+            if each.fields or each.translation
+        ]:
+            extras_arrived.send(Message, extras=extras)
+    return stored
 
 
 def claim_new(limit: int) -> list[Message]:
@@ -139,11 +161,13 @@ def _insert(drafts: list[Draft]) -> dict[str, int]:
     if not drafts:
         return {}
     senders = writers({each.address for each in drafts})
-    rows = [(senders[address].sender_id if address.number else None, *row) for address, row, _ in drafts]
+    rows = [
+        (senders[address].sender_id if address.number else None, *row) for address, row, _, _, _ in drafts
+    ]
     columns, returning = ["sender_id", *Row._fields], ["fingerprint", "id"]
     new_ids = dict(insert_rows(Message, columns, rows, skip_conflicts=True, returning=returning))
     links = []
-    for address, row, _ in drafts:
+    for address, row, _, _, _ in drafts:
         if not address.number or row.fingerprint not in new_ids:
             continue
         sender_id, address_id = senders[address]

@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
+from itertools import islice
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -48,6 +49,18 @@ class Fields:
 
     def inside(self, name: str) -> "Fields":
         return Fields(self.values.get(name) or {})
+
+    def written(self, name: str) -> dict[str, str]:
+        """The plain values of an object, as text. Nothing that is wrong in them refuses a message."""
+        values = self.values.get(name)
+        pairs = islice(values.items(), MAX_HOOK_FIELDS) if isinstance(values, Mapping) else ()
+        return {key: text for key, value in pairs if (text := as_written(value))}
+
+
+def as_written(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return str(value) if isinstance(value, str | int | float) else ""
 
 
 class Hook:

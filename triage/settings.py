@@ -46,6 +46,7 @@ INSTALLED_APPS = [
     "triage.desk.quality",
     "triage.desk.referrals",
     "triage.desk.replies",
+    "triage.fields",
     "triage.categories",
     "triage.accounts",
     "triage.gazetteer",

@@ -33,9 +33,19 @@ def read_message(item: Any) -> Incoming:
     text = fields.need("text")
     if "sender" not in item:
         raise InputError('"sender" is missing. Give null if it is not known.')
-    message = Incoming(text, fields["sender"], fields["id"], read_time(fields["sent_at"]), fields["place"])
+    message = Incoming(
+        text,
+        fields["sender"],
+        fields["id"],
+        read_time(fields["sent_at"]),
+        fields["place"],
+        fields=fields.written("fields") if "fields" in item else None,
+        translation=fields["translation"].strip() if "translation" in item else "",
+    )
     if len(text) > MAX_TEXT_LENGTH:
         raise InputError(f'"text" is longer than {MAX_TEXT_LENGTH:,} characters.')
+    if len(message.translation) > MAX_TEXT_LENGTH:
+        raise InputError(f'"translation" is longer than {MAX_TEXT_LENGTH:,} characters.')
     if max(len(message.sender), len(message.external_id), len(message.place)) > MAX_FIELD_LENGTH:
         raise InputError(f'"id", "sender" and "place" may each have {MAX_FIELD_LENGTH} characters.')
     return message

@@ -1,5 +1,6 @@
 """RapidPro and TextIt: a flow calls our webhook, or we read the workspace's messages."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Any
 from urllib.parse import urlencode, urlsplit
@@ -32,7 +33,7 @@ BODY = """@(json(object(
   "text", input.text,
   "urn", input.urn,
   "created_on", input.created_on,
-  "contact", object("uuid", contact.uuid)
+  "contact", object("uuid", contact.uuid, "fields", contact.fields)
 )))"""
 CONTACT = "contact:"
 FIRST_REACH = timedelta(days=1)  # Older messages are history, which must raise no alert.
@@ -69,7 +70,9 @@ class RapidPro(Adapter):
         fields = hook.fields.inside("input") if "input" in hook.fields else hook.fields
         if "text" not in fields:
             raise InputError("The webhook's body has no text. Replace it with the one that this page gives.")
-        return [_message(fields)]
+        contact = hook.fields.values.get("contact")
+        written = Fields(contact).written("fields") if isinstance(contact, dict) else {}
+        return [replace(_message(fields), fields=written | hook.fields.written("fields"))]
 
     def acknowledge(self) -> HttpResponse:
         return JsonResponse({})

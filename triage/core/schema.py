@@ -15,6 +15,13 @@ MESSAGE = {
         "text": {"type": "string", "maxLength": MAX_TEXT_LENGTH},
         "sent_at": {"type": "string", "nullable": True, "description": "ISO 8601, or seconds since 1970."},
         "place": FIELD,
+        "fields": {
+            "type": "object",
+            "nullable": True,
+            "additionalProperties": {},
+            "description": "Values by the name of their field. One that cannot be read is left out.",
+        },
+        "translation": {"type": "string", "nullable": True, "maxLength": MAX_TEXT_LENGTH},
     },
 }
 STORED = {"type": "object", "properties": {"id": {"type": "integer"}, "is_new": {"type": "boolean"}}}

@@ -1,6 +1,7 @@
 """Claims new messages in batches, and takes each batch through the steps."""
 
 import logging
+from collections.abc import Sequence
 from contextlib import nullcontext
 
 from django.conf import settings
@@ -16,6 +17,7 @@ from triage.categories.matrix.ledger import changing
 from triage.categories.models import Category, Cause, Entry, Ledger
 from triage.categories.reading.batch import Batch, save_entries
 from triage.categories.reading.spelling import normaliser_at
+from triage.pipeline.models import WaitingTranslation
 from triage.pipeline.steps import STEPS, save
 
 logger = logging.getLogger(__name__)
@@ -53,7 +55,7 @@ def _triage(messages: list[Message]) -> None:
 
 def _read_and_save(messages: list[Message]) -> None:
     ledger = Ledger.load()
-    batch = Batch([Entry(message=message) for message in messages], normaliser_at(ledger))
+    batch = Batch(_entries_for(messages), normaliser_at(ledger))
     locked_from = STEPS.index(save)
     for step in STEPS[:locked_from]:
         step(batch)
@@ -63,13 +65,28 @@ def _read_and_save(messages: list[Message]) -> None:
             return  # Whatever is still new is claimed again.
         for step in STEPS[locked_from:]:
             step(batch)
+        _drop_translations(batch.entries)
+
+
+def _entries_for(messages: list[Message]) -> list[Entry]:
+    """Each has the translation that came with its message, so that every step reads both."""
+    translations = dict(pairs(WaitingTranslation, "message_id", "text", [message.pk for message in messages]))
+    return [Entry(message=message, translation=translations.get(message.pk, "")) for message in messages]
+
+
+def _drop_translations(saved: Sequence[Entry]) -> None:
+    if message_ids := [entry.pk for entry in saved if entry.translation]:
+        WaitingTranslation.objects.filter(message__in=message_ids).delete()
 
 
 def _set_aside(message: Message) -> None:
     """Staff read it as it is, in Unsorted. We cannot tell if it is sensitive, so cleared staff look first."""
     with changing():
         if not _was_triaged([message]):
-            save_entries([Entry(message=message, unreadable=True)])
+            (entry,) = _entries_for([message])
+            entry.unreadable = True
+            save_entries([entry])
+            _drop_translations([entry])
             for category in Category.objects.filter(restricted=True):
                 restrict(category, [message.pk], Cause.UNREADABLE)
 

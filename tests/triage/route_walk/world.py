@@ -65,6 +65,7 @@ class World:
         post("webhooks", url=self.outside_url)
         post("digests", address="+256772000002")
         Digest.objects.create(email="officer@example.org", due_at=timezone.now() + timedelta(days=1))
+        post("fields", name="Camp", choices=["North", "South"])
         post("reply-templates", text="A truck is coming")
         post("categories/abuse/examples", text="he will not leave me in peace")
         post("spelling-rules", word="h2o", reading="water")
@@ -102,6 +103,7 @@ class World:
         post(f"{url}/replies", text=f"Stay away from {MARKER}")
         Outgoing.objects.filter(in_reply_to=self.secret).update(state="failed", needs_attention=True)
         self.call(self.worker, "put", f"{url}/translation", {"text": f"eau {MARKER}"})
+        self.call(self.worker, "put", f"{url}/fields", {"fields": {"camp": "North"}})
         referral = {"partner": self.agency.pk, "shared": ["text"], "ground": "consent"}
         post(f"{url}/referrals", category="water", note=MARKER, ground_note=MARKER, **referral)
         post("decisions", action="no", category="abuse", messages=self.plain)
@@ -132,6 +134,7 @@ class World:
             "messages/pk": [self.secret, self.earlier],
             "outbox/pk": list(Outgoing.objects.filter(in_reply_to=self.secret).values_list("pk", flat=True)),
             "slug": ["abuse", "water"],
+            "field": ["camp"],
             "key": ["abuse"],
             "gateway_id": [self.gateway.pk],
             "token": [Digest.objects.get(sender=None).token],
@@ -172,6 +175,7 @@ class World:
             "number": NUMBERS[0],
             "address": "+256772000003",
             "days": [0],
+            "fields": {"camp": "South"},
             "names": ["Water"],
             "release": [self.secret],
         }

@@ -10,6 +10,7 @@ from triage.categories.access.visibility import audit_held
 from triage.core.abilities import Can
 from triage.core.api import Data, IdField, endpoint
 from triage.desk.inbox.serializers import MaskedField
+from triage.fields.api import FieldTableSerializer
 from triage.outreach.announcements.groups import members_of
 from triage.outreach.announcements.models import Group
 from triage.outreach.polls import asking, replies
@@ -76,6 +77,9 @@ class PollResultsSerializer(serializers.Serializer):
     no_choice = serializers.IntegerField()
     terms = PollTallySerializer(many=True)
     places = PollPlaceSerializer(many=True)
+    fields = FieldTableSerializer(  # type: ignore[assignment]
+        many=True, help_text="Each has a row for each choice, and one more if some people made none."
+    )
 
 
 class PollReplyFilterSerializer(serializers.Serializer):

@@ -1,9 +1,10 @@
-"""What a poll's on-topic replies say: choices, common terms and a split by place."""
+"""What a poll's on-topic replies say: choices, common terms and splits by place and by field."""
 
 import json
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
+import numpy as np
 from django.db.models import BigIntegerField, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
@@ -12,8 +13,11 @@ from lexicons.readings import corrected_text
 from lexicons.words import split_words
 from ranking.offtopic.phrasing import PADDING
 from triage.accounts.models import User
-from triage.categories.access.visibility import visible_messages
+from triage.categories.access.visibility import visible_messages, visible_rows
+from triage.categories.matrix.arrays import Rows
+from triage.categories.matrix.cache import current_matrix
 from triage.categories.matrix.vocabulary import stemmer
+from triage.fields.tables import Table, used_splits
 from triage.gazetteer.models import Place
 from triage.outreach.polls.models import Poll, Reply
 from triage.outreach.polls.replies import visible_replies
@@ -43,6 +47,7 @@ class Results:
     no_choice: int
     terms: list[Tally]
     places: list[PlaceResult]
+    fields: list[Table]  # Each has a row for each choice, and one more if some people made none.
 
 
 def results_of(user: User, poll: Poll) -> Results:
@@ -57,14 +62,14 @@ def results_of(user: User, poll: Poll) -> Results:
         "choice",
         Coalesce("message__entry__place", last_place, output_field=BigIntegerField()),
     )
-    votes: dict[int, tuple[int | None, int | None]] = {}
+    votes: dict[int, tuple[int | None, int | None, int]] = {}
     for pk, sender_id, choice, place_id in rows:
         person = sender_id or -pk
         if choice is not None or person not in votes:
-            votes[person] = choice, place_id
+            votes[person] = choice, place_id, pk
 
     by_place: dict[int | None, Counter[int | None]] = defaultdict(Counter)
-    for choice, place_id in votes.values():
+    for choice, place_id, _ in votes.values():
         by_place[place_id][choice] += 1
     names = dict(Place.objects.filter(pk__in=list(filter(None, by_place))).values_list("pk", "name"))
     places = [
@@ -73,14 +78,30 @@ def results_of(user: User, poll: Poll) -> Results:
         )
         for pk, counts in by_place.items()
     ]
-    overall = Counter(choice for choice, _ in votes.values())
+    overall = Counter(choice for choice, _, _ in votes.values())
     return Results(
         people=len(votes),
         choices=[Tally(name, overall[at]) for at, name in enumerate(poll.choices)],
         no_choice=overall[None],
         terms=_common_terms(answers.filter(is_bare=False)),
         places=sorted(places, key=lambda place: (place.id is None, -place.people, place.name)),
+        fields=_by_field(user, poll, {pk: choice for choice, _, pk in votes.values()}),
     )
+
+
+def _by_field(user: User, poll: Poll, choices: dict[int, int | None]) -> list[Table]:
+    """`choices` are by the message that counts for each person."""
+    matrix = current_matrix()
+    readable = visible_rows(user, matrix)
+
+    def rows_with(*wanted: int | None) -> Rows:
+        return np.flatnonzero(readable & matrix.mask_of(pk for pk in choices if choices[pk] in wanted))
+
+    options = [*range(len(poll.choices)), None]
+    everyone, parts = rows_with(*options), [rows_with(each) for each in options] if poll.choices else []
+    if parts and not len(parts[-1]):
+        parts.pop()
+    return [split.table(everyone, parts) for split in used_splits(matrix, readable)] if choices else []
 
 
 def _common_terms(answers: QuerySet[Reply]) -> list[Tally]:

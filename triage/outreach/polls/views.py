@@ -1,6 +1,7 @@
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext as _
 
 from ingest.models import random_token
 from triage.accounts.requests import PageRequest
@@ -45,9 +46,11 @@ def one_poll(request: PageRequest, pk: int) -> HttpResponse:
     if kind not in Kind.values:
         kind = Kind.OFF_TOPIC if counts[Kind.OFF_TOPIC] else Kind.ON_TOPIC
     shown = Paginator(replies_to(request.user, poll, kind), PAGE_SIZE).get_page(request.GET.get("page"))
+    results, names = results_of(request.user, poll), [*poll.choices, _("No choice")]
     context = {
         "poll": poll,
-        "results": results_of(request.user, poll),
+        "results": results,
+        "tables": [(table, list(zip(names, table.rows, strict=False))) for table in results.fields],
         "counts": counts,
         "tabs": [(value, label, counts[value]) for value, label in Kind.choices],
         "kind": kind,

@@ -14,6 +14,8 @@ from triage.core.abilities import Can
 from triage.core.api import Data, IdField, endpoint
 from triage.desk.inbox.queries import FilterSerializer, filters_of
 from triage.desk.inbox.selection import Selection
+from triage.fields.api import CommaListField
+from triage.fields.catalogue import field_named
 from triage.setup.files import exports, uploads
 from triage.setup.files.importing import COLUMNS
 from triage.setup.files.models import Import
@@ -22,6 +24,10 @@ from triage.setup.files.models import Import
 class ExportSerializer(FilterSerializer):
     format = serializers.ChoiceField(list(exports.FORMATS), default="csv")
     hxl = serializers.BooleanField(default=False, help_text="Add a row of HXL hashtags below the header.")
+    likely = serializers.BooleanField(default=False, help_text="Of a queue, only the likely messages.")
+    fields = CommaListField(  # type: ignore[assignment]
+        child=serializers.CharField(), default=list, help_text="The fields to add as columns, by name."
+    )
 
 
 class UploadSerializer(serializers.Serializer):
@@ -70,7 +76,7 @@ class ImportSummarySerializer(serializers.ModelSerializer):
     class Meta:
         model = Import
         fields = ["id", "name", "created_at", "state", "error", "total", "done", "added", "already_here"]
-        fields += ["without_text", "outgoing", "rejected"]
+        fields += ["without_text", "outgoing", "rejected", "unread_values"]
 
 
 class ImportSerializer(ImportSummarySerializer):
@@ -92,7 +98,9 @@ class ImportSerializer(ImportSummarySerializer):
 @endpoint(Can.EXPORT, takes=ExportSerializer)
 def export_messages(request: ApiRequest, data: Data) -> StreamingHttpResponse:
     """The messages that these filters give in the inbox, as a CSV or XLSX file."""
-    return exports.export(Selection(request.user, filters_of(data)), data["format"], hxl=data["hxl"])
+    selection = Selection(request.user, filters_of(data))
+    fields = list(dict.fromkeys(map(field_named, data["fields"])))
+    return exports.export(selection, data["format"], hxl=data["hxl"], likely=data["likely"], fields=fields)
 
 
 @endpoint(Can.SUPERVISE, gives=ImportSummarySerializer, many=True)

@@ -1,7 +1,8 @@
 """An inbox view as a spreadsheet: the same messages, in the same order, with no more shown."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from datetime import datetime
 from functools import cache
@@ -13,6 +14,7 @@ from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 
+from ingest.tables.headers import KNOWN_SPELLINGS, fold
 from ingest.tables.writer import Cells, stream_csv, stream_xlsx
 from lexicons.errors import InputError
 from triage.accounts.audit import audit, audit_views
@@ -21,6 +23,8 @@ from triage.categories.access.visibility import known_categories, visible_messag
 from triage.categories.models import Category, State, deciding_holds
 from triage.desk.inbox.models import Case
 from triage.desk.inbox.selection import Selection
+from triage.fields.models import Field
+from triage.fields.values import values_of
 from triage.setup.files.own_exports import listable
 
 CHUNK_ROWS = 1000
@@ -52,21 +56,35 @@ FIELDS = (
 )
 
 
-def export(selection: Selection, file_format: str, *, hxl: bool) -> StreamingHttpResponse:
+def export(
+    selection: Selection, file_format: str, *, hxl: bool, likely: bool = False, fields: Sequence[Field] = ()
+) -> StreamingHttpResponse:
     message_ids = selection.ordered_ids()
+    if likely:
+        message_ids = message_ids[selection.asked_for[selection.matrix.rows_of(message_ids)]]
     if file_format == "xlsx" and len(message_ids) > MAX_XLSX_ROWS:
         raise InputError(
             _("An XLSX export holds at most %d messages. Choose CSV, or filter.") % MAX_XLSX_ROWS
         )
-    audit(
-        selection.user, "exported", f"{len(message_ids)} messages as {file_format}; {_filters_of(selection)}"
-    )
+    detail = f"{len(message_ids)} messages as {file_format}; {_filters_of(selection)}"
+    if fields:
+        detail += f"; with {', '.join(field.slug for field in fields)}"
+    audit(selection.user, "exported", detail)
 
     write, content_type = FORMATS[file_format]
-    chunks = write(list(HXL_TAGS), _rows(selection, message_ids), list(HXL_TAGS.values()) if hxl else [])
+    tags = HXL_TAGS | dict(map(_column_for, fields))
+    chunks = write(list(tags), _rows(selection, message_ids, fields), list(tags.values()) if hxl else [])
     name = f"{selection.filters.category or selection.filters.lane or 'messages'}-{timezone.localdate()}"
     disposition = content_disposition_header(True, f"{name}.{file_format}")
     return StreamingHttpResponse(chunks, content_type, headers={"Content-Disposition": disposition})
+
+
+def _column_for(field: Field) -> tuple[str, str]:
+    """Its heading and tag. No heading may be one that an import would take for another column."""
+    is_taken = fold(field.slug) in {*KNOWN_SPELLINGS, *map(fold, HXL_TAGS)}
+    attribute = re.sub("[^a-z0-9]+", "_", field.slug)
+    tag = f"#group+{attribute}" if attribute[0].isalpha() else "#group"
+    return f"field:{field.slug}" if is_taken else field.slug, tag
 
 
 def filters_in_use(selection: Selection) -> dict[str, Any]:
@@ -76,11 +94,11 @@ def filters_in_use(selection: Selection) -> dict[str, Any]:
 def _filters_of(selection: Selection) -> str:
     """For the audit log, which must not hold what was searched for."""
     filters = filters_in_use(selection)
-    named = (name if name in ("q", "ids") else f"{name}={value}" for name, value in filters.items())
+    named = (name if name in ("q", "ids", "field") else f"{name}={value}" for name, value in filters.items())
     return ", ".join(named) or "no filter"
 
 
-def _rows(selection: Selection, message_ids: NDArray) -> Iterator[Cells]:
+def _rows(selection: Selection, message_ids: NDArray, fields: Sequence[Field]) -> Iterator[Cells]:
     user, matrix, zone = selection.user, selection.matrix, timezone.get_default_timezone()
     categories, show = known_categories(user), str if user.may_see_numbers else mask_numbers
     ranker = selection.ranker if selection.is_ranked else None
@@ -96,6 +114,7 @@ def _rows(selection: Selection, message_ids: NDArray) -> Iterator[Cells]:
         found = {pk: row for pk, row in found.items() if holds.get(pk) != []}  # It was hidden just now.
         audit_views(user, [pk for pk in holds if pk in found])
         outcomes = _outcomes(chunk[matrix.accepted[rows].any()].tolist(), categories)
+        values = values_of(user, ids) if fields else {}
         columns = ids, rows.tolist(), matrix.received[rows].tolist(), matrix.accepted[rows].tolist()
         for pk, row, received, accepted in zip(*columns, strict=True):
             if pk not in found:
@@ -107,6 +126,7 @@ def _rows(selection: Selection, message_ids: NDArray) -> Iterator[Cells]:
                 *(names_of(*accepted), ";".join(outcomes.get(pk, ())), states[state], int(urgent)),
                 *((round(float(ranking[0][row]), 4), int(ranking[1][row])) if ranking else ("", "")),
                 ";".join(holds.get(pk, ())),
+                *(values[pk][each].value if each in values[pk] else "" for each in fields),
             )
 
 

@@ -17,7 +17,7 @@ from ingest.models import Gateway, Message
 from ingest.tables.dates import DateOrder
 from ingest.tables.kinds import category_lists
 from ingest.tables.reader import Source, read_table
-from ingest.tables.table import Rejection
+from ingest.tables.table import Rejection, Table
 from ingest.tables.values import quoted
 from lexicons.errors import InputError
 from ranking.model import MOST_CATEGORIES
@@ -26,6 +26,8 @@ from triage.categories.catalogue import ensure_category, slug_of
 from triage.categories.matrix.ledger import changing
 from triage.categories.models import Category
 from triage.categories.verdicts import import_labels
+from triage.fields.catalogue import match_names
+from triage.fields.models import Field, all_fields
 from triage.setup.files import own_exports
 from triage.setup.files.models import WaitingMark
 from triage.setup.files.pacing import Pacer
@@ -73,6 +75,7 @@ class MessageFile:
         texts = table.convert("text", _short_enough, "")
         self.indexes = [index for index, text in enumerate(texts) if text and index not in table.rejections]
         self.empty_count = len(table) - len(self.indexes) - len(table.rejections)
+        self.fields = field_columns(table)
         # The categories that the file names are those that it judges: it says nothing about others.
         self.category_names = list(
             dict.fromkeys(name for index in self.indexes for name in self.labels[index])
@@ -84,6 +87,15 @@ class MessageFile:
     @property
     def rejections(self) -> list[Rejection]:
         return [self.table.rejections[index] for index in sorted(self.table.rejections)]
+
+    @property
+    def unread_values(self) -> dict[Field, int]:
+        """For each field that the file fills, how many of its cells cannot be read and are left out."""
+        unread = {}
+        for each, name in self.fields.items():
+            cells = Counter(map(self.table.cells[name].__getitem__, self.indexes))
+            unread[each] = sum(count for cell, count in cells.items() if cell and not each.read(cell))
+        return unread
 
     def store(self, user: User | None, start: int = 0) -> Iterator[tuple[int, int]]:
         """One short transaction at a time. Yields how many rows each held, and how many were new."""
@@ -149,6 +161,7 @@ class MessageFile:
     def _incoming(self) -> Iterator[Incoming]:
         """A row without an id is known by what it says, and by how many rows above it say the same."""
         texts, ids, senders, places = map(self.table.column, ("text", "id", "sender", "place"))
+        values = [(each.slug, self.table.cells[name]) for each, name in self.fields.items()]
         seen: Counter[tuple[str, str, datetime | None, str]] = Counter()
         for index in self.indexes:
             sent_at, repeat_key = self.dates[index], ""
@@ -159,8 +172,16 @@ class MessageFile:
                 seen[content] += 1
                 repeat_key = f"row {seen[content]} {sent_at} {places[index]}"
             yield Incoming(
-                texts[index], senders[index], ids[index], sent_at, places[index], repeat_key=repeat_key
+                *(texts[index], senders[index], ids[index], sent_at, places[index]),
+                repeat_key=repeat_key,
+                fields={slug: cells[index] for slug, cells in values if cells[index]} if values else None,
             )
+
+
+def field_columns(table: Table) -> dict[Field, str]:
+    """The column of each field whose name is a heading, even if that column is also read as the place."""
+    names = {heading: name for name, heading in table.headings.items()}
+    return {each: names[heading] for each, heading in match_names(all_fields(), names).items()}
 
 
 def ensure_categories(user: User | None, names: Collection[str]) -> dict[str, Category]:

@@ -58,6 +58,7 @@ def _run(upload: Import, while_running: QuerySet[Import]) -> None:
         without_text=file.empty_count,
         outgoing=file.table.outgoing_count,
         rejected=len(file.rejections),
+        unread_values=sum(file.unread_values.values()),
         sealed_rejections=uploads.encrypt_json(rejections),
     ):
         return

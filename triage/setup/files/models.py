@@ -35,6 +35,7 @@ class Import(models.Model):
     without_text = models.PositiveIntegerField(default=0)
     outgoing = models.PositiveIntegerField(default=0)
     rejected = models.PositiveIntegerField(default=0)
+    unread_values = models.PositiveIntegerField(default=0)  # cells of fields that were left out
     sealed_rejections = models.TextField(blank=True)
 
     class Meta:

@@ -9,10 +9,13 @@ from django_htmx.http import HttpResponseClientRefresh
 from ingest.models import Gateway
 from ingest.tables.limits import MEGABYTE
 from triage.accounts.requests import PageRequest
+from triage.categories.matrix.arrays import Mask
 from triage.core.abilities import Can
 from triage.core.pages import page
 from triage.desk.inbox.queries import parse_filters
 from triage.desk.inbox.selection import Selection
+from triage.fields.catalogue import match_names
+from triage.fields.models import all_fields
 from triage.setup.files import exports, uploads
 from triage.setup.files.models import Import
 from triage.setup.files.upload_limit import MAX_UPLOAD_BYTES
@@ -49,6 +52,7 @@ def one_import(request: PageRequest, pk: int) -> HttpResponse:
         "upload": upload,
         "preview": preview,
         "choices": [(name, label, chosen.get(name)) for name, label in COLUMN_LABELS.items()],
+        "fields": match_names(all_fields(), preview["headings"]),
         "zones": sorted(available_timezones()),
         "zone": upload.time_zone or settings.TIME_ZONE,
         "gateways": Gateway.objects.order_by("name"),
@@ -59,12 +63,17 @@ def one_import(request: PageRequest, pk: int) -> HttpResponse:
 @page(Can.EXPORT)
 def export(request: PageRequest) -> HttpResponse:
     selection = Selection(request.user, parse_filters(request.GET))
-    count = int(selection.mask.sum())
+    offers = [_offer(selection, selection.mask & selection.asked_for), _offer(selection, selection.mask)]
     context = {
         "category": selection.category,
         "filters": [(name, str(value)) for name, value in exports.filters_in_use(selection).items()],
-        "count": count,
-        "restricted_count": int((selection.matrix.held.any() & selection.mask).sum()),
-        "fits_xlsx": count <= exports.MAX_XLSX_ROWS,
+        "counted": offers[0],
+        "whole": offers[1] if offers[1] != offers[0] else None,
+        "fields": all_fields(),
     }
     return render(request, "files/export.html", context)
+
+
+def _offer(selection: Selection, mask: Mask) -> dict[str, int]:
+    count, restricted = int(mask.sum()), int((selection.matrix.held.any() & mask).sum())
+    return {"count": count, "restricted": restricted, "fits_xlsx": count <= exports.MAX_XLSX_ROWS}

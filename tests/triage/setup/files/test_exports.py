@@ -72,7 +72,7 @@ def test_a_view_too_large_for_xlsx_is_offered_as_csv(api, pages, make_user, monk
     monkeypatch.setattr(exports, "MAX_XLSX_ROWS", 2)
     user = make_user("supervisor")
     assert "Choose CSV" in api(user).get("/api/v1/export/?format=xlsx").json()["detail"]
-    page = pages(user).get("/export/?category=water").content.decode()
+    page = pages(user).get("/export/").content.decode()
     assert "This view holds 3 messages" in page and 'value="csv" checked' in page
 
 
@@ -80,3 +80,12 @@ def test_the_inbox_hands_its_filters_to_the_export(pages, make_user):
     client, query = pages(make_user("supervisor")), "category=water&amp;since=2026-03-11"
     assert f"/export/?{query}" in client.get("/inbox/?category=water&since=2026-03-11").content.decode()
     assert 'name="since" value="2026-03-11"' in client.get("/export/?since=2026-03-11").content.decode()
+
+
+def test_the_page_offers_what_the_heading_counts(api, pages, supervisor, receive):
+    receive("thank you", "the road is shut")
+    page = pages(supervisor).get("/export/?category=water").text
+    assert "2 likely messages" in pages(supervisor).get("/inbox/?category=water&since=").text
+    assert 'name="likely" value="true" checked> 2 likely messages' in page
+    assert len(exported(api(supervisor), "category=water&likely=true")) == 2
+    assert len(exported(api(supervisor), "category=water")) == 5

@@ -1,0 +1,62 @@
+"""Stores values: those that come with messages, and those that staff set."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+
+from django.db.models import Exists
+from django.utils import timezone
+
+from ingest.bulk import insert_rows
+from ingest.intake import Extras
+from ingest.models import Message
+from triage.accounts.models import User
+from triage.categories.access.visibility import held_among, holds_on, visible_message
+from triage.categories.matrix.ledger import changing
+from triage.categories.models import State
+from triage.fields.catalogue import field_named, group_named, match_names
+from triage.fields.models import Field, Value, all_fields
+from triage.fields.values import values_of
+
+
+def store_extras(extras: Sequence[Extras]) -> None:
+    """What names no field, or cannot be read, is not kept. A repeat only fills in what its message lacks."""
+    fields = all_fields()
+    matches, read = cache(lambda *names: match_names(fields, names)), cache(Field.read)
+    # The lock waits for an erasure, after which a repeat must bring nothing back.
+    repeats = Message.objects.filter(pk__in=[each.message_id for each in extras if not each.is_new])
+    list(repeats.select_for_update(no_key=True).order_by("pk").values_list("pk"))
+    dates = dict(repeats.exclude(entry__state=State.ERASED).values_list("pk", "received_at"))
+    dates |= {each.message_id: each.received_at for each in extras if each.is_new}
+    rows = [
+        (each.message_id, field.pk, value, dates[each.message_id])
+        for each in extras
+        if each.message_id in dates
+        for field, name in matches(*each.fields).items()
+        if (value := read(field, each.fields[name]))
+    ]
+    insert_rows(Value, ["message_id", "field_id", "value", "at"], rows, skip_conflicts=True)
+
+
+def set_values(user: User, message_id: int, written: Mapping[str, str]) -> list[Field]:
+    """Gives the fields that changed. An empty value clears its field."""
+    with changing():
+        message = visible_message(user, message_id)
+        shown, changed = values_of(user, [message_id])[message_id], []
+        for name, text in written.items():
+            field = field_named(name)
+            if text:
+                group_named(field, text)  # It refuses what cannot be read.
+            # A band that is saved as it was shown must not replace the number behind it.
+            if (value := field.read(text)) != (shown[field].value if field in shown else ""):
+                _set(message, field, value)
+                changed.append(field)
+    return changed
+
+
+def _set(message: Message, field: Field, value: str) -> None:
+    """What is done on a held message never changes the person's open ones."""
+    replaced = Message.objects.filter(pk=message.pk)
+    if not value and field.about == Field.About.PERSON and message.sender_id and not held_among([message.pk]):
+        replaced = Message.objects.filter(~Exists(holds_on("pk")), sender=message.sender_id)
+    Value.objects.filter(field=field, message__in=replaced).delete()
+    Value.objects.create(message=message, field=field, value=value, by_staff=bool(value), at=timezone.now())

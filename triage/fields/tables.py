@@ -1,0 +1,69 @@
+"""Counts by a field. Every table that is split by a field is made here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from django.utils.translation import gettext as _
+from numpy.typing import NDArray
+
+from triage.categories.matrix.arrays import Mask, Matrix, Rows
+from triage.fields.disclosure import SMALLEST_SHOWN, hide_small
+from triage.fields.models import Field, Group, Value, all_fields
+from triage.fields.values import codes_of, people_of
+
+
+@dataclass(frozen=True)
+class Table:
+    """Each row has a count for each group. None is a hidden count."""
+
+    field: Field
+    groups: list[Group]
+    total: list[int | None]
+    rows: list[list[int | None]]
+
+    @property
+    def values(self) -> list[str]:
+        return [group.value for group in self.groups]
+
+
+class Split:
+    """One field over all that a reader may see, from `visible_rows` or `unrestricted_rows`."""
+
+    def __init__(self, field: Field, matrix: Matrix, readable: Mask) -> None:
+        self.field, self.people = field, people_of(matrix)
+        self.groups = [*field.groups, Group("", _("Unknown"))]
+        self.codes = codes_of(field, matrix, readable)
+        sizes = self.people_in(np.flatnonzero(readable))
+        self.is_used = bool(sizes[:-1].any())
+        # Empty groups would only force other counts to be hidden. While one is rare, they hide which it is.
+        if sizes.any() and sizes[sizes > 0].min() >= SMALLEST_SHOWN:
+            self.groups = [group for group, size in zip(self.groups, sizes, strict=True) if size]
+            self.codes = np.where(readable, (np.cumsum(sizes > 0) - 1)[self.codes], 0).astype(np.int8)
+
+    def messages_in(self, rows: Rows) -> NDArray[np.intp]:
+        return np.bincount(self.codes[rows], minlength=len(self.groups))
+
+    def people_in(self, rows: Rows) -> NDArray[np.intp]:
+        width = len(self.groups)
+        return np.bincount(np.unique(self.people[rows] * width + self.codes[rows]) % width, minlength=width)
+
+    def table(self, whole: Rows, parts: Sequence[Rows] = (), *, of_people: bool = False) -> Table:
+        """Counts the messages, or the people, in `whole` and in each of its parts, such as categories."""
+        count = self.people_in if of_people else self.messages_in
+        is_unknown = [not group.value for group in self.groups]
+        (total,) = hide_small(count(whole), self.people_in(whole), spare=is_unknown)
+        if not parts:
+            return Table(self.field, self.groups, total, [])
+        # A hidden total could be added up from its column.
+        is_hidden = [cell is None for cell in total]
+        counts, people = list(map(count, parts)), list(map(self.people_in, parts))
+        return Table(
+            self.field, self.groups, total, hide_small(counts, people, also=is_hidden, spare=is_unknown)
+        )
+
+
+def used_splits(matrix: Matrix, readable: Mask) -> list[Split]:
+    """For each field that is known of some readable message."""
+    filled = [field for field in all_fields() if Value.objects.filter(field=field).exists()]
+    return [split for field in filled if (split := Split(field, matrix, readable)).is_used]

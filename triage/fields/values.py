@@ -1,0 +1,102 @@
+"""Which value a message has, for one reader.
+
+A field of the message has that message's own value. A field of the person has the last value of any of
+their messages that the reader may see, except that a held message gives nothing to an open one.
+The rule is given for the database and for the matrix, and a test holds the two together.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection
+from functools import cache
+
+import numpy as np
+from django.core.exceptions import PermissionDenied
+from django.db.models import Exists, Q
+from numpy.typing import NDArray
+
+from ingest.models import Message
+from triage.accounts.models import User
+from triage.categories.access.visibility import holds_on, visible_messages, visible_rows
+from triage.categories.matrix.arrays import Mask, Matrix
+from triage.core.abilities import Can
+from triage.fields.catalogue import field_named, group_named
+from triage.fields.models import Field, Group, Value, all_fields
+
+Codes = NDArray[np.int8]  # For each row, an index into a field's groups. One past the last means unknown.
+
+
+def sees_individuals(user: User) -> bool:
+    """Those who work on messages. A viewer gets only tables."""
+    return user.can(Can.DECIDE)
+
+
+def values_of(user: User, message_ids: Collection[int]) -> dict[int, dict[Field, Group]]:
+    """For each message, its known values, in the order of the fields."""
+    found: dict[int, dict[Field, Group]] = {pk: {} for pk in message_ids}
+    if not sees_individuals(user):
+        return found
+    senders = Message.objects.filter(pk__in=list(found)).values("sender")
+    related = Message.objects.filter(Q(pk__in=list(found)) | Q(sender__in=senders))
+    stored = list(Value.objects.filter(message__in=related).values_list("message", "field", "value"))
+    if not stored:
+        return found
+    readable = (
+        visible_messages(user).filter(pk__in=related).values_list("pk", "sender", Exists(holds_on("pk")))
+    )
+    facts = {pk: (sender or -pk, is_held) for pk, sender, is_held in readable}
+    fields, group_of = {field.pk: field for field in all_fields()}, cache(Field.group_of)
+
+    def owner(field: Field, pk: int) -> int:
+        return facts[pk][0] if field.about == Field.About.PERSON else -pk
+
+    last: dict[tuple[int, int], dict[bool, str]] = defaultdict(dict)  # for held messages, and for open ones
+    for pk, field_id, value in stored:
+        if pk in facts and field_id in fields:
+            last[field_id, owner(fields[field_id], pk)] |= {True: value, facts[pk][1]: value}
+    for pk in found.keys() & facts.keys():
+        for field in fields.values():
+            if group := group_of(field, last[field.pk, owner(field, pk)].get(facts[pk][1], "")):
+                found[pk][field] = group
+    return found
+
+
+def plain(values: dict[Field, Group]) -> dict[str, str]:
+    """As the API gives them."""
+    return {field.slug: group.value for field, group in values.items()}
+
+
+def codes_of(field: Field, matrix: Matrix, readable: Mask) -> Codes:
+    """`readable` is all that the reader may see, and not just their selection. Other rows are unknown."""
+    unknown = len(field.groups)
+    code_of = cache(lambda value: field.groups.index(group) if (group := field.group_of(value)) else unknown)
+    stored = list(Value.objects.filter(field=field).values_list("message", "value"))
+    rows = matrix.rows_of(pk for pk, _value in stored)
+    given = np.fromiter((code_of(value) for _pk, value in stored), np.int8)
+    is_read = rows >= 0
+    is_read[is_read] = readable[rows[is_read]]
+    rows, given, is_held = rows[is_read], given[is_read], matrix.held.any()
+    owners = people_of(matrix) if field.about == Field.About.PERSON else np.arange(len(matrix))
+    codes = np.full(len(matrix), unknown, np.int8)
+    for takers, is_source in ((~is_held, ~is_held[rows]), (is_held, np.ones(len(rows), bool))):
+        by_owner = np.full(owners.max(initial=0) + 1, unknown, np.int8)
+        sources, last = np.unique(owners[rows[is_source]][::-1], return_index=True)
+        by_owner[sources] = given[is_source][::-1][last]
+        np.copyto(codes, by_owner[owners], where=takers & readable)
+    return codes
+
+
+def people_of(matrix: Matrix) -> NDArray[np.int64]:
+    """A number for the person of each row. A message without a sender counts as a person."""
+    return np.where(matrix.sender > 0, matrix.sender.astype(np.int64) + len(matrix), np.arange(len(matrix)))
+
+
+def matching_rows(user: User, matrix: Matrix, wanted: str) -> Mask:
+    """For a filter such as `sex:F,age:12-17,age:18-24`. Nothing after the colon means unknown."""
+    if not sees_individuals(user):
+        raise PermissionDenied
+    codes: dict[Field, list[int]] = defaultdict(list)
+    for name, _colon, value in (part.partition(":") for part in wanted.split(",")):
+        field = field_named(name)
+        codes[field].append(field.groups.index(group_named(field, value)) if value else len(field.groups))
+    readable = visible_rows(user, matrix)
+    return np.logical_and.reduce([np.isin(codes_of(f, matrix, readable), codes[f]) for f in codes])
