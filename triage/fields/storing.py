@@ -1,6 +1,7 @@
 """Stores values: those that come with messages, and those that staff set."""
 
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from functools import cache
 
 from django.db.models import Exists
@@ -22,11 +23,9 @@ def store_extras(extras: Sequence[Extras]) -> None:
     """What names no field, or cannot be read, is not kept. A repeat only fills in what its message lacks."""
     fields = all_fields()
     matches, read = cache(lambda *names: match_names(fields, names)), cache(Field.read)
-    # The lock waits for an erasure, after which a repeat must bring nothing back.
-    repeats = Message.objects.filter(pk__in=[each.message_id for each in extras if not each.is_new])
-    list(repeats.select_for_update(no_key=True).order_by("pk").values_list("pk"))
-    dates = dict(repeats.exclude(entry__state=State.ERASED).values_list("pk", "received_at"))
-    dates |= {each.message_id: each.received_at for each in extras if each.is_new}
+    dates = {each.message_id: each.received_at for each in extras if each.is_new}
+    if repeats := [each.message_id for each in extras if not each.is_new]:
+        dates |= _dates_unless_erased(repeats)
     rows = [
         (each.message_id, field.pk, value, dates[each.message_id])
         for each in extras
@@ -35,6 +34,13 @@ def store_extras(extras: Sequence[Extras]) -> None:
         if (value := read(field, each.fields[name]))
     ]
     insert_rows(Value, ["message_id", "field_id", "value", "at"], rows, skip_conflicts=True)
+
+
+def _dates_unless_erased(message_ids: list[int]) -> dict[int, datetime]:
+    """The lock waits for an erasure, after which a repeat must bring nothing back."""
+    messages = Message.objects.filter(pk__in=message_ids)
+    list(messages.select_for_update(no_key=True).order_by("pk").values_list("pk"))
+    return dict(messages.exclude(entry__state=State.ERASED).values_list("pk", "received_at"))
 
 
 def set_values(user: User, message_id: int, written: Mapping[str, str]) -> list[Field]:

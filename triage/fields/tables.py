@@ -36,8 +36,10 @@ class Split:
         self.codes = codes_of(field, matrix, readable)
         sizes = self.people_in(np.flatnonzero(readable))
         self.is_used = bool(sizes[:-1].any())
-        # Empty groups would only force other counts to be hidden. While one is rare, they hide which it is.
-        if sizes.any() and sizes[sizes > 0].min() >= SMALLEST_SHOWN:
+        # Empty groups would only force other counts to be hidden. But they stay while a group is rare, to
+        # hide which it is, and while there is only one, which would tell everyone's value.
+        filled = sizes[sizes > 0]
+        if len(filled) >= (2 if self.is_used else 1) and filled.min() >= SMALLEST_SHOWN:
             self.groups = [group for group, size in zip(self.groups, sizes, strict=True) if size]
             self.codes = np.where(readable, (np.cumsum(sizes > 0) - 1)[self.codes], 0).astype(np.int8)
 
@@ -46,7 +48,8 @@ class Split:
 
     def people_in(self, rows: Rows) -> NDArray[np.intp]:
         width = len(self.groups)
-        return np.bincount(np.unique(self.people[rows] * width + self.codes[rows]) % width, minlength=width)
+        pairs = np.sort(self.people[rows] * width + self.codes[rows])
+        return np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] % width, minlength=width)
 
     def table(self, whole: Rows, parts: Sequence[Rows] = (), *, of_people: bool = False) -> Table:
         """Counts the messages, or the people, in `whole` and in each of its parts, such as categories."""

@@ -8,10 +8,11 @@ The rule is given for the database and for the matrix, and a test holds the two 
 from collections import defaultdict
 from collections.abc import Collection
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from django.core.exceptions import PermissionDenied
-from django.db.models import Exists, Q
+from django.db.models import Count, Exists, Q, Sum
 from numpy.typing import NDArray
 
 from ingest.models import Message
@@ -23,6 +24,18 @@ from triage.fields.catalogue import field_named, group_named
 from triage.fields.models import Field, Group, Value, all_fields
 
 Codes = NDArray[np.int8]  # For each row, an index into a field's groups. One past the last means unknown.
+
+
+class _Column(NamedTuple):
+    """All the values of one field, in their order."""
+
+    version: tuple[object, ...]
+    message_ids: NDArray[np.int64]
+    text: NDArray[np.int32]  # an index into `texts`
+    texts: list[str]
+
+
+_columns: dict[int, _Column] = {}  # by field
 
 
 def sees_individuals(user: User) -> bool:
@@ -68,21 +81,34 @@ def plain(values: dict[Field, Group]) -> dict[str, str]:
 def codes_of(field: Field, matrix: Matrix, readable: Mask) -> Codes:
     """`readable` is all that the reader may see, and not just their selection. Other rows are unknown."""
     unknown = len(field.groups)
-    code_of = cache(lambda value: field.groups.index(group) if (group := field.group_of(value)) else unknown)
-    stored = list(Value.objects.filter(field=field).values_list("message", "value"))
-    rows = matrix.rows_of(pk for pk, _value in stored)
-    given = np.fromiter((code_of(value) for _pk, value in stored), np.int8)
+    column = _column_of(field, matrix)
+    groups = map(field.group_of, column.texts)
+    given = np.array([field.groups.index(each) if each else unknown for each in groups], np.int8)[column.text]
+    rows = matrix.rows_of(column.message_ids)
     is_read = rows >= 0
     is_read[is_read] = readable[rows[is_read]]
     rows, given, is_held = rows[is_read], given[is_read], matrix.held.any()
     owners = people_of(matrix) if field.about == Field.About.PERSON else np.arange(len(matrix))
     codes = np.full(len(matrix), unknown, np.int8)
     for takers, is_source in ((~is_held, ~is_held[rows]), (is_held, np.ones(len(rows), bool))):
-        by_owner = np.full(owners.max(initial=0) + 1, unknown, np.int8)
-        sources, last = np.unique(owners[rows[is_source]][::-1], return_index=True)
-        by_owner[sources] = given[is_source][::-1][last]
-        np.copyto(codes, by_owner[owners], where=takers & readable)
+        if (takers := takers & readable).any():
+            last, sources = np.full(owners.max() + 1, -1), np.flatnonzero(is_source)
+            np.maximum.at(last, owners[rows[sources]], sources)
+            codes[takers] = np.append(given, unknown)[last[owners[takers]]]
     return codes
+
+
+def _column_of(field: Field, matrix: Matrix) -> _Column:
+    """Values are added and deleted but never changed, so their ids tell whether our copy is still good."""
+    values = Value.objects.filter(field=field)
+    version = (matrix.folder, *values.aggregate(Count("pk"), Sum("pk")).values())
+    column = _columns.get(field.pk)
+    if column is None or column.version != version:
+        stored, texts = list(values.values_list("message", "value")), dict[str, int]()
+        message_ids = np.fromiter((pk for pk, _text in stored), np.int64)
+        text = np.fromiter((texts.setdefault(each, len(texts)) for _pk, each in stored), np.int32)
+        column = _columns[field.pk] = _Column(version, message_ids, text, list(texts))
+    return column
 
 
 def people_of(matrix: Matrix) -> NDArray[np.int64]:

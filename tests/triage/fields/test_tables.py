@@ -21,7 +21,9 @@ def table_of(field, user, *parts):
 
 
 def test_groups_that_nobody_is_in_are_left_out_unless_one_is_rare(crowd, ready_made, supervisor):
-    ids = crowd(12, sex="F") + crowd(8, sex="M")
+    ids = crowd(12, sex="F")
+    assert table_of(ready_made["sex"], supervisor, ids).total == [None] * 4
+    ids += crowd(8, sex="M")
     table = table_of(ready_made["sex"], supervisor, ids)
     assert (table.values, table.total) == (["F", "M"], [12, 8])
     assert table_of(ready_made["sex"], supervisor, ids[:6]).total == [None, None]
