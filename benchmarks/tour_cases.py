@@ -8,7 +8,7 @@ import json
 import time
 from base64 import b32decode
 from datetime import UTC, datetime, timedelta
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 import httpx
 from cryptography.hazmat.primitives.hashes import SHA1
@@ -291,6 +291,14 @@ def words(tour):
     yield "POST categories/*/suggestions/dismiss/", {"text": "please"}
     yield "POST keyword-file/", {"file": "category,keyword\nwater,cistern\nLivestock,goat\n"}
     yield "POST starter-lists/", {"names": ["Energy", "Thanks"], "languages": ["en", "fr"]}
+    yield "POST category-file/", {"file": "category,parent,keywords\nHerds,,\nCattle,Herds,cow\n"}
+    yield "POST starter-scheme/", {"languages": ["en"]}
+    yield "POST codes/", {"name": "Goats", "messages": [tour.known["messages"]], "reply": "A vet is coming"}
+    for action, fields in [("move", {"parent": "herds"}), ("archive", {}), ("merge", {"into": "cattle"})]:
+        yield f"GET /keywords/goats/{action}/?{urlencode(fields)}"
+        yield f"GET categories/goats/{action}/?{urlencode(fields)}"
+        yield f"POST categories/goats/{action}/", fields
+    yield "POST categories/cattle/restore/"
     yield "POST spelling-rules/", {"word": "pap", "reading": "port au prince"}
     yield "POST place-imports/", {"file": "name,pcode\nCorail,HT9999\n"}
     yield "POST places/", {"name": "Canaan"}

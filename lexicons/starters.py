@@ -1,6 +1,7 @@
 """Keyword lists to start from. They are model-written, and need review by people who know the place."""
 
 import csv
+import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +11,7 @@ from lexicons.languages import language_codes
 from lexicons.screening import KINDS
 
 STARTER_LANGUAGES = ("en", "fr", "es", "ar", "sw")
+FEEDBACK_PARENT = "Feedback type"
 _KINDS_BY_NAME = {name: kind for kind, name in KINDS.items()}
 _FOLDER = Path(__file__).parent / "data" / "starters"
 
@@ -43,3 +45,26 @@ def starter_lists(languages: Iterable[str] = STARTER_LANGUAGES) -> list[StarterL
                 keyword = Keyword(row["keyword"], row["strength"], language)
                 starter.keywords.setdefault(language, []).append(keyword)
     return list(lists.values())
+
+
+@dataclass(frozen=True)
+class FeedbackType:
+    name: str
+    kind: str  # "cases" or "count"
+    definitions: dict[str, str]  # By language.
+    words: StarterList
+
+
+def feedback_types() -> list[FeedbackType]:
+    """The starter scheme: `FEEDBACK_PARENT`, and then the types under it."""
+    lists = {starter.name: starter for starter in starter_lists()}
+    found = []
+    for name, entry in tomllib.loads((_FOLDER / "feedback_types.toml").read_text(encoding="utf-8")).items():
+        words = lists.get(name, StarterList(name, ""))
+        for strength in ("strong", "hint"):
+            for language, texts in entry.get(strength, {}).items():
+                words.keywords.setdefault(language, []).extend(
+                    Keyword(text, strength, language) for text in texts
+                )
+        found.append(FeedbackType(name, entry["kind"], entry["definition"], words))
+    return found

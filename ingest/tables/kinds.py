@@ -1,7 +1,9 @@
 """The kinds of file that several commands share."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from ingest.tables.reader import Source, read_table
@@ -12,9 +14,14 @@ if TYPE_CHECKING:
     from lexicons.keywords import Keyword
 
 LONGEST_LANGUAGE = 8
+KEYWORD_SEPARATORS = re.compile(r"[\n\r\t,;،؛]")
 STRENGTHS = {
     **{"": "strong", "strong": "strong", "hint": "hint", "weak": "hint"},
     **{"exclusion": "exclusion", "exclude": "exclusion"},
+}
+CATEGORY_KINDS = {
+    **{"": "", "cases": "cases", "case": "cases", "opens cases": "cases"},
+    **{"count": "count", "counts": "count", "counted": "count", "only counted": "count"},
 }
 
 
@@ -64,6 +71,63 @@ def read_keywords(
     if not any(keywords.values()) and not allow_empty:
         raise InputError(f"{table.name}: it has a header but no keywords.")
     return {category: list(found) for category, found in keywords.items()}
+
+
+@dataclass
+class Code:
+    """One category of a coding scheme. What is empty was not given."""
+
+    name: str
+    parent: str = ""
+    definition: str = ""
+    kind: str = ""
+    restricted: bool = False
+    keywords: list["Keyword"] = field(default_factory=list)
+    where: str = ""  # The file and its row.
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """A refusal inside says which row caused it."""
+        try:
+            yield
+        except InputError as error:
+            raise InputError(f"{self.where}: {error}" if self.where else str(error)) from None
+
+
+def read_scheme(source: Source, chosen: Mapping[str, str] | None = None) -> list[Code]:
+    """A category may have several rows, if they do not contradict each other."""
+    from lexicons.keywords import Keyword
+
+    optional = ("parent", "definition", "kind", "restricted", "keywords")
+    table = read_table(source, ("category",), optional, chosen=chosen)
+    codes: dict[str, Code] = {}
+    for index, (row, restricted) in enumerate(zip(table, table.answers("restricted"), strict=True)):
+        if not (name := tidy_name(row["category"])):
+            raise table.error(index, "the category is empty")
+        if (kind := CATEGORY_KINDS.get(tidy_name(row["kind"]).casefold())) is None:
+            raise table.error(index, f"kind {quoted(row['kind'])} is not cases or count")
+        code = codes.setdefault(name.casefold(), Code(name, where=f"{table.name}, {table.where(index)}"))
+        definition = "\n".join(row["definition"].splitlines())
+        for column, cell in {
+            "parent": tidy_name(row["parent"]),
+            "definition": definition,
+            "kind": kind,
+        }.items():
+            earlier = getattr(code, column)
+            if cell and earlier and cell.casefold() != earlier.casefold():
+                reason = (
+                    f"{quoted(name)} has another {column} in an earlier row; give each category its own name"
+                )
+                raise table.error(index, reason)
+            setattr(code, column, earlier or cell)
+        code.restricted |= restricted == "1"
+        try:
+            code.keywords += map(Keyword, split_list(KEYWORD_SEPARATORS.sub(";", row["keywords"])))
+        except InputError as error:
+            raise table.error(index, str(error).rstrip(".")) from None
+    if not codes:
+        raise InputError(f"{table.name}: it has a header but no categories.")
+    return list(codes.values())
 
 
 def category_lists(cells: list[str]) -> list[list[str]]:

@@ -1,7 +1,7 @@
 import pytest
 
 from lexicons.keywords import match_spans
-from lexicons.starters import STARTER_LANGUAGES, starter_lists
+from lexicons.starters import STARTER_LANGUAGES, feedback_types, starter_lists
 from lexicons.stems import Stemmer
 
 STARTERS = starter_lists()
@@ -50,3 +50,13 @@ def test_a_keyword_that_languages_share_comes_once():
     texts = [keyword.text for keyword in STARTERS[0].keywords_in(["en", "sw", "ht"])]
     assert texts.count("malaria") == 1
     assert "homa" in texts
+
+
+@pytest.mark.parametrize("language", STARTER_LANGUAGES)
+def test_every_feedback_type_has_a_definition_and_keywords_that_match(language):
+    parent, *types = feedback_types()
+    assert parent.definitions[language]
+    for each in types:
+        strong = [keyword.text for keyword in each.words.keywords[language] if keyword.strength == "strong"]
+        assert each.definitions[language]
+        assert set(strong_hits(strong, each.words, language)) == {True}

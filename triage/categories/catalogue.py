@@ -1,6 +1,7 @@
-"""Adding, changing and removing categories."""
+"""Adding, changing, moving, archiving and removing categories."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
 
 from django.db.models import Q
 from django.utils.text import slugify
@@ -10,15 +11,25 @@ from lexicons.errors import InputError
 from ranking.model import MOST_CATEGORIES
 from triage.accounts.audit import audit
 from triage.accounts.models import User
-from triage.categories.access.restrictions import restrict_rows
+from triage.categories.access.restrictions import in_steps, restrict_without_sharing
+from triage.categories.learning.scores import keyword_matches
 from triage.categories.matrix.cache import current_matrix
 from triage.categories.matrix.ledger import changing, mark_stale
 from triage.categories.models import Category, Cause, Entry
 from triage.categories.reading.spelling import spelling_changed
-from triage.categories.screen.holds import restrict_keyword_matches
+from triage.categories.scheme import (
+    check_parents,
+    heirs_of,
+    members_outside,
+    with_ancestors,
+    with_descendants,
+)
+from triage.categories.screen.holds import current_rules, find_holds, hold, stored_entries
 from triage.categories.signals import access_changed
+from triage.core.errors import ConflictError
 
 LONGEST_NAME = 80
+LONGEST_DEFINITION = 2000
 RESTRICTED_DUE_HOURS = 4
 
 
@@ -32,54 +43,169 @@ def slug_of(name: str) -> str:
 
 
 def category_named(name: str) -> Category | None:
-    """By its name or its slug, which differ after a renaming."""
-    return Category.objects.filter(Q(slug=slug_of(name)) | Q(name__iexact=name.strip())).first()
+    """By its name or its slug, which differ after a renaming, or by those of one that was merged into it."""
+    slug = slug_of(name)
+    if found := Category.objects.filter(Q(slug=slug) | Q(name__iexact=name.strip())).first():
+        return found
+    return next(
+        (each for each in Category.objects.exclude(former_slugs=[]) if slug in each.former_slugs), None
+    )
+
+
+def is_former_name(category: Category, name: str) -> bool:
+    return slug_of(name) in category.former_slugs and slug_of(name) != slug_of(category.name)
+
+
+def require_free_name(name: str, category: Category | None = None) -> None:
+    found = category_named(name)
+    if found and found != category:
+        if is_former_name(found, name):
+            raise InputError(_("“%(name)s” was merged into “%(other)s”.") % {"name": name, "other": found})
+        if found.archived:
+            raise InputError(_("“%s” is archived. Restore it first.") % found.name)
+        raise InputError(_("There is already a category named “%s”.") % name)
 
 
 def find_categories(names: Collection[str]) -> list[Category]:
-    found = {name: category_named(name) for name in names}
-    for name, category in found.items():
-        if category is None:
+    """For giving access, so those whose clearance follows theirs come with them."""
+    found = set()
+    for name in names:
+        if (category := category_named(name)) is None:
             raise InputError(_("There is no category named “%s”.") % name)
-    return list({category for category in found.values() if category})
+        found.add(category)
+    return list(found | heirs_of(found))
+
+
+def read_again(category: Category) -> None:
+    """Call it under the lock, since a colleague may have changed the category after it was looked up."""
+    try:
+        category.refresh_from_db()
+    except Category.DoesNotExist:
+        raise ConflictError(_("“%s” has just been merged or removed.") % category.name) from None
+    vars(category).pop("linked_children", None)
 
 
 def ensure_category(user: User | None, name: str, *, restricted: bool = False) -> Category:
     """Find or add it. Asking for a restricted one restricts an open one; never the other way round."""
-    name = " ".join(name.split())
     with changing():
-        category = category_named(name)
-        if category is None:
-            if Category.objects.count() >= MOST_CATEGORIES:
-                raise InputError(_("There can be at most %d categories.") % MOST_CATEGORIES)
-            category = Category.objects.create(name=name, slug=slug_of(name))
-            audit(user, "category added", name)
-            mark_stale([category.pk])
+        category = category_named(" ".join(name.split())) or add_category(user, name)
+    if restricted and not category.restricted and is_former_name(category, name):
+        require_free_name(name)
     if restricted:
         make_restricted(user, category)
     return category
 
 
+def add_category(user: User | None, name: str, parent: Category | None = None, **fields: Any) -> Category:
+    """Under a restricted parent it is restricted too."""
+    name = " ".join(name.split())
+    with changing():
+        require_free_name(name)
+        if Category.objects.count() >= MOST_CATEGORIES:
+            raise InputError(_("There can be at most %d categories.") % MOST_CATEGORIES)
+        if parent:
+            read_again(parent)
+        category = Category.objects.create(name=name, slug=slug_of(name), parent=parent, **fields)
+        audit(user, "category added", name)
+        mark_stale([category.pk])
+        if parent:
+            check_parents({category: parent})
+            _pass_restriction_down(user)
+            read_again(category)
+    return category
+
+
 def make_restricted(user: User | None, category: Category) -> None:
-    """Hides what it matches or has accepted before returning. Those who worked it are not cleared by that."""
-    if not category.restricted:
-        with changing():
-            category.restricted, category.due_hours = True, min(category.due_hours, RESTRICTED_DUE_HOURS)
-            category.save(update_fields=["restricted", "due_hours"])
-            former_members = list(category.members.all())
-            category.members.clear()
-            for member in former_members:
-                access_changed.send(Category, user=member, gained=[])
-            audit(user, "category restricted", category.name)
-            mark_stale([category.pk])
-            spelling_changed()  # A batch that is being read by the old rules is read again.
-    matrix = current_matrix()
-    restrict_rows(category, matrix, matrix.accepted.has(category.pk), Cause.PERSON)
-    restrict_keyword_matches(category)
+    """Hides what it and those below it match or have accepted, before returning."""
+    mark_restricted(user, category)
+    hide_messages(with_descendants(category))
+
+
+def mark_restricted(user: User | None, category: Category) -> None:
+    """Those who worked it are not cleared by that. Call `hide_messages` once this has committed."""
+    with changing():
+        read_again(category)
+        if not category.restricted:
+            _restrict(user, category, [])
+            _pass_restriction_down(user)
+
+
+def _pass_restriction_down(user: User | None) -> None:
+    """An open category under a restricted one becomes restricted, with the same people cleared."""
+    below = Category.objects.filter(restricted=False, parent__restricted=True).select_related("parent")
+    while children := list(below.all()):
+        for child in children:
+            child.inherits_clearance = True
+            _restrict(user, child, list(User.objects.filter(categories=child.parent_id)))
+
+
+def _restrict(user: User | None, category: Category, cleared: list[User]) -> None:
+    category.restricted, category.due_hours = True, min(category.due_hours, RESTRICTED_DUE_HOURS)
+    category.save(update_fields=["restricted", "due_hours", "inherits_clearance"])
+    former_members = set(category.members.all()) - set(cleared)
+    category.members.set(cleared)
+    for member in former_members:
+        access_changed.send(Category, user=member, gained=[])
+    names = ", ".join(sorted(person.username for person in cleared))
+    audit(user, "category restricted", f"{category.name}: {names}" if names else category.name)
+    mark_stale([category.pk])
+    spelling_changed()  # A batch that is being read by the old rules is read again.
+
+
+def hide_messages(categories: Iterable[Category]) -> None:
+    """Holds what the restricted ones among these match or have accepted. It can run twice."""
+    for category in Category.objects.filter(pk__in=[each.pk for each in categories], restricted=True):
+        matrix, rules = current_matrix(), current_rules(with_screen=False, only=category)
+        is_free, is_accepted = ~matrix.held.has(category.pk), matrix.accepted.has(category.pk)
+        for message_ids in in_steps(matrix.message_id[is_free & is_accepted].tolist()):
+            restrict_without_sharing(category, message_ids, Cause.PERSON)
+        is_free &= ~is_accepted & ~matrix.rejected.has(category.pk)
+        is_match = keyword_matches(matrix, rules.keywords[category])
+        for message_ids in in_steps(matrix.message_id[is_free & is_match].tolist()):
+            found = find_holds(rules, stored_entries(message_ids))
+            sure = [each.message_id for each in found if each.cause == Cause.KEYWORD]
+            restrict_without_sharing(category, sure, Cause.KEYWORD)
+            hold([each for each in found if each.cause != Cause.KEYWORD])
+
+
+def set_parents(user: User | None, parents: Mapping[Category, Category | None]) -> None:
+    """What is restricted stays so, for the same people. Call `hide_messages` once this has committed."""
+    with changing():
+        moves = {each: parent for each, parent in parents.items() if each.parent != parent}
+        check_parents(moves)
+        for category, parent in moves.items():
+            category.parent = parent
+            # To follow a parent that has other staff would clear them here.
+            category.inherits_clearance &= bool(
+                parent and parent.restricted and not members_outside(parent, category)
+            )
+            category.save(update_fields=["parent", "inherits_clearance"])
+            audit(user, "category moved", f"{category.name}: {parent.name if parent else '-'}")
+        _pass_restriction_down(user)
+
+
+def archived_with(category: Category) -> list[Category]:
+    return [each for each in with_descendants(category) if not each.archived]
+
+
+def restored_with(category: Category, *, with_children: bool) -> list[Category]:
+    """A category in use cannot be under an archived one."""
+    below = with_descendants(category)[1:] if with_children else []
+    return [each for each in (*reversed(with_ancestors(category)), *below) if each.archived]
+
+
+def set_archived(user: User, categories: Collection[Category], *, archived: bool) -> None:
+    """Nothing else changes. A restricted category goes on hiding what it matches."""
+    with changing():
+        Category.objects.filter(pk__in=[each.pk for each in categories]).update(archived=archived)
+        for category in categories:
+            audit(user, "category archived" if archived else "category restored", category.name)
+        if not archived:
+            mark_stale(each.pk for each in categories)
 
 
 def remove_category(user: User, category: Category) -> None:
-    """Its verdicts go with it; its messages stay. It must hold none of them."""
+    """Its verdicts go with it; its messages stay. It must hold none of them, and have no children."""
     with changing() as revision:
         Entry.objects.filter(pk__in=category.verdicts.values("message")).update(revision=revision)
         category.restrictions.filter(released=True).delete()
@@ -88,10 +214,14 @@ def remove_category(user: User, category: Category) -> None:
         audit(user, "category removed", category.name)
 
 
-def change_category(user: User, category: Category, name: str = "", due_hours: int = 0) -> None:
-    """The slug stays, since links and scripts use it."""
-    if name and category_named(name) not in (None, category):
-        raise InputError(_("There is already a category named “%s”.") % name)
-    category.name, category.due_hours = name or category.name, due_hours or category.due_hours
-    category.save(update_fields=["name", "due_hours"])
-    audit(user, "settings changed", f"{category.slug}: named {category.name}, due in {category.due_hours} h")
+def change_category(user: User | None, category: Category, **fields: Any) -> None:
+    """Sets its name, definition, kind or due hours. The slug stays, since links and scripts use it."""
+    with changing():
+        read_again(category)
+        if "name" in fields:
+            require_free_name(fields["name"], category)
+        for field, value in fields.items():
+            setattr(category, field, value)
+        category.save(update_fields=list(fields))
+        detail = f"named {category.name}, due in {category.due_hours} h, kind {category.kind}"
+        audit(user, "settings changed", f"{category.slug}: {detail}")

@@ -63,7 +63,8 @@ def disk_is_low(user: User) -> Notice | None:
 @notice(Can.ADMINISTER)
 def nobody_is_cleared(user: User) -> Notice | None:
     staff = staff_who(Can.DECIDE)
-    unattended = Category.objects.filter(restricted=True).exclude(members__in=staff)
+    # Clearing someone for a parent clears them for those that follow it.
+    unattended = Category.objects.filter(restricted=True, inherits_clearance=False).exclude(members__in=staff)
     if names := ", ".join(unattended.values_list("name", flat=True)):
         return Notice(
             _("Nobody is cleared for %s, so nobody can read the messages held there.") % names, "/team/"

@@ -21,6 +21,7 @@ class Category(models.Model):
 
     name = models.CharField(max_length=80)
     slug = models.SlugField(max_length=80, unique=True, allow_unicode=True)
+    former_slugs = models.JSONField(default=list)  # of those that were merged into it
     parent = models.ForeignKey("self", null=True, on_delete=models.PROTECT, related_name="children")
     definition = models.TextField(blank=True)
     kind = models.CharField(max_length=5, choices=Kind.choices, default=Kind.CASES)
@@ -28,6 +29,8 @@ class Category(models.Model):
     restricted = models.BooleanField(default=False)
     # A limited user works only these; for a restricted category, membership is the clearance.
     members = models.ManyToManyField(User, related_name="categories")
+    # Its parent restricted it, so whoever is cleared for the parent is made a member here too.
+    inherits_clearance = models.BooleanField(default=False)
     due_hours = models.PositiveSmallIntegerField(default=48)
     # The model is stale while these two differ, or once many messages have come since the fit.
     changes = models.BigIntegerField(default=1)

@@ -1,15 +1,22 @@
 """The tree of categories. It is read from the one list of categories that a request already has."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from copy import copy
+from typing import TypeVar
 
+from django.utils.translation import gettext as _
+
+from lexicons.errors import InputError
+from triage.accounts.models import User
 from triage.categories.models import Category
 
 MOST_LEVELS = 3
 
+Listed = TypeVar("Listed", bound=Category)
 
-def linked(categories: Iterable[Category]) -> list[Category]:
+
+def linked(categories: Iterable[Listed]) -> list[Listed]:
     """Takes all the categories, and lets each find its parent and children with no query."""
     by_id = {category.pk: category for category in categories}
     for category in by_id.values():
@@ -52,3 +59,36 @@ def in_tree_order(categories: Iterable[Category]) -> list[Category]:
             yield from walk(category.pk, depth + 1)
 
     return list(walk(None, 0))
+
+
+def heirs_of(categories: Collection[Category]) -> set[Category]:
+    """Those below these categories whose clearance follows theirs."""
+    ids = {category.pk for category in categories if category.restricted}
+    inheriting = list(Category.objects.filter(inherits_clearance=True)) if ids else []
+    for _level in range(MOST_LEVELS - 1):
+        ids |= {each.pk for each in inheriting if each.parent_id in ids}
+    return {each for each in inheriting if each.parent_id in ids}
+
+
+def members_outside(category: Category, other: Category) -> list[User]:
+    """The members of one category who are not members of the other."""
+    return list(category.members.exclude(pk__in=other.members.all()).order_by("username"))
+
+
+def check_parents(parents: Mapping[Category, Category | None]) -> None:
+    """Refuses to give these categories these parents if that makes a cycle, or too many levels."""
+    parent_of = {each: each.parent for each in linked(Category.objects.all())} | dict(parents)
+    for category in parent_of:
+        line = [category]
+        while (parent := parent_of[line[-1]]) and parent not in line:
+            line.append(parent)
+        if parent:
+            raise InputError(_("“%s” cannot be under itself.") % parent.name)
+        if len(line) > MOST_LEVELS:
+            raise InputError(
+                _("There can be at most three levels, and this would make more: %s.")
+                % " › ".join(each.name for each in reversed(line))
+            )
+    for category, parent in parents.items():
+        if parent and parent.archived and not category.archived:
+            raise InputError(_("“%s” is archived. Restore it first.") % parent.name)

@@ -7,6 +7,9 @@ USES_DATABASE = True
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name")
+    parser.add_argument("--parent", default="", help="the category to put it under")
+    parser.add_argument("--definition", default="", help="what belongs in it, for those who code messages")
+    parser.add_argument("--kind", choices=["cases", "count"], default="", help="count: a yes opens no case")
     parser.add_argument(
         "--restricted",
         action="store_true",
@@ -15,7 +18,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from triage.categories.catalogue import ensure_category
+    from ingest.tables.kinds import Code
+    from triage.categories.catalogue import category_named
+    from triage.setup.workbench.schemes import import_scheme
 
-    category = ensure_category(None, options.name, restricted=options.restricted)
-    print(f"Category {category.slug} is ready" + (", restricted." if category.restricted else "."))
+    name = " ".join(options.name.split())
+    code = Code(name, options.parent, options.definition, options.kind, options.restricted)
+    import_scheme(None, [code])
+    if category := category_named(name):
+        print(f"Category {category.slug} is ready" + (", restricted." if category.restricted else "."))

@@ -141,7 +141,7 @@ class World:
         }
 
     def required_in_queries(self):
-        return {"other": self.experiment}
+        return {"other": self.experiment, "into": "health"}
 
     def queries(self):
         return [
@@ -177,5 +177,6 @@ class World:
             "days": [0],
             "fields": {"camp": "South"},
             "names": ["Water"],
+            "into": "health",
             "release": [self.secret],
         }

@@ -11,9 +11,19 @@ from django.utils import timezone
 
 from ingest.bulk import insert_rows
 from ingest.models import Message
+from triage.categories.access.visibility import holds_on
 from triage.categories.matrix.arrays import Mask, Matrix
 from triage.categories.matrix.ledger import changing, touch
-from triage.categories.models import Answer, Category, Cause, Entry, Restriction, State, Verdict
+from triage.categories.models import (
+    Answer,
+    Category,
+    Cause,
+    Entry,
+    Restriction,
+    State,
+    Verdict,
+    deciding_holds,
+)
 from triage.categories.signals import messages_released, messages_restricted
 
 STEP = 1000
@@ -89,6 +99,25 @@ def restrict(
     return len(new)
 
 
+def restrict_without_sharing(category: Category, message_ids: Collection[int], cause: Cause) -> None:
+    """Like `restrict`, but gives the category's staff no message that another category hides from them.
+
+    Such a message gets a follow-up's hold, which counts only once its other holds have ended.
+    """
+    with changing():
+        began = timezone.now()
+        staff = set(category.members.all())
+        restricted = Category.objects.filter(restricted=True).prefetch_related("members")
+        closed_to_some = [other for other in restricted if not staff <= set(other.members.all())]
+        theirs = deciding_holds().filter(message__in=list(message_ids), category__in=closed_to_some)
+        spared = set(theirs.values_list("message", flat=True))
+        restrict(category, set(message_ids) - spared, cause)
+        restrict(category, spared, Cause.SENDER)
+        # Two holds of follow-ups would both count, so the new one gives way.
+        new = deciding_holds().filter(category=category, cause=Cause.SENDER, at__gte=began)
+        new.filter(Exists(holds_on("message").filter(category__in=closed_to_some))).delete()
+
+
 class _Arrival(NamedTuple):
     id: int
     received_at: datetime
@@ -127,9 +156,11 @@ def restrict_follow_ups(messages: Sequence[Message]) -> None:
 def restrict_rows(category: Category, matrix: Matrix, mask: Mask, cause: Cause) -> int:
     """Holds the mask's rows. There may be many, so it uses several short transactions."""
     message_ids = matrix.message_id[np.flatnonzero(mask & ~matrix.held.has(category.pk))].tolist()
-    return sum(
-        restrict(category, message_ids[at : at + STEP], cause) for at in range(0, len(message_ids), STEP)
-    )
+    return sum(restrict(category, some, cause) for some in in_steps(message_ids))
+
+
+def in_steps(message_ids: list[int]) -> list[list[int]]:
+    return [message_ids[at : at + STEP] for at in range(0, len(message_ids), STEP)]
 
 
 def release(category: Category, message_ids: Collection[int]) -> None:

@@ -18,7 +18,7 @@ from triage.accounts.audit import audit_views
 from triage.accounts.models import User
 from triage.categories.matrix.arrays import Mask, Matrix
 from triage.categories.models import Bar, Category, Restriction, State, deciding_holds
-from triage.categories.scheme import linked
+from triage.categories.scheme import linked, with_ancestors
 from triage.core.abilities import Can
 from triage.core.request_cache import once_per_request
 
@@ -122,11 +122,15 @@ def known_categories(user: User) -> list[Category]:
 
 
 def worked_categories(user: User) -> list[Category]:
-    """The queues that this user opens. A limit divides the work, and keeps nothing secret."""
+    """The queues that this user opens, archived ones too. A limit divides the work, and keeps nothing secret.
+
+    A limit to a parent takes in the open categories below it.
+    """
     if not user.can(Can.READ):
         return []
     if user.is_limited:
-        return [category for category, is_own in memberships(user).items() if is_own]
+        is_own = memberships(user)
+        return [each for each in known_categories(user) if any(map(is_own.get, with_ancestors(each)))]
     return known_categories(user)
 
 
@@ -135,8 +139,9 @@ def worked_category(user: User, slug: str) -> Category:
 
 
 def with_slug(categories: Iterable[Category], slug: str) -> Category:
+    """The slug of a merged category leads to the one that it joined."""
     for category in categories:
-        if category.slug == slug:
+        if category.slug == slug or slug in category.former_slugs:
             return category
     raise Http404
 

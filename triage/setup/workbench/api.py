@@ -1,9 +1,8 @@
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.shortcuts import get_object_or_404
-from django.utils.translation import gettext as _
 
-from ingest.tables.kinds import read_keywords
+from ingest.tables.kinds import read_keywords, read_scheme
 from ingest.tables.reader import Upload
 from ingest.tables.writer import stream_csv
 from lexicons.errors import InputError
@@ -14,32 +13,56 @@ from triage.accounts.requests import ApiRequest
 from triage.categories import catalogue
 from triage.categories.access.visibility import visible_message
 from triage.categories.keywords import edit_keywords, folded
+from triage.categories.matrix.ledger import changing
 from triage.categories.matrix.vocabulary import stemmer
 from triage.categories.models import Category, KeywordEdit, SpellingRule
+from triage.categories.scheme import with_descendants
 from triage.core.abilities import Can
 from triage.core.api import Data, endpoint
 from triage.governance.team.serializers import require_cleared
 from triage.governance.team.staff import clear_for
-from triage.setup.workbench import evidence, lists, removal, spelling_rules
+from triage.setup.workbench import (
+    evidence,
+    lists,
+    merging,
+    new_codes,
+    removal,
+    restructuring,
+    schemes,
+    spelling_rules,
+)
 from triage.setup.workbench import serializers as shapes
-from triage.setup.workbench.lists import editable_categories, editable_category, parse_keywords
+from triage.setup.workbench.lists import (
+    editable_categories,
+    editable_category,
+    exact_category,
+    parent_named,
+    parse_keywords,
+)
+from triage.setup.workbench.restructuring import Plan
 
 
 @endpoint(Can.READ, gives=shapes.CategorySerializer, many=True)
 def list_categories(request: ApiRequest) -> QuerySet[Category]:
     """Every category by name, since anyone may move a message into any."""
-    return Category.objects.all()
+    return Category.objects.select_related("parent")
 
 
 @endpoint(Can.EDIT_KEYWORDS, takes=shapes.NewCategorySerializer, gives=shapes.CategorySerializer)
 def add_category(request: ApiRequest, data: Data) -> Category:
-    """Add a category. Only an admin adds a restricted one."""
-    name = data["name"]
-    if catalogue.category_named(name):
-        raise InputError(_("There is already a category named “%s”.") % name)
+    """Add a category. Only an admin adds a restricted one, but one under a restricted parent is so too."""
+    return new_codes.add_code(request.user, **_code(request.user, data))
+
+
+@endpoint(Can.EDIT_KEYWORDS, takes=shapes.GroupCodeSerializer, gives=shapes.CategorySerializer)
+def code_group(request: ApiRequest, data: Data) -> Category:
+    """Add a category with a reply template, and give these messages a yes in it."""
+    return new_codes.code_group(request.user, **_code(request.user, data))
+
+
+def _code(user: User, data: Data) -> Data:
     keywords = parse_keywords(data["keywords"], "strong", "")
-    cleared = _cleared(data, is_restricting=data["restricted"])
-    return lists.add_lists(request.user, {name: keywords}, [name] if data["restricted"] else [], cleared)[0]
+    return data | {"parent": parent_named(user, data["parent"]), "keywords": keywords}
 
 
 def _cleared(data: Data, *, is_restricting: bool) -> list[User]:
@@ -51,41 +74,110 @@ def _cleared(data: Data, *, is_restricting: bool) -> list[User]:
 
 @endpoint(Can.EDIT_KEYWORDS, takes=shapes.CategoryChangeSerializer, gives=shapes.CategorySerializer)
 def change_category(request: ApiRequest, data: Data, slug: str) -> Category:
-    """Rename a category, or set how soon its cases fall due. Its slug stays."""
-    category = editable_category(request.user, slug)
+    """Change a category's name, definition or kind, or how soon its cases fall due. Its slug stays."""
+    category = exact_category(request.user, slug)
+    if "parent" in request.data:
+        raise InputError("To change the parent, move the category.")
     catalogue.change_category(request.user, category, **data)
     return category
+
+
+@endpoint(Can.EDIT_KEYWORDS, takes=shapes.MoveSerializer, gives=shapes.PlanSerializer)
+def preview_move(request: ApiRequest, data: Data, slug: str) -> Plan:
+    """What moving this category would do, or why it cannot be moved."""
+    user = request.user
+    return restructuring.plan_move(user, exact_category(user, slug), parent_named(user, data["parent"]))
+
+
+@endpoint(Can.EDIT_KEYWORDS, takes=shapes.MoveSerializer, gives=shapes.CategorySerializer)
+def move_category(request: ApiRequest, data: Data, slug: str) -> Category:
+    """Give a category another parent. Under a restricted one, it becomes restricted for good."""
+    category = exact_category(request.user, slug)
+    restructuring.move(request.user, category, parent_named(request.user, data["parent"]))
+    return category
+
+
+@endpoint(Can.EDIT_KEYWORDS, takes=shapes.MergeSerializer, gives=shapes.PlanSerializer)
+def preview_merge(request: ApiRequest, data: Data, slug: str) -> Plan:
+    """What merging this category into another would do, or why it cannot be merged."""
+    user = request.user
+    return merging.plan_merge(user, exact_category(user, slug), exact_category(user, data["into"]))
+
+
+@endpoint(Can.EDIT_KEYWORDS, takes=shapes.MergeSerializer, gives=shapes.CategorySerializer)
+def merge_category(request: ApiRequest, data: Data, slug: str) -> Category:
+    """Merge this category into another, for good, and give that one. A second try changes nothing."""
+    target = exact_category(request.user, data["into"])
+    if slug in target.former_slugs:
+        catalogue.hide_messages(with_descendants(target))  # The first try may have been cut short.
+    else:
+        merging.merge(request.user, exact_category(request.user, slug), target)
+    return target
+
+
+@endpoint(Can.EDIT_KEYWORDS, gives=shapes.PlanSerializer)
+def preview_archiving(request: ApiRequest, slug: str) -> Plan:
+    """What archiving this category would do, or why it cannot be archived."""
+    return restructuring.plan_archiving(request.user, exact_category(request.user, slug))
+
+
+@endpoint(Can.EDIT_KEYWORDS)
+def archive_category(request: ApiRequest, slug: str) -> None:
+    """Archive a category and those under it. Their history, counts and holds stay."""
+    restructuring.archive(request.user, exact_category(request.user, slug))
+
+
+@endpoint(Can.EDIT_KEYWORDS, takes=shapes.RestoreSerializer)
+def restore_category(request: ApiRequest, data: Data, slug: str) -> None:
+    """Bring an archived category back, with those above it."""
+    restructuring.restore(request.user, exact_category(request.user, slug), **data)
 
 
 @endpoint(Can.ADMINISTER, gives=shapes.RemovalSerializer)
 def preview_removal(request: ApiRequest, slug: str) -> Data:
     """What would go with this category, or why it cannot be removed."""
-    category = editable_category(request.user, slug)
+    category = exact_category(request.user, slug)
     return {
         "obstacle": removal.obstacle(category, request.user),
-        "losses": removal.losses(request.user, category),
+        "losses": removal.contents(request.user, [category]),
     }
 
 
 @endpoint(Can.ADMINISTER)
 def remove_category(request: ApiRequest, slug: str) -> None:
     """Remove a category with all that its removal preview names. Its messages stay."""
-    removal.remove_category(request.user, editable_category(request.user, slug))
+    removal.remove_category(request.user, exact_category(request.user, slug))
 
 
 @endpoint(Can.ADMINISTER, gives=shapes.RestrictionCostSerializer)
 def preview_restriction(request: ApiRequest, slug: str) -> Data:
-    """What restricting this category would hide, and from which other queues."""
-    hidden, taken_from = evidence.cost_of_restricting(request.user, editable_category(request.user, slug))
+    """What restricting this category and those under it would hide, and from which other queues."""
+    family = with_descendants(exact_category(request.user, slug))
+    hidden, taken_from = evidence.cost_of_restricting(request.user, family)
     return {"hidden": hidden, "taken_from": taken_from}
 
 
 @endpoint(Can.ADMINISTER, takes=shapes.ClearedSerializer)
 def restrict_category(request: ApiRequest, data: Data, slug: str) -> None:
-    """Make a category restricted, for good."""
-    category, cleared = editable_category(request.user, slug), _cleared(data, is_restricting=True)
-    catalogue.make_restricted(request.user, category)
-    clear_for(request.user, cleared, [category])
+    """Make a category and those under it restricted, for good."""
+    category, cleared = exact_category(request.user, slug), _cleared(data, is_restricting=True)
+    with changing():
+        catalogue.mark_restricted(request.user, category)
+        clear_for(request.user, cleared, [category])
+    catalogue.hide_messages(with_descendants(category))
+
+
+@endpoint(Can.EDIT_KEYWORDS, takes=shapes.SchemeFileSerializer, gives=shapes.SchemeReportSerializer)
+def import_categories(request: ApiRequest, data: Data) -> schemes.Report:
+    """Import a coding scheme. Nothing is removed or made unrestricted, and a second try changes nothing."""
+    file = data.pop("file")
+    return schemes.import_scheme(request.user, read_scheme(Upload(file.name, file.read())), **data)
+
+
+@endpoint(Can.EDIT_KEYWORDS, takes=shapes.LanguagesSerializer, gives=shapes.SchemeReportSerializer)
+def add_feedback_types(request: ApiRequest, data: Data) -> schemes.Report:
+    """Add the model-written starter scheme of feedback types, with keywords in the chosen languages."""
+    return schemes.add_feedback_types(request.user, data["languages"])
 
 
 @endpoint(Can.EDIT_KEYWORDS, gives=shapes.KeywordRecordSerializer, many=True)

@@ -77,29 +77,32 @@ def preview(user: User, category: Category, keywords: Sequence[Keyword]) -> Prev
         examples=cards_for(
             selection, selection.fetch(shown), fold=False, highlight=[Keyword(k.text) for k in keywords]
         ),
-        taken_from=taken_from(user, category, matrix, rows[after & ~before]) if category.restricted else [],
+        taken_from=taken_from(user, [category], matrix, rows[after & ~before]) if category.restricted else [],
     )
 
 
-def taken_from(user: User, category: Category, matrix: Matrix, rows: Rows) -> list[tuple[str, int]]:
+def taken_from(user: User, takers: Sequence[Category], matrix: Matrix, rows: Rows) -> list[tuple[str, int]]:
     """How many of these rows each other open category has accepted or wants, most first."""
     rows = rows[~matrix.held[rows].any()]
     counts = []
-    for ranker in rankers_for(Category.objects.filter(restricted=False).exclude(pk=category.pk)):
+    others = Category.objects.filter(restricted=False, archived=False)
+    for ranker in rankers_for(others.exclude(pk__in=[each.pk for each in takers])):
         accepted, rejected = _verdicts(user, ranker.category, matrix, rows)
         theirs = accepted | (wanted_rows(matrix, ranker)[rows] & ~rejected)
         counts.append((ranker.category.name, int(np.count_nonzero(theirs))))
     return sorted((item for item in counts if item[1]), key=lambda item: -item[1])
 
 
-def cost_of_restricting(user: User, category: Category) -> tuple[int, list[tuple[str, int]]]:
-    """What making an open category restricted would hide: in all, and from each other queue."""
+def cost_of_restricting(user: User, categories: Sequence[Category]) -> tuple[int, list[tuple[str, int]]]:
+    """What making open categories restricted would hide: in all, and from each other queue."""
     selection = Selection(user, Filters())
     matrix = selection.matrix
-    matches = keyword_matches(matrix, category.patterns())
-    hidden = (matches & ~matrix.rejected.has(category.pk)) | matrix.accepted.has(category.pk)
+    hidden = np.zeros(len(matrix), bool)
+    for category in (each for each in categories if not each.restricted):
+        matches = keyword_matches(matrix, category.patterns())
+        hidden |= (matches & ~matrix.rejected.has(category.pk)) | matrix.accepted.has(category.pk)
     rows = np.flatnonzero(selection.visible & hidden)
-    return len(rows), taken_from(user, category, matrix, rows)
+    return len(rows), taken_from(user, categories, matrix, rows)
 
 
 def records(user: User, category: Category) -> list[KeywordRecord]:

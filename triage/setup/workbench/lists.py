@@ -1,26 +1,26 @@
 """Whose keyword lists a user edits, and edits that touch many keywords at once."""
 
-import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
+from django.http import Http404
 from django.utils.translation import gettext as _
 
+from ingest.tables.kinds import KEYWORD_SEPARATORS
 from lexicons.errors import InputError
 from lexicons.keywords import Keyword
 from lexicons.starters import starter_lists
 from triage.accounts.models import User
 from triage.categories.access.visibility import memberships, with_slug, worked_categories
-from triage.categories.catalogue import category_named, ensure_category, slug_of
+from triage.categories.catalogue import category_named, ensure_category
 from triage.categories.keywords import edit_keywords, folded
 from triage.categories.models import Category, KeywordEdit
 from triage.categories.screen.sweeps import start_screening
 from triage.core.abilities import Can
+from triage.core.errors import ConflictError
 from triage.governance.team.staff import clear_for
 from triage.setup.files.importing import ensure_categories
-
-SEPARATORS = re.compile(r"[\n\r\t,;،؛]")
 
 
 def editable_categories(user: User) -> QuerySet[Category]:
@@ -34,9 +34,31 @@ def editable_category(user: User, slug: str) -> Category:
     return with_slug(memberships(user) if user.can(Can.ADMINISTER) else worked_categories(user), slug)
 
 
+def exact_category(user: User, slug: str) -> Category:
+    """For changes to the category itself. One meant for a merged category must not hit the one it joined."""
+    if (category := editable_category(user, slug)).slug != slug:
+        raise ConflictError(_("“%(name)s” was merged into “%(other)s”.") % {"name": slug, "other": category})
+    return category
+
+
+def parent_named(user: User, slug: str | None) -> Category | None:
+    try:
+        return exact_category(user, slug) if slug else None
+    except Http404:
+        raise InputError(_("“%s” is not a category that you can edit.") % slug) from None
+
+
+def refusal() -> PermissionDenied:
+    return PermissionDenied(
+        _("Only an admin can do this for a restricted category, or one that is not yours.")
+    )
+
+
 def parse_keywords(text: str, strength: str, language: str) -> list[Keyword]:
     """One keyword, or a pasted list."""
-    return [Keyword(part.strip(), strength, language) for part in SEPARATORS.split(text) if part.strip()]
+    return [
+        Keyword(part.strip(), strength, language) for part in KEYWORD_SEPARATORS.split(text) if part.strip()
+    ]
 
 
 def add_lists(
@@ -49,9 +71,7 @@ def add_lists(
     if not user.can(Can.ADMINISTER):
         allowed = [*editable_categories(user), *([] if user.is_limited or restricted else [None])]
         if cleared or any(category_named(name) not in allowed for name in lists):
-            raise PermissionDenied(
-                _("Only an admin can do this for a restricted category, or one that is not yours.")
-            )
+            raise refusal()
     # Restricting a category that is in use is a step of its own, with a preview.
     for name in restricted:
         if not category_named(name):
@@ -76,13 +96,13 @@ def add_starters(
     chosen = [starter for starter in starter_lists() if starter.name in names]
     if len(chosen) < len(set(names)):
         raise InputError(_("There is no starter list of that name."))
-    listed = set(Category.objects.values_list("slug", "keywords__folded"))
-    lists = {
-        starter.name: [
-            k for k in starter.keywords_in(languages) if (slug_of(starter.name), folded(k.text)) not in listed
+    lists = {}
+    for starter in chosen:
+        found = category_named(starter.name)
+        listed = set(found.keywords.values_list("folded", flat=True)) if found else set()
+        lists[starter.name] = [
+            each for each in starter.keywords_in(languages) if folded(each.text) not in listed
         ]
-        for starter in chosen
-    }
     categories = add_lists(user, lists, [starter.name for starter in chosen if starter.restricted], cleared)
     start_screening({starter.kind: category_named(starter.name) for starter in chosen if starter.restricted})
     return categories

@@ -1,5 +1,6 @@
 """Removing a category, and saying first what goes with it."""
 
+from collections.abc import Collection
 from typing import Any
 
 from django.apps import apps
@@ -33,12 +34,16 @@ WORK = {
 }
 
 
-def losses(user: User, category: Category) -> list[dict[str, Any]]:
+def contents(
+    user: User, categories: Collection[Category], leave_out: Collection[str] = ()
+) -> list[dict[str, Any]]:
     """Only what the user may see is counted. The work in a category hidden from them is just named."""
-    is_known = category in known_categories(user)
+    is_known = set(categories) <= set(known_categories(user))
     found: list[dict[str, Any]] = []
     for table, name in (SET_UP | WORK).items():
-        rows = apps.get_model(table).objects.filter(category=category)
+        if table in leave_out:
+            continue
+        rows = apps.get_model(table).objects.filter(category__in=categories)
         if table in WORK and not is_known:
             found.append({"what": name, "count": None})
         elif count := (_visible(user, rows) if hasattr(rows.model, "message") else rows).count():
@@ -46,8 +51,18 @@ def losses(user: User, category: Category) -> list[dict[str, Any]]:
     return found
 
 
+def work_to_do(user: User, categories: Collection[Category]) -> int:
+    """How many of the user's visible messages are due in these categories."""
+    known = set(categories) & set(known_categories(user))
+    (outcomes,) = (model for model in map(apps.get_model, WORK) if hasattr(model, "outcome"))
+    due = _visible(user, outcomes.objects.filter(category__in=known, due_at__isnull=False))
+    return due.values("message").distinct().count()
+
+
 def obstacle(category: Category, user: User | None = None) -> str:
     """With a user, only what they may see counts, since looking must not tell them of a hidden message."""
+    if category.children.exists():
+        return _("Other categories are under it. Move or remove those first.")
     obstacles = {
         _(
             "Only an empty restricted category can be removed. Cleared staff can release its messages."

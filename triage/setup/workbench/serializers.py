@@ -1,30 +1,70 @@
+from functools import partial
+
 from rest_framework import serializers
 
 from lexicons.starters import STARTER_LANGUAGES
-from triage.categories.catalogue import LONGEST_NAME
+from triage.categories.catalogue import LONGEST_DEFINITION, LONGEST_NAME
 from triage.categories.models import Category, Strength
-from triage.desk.inbox.serializers import MessageSerializer
+from triage.desk.inbox.serializers import MessageIdsField, MessageSerializer, SlugField
+from triage.desk.replies.api import LONGEST_TEXT
 from triage.governance.team.serializers import ClearedSerializer
 from triage.setup.workbench.evidence import Preview
 
 LONGEST_PASTE = 50_000
+DefinitionField = partial(serializers.CharField, max_length=LONGEST_DEFINITION, allow_blank=True)
+ParentField = partial(SlugField, allow_blank=True, allow_null=True, help_text="A slug, or null for the top.")
 
 
 class CategorySerializer(serializers.ModelSerializer):
+    parent = serializers.CharField(source="parent.slug", allow_null=True)  # type: ignore[assignment]
+
     class Meta:
         model = Category
-        fields = ["slug", "name", "restricted", "due_hours"]
+        fields = ["slug", "name", "restricted", "due_hours", "parent", "definition", "kind", "archived"]
 
 
-class NewCategorySerializer(ClearedSerializer):
+class CodeSerializer(serializers.Serializer):
     name = serializers.CharField(max_length=LONGEST_NAME)
-    restricted = serializers.BooleanField(default=False)
+    parent = ParentField(default=None)  # type: ignore[assignment]
+    definition = DefinitionField(default="")
+    kind = serializers.ChoiceField(
+        Category.Kind.choices, allow_blank=True, default="", help_text="By default, its parent's."
+    )
     keywords = serializers.CharField(max_length=LONGEST_PASTE, allow_blank=True, default="")
+
+
+class NewCategorySerializer(CodeSerializer, ClearedSerializer):
+    restricted = serializers.BooleanField(default=False)
+
+
+class GroupCodeSerializer(CodeSerializer):
+    messages = MessageIdsField()
+    reply = serializers.CharField(
+        max_length=LONGEST_TEXT,
+        allow_blank=True,
+        default="",
+        help_text="Its reply template. Nothing is sent.",
+    )
+    key = serializers.SlugField(max_length=64, default="", help_text="Makes a retry harmless.")
 
 
 class CategoryChangeSerializer(serializers.Serializer):
     name = serializers.CharField(max_length=LONGEST_NAME)
     due_hours = serializers.IntegerField(min_value=1, max_value=8760)
+    definition = DefinitionField()
+    kind = serializers.ChoiceField(Category.Kind.choices)
+
+
+class MoveSerializer(serializers.Serializer):
+    parent = ParentField()  # type: ignore[assignment]
+
+
+class MergeSerializer(serializers.Serializer):
+    into = SlugField()
+
+
+class RestoreSerializer(serializers.Serializer):
+    with_children = serializers.BooleanField(default=False, help_text="Also restore those under it.")
 
 
 class TypedKeywordsSerializer(serializers.Serializer):
@@ -79,6 +119,12 @@ class RemovalSerializer(serializers.Serializer):
     losses = LossSerializer(many=True)
 
 
+class PlanSerializer(RestrictionCostSerializer):
+    obstacle = serializers.CharField(help_text="Why it cannot be done now, if anything.")
+    effects = serializers.ListField(child=serializers.CharField())
+    kept = LossSerializer(many=True)
+
+
 class SuggestionSerializer(serializers.Serializer):
     word = serializers.CharField()
     adds = serializers.IntegerField()
@@ -97,16 +143,34 @@ class KeywordFileSerializer(serializers.Serializer):
     file = serializers.FileField()
 
 
+class SchemeFileSerializer(KeywordFileSerializer, ClearedSerializer):
+    dry_run = serializers.BooleanField(default=False, help_text="Say what would change, and store nothing.")
+
+
+class SchemeReportSerializer(serializers.Serializer):
+    added = serializers.IntegerField()
+    changed = serializers.IntegerField()
+    keywords = serializers.IntegerField()
+    restricted = serializers.ListField(child=serializers.CharField(), help_text="Those that it restricted.")
+    unattended = serializers.ListField(
+        child=serializers.CharField(), help_text="Nobody is cleared for these."
+    )
+    summary = serializers.CharField()
+
+
+class LanguagesSerializer(serializers.Serializer):
+    languages = serializers.MultipleChoiceField(choices=STARTER_LANGUAGES, allow_empty=False)
+
+
 class StarterSerializer(serializers.Serializer):
     name = serializers.CharField()
     restricted = serializers.BooleanField()
 
 
-class ChosenStartersSerializer(ClearedSerializer):
+class ChosenStartersSerializer(LanguagesSerializer, ClearedSerializer):
     names = serializers.ListField(
         child=serializers.CharField(max_length=LONGEST_NAME), min_length=1, max_length=100
     )
-    languages = serializers.MultipleChoiceField(choices=STARTER_LANGUAGES, allow_empty=False)
 
 
 class SpellingRuleSerializer(serializers.Serializer):

@@ -13,6 +13,10 @@ urlpatterns = [
     path("keywords/<str:slug>/suggestions/", views.suggestions, name="suggestions"),
     path("keywords/<str:slug>/restriction/", views.restriction_cost, name="restriction_cost"),
     path("keywords/<str:slug>/removal/", views.removal_cost, name="removal"),
+    path("keywords/<str:slug>/move/", views.move_plan, name="move"),
+    path("keywords/<str:slug>/merge/", views.merge_plan, name="merge"),
+    path("keywords/<str:slug>/archive/", views.archiving_plan, name="archive"),
+    path("new-code/", views.group_code, name="group_code"),
     path("spelling/", views.spelling, name="spelling"),
     api_path("categories/", "api_categories", get=api.list_categories, post=api.add_category),
     api_path("categories/<str:slug>/", "api_category", patch=api.change_category, delete=api.remove_category),
@@ -22,6 +26,12 @@ urlpatterns = [
         get=api.preview_restriction,
         post=api.restrict_category,
     ),
+    api_path("categories/<str:slug>/move/", "api_move", get=api.preview_move, post=api.move_category),
+    api_path("categories/<str:slug>/merge/", "api_merge", get=api.preview_merge, post=api.merge_category),
+    api_path(
+        "categories/<str:slug>/archive/", "api_archive", get=api.preview_archiving, post=api.archive_category
+    ),
+    api_path("categories/<str:slug>/restore/", "api_restore", post=api.restore_category),
     api_path("categories/<str:slug>/removal/", "api_removal", get=api.preview_removal),
     api_path(
         "categories/<str:slug>/keywords/", "api_keywords", get=api.list_keywords, post=api.save_keywords
@@ -32,6 +42,9 @@ urlpatterns = [
     api_path("categories/<str:slug>/suggestions/dismiss/", "api_dismiss", post=api.dismiss_suggestion),
     api_path("categories/<str:slug>/edits/", "api_edits", get=api.list_edits),
     api_path("categories/<str:slug>/edits/<int:pk>/revert/", "api_revert", post=api.revert_edit),
+    api_path("codes/", "api_group_code", post=api.code_group),
+    api_path("category-file/", "api_category_file", post=api.import_categories),
+    api_path("starter-scheme/", "api_starter_scheme", post=api.add_feedback_types),
     api_path("keyword-file/", "api_file", get=api.export_keywords, post=api.import_keywords),
     api_path("starter-lists/", "api_starters", get=api.list_starters, post=api.add_starters),
     api_path("spelling-rules/", "api_rules", get=api.list_rules, post=api.save_rule),

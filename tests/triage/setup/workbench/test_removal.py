@@ -5,6 +5,7 @@ from triage.setup.workbench import removal
 # These hold nothing that staff made, or nothing that means anything without the category.
 UNANNOUNCED = {
     "AuditRestriction",
+    "Category",  # One that has children cannot be removed.
     "KeywordEdit",
     "ModelVersion",
     "Restriction",
