@@ -10,13 +10,12 @@ from django.utils.safestring import SafeString
 
 from ingest.models import Message
 from lexicons.corpus import BOUNDARY
-from lexicons.errors import InputError
 from lexicons.fillers import FILLERS
 from lexicons.keywords import Keyword, match_spans
 from lexicons.readings import corrected_text
 from lexicons.words import split_words
 from triage.categories.access.masking import mask_numbers, text_for
-from triage.categories.learning.search import TERM
+from triage.categories.learning.search import keywords_to_highlight
 from triage.categories.matrix.arrays import row_blocks
 from triage.categories.matrix.vocabulary import stemmer, texts_of
 from triage.desk.inbox.ownership import assignments_of, live_claims
@@ -120,12 +119,7 @@ def _repeats(selection: Selection, found: Sequence[Found]) -> dict[int, list[int
 
 def _keywords_to_show(selection: Selection) -> list[Keyword]:
     keywords = list(selection.ranker.keywords) if selection.ranker else []
-    for phrase, word in TERM.findall(selection.filters.q):
-        try:
-            keywords.append(Keyword(phrase or word))
-        except InputError:
-            continue  # Punctuation alone, which the search skipped too.
-    return keywords
+    return keywords + keywords_to_highlight(selection.filters.q)
 
 
 def _pieces(text: str, spans: Sequence[tuple[int, int, Keyword]]) -> list[tuple[str, bool]]:
