@@ -100,12 +100,18 @@ def accounts(tour):
     yield "POST account/password/", {"new_password": tour.password[::-1], **password}, they
     yield "POST /language/", {"language": "en"}, they
     yield "PUT users/*/", {"role": "analyst", "categories": ["fraud"]}
+    yield "PATCH account/", {"full_name": "Field Officer"}, they
+    yield "POST invitations/", {"username": "newcomer", "role": "viewer"}
     yield "POST teams/", {"name": "Field"}
     yield "PUT teams/*/", {"name": "Field office"}
     yield "PATCH organisation/", {"name": "Relief line"}
     yield
     yield "DELETE tokens/*/"
     yield "DELETE teams/*/"
+    yield "POST users/*/invitation/"
+    link, chosen = urlsplit(tour.answer["link"]).path, tour.password * 2
+    yield f"GET {link}", None, they
+    yield f"POST {link}", {"password": chosen, "again": chosen}, they
     yield "POST users/*/password/"
     yield "DELETE users/*/two-factor/"
     yield "POST users/*/closure/"

@@ -1,4 +1,4 @@
-"""A person's own password, second factor and tokens."""
+"""A person's own name, password, second factor and tokens."""
 
 from functools import partial
 
@@ -11,12 +11,20 @@ from rest_framework import serializers
 from lexicons.errors import InputError
 from triage.accounts import passwords, tokens, two_factor
 from triage.accounts.audit import audit
-from triage.accounts.models import Token
+from triage.accounts.models import Token, User
+from triage.accounts.names import change_name
 from triage.accounts.requests import ApiRequest
 from triage.core.abilities import Can
 from triage.core.api import Data, endpoint
 
 PasswordField = partial(serializers.CharField, max_length=passwords.LONGEST_PASSWORD, trim_whitespace=False)
+
+
+class AccountSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = User
+        fields = ["id", "username", "role", "full_name"]
+        read_only_fields = ["username", "role"]
 
 
 class PasswordSerializer(serializers.Serializer):
@@ -57,6 +65,19 @@ class TokenSerializer(serializers.Serializer):
 
 class NewTokenSerializer(serializers.Serializer):
     token = serializers.CharField(help_text="It is shown only this once.")
+
+
+@endpoint(Can.SIGN_IN, gives=AccountSerializer)
+def show_account(request: ApiRequest) -> User:
+    """Who you are."""
+    return request.user
+
+
+@endpoint(Can.SIGN_IN, takes=AccountSerializer, gives=AccountSerializer)
+def change_account(request: ApiRequest, data: Data) -> User:
+    """Change your full name."""
+    change_name(request.user, request.user, data.get("full_name", request.user.full_name))
+    return request.user
 
 
 @endpoint(Can.SIGN_IN, takes=PasswordChangeSerializer)

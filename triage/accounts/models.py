@@ -51,10 +51,19 @@ class User(AbstractBaseUser):
     class Meta:
         ordering = ["username"]
 
+    def clean(self) -> None:
+        super().clean()
+        self.full_name = " ".join(self.full_name.split())
+
     @property
     def name(self) -> str:
         """For pages. The API and the audit log give the username, which never changes."""
         return self.full_name or self.username
+
+    @property
+    def unique_name(self) -> str:
+        """For where it matters who exactly is meant. Two people can have one full name."""
+        return f"{self.full_name} ({self.username})" if self.full_name else self.username
 
     def can(self, ability: Can) -> bool:
         return ability in abilities_of(self)

@@ -43,13 +43,18 @@ def confirm_password(request: HttpRequest, user: User, password: str) -> None:
         raise InputError(_("The password is wrong."))
 
 
-def change_password(user: User, password: str) -> None:
-    """Django then ends the user's other sessions."""
+def set_chosen_password(user: User, password: str) -> None:
+    """Refuses a weak one. The caller saves the user."""
     try:
         validate_password(password, user)
     except ValidationError as error:
         raise InputError(error.messages[0]) from None
     user.set_password(password)
+
+
+def change_password(user: User, password: str) -> None:
+    """Django then ends the user's other sessions."""
+    set_chosen_password(user, password)
     user.save(update_fields=["password"])
     audit(user, "password changed")
 

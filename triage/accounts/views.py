@@ -1,4 +1,4 @@
-"""Logging in, in one step or two, and a person's own account page."""
+"""Logging in, in one step or two, joining by a link, and a person's own account page."""
 
 import time
 
@@ -14,6 +14,7 @@ from django.views.decorators.http import require_http_methods
 from lexicons.errors import InputError
 from triage.accounts import two_factor
 from triage.accounts.audit import audit
+from triage.accounts.invitations import accept_invitation, invited_user
 from triage.accounts.login_limits import remember_login
 from triage.accounts.models import Organisation, User
 from triage.accounts.passwords import LONGEST_PASSWORD, user_with
@@ -25,9 +26,12 @@ HALFWAY = "awaiting_code"
 SECONDS_FOR_CODE = 600
 
 
-class LoginForm(forms.Form):
-    username = forms.CharField(max_length=80)
+class PasswordForm(forms.Form):
     password = forms.CharField(max_length=LONGEST_PASSWORD, strip=False)
+
+
+class LoginForm(PasswordForm):
+    username = forms.CharField(max_length=80)
 
 
 @public
@@ -53,6 +57,35 @@ def _take_password(request: HttpRequest, username: str, target: str) -> HttpResp
     user = user_with(request, **form.cleaned_data) if form.is_valid() else None
     if user is None:
         raise InputError(_("The username or the password is wrong."))
+    return _after_password(request, user, target)
+
+
+@public
+@require_http_methods(["GET", "HEAD", "POST"])
+def join(request: HttpRequest, pk: int, token: str) -> HttpResponse:
+    """Only a POST uses the link up, since chat apps open links to preview them."""
+    user, error = invited_user(pk, token), None
+    if user and request.method == "POST":
+        try:
+            if accept_invitation(user, _chosen_password(request)):
+                return _after_password(request, user, settings.LOGIN_REDIRECT_URL)
+            user = None
+        except InputError as refusal:
+            error = refusal
+    context = {"invited": user, "error": error, "organisation": Organisation.load()}
+    return render(request, "accounts/join.html", context, status=200 if user else 404)
+
+
+def _chosen_password(request: HttpRequest) -> str:
+    form = PasswordForm(request.POST)
+    if not form.is_valid():
+        raise InputError(str(form.errors["password"][0]))
+    if form.cleaned_data["password"] != request.POST.get("again"):
+        raise InputError(_("The two passwords differ. Type them again."))
+    return form.cleaned_data["password"]
+
+
+def _after_password(request: HttpRequest, user: User, target: str) -> HttpResponse:
     if not two_factor.is_enrolled(user):
         return _admit(request, user, target)
     auth.logout(request)

@@ -8,7 +8,8 @@ ROLES = ["admin", "supervisor", "expert", "analyst", "viewer", "partner"]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("name")
+    parser.add_argument("username")
+    parser.add_argument("--name", default="", help="the full name, which pages show")
     parser.add_argument("--role", required=True, choices=ROLES)
     parser.add_argument(
         "--categories",
@@ -26,7 +27,9 @@ def run(options: argparse.Namespace) -> None:
     from triage.governance.team.staff import add_user
 
     categories = find_categories([name for name in options.categories.split(",") if name.strip()])
-    user, password = add_user(None, options.name, options.role, categories, team_name=options.team)
+    user, password = add_user(
+        None, options.username, options.role, categories, team_name=options.team, full_name=options.name
+    )
     token = issue_token(user, "add_user")
     if options.json:
         print(json.dumps({"password": password, "token": token}))

@@ -24,7 +24,12 @@ from triage.core.abilities import abilities_of
 METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"]
 PUBLIC = {"/login/", "/login/code/", "/logout/", "/language/", "/healthz"}
 # These check a secret of their own.
-SELF_GUARDED = {"/metrics", "/hooks/<gateway_id>/", "/digests/stop/<slug:token>/"}
+SELF_GUARDED = {
+    "/metrics",
+    "/hooks/<gateway_id>/",
+    "/digests/stop/<slug:token>/",
+    "/join/<int:pk>/<slug:token>/",
+}
 SCHEMA = "/api/schema/"
 REFERRAL_ROUTES = {"/referrals/", "/api/v1/referrals/"}
 # What differs between two answers with the same meaning: tokens, keys and images of secrets.

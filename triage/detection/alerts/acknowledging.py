@@ -46,6 +46,7 @@ def with_answers(user: User, alerts: Alerts) -> QuerySet[Any]:
             default=Value("lapsed"),
         ),
         answered_by=Case(When(answered, then=by)),
+        answered_by_name=Coalesce("acknowledged_by__full_name", Subquery(endings.values("user__full_name"))),
         answered_at=Case(When(answered, then=Coalesce("acknowledged_at", Subquery(endings.values("at"))))),
     )
 

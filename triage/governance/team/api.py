@@ -45,6 +45,13 @@ def add_person(request: ApiRequest, data: Data) -> Data:
     return {"id": user.pk, "username": user.username, "password": password}
 
 
+@endpoint(Can.ADMINISTER, takes=shapes.NewPersonSerializer, gives=shapes.InvitationSerializer)
+def invite_person(request: ApiRequest, data: Data) -> Data:
+    """Add a person, with a link at which they choose their password."""
+    user, link = staff.add_user(request.user, data.pop("username"), by_invitation=True, **_access(data))
+    return {"id": user.pk, "username": user.username, "link": link}
+
+
 @endpoint(Can.ADMINISTER, takes=shapes.AccessSerializer, gives=shapes.PersonSerializer)
 def change_person(request: ApiRequest, data: Data, pk: int) -> User:
     """Replace a person's role, team and access. A new clearance is announced to those already cleared."""
@@ -69,6 +76,13 @@ def reset_password(request: ApiRequest, pk: int) -> Data:
     """Give someone a new password. Their sessions and tokens end."""
     user = _someone_else(request, pk)
     return {"id": user.pk, "username": user.username, "password": resets.reset_password(request.user, user)}
+
+
+@endpoint(Can.ADMINISTER, gives=shapes.InvitationSerializer)
+def invite_again(request: ApiRequest, pk: int) -> Data:
+    """Give someone a link at which to choose a password. Their password, links, sessions and tokens end."""
+    user = _someone_else(request, pk)
+    return {"id": user.pk, "username": user.username, "link": resets.invite_again(request.user, user)}
 
 
 @endpoint(Can.ADMINISTER)

@@ -38,8 +38,9 @@ class AccessNotice(models.Model):
 
     @property
     def text(self) -> str:
-        by = self.by or _("Someone on the server")
-        return self.get_kind_display() % {"by": by, "person": self.person, "category": self.category}
+        by = self.by.unique_name if self.by else _("Someone on the server")
+        person = self.person and self.person.unique_name
+        return self.get_kind_display() % {"by": by, "person": person, "category": self.category}
 
 
 class AuditRestriction(models.Model):

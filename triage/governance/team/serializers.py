@@ -11,6 +11,9 @@ from triage.governance.team.audit_log import readable_detail
 
 class AccessSerializer(serializers.Serializer):
     role = serializers.ChoiceField(Role.choices)
+    full_name = serializers.CharField(
+        max_length=120, allow_blank=True, required=False, help_text="If it is left out, it stays as it is."
+    )
     email = serializers.EmailField(max_length=254, allow_blank=True, default="")
     team = IdField(allow_null=True, default=None)
     categories = serializers.ListField(
@@ -34,6 +37,9 @@ class PersonSerializer(NewPersonSerializer):
     team = serializers.IntegerField(source="team_id", allow_null=True)
     categories = serializers.SerializerMethodField()  # type: ignore[assignment]
     is_active = serializers.BooleanField()
+    has_password = serializers.BooleanField(
+        source="has_usable_password", help_text="False until they have used their invitation link."
+    )
     has_two_factor = serializers.BooleanField()
     last_login = serializers.DateTimeField(allow_null=True)
 
@@ -41,10 +47,17 @@ class PersonSerializer(NewPersonSerializer):
         return [category.slug for category in user.categories.all()]
 
 
-class NewLoginSerializer(serializers.Serializer):
+class LoginSerializer(serializers.Serializer):
     id = serializers.IntegerField()
     username = serializers.CharField()
+
+
+class NewLoginSerializer(LoginSerializer):
     password = serializers.CharField(help_text="It is shown only this once.")
+
+
+class InvitationSerializer(LoginSerializer):
+    link = serializers.URLField(help_text="It works once, for seven days, and is shown only this once.")
 
 
 class TeamNameSerializer(serializers.Serializer):

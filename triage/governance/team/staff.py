@@ -9,7 +9,9 @@ from django.utils.translation import gettext as _
 
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
+from triage.accounts.invitations import end_invitation, new_invitation
 from triage.accounts.models import Team, User
+from triage.accounts.names import change_name
 from triage.accounts.passwords import end_sessions, generate_password
 from triage.accounts.two_factor import enrolled_users
 from triage.categories.matrix.ledger import changing
@@ -36,11 +38,15 @@ def add_user(
     *,
     team_name: str = "",
     is_limited: bool | None = None,
+    by_invitation: bool = False,
     **fields: Any,
 ) -> tuple[User, str]:
-    """The new user and their generated password. Unless told otherwise, `categories` are their limit."""
+    """The new user, and their generated password or their invitation link.
+
+    Unless told otherwise, `categories` are their limit.
+    """
     user = User(username=name, role=role, **fields)
-    password = generate_password(user)
+    password = "" if by_invitation else generate_password(user)
     user.may_see_numbers = fields.get("may_see_numbers", user.can(Can.SUPERVISE))
     with changing():
         if User.objects.filter(username__iexact=User.normalize_username(name)).exists():
@@ -50,22 +56,28 @@ def add_user(
         _save_user(user)
         audit(by, "user added", user.username)
         set_access(by, user, categories, is_limited=bool(categories) if is_limited is None else is_limited)
-    return user, password
+        return user, password or new_invitation(user)
 
 
 def change_user(
     by: User, user: User, categories: Collection[Category], *, is_limited: bool, **fields: Any
 ) -> None:
     with changing():
-        user.refresh_from_db()
-        if not user.is_active:
-            raise InputError(_("This account is closed. Reopen it first."))
+        require_open(user)
+        change_name(by, user, fields.pop("full_name", user.full_name))
         if fields.get("role", user.role) != Role.ADMIN:
             _keep_an_admin_besides(user)
         for name, value in fields.items():
             setattr(user, name, value)
         _save_user(user)
         set_access(by, user, categories, is_limited=is_limited)
+
+
+def require_open(user: User) -> None:
+    """Call it inside `changing()`. It reads the user again, in case another admin has just closed it."""
+    user.refresh_from_db()
+    if not user.is_active:
+        raise InputError(_("This account is closed. Reopen it first."))
 
 
 def set_access(by: User | None, user: User, categories: Collection[Category], *, is_limited: bool) -> None:
@@ -106,6 +118,7 @@ def close_account(by: User | None, user: User) -> None:
         user.save(update_fields=["is_active"])
         user.tokens.all().delete()
         end_sessions(user)
+        end_invitation(user)
         audit(by, "account closed", user.username)
         set_access(by, user, list(user.categories.filter(restricted=False)), is_limited=user.is_limited)
 

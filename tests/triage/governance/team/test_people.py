@@ -156,9 +156,9 @@ def test_the_first_run_leads_from_nothing_to_a_ranked_message(admin, browse, wor
     tab.get_by_label("Username").fill("officer")
     tab.get_by_label("Abuse", exact=True).check()
     tab.get_by_role("button", name="Add", exact=True).click()
-    expect(tab.locator("[data-field=password]")).not_to_be_empty()
+    expect(tab.locator("[data-field=link]")).not_to_be_empty()
     officer = User.objects.get(username="officer")
-    assert officer.check_password(tab.locator("[data-field=password]").inner_text())
+    assert f"/join/{officer.pk}/" in tab.locator("[data-field=link]").inner_text()
     assert ([category.name for category in officer.categories.all()], officer.is_limited) == (
         ["Abuse"],
         False,
