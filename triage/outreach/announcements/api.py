@@ -4,6 +4,7 @@ from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 from rest_framework import serializers
+from rest_framework.exceptions import PermissionDenied
 
 from ingest.tables.reader import Upload, read_table
 from lexicons.errors import InputError
@@ -11,10 +12,11 @@ from triage.accounts.audit import audit, delete_and_audit
 from triage.accounts.requests import ApiRequest
 from triage.core.abilities import Can
 from triage.core.api import Data, IdField, endpoint
+from triage.desk.inbox.queries import FilterSerializer, filters_of
 from triage.detection.places.api import PlaceField
 from triage.detection.places.atlas import current_atlas
 from triage.gazetteer.models import MAX_NAME_LENGTH
-from triage.outreach.announcements import groups, posting, proposing
+from triage.outreach.announcements import from_view, groups, posting, proposing
 from triage.outreach.announcements.models import Announcement, AnnouncementSettings, Group, Membership, Policy
 
 MAX_TEXT_LENGTH = 2000
@@ -30,6 +32,7 @@ class AudienceSerializer(serializers.Serializer):
     name = serializers.CharField()
     place = serializers.CharField(source="place.pcode", allow_null=True)
     size = serializers.IntegerField(help_text="Its own members, without those of places inside it.")
+    from_view = serializers.BooleanField(help_text="Its members take the permission to see numbers.")
 
 
 class NumbersSerializer(serializers.Serializer):
@@ -43,6 +46,21 @@ class NumbersSerializer(serializers.Serializer):
 
 class MemberCountSerializer(serializers.Serializer):
     changed = serializers.IntegerField()
+
+
+class ViewToGroupSerializer(FilterSerializer):
+    name = serializers.CharField(max_length=MAX_NAME_LENGTH, required=False, help_text="Of a new group.")
+    group = IdField(required=False, help_text="Instead of a name: a named group that exists.")
+
+
+class PeopleCountSerializer(serializers.Serializer):
+    people = serializers.IntegerField()
+
+
+class FilledGroupSerializer(MemberCountSerializer):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+    size = serializers.IntegerField()
 
 
 class MembershipSerializer(serializers.Serializer):
@@ -121,9 +139,34 @@ def remove_group(request: ApiRequest, pk: int) -> None:
     delete_and_audit(request.user, group, "group removed", group.name)
 
 
+@endpoint(Can.SUPERVISE, takes=FilterSerializer, gives=PeopleCountSerializer)
+def count_view(request: ApiRequest, data: Data) -> Data:
+    """How many people a group would take from the messages that fit these filters."""
+    return {"people": from_view.writers_in(request.user, filters_of(data)).count()}
+
+
+@endpoint(Can.SUPERVISE, takes=ViewToGroupSerializer, gives=FilledGroupSerializer)
+def add_from_view(request: ApiRequest, data: Data) -> Data:
+    """Put those people into a new group, or into one that exists. It takes the permission to see numbers."""
+    if ("name" in data) == ("group" in data):
+        raise InputError(_("Give either a name or a group."))
+    target = data.get("name") or get_object_or_404(from_view.named_groups(), pk=data["group"])
+    group, added = from_view.add_writers(request.user, filters_of(data), target)
+    return {"id": group.pk, "name": group.name, "size": group.memberships.count(), "changed": added}
+
+
+def _with_open_members(request: ApiRequest, pk: int) -> Group:
+    group = get_object_or_404(Group, pk=pk)
+    if not group.shows_members_to(request.user):
+        raise PermissionDenied(
+            _("Only staff who may see phone numbers can list or change this group's members.")
+        )
+    return group
+
+
 @endpoint(Can.SUPERVISE, gives=MembershipSerializer, many=True)
 def list_members(request: ApiRequest, pk: int) -> QuerySet[Membership]:
-    return get_object_or_404(Group, pk=pk).memberships.select_related("sender")
+    return _with_open_members(request, pk).memberships.select_related("sender")
 
 
 def _numbers(data: Data) -> list[str]:
@@ -139,18 +182,19 @@ def _numbers(data: Data) -> list[str]:
 
 @endpoint(Can.SUPERVISE, takes=NumbersSerializer, gives=MemberCountSerializer)
 def add_members(request: ApiRequest, data: Data, pk: int) -> Data:
-    return {"changed": groups.add_members(request.user, get_object_or_404(Group, pk=pk), _numbers(data))}
+    return {"changed": groups.add_members(request.user, _with_open_members(request, pk), _numbers(data))}
 
 
 @endpoint(Can.SUPERVISE, takes=NumbersSerializer, gives=MemberCountSerializer)
 def remove_members(request: ApiRequest, data: Data, pk: int) -> Data:
-    return {"changed": groups.remove_members(request.user, get_object_or_404(Group, pk=pk), _numbers(data))}
+    return {"changed": groups.remove_members(request.user, _with_open_members(request, pk), _numbers(data))}
 
 
 @endpoint(Can.SUPERVISE)
 def remove_member(request: ApiRequest, pk: int) -> None:
     membership = get_object_or_404(Membership, pk=pk)
-    delete_and_audit(request.user, membership, "group members removed", f"{membership.group.name}: 1")
+    group = _with_open_members(request, membership.group_id)
+    delete_and_audit(request.user, membership, "group members removed", f"{group.name}: 1")
 
 
 @endpoint(Can.SUPERVISE, takes=DraftSerializer, gives=ProposalSerializer)

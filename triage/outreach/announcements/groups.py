@@ -59,11 +59,16 @@ def add_members(user: User, group: Group, numbers: Sequence[str]) -> int:
     """Adds every number or none. Returns how many were not members yet."""
     addresses = _addresses(numbers)
     with transaction.atomic():
-        new = set(sender_ids(addresses).values()) - set(group.memberships.values_list("sender", flat=True))
-        Membership.objects.bulk_create(
-            (Membership(group=group, sender_id=pk) for pk in new), ignore_conflicts=True
-        )
-        audit(user, "group members added", f"{group.name}: {len(new)}")
+        added = add_senders(group, set(sender_ids(addresses).values()))
+        audit(user, "group members added", f"{group.name}: {added}")
+    return added
+
+
+def add_senders(group: Group, ids: set[int]) -> int:
+    new = ids - set(group.memberships.values_list("sender", flat=True))
+    Membership.objects.bulk_create(
+        (Membership(group=group, sender_id=pk) for pk in new), ignore_conflicts=True
+    )
     return len(new)
 
 

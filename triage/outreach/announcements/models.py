@@ -14,6 +14,7 @@ class Group(models.Model):
     name = models.CharField(max_length=MAX_NAME_LENGTH)
     place = models.OneToOneField(Place, null=True, on_delete=models.CASCADE, related_name="subscribers")
     members = models.ManyToManyField(Sender, through="Membership", related_name="groups")
+    from_view = models.BooleanField(default=False)  # Some members were taken from the messages they wrote.
 
     class Meta:
         ordering = ["name", "pk"]
@@ -23,6 +24,10 @@ class Group(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def shows_members_to(self, user: User) -> bool:
+        """Adding or removing a number tells whether it is a member, and so perhaps what its owner wrote."""
+        return user.may_see_numbers or not self.from_view
 
 
 class Membership(models.Model):

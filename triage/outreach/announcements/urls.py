@@ -6,8 +6,10 @@ from triage.outreach.announcements import api, views
 urlpatterns = [
     path("announcements/", views.announcements, name="announcements"),
     path("groups/", views.groups, name="groups"),
+    path("groups/from-view/", views.from_view, name="from_view"),
     path("groups/<int:pk>/", views.group, name="group"),
     api_path("groups/", "api_groups", get=api.list_groups, post=api.add_group),
+    api_path("groups/from-view/", "api_from_view", get=api.count_view, post=api.add_from_view),
     api_path("groups/<int:pk>/", "api_group", delete=api.remove_group),
     api_path("groups/<int:pk>/members/", "api_members", get=api.list_members, post=api.add_members),
     api_path("groups/<int:pk>/removals/", "api_removals", post=api.remove_members),

@@ -6,7 +6,9 @@ from ingest.models import random_token
 from triage.accounts.requests import PageRequest
 from triage.core.abilities import Can
 from triage.core.pages import page
+from triage.desk.inbox.queries import parse_filters
 from triage.detection.places.atlas import current_atlas
+from triage.outreach.announcements.from_view import named_groups, writers_in
 from triage.outreach.announcements.groups import groups_with_sizes, members_of
 from triage.outreach.announcements.models import Announcement, AnnouncementSettings, Group, Policy
 
@@ -39,7 +41,19 @@ def group(request: PageRequest, pk: int) -> HttpResponse:
     members = Paginator(found.memberships.select_related("sender"), PAGE_SIZE)
     context = {
         "group": found,
+        "shows_members": found.shows_members_to(request.user),
         "page": members.get_page(request.GET.get("page")),
         "inside": members_of(found).count() - members.count,
     }
     return render(request, "announcements/group.html", context)
+
+
+@page(Can.SUPERVISE)
+def from_view(request: PageRequest) -> HttpResponse:
+    filters = parse_filters(request.GET)
+    context = {
+        "people": writers_in(request.user, filters).count(),
+        "filters": {name: value for name, value in request.GET.items() if hasattr(filters, name)},
+        "groups": named_groups(),
+    }
+    return render(request, "announcements/from_view.html", context)
