@@ -105,6 +105,7 @@ def accounts(tour):
     yield "POST teams/", {"name": "Field"}
     yield "PUT teams/*/", {"name": "Field office"}
     yield "PATCH organisation/", {"name": "Relief line"}
+    yield "PATCH regional-settings/", tour.admin.get("/api/v1/regional-settings/").json()
     yield
     yield "DELETE tokens/*/"
     yield "DELETE teams/*/"
@@ -205,6 +206,7 @@ def alerts(tour):
 def broadcasts(tour):
     yield "POST groups/", {"name": "Volunteers"}
     yield "POST groups/*/members/", {"numbers": ",".join(NUMBERS)}
+    yield "POST groups/from-view/", {"group": tour.known["groups"], "q": "hospitl"}
     tour.known["memberships"] = tour.ids("groups/*/members/")[-1]
     news = {"group": tour.known["groups"], "text": "[nosms] The clinic has moved."}
     yield "PUT announcements/policy/", {"policy": "tags-only"}

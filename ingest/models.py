@@ -2,13 +2,13 @@ import json
 import secrets
 from typing import Any
 
-from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from ingest.crypto import decrypt, encrypt
+from ingest.regional import home_country
 
 
 def random_token() -> str:
@@ -71,7 +71,7 @@ class Gateway(models.Model):
 
     @property
     def region(self) -> str:
-        return self.country or settings.COUNTRY
+        return self.country or home_country()
 
 
 class Refusal(models.Model):

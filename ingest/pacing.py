@@ -7,6 +7,7 @@ from django.utils import timezone
 from ingest.adapters.base import RetryLater, Uncertain
 from ingest.limits import MAX_SEGMENTS
 from ingest.models import Gateway, Outgoing
+from ingest.regional import local_today
 
 PACING_FIELDS = ["spent_on", "spent", "spent_on_alerts", "busy_until", "paused_until", "failures"]
 HEAD_START = timedelta(seconds=1)  # Workers poll, so the texts of one second may go together.
@@ -17,7 +18,7 @@ CLOCK_SKEW = timedelta(minutes=1)  # between the machines of one installation
 
 
 def spent_today(gateway: Gateway, *, on_alerts: bool) -> int:
-    if gateway.spent_on != timezone.localdate():
+    if gateway.spent_on != local_today():
         return 0
     return gateway.spent_on_alerts if on_alerts else gateway.spent
 
@@ -78,8 +79,8 @@ def back_off(failures: int, asked_seconds: float = 0) -> datetime:
 
 
 def _spend(gateway: Gateway, outgoing: Outgoing, segments: int) -> None:
-    if gateway.spent_on != timezone.localdate():
-        gateway.spent_on, gateway.spent, gateway.spent_on_alerts = timezone.localdate(), 0, 0
+    if gateway.spent_on != local_today():
+        gateway.spent_on, gateway.spent, gateway.spent_on_alerts = local_today(), 0, 0
     if outgoing.is_alert:
         gateway.spent_on_alerts = max(gateway.spent_on_alerts + segments, 0)
     else:

@@ -4,7 +4,6 @@ import secrets
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from django.conf import settings
 from django.db import connection, transaction
 from django.db.models import BigIntegerField, Model, Q, QuerySet
 from django.db.models.functions import Coalesce
@@ -15,6 +14,7 @@ from ingest.crypto import encrypt, keyed_hash
 from ingest.limits import MAX_FIELD_LENGTH
 from ingest.merging import merge_senders, move_hash, unused_pseudonym
 from ingest.models import Gateway, PendingMerge, Sender, SenderAddress
+from ingest.regional import home_country
 from lexicons.errors import InputError
 from lexicons.numbers import Address, forms_of, parse_address
 
@@ -33,7 +33,7 @@ class Writer(NamedTuple):
 
 def read_address(written: str, country: str = "") -> Address:
     """National numbers are the deployment's, unless `country` is given."""
-    return parse_address(written[:MAX_FIELD_LENGTH], country or settings.COUNTRY)
+    return parse_address(written[:MAX_FIELD_LENGTH], country or home_country())
 
 
 def find_sender(number: str, country: str = "") -> Sender | None:

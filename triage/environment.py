@@ -17,7 +17,7 @@ def _read(name: str, default: str, pattern: str, expected: str) -> str:
 
 
 def _time_zone() -> str:
-    name = os.environ.get("TRIAGE_TIME_ZONE") or "UTC"
+    name = os.environ.get("TRIAGE_TIME_ZONE", "").strip() or "UTC"
     try:
         return ZoneInfo(name).key
     except (ZoneInfoNotFoundError, ValueError):

@@ -18,6 +18,7 @@ SECRET_KEY = environment.secret_key() or secrets.token_urlsafe(50)
 DATA_DIR = environment.DATA_DIR
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 REDIS_URL = environment.REDIS_URL
+# Only what the environment gives. Admins set these three too, so read them through `ingest/regional.py`.
 MESSAGE_LANGUAGES = environment.LANGUAGES
 COUNTRY = environment.COUNTRY
 TIME_ZONE = environment.TIME_ZONE
@@ -67,6 +68,7 @@ MIDDLEWARE = [
     "django.middleware.gzip.GZipMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "triage.core.middleware.use_local_zone",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

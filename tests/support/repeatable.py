@@ -9,9 +9,9 @@ import hypothesis
 import numpy as np
 import pytest
 from django.core.cache import caches
-from django.utils import translation
+from django.utils import timezone, translation
 
-from ingest import gateways, journal, refusals
+from ingest import gateways, journal, refusals, regional
 from triage.categories.learning import scores, search
 from triage.categories.screen import screening
 from triage.detection.alerts import scoring
@@ -66,9 +66,16 @@ def seeded_samples(monkeypatch):
 @pytest.fixture(autouse=True)
 def fresh_process():
     """Ids and times repeat from test to test, so nothing may be remembered by them."""
-    translation.deactivate()  # A request leaves its language active.
+    translation.deactivate()  # A request leaves its language and time zone active.
+    timezone.deactivate()
     journal.path().unlink(missing_ok=True)
-    for memory in (caches["local"], gateways._remembered, refusals._written_at, refusals._unwritten):
+    for memory in (
+        caches["local"],
+        gateways._remembered,
+        regional._remembered,
+        refusals._written_at,
+        refusals._unwritten,
+    ):
         memory.clear()
     for cached in (scoring._model, screening._stored_screen, scores._stored_model, search._usage):
         cached.cache_clear()

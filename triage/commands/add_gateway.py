@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("name")
     parser.add_argument("--kind", required=True, help=", ".join(KINDS))
     parser.add_argument("--secret", default="", help="the gateway's signing secret (default: a new one)")
-    parser.add_argument("--country", default="", help="of national numbers (default: TRIAGE_COUNTRY)")
+    parser.add_argument("--country", default="", help="of national numbers (default: the line's country)")
     parser.add_argument(
         "--option", action="append", default=[], metavar="NAME=VALUE", help="such as a login for sending"
     )

@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--date-order", choices=("day-first", "month-first"), help="for dates like 03/04/2026"
     )
     parser.add_argument(
-        "--time-zone", type=time_zone, help="of dates without one (default: TRIAGE_TIME_ZONE)"
+        "--time-zone", type=time_zone, help="of dates without one (default: the line's time zone)"
     )
     parser.add_argument("--gateway", help="the gateway that they came by, and that replies go through")
 

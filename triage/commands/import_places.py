@@ -9,7 +9,7 @@ USES_DATABASE = True
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
     parser.add_argument(
-        "--country", default="", help="take only this country's rows (default: TRIAGE_COUNTRY)"
+        "--country", default="", help="take only this country's rows (default: the line's country)"
     )
 
 

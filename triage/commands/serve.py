@@ -43,10 +43,10 @@ def _record_start() -> None:
     from django.db import connection
 
     from triage.core.heartbeats import expect_workers
-    from triage.core.languages import store_served_languages
+    from triage.core.regional import store_served_settings
     from triage.core.startup import database_errors_in_one_line
 
     with database_errors_in_one_line():
-        store_served_languages()
+        store_served_settings()
         expect_workers()
     connection.close()

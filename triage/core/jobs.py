@@ -13,6 +13,7 @@ from functools import cache
 from django.db import close_old_connections, connection
 from django.utils.module_loading import autodiscover_modules
 
+from ingest.regional import activate_local_zone
 from triage.core.labels import app_label_of
 
 logger = logging.getLogger(__name__)
@@ -56,6 +57,7 @@ class Job:
             with self._lock() as is_locked:
                 if not is_locked:
                     return False
+                activate_local_zone()
                 done = self.step() or 0
                 if time.monotonic() >= _clear_failure_at.get(self.name, 0):
                     failures.clear_failure(self.name)

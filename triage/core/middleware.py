@@ -1,15 +1,17 @@
 from collections.abc import Callable
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import BadRequest, PermissionDenied
-from django.db import InterfaceError, OperationalError
+from django.db import Error, InterfaceError, OperationalError
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.utils.cache import add_never_cache_headers
 from django.utils.translation import gettext as _
 from rest_framework.exceptions import ValidationError
 
+from ingest.regional import activate_local_zone
 from lexicons.errors import InputError
 from triage.core.errors import first_error
 from triage.core.pages import View, error_response
@@ -25,6 +27,17 @@ def serve_gateways_first(get_response: Handler) -> Handler:
             if method in (None, request.method) and (match := route.resolve(request.path_info[1:])):
                 request.resolver_match = match
                 return match.func(request, **match.kwargs)
+        return get_response(request)
+
+    return middleware
+
+
+def use_local_zone(get_response: Handler) -> Handler:
+    """The zone stays active after the view returns, since a download is written only then."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        with suppress(Error):  # The view says in its own way that the database is not available.
+            activate_local_zone()
         return get_response(request)
 
     return middleware

@@ -15,10 +15,12 @@ class Singleton(models.Model):
         return next(iter(cls._default_manager.filter(pk=1)), None) or cls(pk=1)
 
 
-class MessageLanguages(Singleton):
-    """Read it through `ingest.languages.message_languages`."""
+class RegionalSettings(Singleton):
+    """Read them through `ingest.regional`. What is empty has not been set."""
 
-    codes = models.JSONField(default=list)
+    languages = models.JSONField(default=list)
+    country = models.CharField(max_length=2, blank=True)
+    time_zone = models.CharField(max_length=64, blank=True)
 
 
 class Heartbeat(models.Model):

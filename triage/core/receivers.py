@@ -1,7 +1,8 @@
-from ingest.languages import language_source
-from triage.core.models import MessageLanguages
+from ingest.regional import Regional, regional_source
+from triage.core.models import RegionalSettings
 
 
-@language_source
-def stored_languages() -> list[str]:
-    return MessageLanguages.load().codes
+@regional_source
+def read_regional_settings() -> Regional:
+    row = RegionalSettings.load()
+    return Regional(row.languages, row.country, row.time_zone)

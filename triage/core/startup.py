@@ -12,6 +12,7 @@ import django
 from django.conf import settings
 from django.db import Error, connection
 
+from ingest.regional import activate_local_zone
 from lexicons.errors import InputError
 from triage.core import keys, pending_restore
 from triage.core.schema_changes import migrate
@@ -38,9 +39,10 @@ def open_database() -> None:
     with startup_lock():
         check_database()
         _bring_up_to_date()
-        from triage.core.languages import store_first_languages  # It needs Django's models.
+        from triage.core.regional import store_first_languages  # It needs Django's models.
 
         store_first_languages()
+        activate_local_zone()
 
 
 def join_database(*, wait: bool = False) -> None:

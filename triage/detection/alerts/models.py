@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 from ingest.crypto import decrypt
 from ingest.models import Message, Outgoing, Sender
 from ingest.receipts import TROUBLED
+from ingest.regional import local_zone
 from ranking.urgency.capacity import DEFAULT_CAPACITY
 from ranking.urgency.model import DEFAULT_THRESHOLD
 from triage.accounts.models import User
@@ -88,7 +89,7 @@ class Shift(models.Model):
         ordering = ["level", "pk"]
 
     def covers(self, moment: datetime) -> bool:
-        local = timezone.localtime(moment, timezone.get_default_timezone())
+        local = timezone.localtime(moment, local_zone())
         if local.time() >= self.starts:
             return local.weekday() in self.days and (self.ends <= self.starts or local.time() < self.ends)
         return local.time() < self.ends <= self.starts and (local - timedelta(days=1)).weekday() in self.days

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from ingest import outbox
 from ingest.models import Outgoing, Sender
+from ingest.regional import local_zone
 from ingest.senders import read_address, sender_for
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
@@ -95,7 +96,7 @@ def unwatched_categories(shifts: list[Shift]) -> QuerySet[Category]:
 
 def next_gap(now: datetime) -> datetime | None:
     """The first moment of the coming week at which nobody is on duty. A gap starts where a shift ends."""
-    shifts, today = _reachable(list(rota())), timezone.localtime(now, timezone.get_default_timezone())
+    shifts, today = _reachable(list(rota())), timezone.localtime(now, local_zone())
     ends = {
         datetime.combine(today.date() + timedelta(days=days), shift.ends, today.tzinfo)
         for shift in shifts

@@ -1,7 +1,6 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from django.conf import settings
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -9,6 +8,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.dates import WEEKDAYS_ABBR
 
+from ingest.regional import local_zone
 from ranking.urgency.roc import FEWEST_OF_EACH, POLICIES
 from triage.accounts.models import User
 from triage.accounts.requests import PageRequest
@@ -83,7 +83,7 @@ def rota_page(request: PageRequest) -> HttpResponse:
         "categories": Category.objects.all(),
         "levels": Level.choices,
         "weekdays": WEEKDAYS_ABBR.items(),
-        "time_zone": settings.TIME_ZONE,
+        "time_zone": local_zone().key,
         "escalate_minutes": UrgencySettings.load().escalate_minutes,
         "webhooks": Webhook.objects.select_related("category"),
         "notifications": _latest(acknowledging.known_notifications(request.user)),

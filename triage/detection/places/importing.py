@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from django.conf import settings
 from django.utils.translation import gettext as _
 
 from ingest.bulk import insert_rows
+from ingest.regional import home_country
 from ingest.tables.reader import Upload
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
@@ -61,7 +61,7 @@ def _of_country(records: list[Record], country: str) -> list[Record]:
     countries = {record.country for record in records} - {""}
     if country and countries and country not in countries:
         raise InputError(_("The file's countries are %s.") % ", ".join(sorted(countries)[:20]))
-    country = country or (settings.COUNTRY if settings.COUNTRY in countries else "")
+    country = country or (home_country() if home_country() in countries else "")
     return [record for record in records if not country or record.country in (country, "")]
 
 

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from ingest.models import Message, Outgoing, Sender
+from ingest.regional import local_today, local_zone
 from ingest.senders import IDENTITY_MODELS, senders_with_addresses
 from triage.accounts.audit import audit
 from triage.accounts.models import AuditEvent, User
@@ -39,12 +39,12 @@ FEW_MESSAGES = 100  # A run of this size never has to wait.
 
 
 def today() -> date:
-    return timezone.localdate(timezone=timezone.get_default_timezone())
+    return local_today()
 
 
 def cutoff(days: int, day: date) -> datetime:
     """A midnight, so that the models are refitted for this once a day."""
-    return datetime.combine(day - timedelta(days=days), time.min, timezone.get_default_timezone())
+    return datetime.combine(day - timedelta(days=days), time.min, local_zone())
 
 
 def set_retention(by: User, **periods: Any) -> Retention:

@@ -13,6 +13,7 @@ from django.db import connection
 from django.utils import timezone
 
 from ingest.models import Message
+from ingest.regional import local_zone
 from triage.core import sqlite, storage
 from triage.governance.protection.models import FileCleanup
 
@@ -93,7 +94,7 @@ def _is_vacuum_due(cleanup: FileCleanup, file: Path) -> bool:
 def _next_quiet_hour(vacuumed_at: datetime | None) -> datetime:
     """The hour of the day in which the fewest recent messages came, about a day after the last VACUUM."""
     live = Message.objects.filter(source=Message.Source.GATEWAY).order_by("-pk")[:SAMPLED_MESSAGES]
-    zone, now = timezone.get_default_timezone(), timezone.now()
+    zone, now = local_zone(), timezone.now()
     counts = Counter(at.astimezone(zone).hour for at in live.values_list("received_at", flat=True))
     earliest = max(now, min(vacuumed_at, now) + DAY - HOUR) if vacuumed_at else now
     start = earliest.astimezone(zone).replace(minute=0, second=0, microsecond=0)

@@ -8,7 +8,7 @@ from triage.accounts.requests import ApiRequest
 from triage.categories.catalogue import find_categories
 from triage.core.abilities import Can
 from triage.core.api import Data, endpoint
-from triage.governance.team import organisation, resets, staff
+from triage.governance.team import organisation, regional, resets, staff
 from triage.governance.team import serializers as shapes
 from triage.governance.team.audit_log import readable_events
 from triage.governance.team.models import AccessNotice
@@ -127,6 +127,19 @@ def show_organisation(request: ApiRequest) -> Organisation:
 def change_organisation(request: ApiRequest, data: Data) -> Organisation:
     """Change some of those."""
     return organisation.change_organisation(request.user, **data)
+
+
+@endpoint(Can.ADMINISTER, gives=regional.RegionalSerializer)
+def show_regional_settings(request: ApiRequest) -> Data:
+    """The languages of the messages, the country and the time zone."""
+    return regional.describe_settings()
+
+
+@endpoint(Can.ADMINISTER, takes=regional.RegionalSerializer, gives=regional.RegionalSerializer)
+def change_regional_settings(request: ApiRequest, data: Data) -> Data:
+    """Change some of those. One that the server's environment sets cannot be changed."""
+    regional.change_settings(request.user, **data)
+    return regional.describe_settings()
 
 
 @endpoint(Can.SIGN_IN, gives=shapes.AccessNoticeSerializer, many=True)

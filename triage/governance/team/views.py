@@ -11,6 +11,7 @@ from triage.core.api import PAGE_SIZE, OffsetSerializer, validated
 from triage.core.pages import page
 from triage.governance.team.audit_log import readable_detail, readable_events
 from triage.governance.team.notices import notices_for
+from triage.governance.team.regional import describe_settings, dialling_codes, time_zones
 from triage.governance.team.serializers import AuditFilterSerializer
 from triage.governance.team.staff import people
 
@@ -43,6 +44,16 @@ def person(request: PageRequest, pk: int) -> HttpResponse:
     has_no_open_queue = found.is_limited and all(category.restricted for category in chosen)
     context = {"person": found, "chosen": chosen, "has_no_open_queue": has_no_open_queue}
     return render(request, "team/person.html", _choices() | context)
+
+
+@page(Can.ADMINISTER)
+def regional_settings(request: PageRequest) -> HttpResponse:
+    context = {
+        "dialling_codes": dialling_codes(),
+        "time_zones": time_zones(),
+        "organisation": Organisation.load(),
+    }
+    return render(request, "team/regional.html", context | describe_settings())
 
 
 @page(Can.SIGN_IN)

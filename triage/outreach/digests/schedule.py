@@ -11,6 +11,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from ingest.regional import local_zone
 from ingest.senders import read_address, sender_ids
 from ingest.tables.reader import Upload, read_table
 from lexicons.errors import InputError
@@ -32,7 +33,7 @@ class Subscriber(NamedTuple):
 
 def next_due_time(digest: Digest, after: datetime) -> datetime:
     """The hour is in local time, so that summer time does not move it."""
-    zone, today = timezone.get_default_timezone(), timezone.localdate(after)
+    zone, today = local_zone(), timezone.localdate(after, local_zone())
     days = (today + timedelta(days=ahead) for ahead in range(9))
     turns = (
         datetime.combine(day, time(digest.hour), zone).astimezone(UTC)

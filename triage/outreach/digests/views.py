@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone, translation
@@ -8,6 +7,7 @@ from django.utils.dates import WEEKDAYS
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
+from ingest.regional import local_zone
 from triage.accounts.models import User
 from triage.accounts.requests import PageRequest
 from triage.analysis.insights.census import Basis
@@ -24,7 +24,7 @@ def _context(user: User) -> dict[str, Any]:
         "weekdays": WEEKDAYS.items(),
         "hours": range(24),
         "bases": Basis.choices,
-        "zone": settings.TIME_ZONE,
+        "zone": local_zone().key,
         "sees_bulk_texts": sees_bulk_texts(user),
     }
 

@@ -13,6 +13,7 @@ from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 
+from ingest.regional import local_zone
 from ingest.tables.writer import Cells, stream_csv, stream_xlsx
 from lexicons.errors import InputError
 from triage.accounts.audit import audit, audit_views
@@ -81,7 +82,7 @@ def _filters_of(selection: Selection) -> str:
 
 
 def _rows(selection: Selection, message_ids: NDArray) -> Iterator[Cells]:
-    user, matrix, zone = selection.user, selection.matrix, timezone.get_default_timezone()
+    user, matrix, zone = selection.user, selection.matrix, local_zone()
     categories, show = known_categories(user), str if user.may_see_numbers else mask_numbers
     ranker = selection.ranker if selection.is_ranked else None
     ranking = (ranker.scores(matrix), ranker.matches(matrix)) if ranker else None

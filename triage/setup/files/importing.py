@@ -7,13 +7,13 @@ from datetime import datetime, tzinfo
 from itertools import chain, islice
 
 from django.db import transaction
-from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from ingest.bulk import insert_rows
 from ingest.intake import Draft, Incoming, Stored, draft, save_drafts
 from ingest.limits import MAX_TEXT_LENGTH
 from ingest.models import Gateway, Message
+from ingest.regional import local_zone
 from ingest.tables.dates import DateOrder
 from ingest.tables.kinds import category_lists
 from ingest.tables.reader import Source, read_table
@@ -53,7 +53,7 @@ class MessageFile:
         self.table = table = read_table(
             source, ("text",), OPTIONAL_COLUMNS, chosen=options.columns, lenient=True
         )
-        zone = options.zone or timezone.get_default_timezone()
+        zone = options.zone or local_zone()
         self.dates = table.dates("sent_at", zone, options.date_order)
         self.export_times: list[datetime | None] = []  # Only in one of our own exports.
         if own_exports.name_of(table, "sender_code") or own_exports.name_of(table, "restricted_in"):

@@ -1,12 +1,12 @@
 from zoneinfo import available_timezones
 
-from django.conf import settings
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext_lazy as _
 from django_htmx.http import HttpResponseClientRefresh
 
 from ingest.models import Gateway
+from ingest.regional import local_zone
 from ingest.tables.limits import MEGABYTE
 from triage.accounts.requests import PageRequest
 from triage.core.abilities import Can
@@ -50,7 +50,7 @@ def one_import(request: PageRequest, pk: int) -> HttpResponse:
         "preview": preview,
         "choices": [(name, label, chosen.get(name)) for name, label in COLUMN_LABELS.items()],
         "zones": sorted(available_timezones()),
-        "zone": upload.time_zone or settings.TIME_ZONE,
+        "zone": upload.time_zone or local_zone().key,
         "gateways": Gateway.objects.order_by("name"),
     }
     return render(request, "files/preview.html", context)

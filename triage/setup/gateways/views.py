@@ -1,4 +1,3 @@
-from django.conf import settings
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
@@ -6,6 +5,7 @@ from django.utils.translation import gettext as _
 from ingest.adapters.registry import ADAPTERS
 from ingest.models import Gateway, Outgoing
 from ingest.receipts import TROUBLED
+from ingest.regional import home_country
 from triage import environment
 from triage.accounts.requests import PageRequest
 from triage.categories.access.texts import sees_bulk_texts
@@ -27,7 +27,7 @@ def list_gateways(request: PageRequest) -> HttpResponse:
         "kinds": {name: adapter.label for name, adapter in ADAPTERS.items()},
         "kind": kind,
         "signing_secret": ADAPTERS[kind].signing_secret,
-        "country": settings.COUNTRY,
+        "country": home_country(),
     }
     return render(request, "gateways/list.html", context)
 
@@ -35,7 +35,7 @@ def list_gateways(request: PageRequest) -> HttpResponse:
 @page(Can.ADMINISTER)
 def show_gateway(request: PageRequest, pk: int) -> HttpResponse:
     details = details_of(request.user, get_object_or_404(Gateway, pk=pk))
-    context = {"has_public_url": bool(environment.PUBLIC_URL), "country": settings.COUNTRY}
+    context = {"has_public_url": bool(environment.PUBLIC_URL), "country": home_country()}
     context["has_credentials"] = any(option["secret"] and option["is_set"] for option in details["options"])
     return render(request, "gateways/gateway.html", details | context)
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.conf import settings
 from django.http import HttpResponse
 from django.shortcuts import render
 
@@ -18,6 +17,7 @@ from triage.categories.learning.queues import wanted_rows
 from triage.categories.models import Category
 from triage.core.abilities import Can
 from triage.core.pages import page
+from triage.core.regional import current_settings
 from triage.desk.inbox.filters import Filters
 from triage.desk.inbox.selection import Selection
 from triage.detection.screening.coverage import language_gaps
@@ -51,11 +51,7 @@ def ranked_so_far(user: User) -> dict[str, Any]:
 def first_run(request: PageRequest) -> HttpResponse:
     context = {
         "organisation": Organisation.load(),
-        "server": {
-            "MESSAGE_LANGUAGES": message_languages(),
-            "COUNTRY": settings.COUNTRY,
-            "TIME_ZONE": settings.TIME_ZONE,
-        },
+        "regional": current_settings(),
         "categories": Category.objects.all(),
         "starters": starter_lists(["en"]),
         "suggested": SUGGESTED_STARTERS,
