@@ -51,7 +51,7 @@ def test_a_list_is_walked_by_its_next_links(make_category, make_user, api):
     assert seen == names
 
 
-def test_a_database_that_is_down_is_a_503(client, monkeypatch):
+def test_a_database_that_is_down_is_a_503(db, client, monkeypatch):
     def fail():
         raise OperationalError
 

@@ -22,7 +22,9 @@ MONDAY = datetime(2026, 3, 9, tzinfo=UTC)
         (8, 8, 10, 4, True),
     ],
 )
-def test_a_monday_shift_keeps_local_time_and_may_pass_midnight(starts, ends, day, hour, covered, settings):
+def test_a_monday_shift_keeps_local_time_and_may_pass_midnight(
+    db, starts, ends, day, hour, covered, settings
+):
     settings.TIME_ZONE = "Africa/Kampala"
     assert (
         Shift(days=[0], starts=time(starts), ends=time(ends)).covers(MONDAY.replace(day=day, hour=hour))

@@ -228,7 +228,7 @@ def test_officers_come_from_a_file_all_or_none(subscribe, api, make_user):
     assert upload(good) == upload(good) == {"count": 3} == {"count": Digest.objects.count()}
 
 
-def test_summer_time_does_not_move_the_hour(settings):
+def test_summer_time_does_not_move_the_hour(db, settings):
     settings.TIME_ZONE = "Europe/Kyiv"
     first = next_due_time(Digest(hour=8, weekday=0), datetime(2026, 3, 20, tzinfo=UTC))
     second = next_due_time(Digest(hour=8, weekday=0), first)

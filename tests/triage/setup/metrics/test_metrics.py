@@ -20,7 +20,7 @@ def backlog(receive):
 
 
 @pytest.mark.parametrize(("configured", "sent"), [("", ""), (TOKEN, ""), (TOKEN, "wrong")])
-def test_metrics_need_their_token(client, monkeypatch, configured, sent):
+def test_metrics_need_their_token(db, client, monkeypatch, configured, sent):
     monkeypatch.setattr(environment, "METRICS_TOKEN", configured)
     assert client.get("/metrics", headers={"Authorization": f"Bearer {sent}"}).status_code == 401
 
