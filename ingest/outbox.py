@@ -120,6 +120,17 @@ def can_send(gateway: Gateway) -> bool:
     return gateway.enabled and adapter_for(gateway).can_send
 
 
+def sendable(text: str) -> tuple[str, int]:
+    """The text as it would go, and how many SMS it takes. A preview asks this too, so the two agree."""
+    text = storable(text[:MAX_TEXT_LENGTH]).strip()
+    segments = count_segments(text)
+    if not segments:
+        raise InputError(_("The text is empty."))
+    if segments > MAX_SEGMENTS:
+        raise InputError(_("The text is too long: it may take up to %d SMS.") % MAX_SEGMENTS)
+    return text, segments
+
+
 def queue_text(
     sender: Sender | None,
     text: str,
@@ -145,12 +156,7 @@ def queue_texts(
     gateway: Gateway | None = None,
 ) -> list[Outgoing | InputError]:
     """Returns the text or a refusal for each of up to `TEXTS_AT_ONCE` people. A `key` is queued once."""
-    text = storable(text[:MAX_TEXT_LENGTH]).strip()
-    segments = count_segments(text)
-    if not segments:
-        raise InputError(_("The text is empty."))
-    if segments > MAX_SEGMENTS:
-        raise InputError(_("The text is too long: it may take up to %d SMS.") % MAX_SEGMENTS)
+    text, segments = sendable(text)
     keys = {each.sender_id: keyed_hash(str(each.sender_id), key) for each in addressees if key}
     draft = partial(
         Outgoing,

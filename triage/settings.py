@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import environ
+import rest_framework
 from django.conf import global_settings
 from django.utils.translation import gettext_lazy
 
@@ -30,6 +31,7 @@ INSTALLED_APPS = [
     "triage.outreach.announcements",
     "triage.outreach.digests",
     "triage.outreach.polls",
+    "triage.analysis.board",
     "triage.analysis.discussions",
     "triage.analysis.insights",
     "triage.analysis.lab",
@@ -193,7 +195,7 @@ DEFAULT_FROM_EMAIL = environment.EMAIL_FROM or f"sms-triage@{environment.PUBLIC_
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", gettext_lazy("English")), ("fr", gettext_lazy("French")), ("ar", gettext_lazy("Arabic"))]
-LOCALE_PATHS = [PACKAGE_DIR / "locale"]
+LOCALE_PATHS = [PACKAGE_DIR / "locale", Path(rest_framework.__file__).with_name("locale")]
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [

@@ -2,7 +2,8 @@ from django.dispatch import Signal
 
 # Inside the transaction, with `category` and `message_ids`.
 messages_restricted = Signal()
-# Inside the transaction, with `category` and `message_ids`, after their holds in it have ended.
+# Inside the transaction, with `category` and `message_ids`, after any holds that they had in it have ended.
+# `freed` are those that had one.
 messages_released = Signal()
 # Inside the transaction, with `user` and `message_ids`, after a person marked them urgent or not.
 urgency_marked = Signal()

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
-from django.http import HttpResponseBase, StreamingHttpResponse
+from django.http import Http404, HttpResponseBase, StreamingHttpResponse
 from django.urls import URLPattern, path
 from django.utils.translation import gettext as _
 from drf_spectacular.types import OpenApiTypes
@@ -20,9 +20,9 @@ from rest_framework.views import APIView, exception_handler
 
 from lexicons.errors import InputError
 from triage.core.abilities import Can, abilities_of
-from triage.core.errors import ConflictError, first_error
+from triage.core.errors import ConflictError, ObjectionError, first_error, first_problem
 from triage.core.labels import app_label_of
-from triage.core.pages import declare
+from triage.core.pages import NOT_LOGGED_IN, declare
 
 PAGE_SIZE = 100
 MAX_PAGE_SIZE = 1000
@@ -130,11 +130,21 @@ def validated(takes: SerializerClass, given: Any, *, partial: bool = False) -> A
         serializer.is_valid(raise_exception=True)
     except OverflowError:  # DRF converts a time in the year 1 to UTC unguarded.
         raise InputError("A date or number is out of range.") from None
-    return serializer.validated_data
+    # A browser sends each line break as two characters.
+    data = serializer.validated_data
+    return {
+        name: value.replace("\r\n", "\n") if type(value) is str else value for name, value in data.items()
+    }
 
 
 def explain_error(error: Exception, context: dict[str, Any]) -> Response | None:
-    """Every refusal is `{"detail": one line}`."""
+    """Every refusal is `{"detail": one line}`. Pages use what some add, to show it in the right place."""
+    if isinstance(error, ObjectionError):
+        return Response({"detail": str(error), "choice": error.choice, "objections": error.objections}, 409)
+    if isinstance(error, Http404):
+        return Response({"detail": _("This does not exist, or you may not see it.")}, status=404)
+    if isinstance(error, exceptions.NotAuthenticated):
+        error.detail = exceptions.ErrorDetail(str(NOT_LOGGED_IN))
     if isinstance(error, InputError):
         return Response({"detail": str(error)}, status=409 if isinstance(error, ConflictError) else 400)
     if isinstance(error, RecursionError):
@@ -144,7 +154,9 @@ def explain_error(error: Exception, context: dict[str, Any]) -> Response | None:
         return Response({"detail": f"The body is larger than {megabytes} MB."}, status=400)
     response = exception_handler(error, context)
     if response is not None:
-        response.data = {"detail": first_error(response.data)}
+        field, problem = first_problem(response.data)
+        placed = {"field": field, "problem": problem} if field else {}
+        response.data = {"detail": first_error(response.data), **placed}
     return response
 
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from django.http import HttpRequest
 from django.utils.module_loading import autodiscover_modules
 
 from triage.core.abilities import Can, abilities_of
-from triage.core.menu import menu_for
+from triage.core.menu import ACCOUNT_MENU, allowed, menu_for
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def discover() -> None:
 
 
 def page_frame(request: HttpRequest) -> dict[str, Any]:
-    """The notices are a function, so that a fragment without a frame runs none of their checks."""
+    """Gives functions instead of values, so that a fragment without a frame runs none of them."""
     discover()
     user = getattr(request, "user", None)
     abilities = abilities_of(user)
@@ -47,4 +47,5 @@ def page_frame(request: HttpRequest) -> dict[str, Any]:
     def notices() -> list[Notice]:
         return [found for ability, check in _checks if ability in abilities and (found := check(user))]
 
-    return {"menu": menu_for(user), "notices": notices, "can": dict.fromkeys(abilities, True)}
+    menus = {"menu": partial(menu_for, user), "account_menu": partial(allowed, user, ACCOUNT_MENU)}
+    return {**menus, "notices": notices, "can": dict.fromkeys(abilities, True)}

@@ -12,45 +12,74 @@ class MenuItem(NamedTuple):
     label: Promise | str
     url_name: str
     ability: Can
+    starts_group: bool = False
 
 
-MENU = {
-    "main": [
-        MenuItem(_("Inbox"), "inbox:inbox", Can.READ),
-        MenuItem(_("Referrals"), "referrals:received", Can.TAKE_REFERRALS),
-        MenuItem(_("Keywords"), "workbench:categories", Can.EDIT_KEYWORDS),
-        MenuItem(_("Insights"), "insights:insights", Can.READ),
-        MenuItem(_("Lab"), "lab:home", Can.USE_LAB),
-    ],
-    "more": [
-        MenuItem(_("Type in a report"), "inbox:type_in", Can.DECIDE),
-        MenuItem(_("What are we missing?"), "quality:overview", Can.READ),
-        MenuItem(_("Outbox"), "gateways:outbox", Can.DECIDE),
-        MenuItem(_("Announcements"), "announcements:announcements", Can.SUPERVISE),
-        MenuItem(_("Groups"), "announcements:groups", Can.SUPERVISE),
-        MenuItem(_("Polls"), "polls:list", Can.READ),
-        MenuItem(_("Places"), "places:places", Can.READ),
-        MenuItem(_("Digests"), "digests:digests", Can.SUPERVISE),
-        MenuItem(_("Discussions"), "discussions:list", Can.SUPERVISE),
-    ],
-    "admin": [
-        MenuItem(_("Team"), "team:team", Can.ADMINISTER),
-        MenuItem(_("Screen for sensitive reports"), "screening:settings", Can.ADMINISTER),
-        MenuItem(_("Gateways"), "gateways:list", Can.ADMINISTER),
-        MenuItem(_("Urgency"), "alerts:urgency", Can.SUPERVISE),
-        MenuItem(_("Reply templates"), "replies:templates", Can.EDIT_KEYWORDS),
-        MenuItem(_("Rota and alerts"), "alerts:rota", Can.SUPERVISE),
-        MenuItem(_("Import messages"), "files:imports", Can.SUPERVISE),
-        MenuItem(_("Audit log"), "team:audit", Can.SUPERVISE),
-        MenuItem(_("Retention and erasure"), "protection:data_protection", Can.ADMINISTER),
-    ],
-    "account": [
-        MenuItem(_("My account"), "accounts:account", Can.SIGN_IN),
-        MenuItem(_("My alerts"), "alerts:mine", Can.DECIDE),
-    ],
-}
+class Section(NamedTuple):
+    """One with a single item of its own name is a plain link."""
+
+    label: Promise | str
+    icon: str
+    items: list[MenuItem]
+
+    @property
+    def is_link(self) -> bool:
+        return self.label == self.items[0].label
 
 
-def menu_for(user: object) -> dict[str, list[MenuItem]]:
-    abilities = abilities_of(user)
-    return {group: [item for item in items if item.ability in abilities] for group, items in MENU.items()}
+MENU = [
+    Section(_("Inbox"), "inbox", [MenuItem(_("Inbox"), "inbox:inbox", Can.READ)]),
+    Section(_("Referrals"), "inbox", [MenuItem(_("Referrals"), "referrals:received", Can.TAKE_REFERRALS)]),
+    Section(
+        _("Reports"),
+        "chart-bar",
+        [
+            MenuItem(_("Insights"), "insights:insights", Can.READ),
+            MenuItem(_("Team board"), "board:board", Can.SUPERVISE),
+            MenuItem(_("What are we missing?"), "quality:overview", Can.READ),
+            MenuItem(_("Audit log"), "team:audit", Can.SUPERVISE),
+            MenuItem(_("Lab"), "lab:home", Can.USE_LAB, starts_group=True),
+            MenuItem(_("Discussions"), "discussions:list", Can.SUPERVISE),
+        ],
+    ),
+    Section(
+        _("Outreach"),
+        "megaphone",
+        [
+            MenuItem(_("Announcements"), "announcements:announcements", Can.SUPERVISE),
+            MenuItem(_("Polls"), "polls:list", Can.READ),
+            MenuItem(_("Digests"), "digests:digests", Can.SUPERVISE),
+            MenuItem(_("Groups"), "announcements:groups", Can.SUPERVISE),
+            MenuItem(_("Outbox"), "gateways:outbox", Can.DECIDE),
+        ],
+    ),
+    Section(
+        _("Settings"),
+        "cog-6-tooth",
+        [
+            MenuItem(_("Keywords"), "workbench:categories", Can.EDIT_KEYWORDS),
+            MenuItem(_("Reply templates"), "replies:templates", Can.EDIT_KEYWORDS),
+            MenuItem(_("Places"), "places:places", Can.READ),
+            MenuItem(_("Team"), "team:team", Can.ADMINISTER, starts_group=True),
+            MenuItem(_("Assignment rules"), "inbox:rules", Can.SUPERVISE),
+            MenuItem(_("Urgency"), "alerts:urgency", Can.SUPERVISE),
+            MenuItem(_("Rota and alerts"), "alerts:rota", Can.SUPERVISE),
+            MenuItem(_("Gateways"), "gateways:list", Can.ADMINISTER, starts_group=True),
+            MenuItem(_("Import messages"), "files:imports", Can.SUPERVISE),
+            MenuItem(_("Screen for sensitive reports"), "screening:settings", Can.ADMINISTER),
+            MenuItem(_("Retention and erasure"), "protection:data_protection", Can.ADMINISTER),
+        ],
+    ),
+]
+ACCOUNT_MENU = [
+    MenuItem(_("My account"), "accounts:account", Can.SIGN_IN),
+    MenuItem(_("My alerts"), "alerts:mine", Can.DECIDE),
+]
+
+
+def allowed(user: object, items: list[MenuItem]) -> list[MenuItem]:
+    return [item for item in items if item.ability in abilities_of(user)]
+
+
+def menu_for(user: object) -> list[Section]:
+    return [section._replace(items=items) for section in MENU if (items := allowed(user, section.items))]

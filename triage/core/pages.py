@@ -1,6 +1,7 @@
 """Every view declares who may use it; `PageGuard` refuses one that does not."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from typing import Any
 
@@ -9,11 +10,17 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_safe
+from rest_framework.exceptions import ValidationError
 
+from lexicons.errors import InputError
 from triage.core.abilities import Can, abilities_of
+from triage.core.errors import first_problem
 
 View = Callable[..., HttpResponseBase]
+
+NOT_LOGGED_IN = gettext_lazy("You are not logged in. Log in from another tab, and try again.")
 
 
 def declare(view: View, access: dict[str, Can]) -> View:
@@ -34,14 +41,42 @@ def page(ability: Can) -> Callable[[View], View]:
         @wraps(view)
         def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
             if not request.user.is_authenticated:
+                if "HX-Request" in request.headers:
+                    return error_response(request, 401, str(NOT_LOGGED_IN))
                 return redirect_to_login(request.get_full_path())
             if ability not in abilities_of(request.user):
                 raise PermissionDenied
-            return view(request, **arguments)
+            try:
+                return view(request, **arguments)
+            except (InputError, ValidationError) as error:
+                if "HX-Request" in request.headers or not (
+                    shown := _without_fault(request, error, view, arguments)
+                ):
+                    raise
+                return shown
 
         return declare(require_safe(guarded), {"GET": ability})
 
     return decorate
+
+
+def _without_fault(
+    request: HttpRequest, error: Exception, view: View, arguments: dict[str, Any]
+) -> HttpResponseBase | None:
+    """The page without the part of its query that was refused. The reason stands beside that field."""
+    field, problem = first_problem(error.detail if isinstance(error, ValidationError) else error)
+    query = request.GET
+    for dropped in filter(None, [query.keys() & {field or "q"}, set(query)]):
+        kept = query.copy()
+        for name in dropped:
+            del kept[name]
+        vars(request).update(GET=kept, refusal={"field": field or "q", "problem": problem})
+        with suppress(InputError, ValidationError):
+            if (response := view(request, **arguments)).status_code == 200:
+                response.status_code = 400
+                return response
+    vars(request).update(GET=query, refusal=None)
+    return None
 
 
 def error_response(request: HttpRequest, status: int, detail: str) -> HttpResponse:

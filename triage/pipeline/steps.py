@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from triage.categories.reading import holding
 from triage.categories.reading.batch import Batch
+from triage.desk.inbox.cases.follow_ups import join_cases
 from triage.desk.inbox.spam import set_blocked_senders_aside
 from triage.desk.replies.acknowledgements import owe_acknowledgements
 from triage.detection.alerts import acknowledging, raising, scoring
@@ -31,6 +32,7 @@ STEPS: list[Step] = [
     holding.hold_findings,
     holding.hold_by_models,
     holding.hold_follow_ups,
+    join_cases,
     raising.alert_on_new,
     acknowledging.take_answers,
     owe_acknowledgements,

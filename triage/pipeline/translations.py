@@ -14,14 +14,15 @@ from triage.categories.screen.screening import screened_categories
 from triage.categories.screen.sweeps import sweep_later
 from triage.core.abilities import Can
 from triage.core.api import Data, endpoint
+from triage.desk.inbox.conflicts import check_fresh
 from triage.desk.inbox.models import Event
+from triage.desk.inbox.serializers import LONGEST_TEXT, WriteSerializer, terms_of
 from triage.desk.inbox.timeline import record
-from triage.desk.inbox.working_api import LONGEST_TEXT
 from triage.detection.alerts.raising import alert_on_translation
 from triage.detection.alerts.scoring import score_translation
 
 
-class TranslationSerializer(serializers.Serializer):
+class TranslationSerializer(WriteSerializer):
     text = serializers.CharField(max_length=LONGEST_TEXT, allow_blank=True)
 
 
@@ -34,6 +35,7 @@ def translate(request: ApiRequest, data: Data, pk: int) -> None:
     entry.translation = data["text"]
     findings = find_holds(current_rules(with_screen=True), [entry])
     with changing():
+        check_fresh(request.user, terms_of(data, [pk]), Event.Kind.TRANSLATE)
         if not Entry.objects.filter(pk=pk, state__lt=State.ERASED).update(translation=entry.translation):
             raise Http404
         record(request.user, [pk], Event.Kind.TRANSLATE)

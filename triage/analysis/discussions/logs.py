@@ -113,7 +113,7 @@ class NotesLog(Log):
         audit_held(user, [message_id])
         newest = timeline(user, self.message).filter(kind=Event.Kind.NOTE).reverse()[:QUICK_LINES]
         notes = [
-            Utterance(str(note.pk), note.user.username, note.text, _wall_clock(note.at))
+            Utterance(str(note.pk), str(note.user), note.text, _wall_clock(note.at))
             for note in reversed(list(newest))
         ]
         self._found = study(notes, (), message_languages())

@@ -135,22 +135,23 @@ def restrict_rows(category: Category, matrix: Matrix, mask: Mask, cause: Cause) 
 def release(category: Category, message_ids: Collection[int]) -> None:
     """Callers check the clearance. Follow-ups go too, once their sender has no other hold here."""
     with changing():
-        category.restrictions.filter(message__in=list(message_ids)).update(released=True)
-        _free_follow_ups(category, message_ids)
+        holds = category.restrictions.filter(message__in=list(message_ids), released=False)
+        freed = list(holds.values_list("message", flat=True))
+        holds.update(released=True)
+        _free_follow_ups(category, message_ids, freed)
 
 
 def lift(category: Category, message_ids: Collection[int]) -> None:
     """Ends holds whose cause has gone. No person has judged the messages, so a rule may hold them again."""
     with changing():
         # Each becomes a follow-up, and stays held as one if its sender has another hold here.
-        category.restrictions.filter(message__in=list(message_ids), released=False).update(cause=Cause.SENDER)
-        category.restrictions.filter(
-            message__in=list(message_ids), released=False, message__sender=None
-        ).delete()
-        _free_follow_ups(category, message_ids)
+        holds = category.restrictions.filter(message__in=list(message_ids), released=False)
+        holds.update(cause=Cause.SENDER)
+        holds.filter(message__sender=None).delete()
+        _free_follow_ups(category, message_ids, [])
 
 
-def _free_follow_ups(category: Category, message_ids: Collection[int]) -> None:
+def _free_follow_ups(category: Category, message_ids: Collection[int], freed: list[int]) -> None:
     holds = Restriction.objects.filter(category=category, released=False)
     senders = Message.objects.filter(pk__in=list(message_ids), sender__isnull=False).values("sender")
     theirs = holds.filter(message__sender__in=senders)
@@ -159,4 +160,5 @@ def _free_follow_ups(category: Category, message_ids: Collection[int]) -> None:
     # No person has judged these, so their holds are deleted, and a keyword can still hold them later.
     holds.filter(message__in=follow_ups).delete()
     touch([*message_ids, *follow_ups])
-    messages_released.send(Category, category=category, message_ids=sorted({*message_ids, *follow_ups}))
+    everything = sorted({*message_ids, *follow_ups})
+    messages_released.send(Category, category=category, message_ids=everything, freed=freed + follow_ups)

@@ -18,7 +18,7 @@ from triage.categories.access.masking import mask_numbers, text_for
 from triage.categories.learning.search import keywords_to_highlight
 from triage.categories.matrix.arrays import row_blocks
 from triage.categories.matrix.vocabulary import stemmer, texts_of
-from triage.desk.inbox.ownership import assignments_of, live_claims
+from triage.desk.inbox.facts import Facts, facts_of
 from triage.desk.inbox.selection import Found, Selection
 
 MOST_FOLDED = 500
@@ -35,12 +35,11 @@ class Card:
     translation: str
     reading: str  # empty when nothing was corrected
     keywords: str
-    is_held: bool
+    facts: Facts
+    repeats: bool  # Its ids are of several messages that say the same, and not of one case.
     is_below_fold: bool
     words_for: str = ""
     words_against: str = ""
-    claimed_by: str = ""
-    assigned_to: str = ""
 
     @property
     def highlighted(self) -> SafeString:
@@ -48,10 +47,6 @@ class Card:
             f"<mark>{escape(piece)}</mark>" if marked else escape(piece) for piece, marked in self.pieces
         )
         return SafeString("".join(parts))
-
-    @property
-    def repeats(self) -> bool:
-        return len(self.ids) > 1
 
     @property
     def id_list(self) -> str:
@@ -62,14 +57,13 @@ def cards_for(
     selection: Selection, found: Sequence[Found], *, fold: bool = True, highlight: Sequence[Keyword] = ()
 ) -> list[Card]:
     matrix, user = selection.matrix, selection.user
-    repeats = _repeats(selection, found) if fold else {item.row: [item.message.pk] for item in found}
+    folding = _cases if selection.lists_cases else _repeats
+    repeats = folding(selection, found) if fold else {item.row: [item.message.pk] for item in found}
     found = [item for item in found if item.row in repeats]
     masked = [mask_numbers(item.message.text) for item in found]
     changes = [json.loads(item.message.entry.corrections) for item in found]
     hits = match_spans(masked, changes, highlight or _keywords_to_show(selection), stemmer())
-    message_ids = [item.message.pk for item in found]
-    claims = {held.pk: str(held.user) for held in live_claims(message_ids) if held.user_id != user.pk}
-    assigned = {assignment.pk: assignment for assignment in assignments_of(message_ids)}
+    facts = facts_of(selection, list(repeats.values()))
     holds = matrix.held[[item.row for item in found]].tolist()
     category_id = selection.category.pk if selection.category else None
     cards = [
@@ -80,15 +74,25 @@ def cards_for(
             translation=text_for(user, item.message.entry.translation),
             reading=corrected_text(text, changed) if changed else "",
             keywords=", ".join({keyword.text: 1 for *_, keyword in spans}) if selection.category else "",
-            is_held=bool(held_in),
+            facts=facts[item.message.pk],
+            repeats=len(repeats[item.row]) > 1 and not selection.lists_cases,
             is_below_fold=item.keyword_match is False and category_id not in held_in,
-            claimed_by=claims.get(item.message.pk, ""),
-            assigned_to=str(assigned.get(item.message.pk, "")),
         )
         for item, text, changed, spans, held_in in zip(found, masked, changes, hits, holds, strict=True)
     ]
     _explain(selection, cards, found)
     return cards
+
+
+def _cases(selection: Selection, found: Sequence[Found]) -> dict[int, list[int]]:
+    """For the first row of each case, the ids of all its messages that the selection holds."""
+    matrix, rows = selection.matrix, np.flatnonzero(selection.mask)
+    cases = matrix.case[rows]
+    firsts = {int(matrix.case[item.row]) or -item.row - 1: item for item in reversed(found)}
+    return {
+        item.row: [item.message.pk, *matrix.message_id[rows[(cases == case) & (rows != item.row)]].tolist()]
+        for case, item in firsts.items()
+    }
 
 
 def _repeats(selection: Selection, found: Sequence[Found]) -> dict[int, list[int]]:

@@ -12,16 +12,26 @@ from django.utils.functional import Promise
 
 from triage.accounts.models import User
 from triage.categories.access.visibility import Visibility
-from triage.categories.learning.queues import unsorted_rows, wanted_rows
+from triage.categories.learning.queues import wanted_rows
 from triage.categories.learning.scores import rankers_for
 from triage.categories.matrix.arrays import Matrix
 from triage.categories.models import Category, State
+from triage.desk.inbox.cases.grouping import live_needs, messages_of
+from triage.desk.inbox.cases.owners import owned_by
 from triage.desk.inbox.filters import Filters, Lane
-from triage.desk.inbox.models import Case
-from triage.desk.inbox.selection import Selection
+from triage.desk.inbox.selection import CASE_LANES, Selection, count_cases, unsorted_rows
 
 SMALLEST_SHARING_ROWS = 100_000
 SHARED_SECONDS = 15
+
+ICONS = {
+    Lane.URGENT: "bolt",
+    Lane.SCREEN: "shield-check",
+    Lane.MINE: "user",
+    Lane.OVERDUE: "clock",
+    Lane.UNSURE: "question-mark-circle",
+    Lane.UNSORTED: "inbox-stack",
+}
 
 _counting = threading.Lock()
 
@@ -35,6 +45,11 @@ class SidebarItem:
     lane: str = ""
     to_read: int | None = None
     to_do: int | None = None
+    unread: int = 0
+
+    @property
+    def icon(self) -> str:
+        return ICONS[Lane(self.lane)]
 
 
 def sidebar_items(selection: Selection) -> list[SidebarItem]:
@@ -63,7 +78,15 @@ def counted_sidebar_items(user: User) -> list[SidebarItem]:
         elif item.lane == Lane.UNSORTED:
             item.to_read = counts.unsorted
         else:
-            item.to_read = int(np.count_nonzero(everything.visible & everything.lane_rows(item.lane)))
+            rows = everything.visible & everything.lane_rows(item.lane)
+            item.to_read = (
+                count_cases(everything.matrix, rows)
+                if item.lane in CASE_LANES
+                else int(np.count_nonzero(rows))
+            )
+            if item.lane == Lane.MINE and item.to_read:
+                unread = messages_of(owned_by(user)).filter(unread=True).values_list("pk", flat=True)
+                item.unread = count_cases(everything.matrix, rows & everything.matrix.mask_of(unread))
     return items
 
 
@@ -87,14 +110,8 @@ def _count_queues(matrix: Matrix, visibility: Visibility) -> _QueueCounts:
     for ranker in rankers_for(Category.objects.all()):
         wanted, done = wanted_rows(matrix, ranker), decided[answered.has(ranker.category.pk)]
         to_read[ranker.category.pk] = int(np.count_nonzero(wanted & is_open) - np.count_nonzero(wanted[done]))
-    due = np.array(Case.objects.filter(due_at__isnull=False).values_list("message", "category"), int)
-    message_ids, category_ids = due.reshape(-1, 2).T
-    rows = matrix.rows_of(message_ids)
+    due = live_needs().filter(due_at__isnull=False).values_list("message__entry__case", "category").distinct()
+    case_ids, category_ids = np.array([row for row in due if row[0]], int).reshape(-1, 2).T
+    rows = matrix.rows_of(case_ids)
     to_do = Counter(category_ids[rows >= 0][visible[rows[rows >= 0]]].tolist())
     return _QueueCounts(to_read, to_do, int(np.count_nonzero(visible & unsorted_rows(matrix))))
-
-
-def arrivals(selection: Selection, after_id: int) -> int:
-    return int(
-        np.count_nonzero(selection.mask & selection.asked_for & (selection.matrix.message_id > after_id))
-    )

@@ -1,33 +1,31 @@
-"""Verdicts and the other one-key decisions, and undoing them."""
+"""Verdicts and the other one-key decisions."""
 
-from collections import defaultdict
-from collections.abc import Collection
-from contextlib import nullcontext
-from datetime import datetime
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from django.db import models
-from django.db.models import Q
-from django.http import Http404
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from ingest.models import Outgoing
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
 from triage.accounts.models import User
-from triage.categories.access.restrictions import release, restrict, restrict_follow_ups
-from triage.categories.access.visibility import clearances, visible_ids
-from triage.categories.matrix.ledger import changing, touch
+from triage.categories.access.restrictions import restrict
+from triage.categories.access.visibility import clearances
+from triage.categories.matrix.ledger import touch
 from triage.categories.models import Answer, Category, Cause, Entry, State, Verdict
-from triage.categories.screen.holds import current_rules, find_holds, hold, stored_entries
 from triage.categories.signals import urgency_marked
 from triage.categories.verdicts import set_verdicts
-from triage.core.errors import ConflictError
-from triage.desk.inbox.cases import create_cases, ending_cases
-from triage.desk.inbox.models import Claim, Decision, Event, Outcome
+from triage.desk.inbox.actions import Step, perform
+from triage.desk.inbox.cases.grouping import dissolve, tidy, without_needs
+from triage.desk.inbox.cases.needs import create_needs
+from triage.desk.inbox.cases.rules import route
+from triage.desk.inbox.conflicts import Objections, Terms
+from triage.desk.inbox.models import Case, Claim, Decision, Event, Need
+from triage.desk.inbox.signals import needs_ending
 from triage.desk.inbox.timeline import record
-
-Step = dict[str, Any]
 
 
 class Action(models.TextChoices):
@@ -51,9 +49,7 @@ ENTRY_CHANGES: dict[str, dict[str, Any]] = {
 }
 
 
-def require_visible(user: User, message_ids: Collection[int]) -> None:
-    if visible_ids(user, list(message_ids)) != set(message_ids):
-        raise Http404(_("This message does not exist, or you may no longer see it."))
+SETTING_ASIDE = (Action.DISMISS, Action.SPAM)
 
 
 def decide(
@@ -65,54 +61,75 @@ def decide(
     target: Category | None = None,
     *,
     overwrite: bool = False,
+    versions: Mapping[int, int] = {},
+    grace: bool = False,
 ) -> Decision:
-    """All or nothing. Without `overwrite`, a colleague's verdict or a referral in the way is a conflict."""
-    message_ids = sorted(set(message_ids))
-    with changing():
-        if earlier := Decision.objects.filter(user=user, key=key).first():
-            return earlier
-        require_visible(user, message_ids)
-        sets_aside = action in (Action.DISMISS, Action.SPAM)
-        leaves = action in (Action.NO, Action.UNSURE) or (action == Action.MOVE and category != target)
-        with (
-            ending_cases(user, message_ids, None if sets_aside else category, confirmed=overwrite)
-            if sets_aside or (leaves and category)
-            else nullcontext()
-        ):
-            if action in ENTRY_CHANGES:
-                steps = _change_entries(user, action, message_ids, overwrite)
-            elif action == Action.MOVE and target:
-                steps = _move(user, message_ids, category, target, overwrite)
-            elif action != Action.MOVE and category:
-                steps = _give_verdict(user, category, message_ids, action, overwrite)
-            else:
-                raise InputError(_("A verdict needs a category, and a move needs a target."))
-        Claim.objects.filter(user=user, message__in=message_ids).delete()
-        return Decision.objects.create(user=user, key=key, steps=steps)
+    """Without `overwrite`, a colleague's work or a referral in the way is a conflict.
+
+    With `grace`, someone who is not cleared can take back a restriction for a few seconds.
+    """
+    ids = sorted(set(message_ids))
+    if action not in ENTRY_CHANGES and not (target if action == Action.MOVE else category):
+        raise InputError(_("A verdict needs a category, and a move needs a target."))
+
+    def change(objections: Objections) -> list[Step]:
+        Claim.objects.filter(user=user, message__in=ids).delete()
+        if action in ENTRY_CHANGES:
+            return _mark(user, action, ids, objections)
+        if action != Action.MOVE and category:
+            return give_verdict(user, category, ids, action, objections)
+        assert target
+        steps = []
+        if category and category != target:
+            steps = give_verdict(user, category, ids, Answer.NO, objections, is_move=True)
+        if target.restricted and target not in clearances(user):
+            return steps + _hide(user, target, ids, grace)
+        return steps + give_verdict(user, target, ids, Answer.YES, objections)
+
+    named = None if action in ENTRY_CHANGES else target if action == Action.MOVE else category
+    terms, is_secret = (
+        Terms(key, versions, overwrite),
+        bool(named and named.restricted and named in clearances(user)),
+    )
+    return perform(user, terms, action, ids, change, named.name if named else "", is_secret=is_secret)
 
 
-def _move(
-    user: User, message_ids: list[int], source: Category | None, target: Category, overwrite: bool
+def _hide(user: User, target: Category, message_ids: list[int], grace: bool) -> list[Step]:
+    """No verdict: it must wait in the queue of those who are cleared."""
+    states = dict(Entry.objects.filter(pk__in=message_ids).values_list("pk", "state"))
+    holds = {hold.message_id: hold for hold in target.restrictions.filter(message__in=message_ids)}
+    # A yes stays, with its need and its referrals.
+    turned_down = target.verdicts.filter(message__in=message_ids).exclude(answer=Answer.YES)
+    verdicts = {pk: rest for pk, *rest in turned_down.values_list("message", "answer", "user")}
+    restrict(target, message_ids, Cause.PERSON)
+    touch(message_ids, state=State.OPEN)
+    if verdicts:
+        set_verdicts(user, target, list(verdicts), None)
+    record(user, message_ids, Event.Kind.RESTRICT, target)
+    if not grace:
+        return [{"final": True}]
+    return [
+        {
+            "message": pk,
+            "hidden_in": target.pk,
+            "was_state": states[pk],
+            "was_verdict": verdicts.get(pk),
+            "was_hold": (hold := holds.get(pk)) and [hold.cause, hold.released, hold.closed],
+        }
+        for pk in message_ids
+    ]
+
+
+def give_verdict(
+    user: User,
+    category: Category,
+    message_ids: list[int],
+    answer: str,
+    objections: Objections,
+    *,
+    is_move: bool = False,
 ) -> list[Step]:
-    steps = []
-    if source and source != target:
-        steps += _give_verdict(user, source, message_ids, Answer.NO, overwrite)
-    if target.restricted and target not in clearances(user):
-        # No verdict: it must wait in the queue of those who are cleared, and only they can undo this.
-        restrict(target, message_ids, Cause.PERSON)
-        touch(message_ids, state=State.OPEN)
-        # A yes stays, with its case and its referrals.
-        turned_down = target.verdicts.filter(message__in=message_ids).exclude(answer=Answer.YES)
-        if to_read_again := list(turned_down.values_list("message", flat=True)):
-            set_verdicts(user, target, to_read_again, None)
-        record(user, message_ids, Event.Kind.RESTRICT, target)
-        return [*steps, {"final": True}]
-    return steps + _give_verdict(user, target, message_ids, Answer.YES, overwrite)
-
-
-def _give_verdict(
-    user: User, category: Category, message_ids: list[int], answer: str, overwrite: bool
-) -> list[Step]:
+    objections.add_if_stale(answer)
     verdicts = category.verdicts.filter(message__in=message_ids).select_related("user")
     before = {verdict.message_id: verdict for verdict in verdicts}
     holds = (
@@ -127,21 +144,34 @@ def _give_verdict(
     }
     changed = [pk for pk in message_ids if pk not in before or before[pk].answer != answer or pk in unsettled]
     for verdict in (before[pk] for pk in changed if pk in before):
-        if verdict.user != user and verdict.answer not in (Answer.UNSURE, answer) and not overwrite:
-            who = verdict.user or _("An imported file")
-            raise ConflictError(
-                _("%(who)s already answered “%(answer)s” in %(category)s.")
-                % {"who": who, "answer": verdict.get_answer_display(), "category": category.name}
-            )
-    cases = (
-        {case.message_id: case for case in category.cases.filter(message__in=list(before))} if before else {}
+        if verdict.user != user and verdict.answer not in (Answer.UNSURE, answer):
+            text = _("%(who)s already answered “%(answer)s” in %(category)s.")
+            values = {
+                "who": _author(verdict),
+                "answer": verdict.get_answer_display(),
+                "category": category.name,
+            }
+            objections.add(verdict.message_id, text % values)
+    steps = _reopen(user, message_ids) if answer == Answer.YES else []
+    if before and answer != Answer.YES:
+        needs_ending.send(Need, user=user, message_ids=message_ids, category=category, objections=objections)
+    needs = (
+        {need.message_id: need for need in category.needs.filter(message__in=list(before))} if before else {}
     )
-    _apply_verdict(user, category, changed, answer)
-    record(user, changed, answer, category)
+    apply_verdict(user, category, changed, answer)
+    if answer == Answer.YES:
+        tidy(message_ids)
+        route(message_ids)
+    elif not is_move:
+        # A no in a restricted category is secret, so by itself it must not change a case.
+        _settle(message_ids if answer == Answer.NO and not category.restricted else [], list(needs))
+    agreed = [pk for pk in message_ids if pk not in changed and before[pk].user_id not in (None, user.pk)]
+    record(user, changed + agreed, answer, category)
     if category.restricted and answer == Answer.NO:
         for pk in causes:
             audit(user, "restricted message released", category.name, pk)
-    return [
+    steps += [{"message": pk, "category": category.pk, "answer": answer, "agrees": True} for pk in agreed]
+    return steps + [
         {
             "message": pk,
             "category": category.pk,
@@ -149,118 +179,73 @@ def _give_verdict(
             "was": before[pk].answer if pk in before else None,
             "was_by": before[pk].user_id if pk in before else None,
             "was_held": causes.get(pk),
-            "was_case": [cases[pk].outcome, cases[pk].due_at and str(cases[pk].due_at)]
-            if pk in cases
+            "was_case": [needs[pk].outcome, needs[pk].due_at and str(needs[pk].due_at)]
+            if pk in needs
             else None,
         }
         for pk in changed
     ]
 
 
-def _apply_verdict(user: User | None, category: Category, message_ids: list[int], answer: str | None) -> None:
+def _settle(rejected: list[int], lost_needs: list[int]) -> None:
+    """A case that is left with no category ends. If it was answered, a follow-up can still reopen it."""
+    if ended := list(without_needs(Case.objects.filter(pk__in=rejected)).values_list("pk", flat=True)):
+        replies = Outgoing.objects.filter(
+            in_reply_to__entry__case=OuterRef("pk"), purpose=Outgoing.Purpose.REPLY
+        )
+        Case.objects.filter(pk__in=ended, resolved_at=None).update(resolved_at=timezone.now())
+        dissolve(Case.objects.filter(~Exists(replies), pk__in=ended))
+    if lost_needs:
+        tidy(lost_needs)
+
+
+def _author(verdict: Verdict) -> str:
+    return verdict.user.name if verdict.user else _("An imported file")
+
+
+def apply_verdict(user: User | None, category: Category, message_ids: list[int], answer: str | None) -> None:
+    """A need goes before its release, and comes after its hold, so that each case is regrouped once."""
     if not message_ids:
         return
+    if answer != Answer.YES:
+        category.needs.filter(message__in=message_ids).delete()
     set_verdicts(user, category, message_ids, answer)
     if answer == Answer.YES:
-        create_cases(category, message_ids)
-    else:
-        category.cases.filter(message__in=message_ids).delete()
+        create_needs(category, message_ids)
 
 
-def _change_entries(user: User, action: str, message_ids: list[int], overwrite: bool) -> list[Step]:
-    fields = ENTRY_CHANGES[action]
-    if action in (Action.DISMISS, Action.SPAM) and not overwrite:
+def _reopen(user: User, message_ids: list[int]) -> list[Step]:
+    """To accept a message is to say that there is something to do."""
+    set_aside = Entry.objects.filter(pk__in=message_ids).exclude(state=State.OPEN)
+    ids = list(set_aside.values_list("pk", flat=True))
+    return _change_entries(user, Action.REOPEN, ids) if ids else []
+
+
+def _mark(user: User, action: str, message_ids: list[int], objections: Objections) -> list[Step]:
+    if action in SETTING_ASIDE:
         accepted = Verdict.objects.filter(
             message__in=message_ids, answer=Answer.YES, category__restricted=False
         )
-        if verdict := accepted.exclude(user=user).select_related("user", "category").first():
-            who = verdict.user or _("An imported file")
-            raise ConflictError(
-                _("%(who)s has accepted this into %(category)s.") % {"who": who, "category": verdict.category}
-            )
+        for verdict in accepted.exclude(user=user).select_related("user", "category"):
+            text = _("%(who)s has accepted this into %(category)s.")
+            objections.add(verdict.message_id, text % {"who": _author(verdict), "category": verdict.category})
+    objections.add_if_stale(action, "")
+    if action in SETTING_ASIDE:
+        needs_ending.send(Need, user=user, message_ids=message_ids, category=None, objections=objections)
+    steps = _change_entries(user, action, message_ids)
+    if action in (*SETTING_ASIDE, Action.REOPEN):
+        # A case without needs follows its first message.
+        bare = without_needs(Case.objects.filter(pk__in=message_ids))
+        bare.update(resolved_at=None if action == Action.REOPEN else timezone.now())
+        tidy(message_ids)
+    return steps
+
+
+def _change_entries(user: User, action: str, message_ids: list[int]) -> list[Step]:
+    fields = ENTRY_CHANGES[action]
     before = list(Entry.objects.filter(pk__in=message_ids).values("pk", *fields))
-    touch(message_ids, **fields)
+    touch(message_ids, **fields, **({"unread": False} if action in SETTING_ASIDE else {}))
     record(user, message_ids, action)
     if "urgent" in fields:
         urgency_marked.send(Entry, user=user, message_ids=message_ids)
     return [{"message": was.pop("pk"), "fields": fields, "was": was} for was in before]
-
-
-def undo(user: User, key: str, *, overwrite: bool = False) -> None:
-    """Puts back what a decision replaced, unless someone has built on it since. No referral is sent again."""
-    with changing():
-        # An undo may arrive before a delayed decision. This row then stops that decision.
-        decision, _created = Decision.objects.get_or_create(user=user, key=key)
-        if decision.undone:
-            return
-        if any(step.get("final") for step in decision.steps):
-            raise InputError(_("Only cleared staff can take a message out of a restricted category."))
-        require_visible(user, [step["message"] for step in decision.steps])
-        by_category: dict[int | None, list[Step]] = defaultdict(list)
-        for step in decision.steps:
-            by_category[step.get("category")].append(step)
-        _undo_entry_changes(user, by_category.pop(None, []))
-        for category in Category.objects.filter(pk__in=[pk for pk in by_category if pk]):
-            _undo_verdicts(user, category, by_category[category.pk], overwrite)
-            if category.restricted:
-                _hold_by_rules_again(by_category[category.pk], decided_at=decision.at)
-        decision.undone, decision.at = True, timezone.now()
-        decision.save()
-
-
-def _undo_entry_changes(user: User, steps: list[Step]) -> None:
-    alike = defaultdict(list)
-    for step in steps:
-        alike[tuple(step["was"].items())].append(step["message"])
-    for was, ids in alike.items():
-        if Entry.objects.filter(pk__in=ids, **steps[0]["fields"]).count() < len(ids):
-            raise ConflictError(_("This message has been changed since."))
-        touch(ids, **dict(was))
-    record(user, [step["message"] for step in steps], Event.Kind.UNDO)
-    if marked := [step["message"] for step in steps if "urgent" in step["fields"]]:
-        urgency_marked.send(Entry, user=user, message_ids=marked)
-
-
-def _undo_verdicts(user: User, category: Category, steps: list[Step], overwrite: bool) -> None:
-    message_ids = [step["message"] for step in steps]
-    still_ours = category.verdicts.filter(message__in=message_ids, user=user, answer=steps[0]["answer"])
-    # A referral made here is withdrawn, after a warning. Any other outcome is work that must not be lost.
-    with_partner = Q(outcome=Outcome.REFERRED, message__referrals__category=category)
-    cases = category.cases.filter(message__in=message_ids)
-    worked_on = cases.exclude(outcome=Outcome.OPEN).exclude(pk__in=cases.filter(with_partner))
-    if still_ours.count() < len(steps) or worked_on.exists():
-        raise ConflictError(_("This message has been changed since."))
-    if category.restricted and category not in clearances(user):
-        raise InputError(_("Only cleared staff can take a message out of a restricted category."))
-    with ending_cases(user, message_ids, category, confirmed=overwrite):
-        _apply_verdict(user, category, message_ids, None)
-    # Messages that were in the same state go back together, since a page of them may be undone at once.
-    alike = defaultdict(list)
-    for step in steps:
-        before = (step["was"], step["was_by"], tuple(step["was_case"] or ()), step["was_held"])
-        alike[before].append(step["message"])
-    for (was, was_by, case, cause), ids in alike.items():
-        holds = category.restrictions.filter(message__in=ids)
-        if was:
-            _apply_verdict(User.objects.filter(pk=was_by).first(), category, ids, was)
-        if case:
-            category.cases.filter(message__in=ids).update(outcome=case[0], due_at=case[1])
-        if cause:
-            restrict(category, ids, Cause.PERSON, closed=bool(case) and case[0] == Outcome.RESOLVED)
-            holds.update(cause=cause)
-        elif category.restricted and steps[0]["answer"] == Answer.YES:
-            release(category, ids)
-            if was != Answer.NO:
-                holds.delete()
-    record(user, message_ids, Event.Kind.UNDO, category)
-
-
-def _hold_by_rules_again(steps: list[Step], decided_at: datetime) -> None:
-    """The rules passed over these messages while the verdict stood, and may have a reason to hold them."""
-    entries = stored_entries([step["message"] for step in steps if step["was"] != Answer.NO])
-    # The screen may have learnt from this very verdict, so it is asked only if there is new text to read.
-    translated = Event.objects.filter(
-        message__in=[entry.pk for entry in entries], kind=Event.Kind.TRANSLATE, at__gte=decided_at
-    )
-    hold(find_holds(current_rules(with_screen=translated.exists()), entries))
-    restrict_follow_ups([entry.message for entry in entries])

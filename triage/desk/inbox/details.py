@@ -1,5 +1,7 @@
-"""All that one user may know about one message."""
+"""All that one user may know about some messages."""
 
+from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,40 +10,55 @@ from triage.accounts.audit import audit_views
 from triage.accounts.models import User
 from triage.categories.access.visibility import known_categories
 from triage.categories.models import Answer, Category, Restriction, Verdict
-from triage.desk.inbox.models import Case
-from triage.desk.inbox.ownership import assignments_of, live_claims
-from triage.desk.inbox.timeline import timeline
+from triage.desk.inbox.cases.status import statuses
+from triage.desk.inbox.claims import live_claims
+from triage.desk.inbox.models import Need
+from triage.desk.inbox.timeline import known_events
 
 
-@dataclass(frozen=True)
+@dataclass
 class CategoryStatus:
-    """A message's verdict, case and hold in one category."""
+    """A message's verdict, need and hold in one category."""
 
     category: Category
-    verdict: Verdict | None
-    case: Case | None
-    hold: Restriction | None
+    verdict: Verdict | None = None
+    need: Need | None = None
+    hold: Restriction | None = None
 
     @property
     def is_accepted(self) -> bool:
         return self.verdict is not None and self.verdict.answer == Answer.YES
 
 
-def message_details(user: User, message: Message) -> dict[str, Any]:
-    verdicts = {verdict.category_id: verdict for verdict in message.verdicts.all()}
-    cases = {case.category_id: case for case in message.cases.all()} if verdicts else {}
-    holds = {hold.category_id: hold for hold in message.restrictions.filter(released=False)}
-    if holds:
-        audit_views(user, [message.pk])
+def category_statuses(user: User, message_ids: Collection[int]) -> dict[int, list[CategoryStatus]]:
+    found: dict[int, dict[int, dict[str, Any]]] = defaultdict(lambda: defaultdict(dict))
+    tables: dict[str, Any] = {
+        "verdict": Verdict.objects,
+        "need": Need.objects,
+        "hold": Restriction.objects.filter(released=False),
+    }
+    for name, rows in tables.items():
+        for row in rows.filter(message__in=message_ids) if found or name != "need" else ():
+            found[row.message_id][row.category_id][name] = row
+    known = known_categories(user)
     return {
-        "categories": [
-            CategoryStatus(
-                category, verdicts.get(category.pk), cases.get(category.pk), holds.get(category.pk)
-            )
-            for category in known_categories(user)
-            if category.pk in verdicts or category.pk in holds
-        ],
-        "timeline": list(timeline(user, message)),
-        "assigned_to": next(iter(assignments_of([message.pk])), None),
+        pk: [CategoryStatus(each, **found[pk][each.pk]) for each in known if each.pk in found[pk]]
+        for pk in message_ids
+    }
+
+
+def message_details(user: User, message: Message) -> dict[str, Any]:
+    categories = category_statuses(user, [message.pk])[message.pk]
+    if any(status.hold for status in categories):
+        audit_views(user, [message.pk])
+    status = statuses(user, [message.entry.case]).get(message.entry.case or 0)
+    events = list(known_events(user, status.message_ids if status else [message.pk]))
+    return {
+        "categories": categories,
+        "case_status": status,
+        "case_events": events,
+        "timeline": [event for event in events if event.message_id == message.pk],
+        "version": events[-1].pk if events else 0,
+        "assigned_to": status and status.case.owner,
         "claimed_by": next((claim.user for claim in live_claims([message.pk])), None),
     }

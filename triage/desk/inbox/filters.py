@@ -22,6 +22,7 @@ class Lane(models.TextChoices):
 class Status(models.TextChoices):
     WAITING = "waiting", _("To read")
     TO_DO = "to_do", _("Accepted, still to do")
+    OPEN_CASE = "open_case", _("In an open case")
     NEEDS_REPLY = "needs_reply", _("Needs a reply")
     NEEDS_ACTION = "needs_action", _("Needs action")
     REFERRED = "referred", _("Referred")
@@ -47,6 +48,8 @@ class Filters:
     place: int | None = None  # with the places inside it
     gateway: int | None = None
     assignee: str = ""
+    language: str = ""
+    partner: int | None = None  # what is referred to them
     sender_of: int | None = None
     ids: str = ""
     order: str = ""

@@ -7,7 +7,7 @@ from triage.categories.access.visibility import clearances, visible_rows
 from triage.categories.matrix.cache import current_matrix
 from triage.core.abilities import Can
 from triage.core.frame import Notice, notice
-from triage.desk.inbox.cases import overdue_holds
+from triage.desk.inbox.cases.needs import overdue_holds
 
 
 @notice(Can.DECIDE)

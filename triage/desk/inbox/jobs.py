@@ -1,11 +1,8 @@
-from datetime import timedelta
-
 from django.utils import timezone
 
 from triage.core.jobs import Queue, job
 from triage.desk.inbox.models import Claim, Decision
-
-UNDO_LIFE = timedelta(days=7)
+from triage.desk.inbox.undo import UNDO_LIFE
 
 
 @job(Queue.SLOW, every=3600)

@@ -11,10 +11,12 @@ from django.utils.safestring import SafeString
 from triage.core.abilities import Can, abilities_of
 from triage.core.frame import discover
 
-# "message": beside the open message; the function takes (user, message).
-# "tools": in the list's Tools menu, and "bulk": among the actions on ticked messages; these take
-# (user, selection). A form in "bulk" is given a `messages` field for each ticked message.
-Slot = Literal["message", "tools", "bulk"]
+# These take (user, message). Each outermost element of their templates needs a `data-part`.
+#   "notice": above the conversation      "composer": below it      "closing": in the dialog that resolves
+#   "property": beside it                 "more": a `{% sheet %}` in the menu of rare actions
+# These take (user, selection).
+#   "tools": in the list's menu           "bulk": a sheet whose form is given the ticked messages
+Slot = Literal["notice", "composer", "closing", "property", "more", "tools", "bulk"]
 PanelContext = dict[str, Any] | None
 Context = Callable[[Any, Any], PanelContext]
 
@@ -43,7 +45,7 @@ def panel(slot: Slot, template: str, ability: Can, order: int = 50) -> Callable[
 
 def render_panels(request: HttpRequest, slot: Slot, subject: Any) -> list[SafeString]:
     discover()
-    name = "message" if slot == "message" else "selection"
+    name = "selection" if slot in ("tools", "bulk") else "message"
     return [
         render_to_string(item.template, {name: subject, **context}, request)
         for item in sorted(_panels, key=lambda item: item.order)

@@ -9,7 +9,7 @@ from triage.categories.access.visibility import visible_message
 from triage.core.abilities import Can
 from triage.core.api import Data, LimitSerializer, Listing, endpoint
 from triage.desk.inbox.counts import SidebarItem, counted_sidebar_items
-from triage.desk.inbox.details import message_details
+from triage.desk.inbox.details import category_statuses, message_details
 from triage.desk.inbox.groups import Group, similar_groups
 from triage.desk.inbox.queries import FilterSerializer, filters_of
 from triage.desk.inbox.selection import Selection
@@ -35,8 +35,10 @@ class GroupSerializer(serializers.Serializer):
 
 def _listing(request: ApiRequest, data: Data) -> Listing:
     found, cursor = Selection(request.user, filters_of(data), data.get("cursor", "")).page(data["limit"])
+    categories = category_statuses(request.user, [item.message.pk for item in found])
     for item in found:
-        vars(item.message).update(score=item.score, keyword_match=item.keyword_match)
+        ranking = {"score": item.score, "keyword_match": item.keyword_match}
+        vars(item.message).update(ranking, categories=categories[item.message.pk])
     return Listing([item.message for item in found], cursor)
 
 

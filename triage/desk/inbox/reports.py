@@ -12,7 +12,7 @@ from triage.categories.access.restrictions import restrict
 from triage.categories.matrix.ledger import changing
 from triage.categories.models import Answer, Category, Cause, Restriction
 from triage.categories.verdicts import set_verdicts
-from triage.desk.inbox.cases import create_cases
+from triage.desk.inbox.cases.needs import create_needs
 from triage.desk.inbox.models import Event
 from triage.desk.inbox.timeline import holding_category, record
 
@@ -33,7 +33,7 @@ def type_in(
             restrict(category, [stored.id], Cause.PERSON)
         elif category:
             set_verdicts(user, category, [stored.id], Answer.YES)
-            create_cases(category, [stored.id])
+            create_needs(category, [stored.id])
     return stored.id
 
 

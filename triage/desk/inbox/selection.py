@@ -7,7 +7,7 @@ from itertools import compress
 
 import numpy as np
 from django.core.exceptions import PermissionDenied
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.functional import cached_property
 
@@ -16,6 +16,7 @@ from triage.accounts.audit import audit_views
 from triage.accounts.models import User
 from triage.categories.access.restrictions import unreviewed_holds
 from triage.categories.access.visibility import (
+    known_categories,
     visible_among,
     visible_message,
     visible_rows,
@@ -25,21 +26,34 @@ from triage.categories.access.visibility import (
 from triage.categories.learning import queues
 from triage.categories.learning.queues import Cursor
 from triage.categories.learning.scores import Ranker, rankers_for
-from triage.categories.matrix.arrays import Mask, Rows, row_blocks
+from triage.categories.matrix.arrays import Mask, Matrix, Rows, row_blocks
 from triage.categories.matrix.cache import current_matrix
 from triage.categories.matrix.category_sets import CategorySets
-from triage.categories.models import Category, State
-from triage.desk.inbox.cases import overdue_message_ids
+from triage.categories.models import Answer, Category, Entry, State, Verdict
+from triage.desk.inbox.cases.grouping import live_needs, messages_of
+from triage.desk.inbox.cases.needs import overdue_message_ids
+from triage.desk.inbox.cases.owners import owned_by, owner_fields
 from triage.desk.inbox.filters import Filters, Lane, Status
-from triage.desk.inbox.models import Assignment, Case, Outcome
+from triage.desk.inbox.models import NOBODY, Case, Need, Outcome
 from triage.desk.inbox.searching import query_rows
-from triage.gazetteer.models import Place
+from triage.gazetteer.hierarchy import places_within
 
 SET_ASIDE = {
     Status.DISMISSED: State.DISMISSED,
     Status.SPAM: State.SPAM,
     Status.NOT_REVIEWED: State.NOT_REVIEWED,
 }
+
+
+CASE_LANES = (Lane.MINE, Lane.OVERDUE)
+CASE_STATES = (
+    Status.TO_DO,
+    Status.OPEN_CASE,
+    Status.NEEDS_REPLY,
+    Status.NEEDS_ACTION,
+    Status.REFERRED,
+    Status.RESOLVED,
+)
 
 
 @dataclass(frozen=True)
@@ -70,6 +84,11 @@ class Selection:
         return bool(self.category) and self.status == Status.WAITING and not self.filters.order
 
     @property
+    def lists_cases(self) -> bool:
+        """The page then gives each case one row, and counts cases."""
+        return self.filters.lane in CASE_LANES or self.status in CASE_STATES
+
+    @property
     def categories(self) -> list[Category]:
         """Those whose verdicts and outcomes count here."""
         return [self.category] if self.category else self.worked
@@ -85,7 +104,7 @@ class Selection:
         if filters.lane:
             mask &= self.lane_rows(filters.lane)
         elif self.user.is_limited and not self.category and not filters.ids:
-            mask &= self._likely_rows() | self.lane_rows(Lane.MINE)
+            mask &= self._own_rows()
         if filters.q:
             mask &= query_rows(self.user, matrix, filters.q, is_first_page=not self.cursor)
         if filters.place:
@@ -94,6 +113,10 @@ class Selection:
             mask &= matrix.gateway == filters.gateway
         if filters.assignee:
             mask &= self._assignee_rows(filters.assignee)
+        if filters.language:
+            mask &= self._rows_of(Entry.objects.filter(language=filters.language))
+        if filters.partner:
+            mask &= self._partner_rows(filters.partner)
         if filters.sender_of:
             mask &= matrix.sender == (visible_message(self.user, filters.sender_of).sender_id or -1)
         if filters.ids:
@@ -156,15 +179,17 @@ class Selection:
             restricted = [category for category in self.categories if category.restricted]
             return self._rows_of(unreviewed_holds().filter(category__in=restricted))
         if lane == Lane.OVERDUE:
-            return is_open & matrix.mask_of(overdue_message_ids(self.categories))
+            return is_open & matrix.mask_of(
+                overdue_message_ids(user, self.categories, with_own=not self.category)
+            )
         if lane == Lane.UNSURE:
-            return is_open & self._has(matrix.unsure)
+            return self._unsure_rows(is_open & self._has(matrix.unsure))
         if lane == Lane.MINE:
-            mine = Q(user=user) | Q(team=user.team_id) if user.team_id else Q(user=user)
-            return is_open & self._rows_of(Assignment.objects.filter(mine))
+            has_news = Exists(Entry.objects.filter(case=OuterRef("pk"), unread=True))
+            return is_open & self._rows_of(messages_of(owned_by(user).filter(Q(resolved_at=None) | has_news)))
         if user.is_limited:
             raise PermissionDenied
-        return queues.unsorted_rows(matrix)
+        return unsorted_rows(matrix)
 
     def _ordered(self, limit: int | None) -> tuple[Rows, queues.Keys]:
         if self.ranker and self.is_ranked and limit:
@@ -197,6 +222,37 @@ class Selection:
     def _rows_of(self, things: QuerySet) -> Mask:
         return self.matrix.mask_of(things.values_list("message_id", flat=True))
 
+    def _unsure_rows(self, doubted: Mask) -> Mask:
+        """A doubt is settled once the message is accepted anywhere, or its case is resolved."""
+        if len(taken := self.matrix.message_id[doubted & (self.matrix.case != 0)]):
+            verdicts = Verdict.objects.filter(category__in=known_categories(self.user))
+            later_yes = verdicts.filter(message=OuterRef("message"), answer=Answer.YES, pk__gt=OuterRef("pk"))
+            is_resolved = Exists(
+                Case.objects.filter(pk=OuterRef("message__entry__case")).exclude(resolved_at=None)
+            )
+            doubts = verdicts.filter(
+                ~Exists(later_yes), ~is_resolved, answer=Answer.UNSURE, message__in=taken.tolist()
+            )
+            return doubted & ((self.matrix.case == 0) | self._rows_of(doubts))
+        return doubted
+
+    def _own_rows(self) -> Mask:
+        """For someone with limits: their categories' messages, what they accepted or own, and those cases."""
+        own_yes = Verdict.objects.filter(message=OuterRef("message"), user=self.user, answer=Answer.YES)
+        accepted = self._rows_of(Need.objects.filter(Exists(own_yes)).exclude(category__in=self.worked))
+        mask = self._likely_rows() | accepted | self._rows_of(messages_of(owned_by(self.user)))
+        return self.with_cases(mask, self._has(self.matrix.accepted) | accepted)
+
+    def with_cases(self, mask: Mask, members: Mask) -> Mask:
+        """The mask, and every message that shares a case with one of `members`."""
+        cases = self.matrix.case
+        return mask | np.isin(cases, np.unique(cases[members & (cases != 0)]))
+
+    def _partner_rows(self, partner_id: int) -> Mask:
+        has_it = Q(referrals__partner=partner_id, referrals__category__in=known_categories(self.user))
+        messages = Message.objects.filter(has_it, referrals__status__in=["waiting", "accepted"])
+        return self.matrix.mask_of(messages.values_list("pk", flat=True))
+
     def _likely_rows(self) -> Mask:
         mask = self._has(self.matrix.accepted)
         for ranker in rankers_for(self.categories):
@@ -218,29 +274,34 @@ class Selection:
             return matrix.state == SET_ASIDE[status].value
         if status in (Status.ACCEPTED, Status.REJECTED, Status.UNSURE):
             return self._has(getattr(matrix, status))
-        cases = Case.objects.filter(category__in=self.categories)
-        return self._rows_of(
-            cases.filter(due_at__isnull=False)
-            if status == Status.TO_DO
-            else cases.filter(outcome=Outcome(status))
-        )
+        if status == Status.OPEN_CASE:
+            return self._rows_of(messages_of(Case.objects.filter(resolved_at=None)))
+        if status != Status.TO_DO:
+            return self._rows_of(Need.objects.filter(category__in=self.categories, outcome=Outcome(status)))
+        to_do = self._rows_of(live_needs().filter(category__in=self.categories, due_at__isnull=False))
+        # An unread follow-up is something to do too, and brings its case to the top.
+        unread = self._rows_of(Entry.objects.filter(case__isnull=False, unread=True))
+        return to_do | (unread & self.with_cases(to_do, to_do))
 
     def _assignee_rows(self, assignee: str) -> Mask:
-        if assignee == "nobody":
-            return ~self._rows_of(Assignment.objects.all())
-        kind, pk = assignee.split("-")
-        return self._rows_of(Assignment.objects.filter(**{kind: int(pk)}))
+        if assignee == NOBODY:
+            return ~self._rows_of(messages_of(Case.objects.exclude(user=None, team=None)))
+        return self._rows_of(messages_of(Case.objects.filter(**owner_fields(assignee))))
+
+    def count(self, mask: Mask) -> int:
+        return count_cases(self.matrix, mask) if self.lists_cases else int(np.count_nonzero(mask))
+
+
+def count_cases(matrix: Matrix, mask: Mask) -> int:
+    """A message without a case counts as one."""
+    cases = matrix.case[mask]
+    return len(np.unique(cases[cases != 0])) + int(np.count_nonzero(cases == 0))
+
+
+def unsorted_rows(matrix: Matrix) -> Mask:
+    return queues.unsorted_rows(matrix) & (matrix.case == 0)
 
 
 def start_of(day: date, clock: time = time.min) -> int:
     day = min(max(day, date(1900, 1, 1)), date(9000, 1, 1))
     return int(datetime.combine(day, clock, timezone.get_current_timezone()).timestamp())
-
-
-def places_within(place_id: int) -> list[int]:
-    found, level = [], [place_id]
-    while level:
-        found += level
-        inside = Place.objects.filter(parent__in=level).order_by().values_list("pk", flat=True)
-        level = list(set(inside) - set(found))
-    return found

@@ -1,15 +1,22 @@
 import json
+from collections.abc import Sequence
 from functools import partial
+from itertools import cycle
+from typing import Any
 
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from ingest.models import Message
+from lexicons.errors import InputError
 from lexicons.readings import corrected_text
 from triage.categories.access.masking import mask_numbers, text_for
 from triage.categories.models import State
-from triage.core.api import IdField
+from triage.core.api import Data, IdField
+from triage.desk.inbox.conflicts import Terms
 
 MOST_AT_ONCE = 1000
+LONGEST_TEXT = 4000
 
 SlugField = partial(serializers.CharField, max_length=80)
 
@@ -19,6 +26,37 @@ class MessageIdsField(serializers.ListField):
 
     def __init__(self) -> None:
         super().__init__(min_length=1, max_length=MOST_AT_ONCE)
+
+
+class VersionField(serializers.ListField):
+    child = serializers.IntegerField(min_value=0, max_value=2**53)
+
+    def to_internal_value(self, data: Any) -> list[int]:
+        return super().to_internal_value(data if isinstance(data, list) else [data])
+
+
+class WriteSerializer(serializers.Serializer):
+    """What every action on a message or a case may say."""
+
+    version = VersionField(
+        required=False,
+        max_length=MOST_AT_ONCE,
+        help_text="The `version` that you saw, or one for each message. If it is stale, the answer is 409.",
+    )
+    overwrite = serializers.BooleanField(default=False, help_text="Go ahead in spite of what a 409 said.")
+
+
+class RetrySerializer(WriteSerializer):
+    key = serializers.SlugField(
+        max_length=64, default="", help_text="Makes a retry harmless, and names the action for undo."
+    )
+
+
+def terms_of(data: Data, message_ids: Sequence[int]) -> Terms:
+    versions = data.get("version", [])
+    if len(versions) not in (0, 1, len(message_ids)):
+        raise InputError(_("Give one version, or one for each message."))
+    return Terms(data.get("key", ""), dict(zip(message_ids, cycle(versions))), data["overwrite"])
 
 
 class MaskedField(serializers.CharField):
@@ -41,6 +79,9 @@ class MessageSerializer(serializers.Serializer):
     partial = serializers.BooleanField()  # type: ignore[assignment]
     urgent = serializers.BooleanField(source="entry.urgent")
     state = serializers.SerializerMethodField()
+    language = serializers.CharField(source="entry.language", help_text="Empty if it is not known.")
+    case = serializers.IntegerField(source="entry.case", allow_null=True)
+    unread = serializers.BooleanField(source="entry.unread", help_text="By the owner of its case.")
 
     def get_read_as(self, message: Message) -> str:
         return corrected_text(mask_numbers(message.text), json.loads(message.entry.corrections))
@@ -49,14 +90,9 @@ class MessageSerializer(serializers.Serializer):
         return State(message.entry.state).name.lower()
 
 
-class RankedMessageSerializer(MessageSerializer):
-    score = serializers.FloatField(allow_null=True, help_text="Log-odds that it belongs.")
-    keyword_match = serializers.BooleanField(allow_null=True)
-
-
 class EventSerializer(serializers.Serializer):
     at = serializers.DateTimeField()
-    user = serializers.CharField()
+    user = serializers.CharField(allow_null=True)
     kind = serializers.CharField()
     category = serializers.CharField(source="category.slug", allow_null=True)
     text = MaskedField()
@@ -65,13 +101,31 @@ class EventSerializer(serializers.Serializer):
 class StandingSerializer(serializers.Serializer):
     category = serializers.CharField(source="category.slug")
     answer = serializers.CharField(source="verdict.answer", allow_null=True)
-    outcome = serializers.CharField(source="case.outcome", allow_null=True)
-    due_at = serializers.DateTimeField(source="case.due_at", allow_null=True)
+    outcome = serializers.CharField(source="need.outcome", allow_null=True)
+    due_at = serializers.DateTimeField(source="need.due_at", allow_null=True)
     held_by = serializers.CharField(source="hold.cause", allow_null=True)
+
+
+class RankedMessageSerializer(MessageSerializer):
+    categories = StandingSerializer(many=True)
+    score = serializers.FloatField(allow_null=True, help_text="Log-odds that it belongs.")
+    keyword_match = serializers.BooleanField(allow_null=True)
+
+
+class CaseSerializer(serializers.Serializer):
+    id = serializers.IntegerField(source="case.pk")
+    reference = serializers.CharField()
+    status = serializers.CharField()
+    owner = serializers.CharField(source="case.owner", allow_null=True)
+    assignee = serializers.CharField(source="case.owner_key")
+    due_at = serializers.DateTimeField(allow_null=True, help_text="With a partner, the date to chase them.")
+    unread = serializers.BooleanField()
+    messages = serializers.ListField(source="message_ids", child=serializers.IntegerField())
 
 
 class DossierSerializer(MessageSerializer):
     categories = StandingSerializer(many=True)
+    version = serializers.IntegerField(help_text="Send it with a write, so that a stale one is refused.")
     timeline = EventSerializer(many=True)
     assigned_to = serializers.CharField(allow_null=True)
     claimed_by = serializers.CharField(allow_null=True)

@@ -1,5 +1,9 @@
 from django.dispatch import Signal
 
-# Inside the transaction, before `user` ends the cases of `message_ids` in `category`, or in all for None.
-# A receiver ends what depends on those cases. It returns a warning of that for the user, or None.
-cases_ending = Signal()
+# Inside the transaction, before `user` ends the needs of `message_ids` in `category`, or in all for None.
+# A receiver ends what depends on those needs, and adds a warning of that to `objections`.
+needs_ending = Signal()
+# With `message_ids` that are about to join a case. A receiver returns those that answer a question of ours.
+finding_answers = Signal()
+# Inside the transaction, with `message_ids`, after Undo or a split has changed their needs or their cases.
+needs_changed = Signal()

@@ -1,58 +1,58 @@
+"""The inbox's list, and its smaller pages."""
+
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-import numpy as np
+from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import urlencode
-from rest_framework import serializers
 
 from ingest.models import Gateway
-from triage.accounts.models import User, staff_who
+from triage.accounts.models import Team, User
 from triage.accounts.requests import PageRequest
-from triage.categories.access.visibility import memberships, visible_message, worked_categories
+from triage.categories.access.visibility import memberships, visible_message
 from triage.categories.backlog import new_messages
 from triage.categories.matrix.arrays import row_blocks
 from triage.categories.models import Category
 from triage.core.abilities import Can
-from triage.core.api import validated
 from triage.core.menu import menu_for
 from triage.core.pages import page
+from triage.desk.inbox.actions import WIDE
 from triage.desk.inbox.cards import cards_for
-from triage.desk.inbox.counts import arrivals, counted_sidebar_items, sidebar_items
-from triage.desk.inbox.details import message_details
+from triage.desk.inbox.cases.owners import assignees
+from triage.desk.inbox.counts import counted_sidebar_items, sidebar_items
 from triage.desk.inbox.filters import Lane, Status
 from triage.desk.inbox.groups import similar_groups
-from triage.desk.inbox.models import Outcome
-from triage.desk.inbox.ownership import assignees
+from triage.desk.inbox.history import RecentActions
+from triage.desk.inbox.languages import language_choices
 from triage.desk.inbox.panels import render_panels
-from triage.desk.inbox.queries import FilterSerializer, filters_of, parse_filters
+from triage.desk.inbox.queries import parse_filters
 from triage.desk.inbox.selection import Selection, start_of
 from triage.gazetteer.models import Place
 
 # The page comes with two screens of rows, and its script fetches more at once.
 FIRST_ROWS = 16
 LATER_ROWS = 60
+ACTIONS_SHOWN = 30
 RECENT = timedelta(days=7)
-
-
-class ArrivalsSerializer(FilterSerializer):
-    after = serializers.IntegerField(min_value=0, max_value=2**53, default=0)
+# A search looks in every list, and keeps the filters that the user chose.
+DROPPED_BY_SEARCH = ("q", "category", "lane", "state", "ids", "sender_of", "order")
 
 
 @page(Can.SIGN_IN)
 def home(request: PageRequest) -> HttpResponse:
-    return redirect(menu_for(request.user)["main"][0].url_name)
+    return redirect(menu_for(request.user)[0].items[0].url_name)
 
 
 @page(Can.READ)
 def inbox(request: PageRequest) -> HttpResponse:
     user, filters = request.user, parse_filters(request.GET)
-    if not request.GET and (worked := worked_categories(user)):
-        return redirect(f"{request.path}?{urlencode({'category': worked[0].slug})}")
+    if not request.GET and not getattr(request, "refusal", None) and (start := _own_work(user)):
+        return redirect(f"{request.path}?{urlencode(start)}")
     if filters.lane == Lane.SCREEN:
         return redirect("screening:lane")
     selection = Selection(user, filters)
@@ -69,16 +69,30 @@ def inbox(request: PageRequest) -> HttpResponse:
         "sidebar": sidebar_items(selection),
         "saved_views": user.saved_views.all(),
         "categories": categories,
-        "safe_category": _safe_category(categories),
+        "restricted": [category for category in categories if category.restricted],
         "newest_id": selection.matrix.newest_id(selection.visible),
+        "wide": WIDE,
+        "kept_in_search": [
+            each for each in request.GET.items() if each[1] and each[0] not in DROPPED_BY_SEARCH
+        ],
         "tools": render_panels(request, "tools", selection),
         "bulk_actions": render_panels(request, "bulk", selection),
-        **_totals(selection),
+        **totals(selection),
         **_rows(selection, FIRST_ROWS),
     }
     if not context["cards"]:
         context |= {"is_new": not selection.visible.any(), "is_unranked": new_messages().exists()}
     return render(request, "inbox/inbox.html", context)
+
+
+def _own_work(user: User) -> dict[str, str]:
+    """Their own cases, or else what is urgent, or else the queue of theirs with most to read."""
+    items = counted_sidebar_items(user)
+    for lane in (Lane.MINE, Lane.URGENT) if user.can(Can.DECIDE) else ():
+        if any(item.lane == lane and item.to_read for item in items):
+            return {"lane": lane.value}
+    queues = [(item.to_read or 0, item.category.slug) for item in items if item.category]
+    return {"category": max(queues, key=lambda queue: queue[0])[1]} if queues else {}
 
 
 def _narrow_to_recent(selection: Selection) -> None:
@@ -89,28 +103,21 @@ def _narrow_to_recent(selection: Selection) -> None:
         selection.filters = replace(selection.filters, since=since)
 
 
-def _safe_category(categories: list[Category]) -> Category | None:
-    """The category that the restrict key moves a message to. One with cleared staff is preferred."""
-    restricted = [category for category in categories if category.restricted]
-    if len(restricted) > 1:
-        return (
-            Category.objects.filter(restricted=True, members__in=staff_who(Can.DECIDE)).order_by("pk").first()
-            or restricted[0]
-        )
-    return next(iter(restricted), None)
-
-
-def _totals(selection: Selection) -> dict[str, Any]:
+def totals(selection: Selection) -> dict[str, Any]:
+    """`whole` ignores the dates, and so agrees with the side bar."""
     received, wanted, since = selection.matrix.received, selection.asked_for, selection.filters.since
-    totals: dict[str, Any] = {"total": int(np.count_nonzero(selection.mask & wanted))}
+    found: dict[str, Any] = {
+        "total": selection.count(selection.mask & wanted),
+        "whole": selection.count(wanted),
+    }
     if since and (older := wanted & (received < start_of(since))).any():
         oldest = min(received.take(rows).min() for rows in row_blocks(older) if len(rows))
-        totals |= {
-            "older": int(np.count_nonzero(older)),
+        found |= {
+            "older": selection.count(older),
             "oldest": datetime.fromtimestamp(oldest, UTC),
             "day_before": since - timedelta(days=1),
         }
-    return totals
+    return found
 
 
 def _rows(selection: Selection, limit: int) -> dict[str, Any]:
@@ -129,26 +136,15 @@ def more_rows(request: PageRequest) -> HttpResponse:
 
 
 @page(Can.READ)
-def sidebar(request: PageRequest) -> HttpResponse:
-    data = validated(ArrivalsSerializer, request.GET)
-    selection = Selection(request.user, filters_of(data))
-    context = {
-        "sidebar": counted_sidebar_items(request.user),
-        "filters": selection.filters,
-        "arrivals": arrivals(selection, data["after"]),
-    }
-    return render(request, "inbox/counts.html", context)
-
-
-@page(Can.READ)
 def filter_form(request: PageRequest) -> HttpResponse:
     context = {
         "filters": parse_filters(request.GET),
-        "query": request.GET,
         "states": Status.choices,
         "places": Place.objects.only("name"),
         "gateways": Gateway.objects.only("name"),
         "assignees": assignees(),
+        "languages": language_choices(),
+        "partners": Team.objects.filter(is_partner=True),
     }
     return render(request, "inbox/filter_form.html", context)
 
@@ -163,20 +159,10 @@ def message_link(request: PageRequest, pk: int) -> HttpResponse:
     return redirect(f"{reverse('inbox:inbox')}?ids={visible_message(request.user, pk).pk}")
 
 
-@page(Can.READ)
-def message_context(request: PageRequest, pk: int) -> HttpResponse:
-    user: User = request.user
-    message = visible_message(user, pk)
-    context = {
-        "message": message,
-        "worked": worked_categories(user),
-        "open_categories": [category for category in memberships(user) if not category.restricted],
-        "outcomes": [choice for choice in Outcome.choices if choice[0] != Outcome.REFERRED],
-        "panels": render_panels(request, "message", message),
-        **message_details(user, message),
-    }
-    context["is_held"] = any(status.hold for status in context["categories"])
-    return render(request, "inbox/context.html", context)
+@page(Can.DECIDE)
+def recent_actions(request: PageRequest) -> HttpResponse:
+    shown = Paginator(RecentActions(request.user), ACTIONS_SHOWN).get_page(request.GET.get("page"))
+    return render(request, "inbox/recent_actions.html", {"page": shown})
 
 
 @page(Can.READ)

@@ -1,37 +1,45 @@
 """Endpoints that change what becomes of messages."""
 
-import secrets
-
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
 from triage.accounts.requests import ApiRequest
 from triage.categories.access.visibility import visible_message, worked_category
+from triage.categories.matrix.ledger import changing, touch
 from triage.categories.models import Category
 from triage.core.abilities import Can
 from triage.core.api import Data, endpoint
-from triage.desk.inbox import backlog, cases, decisions, ownership, reports, timeline
-from triage.desk.inbox.filters import ASSIGNEE
-from triage.desk.inbox.models import Decision, Event, Outcome
+from triage.desk.inbox import backlog, claims, decisions, reports, timeline
+from triage.desk.inbox import undo as undoing
+from triage.desk.inbox.cases.rules import route
+from triage.desk.inbox.conflicts import check_fresh, require_visible
+from triage.desk.inbox.history import RecentActions
+from triage.desk.inbox.languages import language_name
+from triage.desk.inbox.models import Decision, Event
 from triage.desk.inbox.queries import FilterSerializer, filters_of
 from triage.desk.inbox.selection import Selection
-from triage.desk.inbox.serializers import CountSerializer, CreatedSerializer, MessageIdsField, SlugField
+from triage.desk.inbox.serializers import (
+    LONGEST_TEXT,
+    CountSerializer,
+    CreatedSerializer,
+    MessageIdsField,
+    RetrySerializer,
+    SlugField,
+    WriteSerializer,
+    terms_of,
+)
 
-LONGEST_TEXT = 4000
 
-
-class DecideSerializer(serializers.Serializer):
+class DecideSerializer(RetrySerializer):
     action = serializers.ChoiceField(decisions.Action.values)
     messages = MessageIdsField()
     category = SlugField(
         required=False, allow_blank=True, help_text="Where the verdict is given, or a move starts."
     )
     target = SlugField(required=False, help_text="Where a move ends.")
-    overwrite = serializers.BooleanField(
-        default=False,
-        help_text="Replace a colleague's verdict, and withdraw the referrals of a case that ends.",
+    grace = serializers.BooleanField(
+        default=False, help_text="Lets you undo a move into a restricted category for 30 seconds."
     )
-    key = serializers.SlugField(required=False, max_length=64, help_text="Makes a retry harmless.")
 
 
 class UndoSerializer(serializers.Serializer):
@@ -42,21 +50,20 @@ class DecisionSerializer(serializers.Serializer):
     key = serializers.CharField()
 
 
-class SetOutcomeSerializer(serializers.Serializer):
-    messages = MessageIdsField()
-    category = SlugField()
-    outcome = serializers.ChoiceField(Outcome.choices)
-    due_at = serializers.DateTimeField(required=False, allow_null=True)
-
-
-class AssignSerializer(serializers.Serializer):
-    messages = MessageIdsField()
-    assignee = serializers.RegexField(ASSIGNEE, help_text="user-ID, team-ID or nobody.")
-
-
-class AssigneeSerializer(serializers.Serializer):
-    key = serializers.CharField()
+class PastActionSerializer(serializers.Serializer):
+    key = serializers.CharField(source="decision.key")
+    at = serializers.DateTimeField(source="decision.at")
+    action = serializers.CharField(source="decision.action")
     name = serializers.CharField()
+    messages = serializers.ListField(source="message_ids", child=serializers.IntegerField())
+    undone = serializers.BooleanField(source="decision.undone")
+    can_undo = serializers.BooleanField()
+
+
+class LanguageSerializer(WriteSerializer):
+    language = serializers.RegexField(
+        r"^[a-z]{2,3}$", allow_blank=True, help_text="Empty if it is not known."
+    )
 
 
 class ClaimSerializer(serializers.Serializer):
@@ -90,53 +97,57 @@ def _any_category(slug: str | None) -> Category | None:
 def decide(request: ApiRequest, data: Data) -> Decision:
     """Give a verdict on, move, set aside or mark some messages. 409 warns of a colleague or a referral."""
     category = worked_category(request.user, data["category"]) if data.get("category") else None
+    terms = terms_of(data, data["messages"])
     return decisions.decide(
         request.user,
-        data.get("key") or secrets.token_hex(16),
+        terms.key,
         data["action"],
         data["messages"],
         category,
         _any_category(data.get("target")),
-        overwrite=data["overwrite"],
+        overwrite=terms.overwrite,
+        versions=terms.versions,
+        grace=data["grace"],
     )
+
+
+@endpoint(Can.DECIDE, gives=PastActionSerializer, many=True)
+def list_decisions(request: ApiRequest) -> RecentActions:
+    """Your actions of the last seven days, newest first."""
+    return RecentActions(request.user)
 
 
 @endpoint(Can.DECIDE, takes=UndoSerializer)
 def undo(request: ApiRequest, data: Data, key: str) -> None:
     """Undo one of your own decisions."""
-    decisions.undo(request.user, key[:64], overwrite=data["overwrite"])
+    undoing.undo(request.user, key[:64], overwrite=data["overwrite"])
 
 
-@endpoint(Can.DECIDE, takes=SetOutcomeSerializer)
-def set_outcome(request: ApiRequest, data: Data) -> None:
-    """Say what accepted messages need in one category, and by when."""
-    decisions.require_visible(request.user, data["messages"])
-    category = worked_category(request.user, data["category"])
-    cases.set_outcome(request.user, category, set(data["messages"]), data["outcome"], data.get("due_at"))
-
-
-@endpoint(Can.READ, gives=AssigneeSerializer, many=True)
-def list_assignees(request: ApiRequest) -> list[dict[str, str]]:
-    """The people and departments to whom messages can be assigned."""
-    return [{"key": key, "name": name} for key, name in ownership.assignees()]
-
-
-@endpoint(Can.DECIDE, takes=AssignSerializer)
-def assign(request: ApiRequest, data: Data) -> None:
-    """Assign messages to a person, a department or nobody."""
-    ownership.assign(request.user, data["messages"], data["assignee"])
+@endpoint(Can.DECIDE, takes=LanguageSerializer)
+def set_language(request: ApiRequest, data: Data, pk: int) -> None:
+    """Say which language a message is in. Templates and assignment rules follow it."""
+    with changing():
+        require_visible(request.user, [pk])
+        name = language_name(data["language"]) or "—"
+        check_fresh(request.user, terms_of(data, [pk]), Event.Kind.LANGUAGE, name)
+        touch([pk], language=data["language"])
+        timeline.record(request.user, [pk], Event.Kind.LANGUAGE, text=name)
+        route([pk])
 
 
 @endpoint(Can.DECIDE, takes=ClaimSerializer)
 def claim(request: ApiRequest, data: Data, pk: int) -> None:
     """Tell colleagues that you have this message open. 409 names whoever has it already."""
-    ownership.claim(request.user, pk, take_over=data["take_over"])
+    claims.claim(request.user, pk, take_over=data["take_over"])
 
 
 @endpoint(Can.DECIDE, takes=NoteSerializer)
 def add_note(request: ApiRequest, data: Data, pk: int) -> None:
     """Add a note to the message's timeline."""
-    timeline.record(request.user, [visible_message(request.user, pk).pk], Event.Kind.NOTE, text=data["text"])
+    with changing():
+        timeline.record(
+            request.user, [visible_message(request.user, pk).pk], Event.Kind.NOTE, text=data["text"]
+        )
 
 
 @endpoint(Can.DECIDE, takes=NeedSerializer, gives=CreatedSerializer)

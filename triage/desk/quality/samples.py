@@ -24,6 +24,7 @@ from triage.categories.matrix.cache import current_matrix
 from triage.categories.matrix.ledger import changing, mark_stale, touch
 from triage.categories.models import Answer, Category, Verdict
 from triage.desk.inbox import decisions
+from triage.desk.inbox.undo import undo
 from triage.desk.quality.models import Draw, Sample, Tail
 
 SAMPLE_SIZE = 500
@@ -96,7 +97,7 @@ def withdraw(user: User, draw_id: int) -> Draw:
     with changing():
         draw = get_object_or_404(_own_draws(user), pk=draw_id)
         for key in draw.decision_keys:
-            decisions.undo(user, key)
+            undo(user, key)
         if draw.rejected_in:
             refusals = Verdict.objects.filter(message=draw.message_id, user=user, answer=Answer.NO)
             refusals.filter(category__in=draw.rejected_in).delete()

@@ -1,33 +1,48 @@
-"""Handing a case to a partner agency, and the partner's answer."""
+"""Handing a case to a partner agency, and taking it back."""
 
 from collections.abc import Collection
+from datetime import date, datetime, time, timedelta
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from ingest.models import Message, Sender
 from lexicons.errors import InputError
-from triage.accounts.audit import audit, audit_views
+from triage.accounts.audit import audit
 from triage.accounts.models import Team, User
-from triage.categories.access.masking import mask_numbers
-from triage.categories.access.visibility import clearances, holds_on, known_categories
+from triage.categories.access.visibility import clearances, held_among, known_categories, visible_among
 from triage.categories.matrix.ledger import changing
-from triage.categories.models import Bar, Category, State
+from triage.categories.models import Answer, Category, Restriction, Verdict
 from triage.core.errors import ConflictError
-from triage.desk.inbox.cases import default_due, set_outcome
-from triage.desk.inbox.models import Case, Event, Outcome
-from triage.desk.inbox.timeline import holding_category, record
+from triage.desk.inbox.cases.grouping import cases_of, whole_cases
+from triage.desk.inbox.cases.needs import default_due, set_outcome
+from triage.desk.inbox.cases.owners import take_if_free
+from triage.desk.inbox.conflicts import Objections
+from triage.desk.inbox.models import Event, Need, Outcome
+from triage.desk.inbox.timeline import holding_category
 from triage.desk.referrals.models import Referral, Shared
+from triage.desk.referrals.sharing import LIVE, Status
+from triage.desk.referrals.telling import tell_later
 
-Status = Referral.Status
-LIVE = [Status.WAITING, Status.ACCEPTED]
+CHASE_AFTER = timedelta(days=7)
+END_OF_WORK = time(17)
 
 
 def refer(
-    user: User, message: Message, category: Category, partner: Team, shared: Collection[str], **notes: str
+    user: User,
+    message: Message,
+    category: Category,
+    partner: Team,
+    shared: Collection[str],
+    follow_ups: Collection[int] = (),
+    chase_on: date | None = None,
+    **notes: str,
 ) -> Referral:
     """`notes` are the note for the partner and, for a restricted message, the ground and a note on it."""
+    if chase_on and not timezone.localdate() <= chase_on < date(9000, 1, 1):
+        raise InputError(_("Choose a day to chase that is not in the past."))
     with changing():
         holder = holding_category(user, message)
         if not holder:
@@ -39,12 +54,20 @@ def refer(
                 raise InputError(_("Sharing a phone number takes the permission to see numbers."))
             if message.sender and message.sender.contact_rule == Sender.ContactRule.NEVER:
                 raise InputError(_("The sender must not be contacted."))
-        for earlier in message.referrals.filter(category=category, partner=partner, status__in=LIVE):
+        members = whole_cases([message.pk])
+        for earlier in Referral.objects.filter(
+            message__in=members, category=category, partner=partner, status__in=LIVE
+        ):
             if not earlier.is_suspended:
                 raise ConflictError(_("This message is already with %s.") % partner.name)
             settle(user, earlier, Status.WITHDRAWN)
-        set_outcome(user, category, [message.pk], Outcome.REFERRED)
-        record(user, [message.pk], Event.Kind.REFER, holder or category, partner.name)
+        # The person's repeats of the same need go with it, or the case would stay due.
+        alike = category.needs.filter(message__in=members).exclude(outcome=Outcome.RESOLVED)
+        ids = {message.pk, *alike.values_list("message", flat=True)}
+        set_outcome(user, category, ids, Outcome.REFERRED)
+        chase_at = datetime.combine(chase_on or timezone.localdate() + CHASE_AFTER, END_OF_WORK)
+        category.needs.filter(message__in=ids).update(chase_at=timezone.make_aware(chase_at))
+        take_if_free(user, cases_of([message.pk]))
         fields = sorted(set(shared))
         audit(
             user,
@@ -52,106 +75,138 @@ def refer(
             f"{partner.name}: {', '.join(fields)} {notes.get('ground', '')}",
             message.pk,
         )
-        return Referral.objects.create(
+        referral = Referral.objects.create(
             message=message, category=category, partner=partner, referred_by=user, shared=fields, **notes
         )
+        log(user, referral, Event.Kind.REFER, partner.name)
+        _tick(user, referral, follow_ups)
+        tell_later(referral)
+        return referral
 
 
-def referrals_of(user: User, message: Message) -> QuerySet[Referral]:
-    """For staff who see the message. One made while it was restricted stays with cleared staff."""
-    is_cleared = Exists(message.restrictions.filter(category__in=clearances(user)))
-    referrals = Referral.objects.filter(Q(ground="") | is_cleared, message=message)
-    return referrals.filter(category__in=known_categories(user)).select_related("partner", "category")
+def refer_many(
+    user: User, message_ids: list[int], categories: Collection[Category], partner: Team, **details: Any
+) -> dict[str, int]:
+    """Each case goes once, for its first category among these. A restricted one needs a ground of its own."""
+    with changing():
+        cases = {each.entry.case or each.pk for each in visible_among(user, message_ids)}
+        held, firsts = held_among(cases), {}
+        accepted = Verdict.objects.filter(
+            message__in=whole_cases(cases), category__in=categories, answer=Answer.YES
+        )
+        for verdict in accepted.order_by("-pk").select_related(
+            "message__entry", "message__sender", "category"
+        ):
+            firsts[verdict.message.entry.case or verdict.message_id] = verdict
+        refusals, count = [], 0
+        for verdict in (firsts[pk] for pk in sorted(firsts.keys() - held)):
+            try:
+                refer(user, verdict.message, verdict.category, partner, **details)
+                count += 1
+            except InputError as refusal:
+                refusals.append(refusal)
+        if not count:
+            raise next(
+                iter(refusals),
+                InputError(_("Only accepted messages that are not restricted can go together.")),
+            )
+        return {"referred": count, "restricted": len(held), "left_out": len(cases) - len(held) - count}
 
 
-def referrals_to(user: User) -> QuerySet[Referral]:
-    """All that a partner sees. A message that was restricted after its referral is hidden again."""
-    holds = holds_on("message")
-    bars = Bar.objects.filter(
-        Q(message=OuterRef("message")) | Q(sender=OuterRef("message__sender")), user=user
+def share_follow_ups(user: User, referral: Referral, message_ids: Collection[int]) -> None:
+    """The partner then sees just these, beside the message that was referred."""
+    with changing():
+        before = set(referral.follow_ups.values_list("pk", flat=True))
+        _tick(user, referral, message_ids)
+        if before != set(message_ids):
+            log(user, referral, Event.Kind.SHARE, referral.partner.name)
+        if set(message_ids) - before:
+            tell_later(referral)
+
+
+def _tick(user: User, referral: Referral, message_ids: Collection[int]) -> None:
+    if set(message_ids) - set(whole_cases([referral.message_id])):
+        raise InputError(_("Only messages of the same case can go with a referral."))
+    for pk in set(message_ids) - set(referral.follow_ups.values_list("pk", flat=True)):
+        audit(user, "message referred", referral.partner.name, pk)
+    referral.follow_ups.set(set(message_ids) - {referral.message_id})
+
+
+def known_referrals(user: User) -> QuerySet[Referral]:
+    """For staff who see the messages. One made while it was restricted stays with cleared staff."""
+    is_cleared = Exists(
+        Restriction.objects.filter(message=OuterRef("message"), category__in=clearances(user))
     )
-    return Referral.objects.filter(
-        ~Q(ground="") | ~Exists(holds),
-        ~Exists(bars),
-        partner=user.team_id or 0,
-        status__in=LIVE,
-        message__entry__state__lt=State.ERASED,
-    ).select_related("category", "message__entry__place", "message__sender")
+    return Referral.objects.filter(Q(ground="") | is_cleared, category__in=known_categories(user))
 
 
-def shared_fields(user: User, referral: Referral) -> dict[str, Any]:
-    """The referral as its partner gets it."""
-    message = referral.message
-    show = str if Shared.NUMBER in referral.shared else mask_numbers
-    fields: dict[str, Any] = {
-        Shared.TEXT: show(message.text),
-        Shared.TRANSLATION: show(message.entry.translation),
-        Shared.PLACE: show(str(message.entry.place or message.place)),
-        Shared.RECEIVED_AT: message.received_at,
-        Shared.NUMBER: message.sender.number if message.sender else "",
-    }
-    if referral.ground:
-        audit_views(user, [message.pk])
-    about = {
-        "id": referral.pk,
-        "at": referral.at,
-        "status": referral.status,
-        "category": referral.category.name,
-    }
-    return about | {"note": show(referral.note)} | {name: fields[name] for name in referral.shared}
+def referrals_of(user: User, message_ids: Collection[int]) -> QuerySet[Referral]:
+    return known_referrals(user).filter(message__in=list(message_ids)).select_related("partner", "category")
 
 
-def withdraw_all(user: User, message_ids: Collection[int], category: Category | None) -> str | None:
-    """Withdraws the referrals of cases that are ending, and gives a warning of those that the user may see.
+def needs_of(referral: Referral) -> QuerySet[Need]:
+    needs = Need.objects.filter(message__in=whole_cases([referral.message_id]), category=referral.category)
+    return needs.filter(outcome=Outcome.REFERRED)
+
+
+def withdraw_all(
+    user: User, message_ids: Collection[int], category: Category | None, objections: Objections
+) -> None:
+    """Withdraws the referrals of needs that are ending, with a warning of those that the user may see.
 
     A referral in a restricted category is left to those who are cleared for it.
     """
     live = Referral.objects.filter(message__in=message_ids, status__in=LIVE)
     live = live.filter(category=category) if category else live.filter(category__in=known_categories(user))
-    partners = set()
     for referral in live.select_related("message", "partner", "category"):
-        if referral in referrals_of(user, referral.message):
-            partners.add(referral.partner.name)
+        if referral in referrals_of(user, [referral.message_id]):
+            ending = _("Going on withdraws the referral, and Undo does not send it again.")
+            warning = f"{_('This was referred to %s.') % referral.partner.name} {ending}"
+            objections.add(referral.message_id, warning, _("Withdraw and go on"))
         settle(user, referral, Status.WITHDRAWN)
-    if not partners:
-        return None
-    # The inbox knows this warning by its last sentence, which its template repeats.
-    ending = _("Going on withdraws the referral, and Undo does not send it again.")
-    return f"{_('This was referred to %s.') % ', '.join(sorted(partners))} {ending}"
 
 
-def update_due_times(message_ids: Collection[int]) -> None:
-    """A case that a partner has accepted is ours again, and due, while a restriction hides it from them."""
-    accepted = Referral.objects.filter(message__in=message_ids, status=Status.ACCEPTED)
-    for referral in accepted.filter(ground="").select_related("message", "category"):
-        same = {"message": referral.message_id, "category": referral.category}
-        case = Case.objects.filter(outcome=Outcome.REFERRED, **same)
-        if all(each.is_suspended for each in accepted.filter(**same)):
-            case.filter(due_at=None).update(due_at=default_due(referral.category))
+def follow_referrals(message_ids: Collection[int]) -> None:
+    """A referred need is due unless a partner has accepted it and can see it. With no partner, it is ours."""
+    for need in Need.objects.filter(message__in=message_ids, outcome=Outcome.REFERRED).select_related(
+        "category"
+    ):
+        theirs = Referral.objects.filter(message__in=whole_cases([need.message_id]), category=need.category)
+        live = [each for each in theirs if each.is_live]
+        if any(each.status == Status.ACCEPTED and not each.is_suspended for each in live):
+            need.due_at = None
         else:
-            case.update(due_at=None)
+            need.due_at = need.due_at or default_due(need.category)
+        if theirs and not live:
+            need.outcome, need.chase_at = Outcome.NEEDS_ACTION, None
+        need.save(update_fields=["outcome", "due_at", "chase_at"])
 
 
-def settle(user: User, referral: Referral, status: Referral.Status) -> None:
-    """The case stays due until a partner accepts, and is ours again when none has it."""
+def log(user: User, referral: Referral, kind: str, text: str) -> None:
+    """A line about a referral is as secret as the referral."""
+    holds = Restriction.objects.filter(message=referral.message_id).order_by("released", "category")
+    is_own = holds.filter(category__members=referral.referred_by_id)
+    holder = (
+        (is_own.first() or holds.first()) if referral.ground and not referral.category.restricted else None
+    )
+    category_id = holder.category_id if holder else referral.category_id
+    referral.events.create(
+        message_id=referral.message_id, user=user, kind=kind, category_id=category_id, text=text
+    )
+
+
+def settle(user: User, referral: Referral, status: Referral.Status, text: str = "") -> bool:
+    """False if it had that status, or had ended."""
     kinds = {
         Status.ACCEPTED: Event.Kind.TAKE_REFERRAL,
         Status.DECLINED: Event.Kind.DECLINE_REFERRAL,
         Status.WITHDRAWN: Event.Kind.WITHDRAW_REFERRAL,
+        Status.FINISHED: Event.Kind.FINISH_REFERRAL,
     }
     with changing():
-        if (
-            not Referral.objects.filter(pk=referral.pk, status__in=LIVE)
-            .exclude(status=status)
-            .update(status=status)
-        ):
-            return
-        holds = Category.objects.filter(restrictions__message=referral.message_id)
-        seen_in = holds.first() if referral.ground else referral.category
-        record(user, [referral.message_id], kinds[status], seen_in, referral.partner.name)
-        same = {"message": referral.message_id, "category": referral.category}
-        case = Case.objects.filter(outcome=Outcome.REFERRED, **same)
-        if status == Status.ACCEPTED:
-            case.update(due_at=None)
-        elif case.exists() and not Referral.objects.filter(status__in=LIVE, **same).exists():
-            set_outcome(user, referral.category, [referral.message_id], Outcome.NEEDS_ACTION)
+        unsettled = Referral.objects.filter(pk=referral.pk, status__in=LIVE).exclude(status=status)
+        if not unsettled.update(status=status, tell_at=None):
+            return False
+        log(user, referral, kinds[status], text or referral.partner.name)
+        follow_referrals(whole_cases([referral.message_id]))
+        return True

@@ -5,20 +5,28 @@ from rest_framework import serializers
 
 from ingest.models import Outgoing
 from ingest.segments import count_segments, is_gsm
+from ingest.tables.reader import Upload
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
 from triage.accounts.requests import ApiRequest
-from triage.categories.access.visibility import known_categories, visible_message, with_slug
+from triage.categories.access.visibility import audit_held, known_categories, visible_message, with_slug
+from triage.categories.matrix.ledger import changing
 from triage.core.abilities import Can
 from triage.core.api import Data, endpoint
-from triage.desk.inbox.serializers import MaskedField, MessageIdsField, SlugField
+from triage.desk.inbox.actions import perform
+from triage.desk.inbox.cases.needs import set_outcome
+from triage.desk.inbox.conflicts import Objections
+from triage.desk.inbox.conversation import Turn, conversation
+from triage.desk.inbox.languages import language_of
+from triage.desk.inbox.models import Event, Outcome
+from triage.desk.inbox.serializers import LONGEST_TEXT as LONGEST_NOTE
+from triage.desk.inbox.serializers import MaskedField, MessageIdsField, RetrySerializer, SlugField, terms_of
 from triage.desk.replies import sending
-from triage.desk.replies.conversation import Turn, conversation
 from triage.desk.replies.models import AcknowledgementPolicy, ReplyTemplate
-from triage.desk.replies.suggestions import likeliest_templates, usable_templates
+from triage.desk.replies.suggestions import MOST_SUGGESTIONS, likeliest_templates
+from triage.desk.replies.templating import import_templates, save_wording, usable_templates
 
 LONGEST_TEXT = 1600
-MOST_TEMPLATES = 500
 
 
 class TextDraftSerializer(serializers.Serializer):
@@ -31,9 +39,15 @@ class CostSerializer(serializers.Serializer):
     alphabet = serializers.CharField()
 
 
-class ReplySerializer(serializers.Serializer):
-    text = serializers.CharField(max_length=LONGEST_TEXT)
-    key = serializers.SlugField(max_length=64, default="", help_text="Makes a retry harmless.")
+class ReplySerializer(RetrySerializer):
+    text = serializers.CharField(max_length=LONGEST_TEXT, help_text="It may hold {reference} and {place}.")
+
+
+class ClosingReplySerializer(ReplySerializer):
+    resolve = serializers.BooleanField(default=False, help_text="Also resolve the case.")
+    note = serializers.CharField(
+        max_length=LONGEST_NOTE, allow_blank=True, default="", help_text="What was done."
+    )
 
 
 class QueuedReplySerializer(serializers.Serializer):
@@ -44,6 +58,9 @@ class QueuedReplySerializer(serializers.Serializer):
 
 class BulkDraftSerializer(ReplySerializer):
     messages = MessageIdsField()
+    translate = serializers.BooleanField(
+        default=False, help_text="If the text is a template's, send each person the one in their language."
+    )
 
 
 class BulkReplySerializer(BulkDraftSerializer):
@@ -68,14 +85,35 @@ class TurnSerializer(serializers.Serializer):
     state = serializers.CharField(source="outgoing.state", allow_null=True)
 
 
-class ReplyTemplateSerializer(serializers.Serializer):
+class WordingSerializer(serializers.Serializer):
+    translations = serializers.DictField(
+        child=serializers.CharField(max_length=LONGEST_TEXT, allow_blank=True),
+        required=False,
+        help_text="The text in other languages, by their codes.",
+    )
+
+
+class ReplyTemplateSerializer(WordingSerializer):
     id = serializers.IntegerField(read_only=True)
+    name = serializers.CharField(max_length=80, allow_blank=True, default="")
     category = SlugField(source="category.slug", required=False, allow_blank=True, allow_null=True)
     language = serializers.RegexField(r"^[a-z]{2,3}$", allow_blank=True, default="")
     text = serializers.CharField(max_length=LONGEST_TEXT)
+    closes = serializers.BooleanField(default=False, help_text="Offer it when a case is resolved.")
 
 
-class AcknowledgementSerializer(TextDraftSerializer):
+class TemplateFileSerializer(serializers.Serializer):
+    file = serializers.FileField(
+        help_text="A table with `text`, and optionally `name`, `category` and `language`."
+    )
+
+
+class ImportedTemplatesSerializer(serializers.Serializer):
+    added = serializers.IntegerField()
+    changed = serializers.IntegerField()
+
+
+class AcknowledgementSerializer(TextDraftSerializer, WordingSerializer):
     enabled = serializers.BooleanField()
 
 
@@ -90,34 +128,50 @@ def count_cost(request: ApiRequest, data: Data) -> Data:
     }
 
 
-@endpoint(Can.DECIDE, takes=ReplySerializer, gives=QueuedReplySerializer)
+@endpoint(Can.DECIDE, takes=ClosingReplySerializer, gives=QueuedReplySerializer)
 def reply(request: ApiRequest, data: Data, pk: int) -> Outgoing:
     """Queue a reply, through the gateway that the message came by."""
-    return sending.reply(request.user, visible_message(request.user, pk), data["text"], data["key"])
+    user, message, terms = request.user, visible_message(request.user, pk), terms_of(data, [pk])
+
+    def resolve(objections: Objections) -> None:
+        objections.add_if_stale(Event.Kind.OUTCOME)
+        objections.add_if_stale(Event.Kind.REPLY)
+        set_outcome(user, None, [pk], Outcome.RESOLVED, data["note"])
+
+    with changing():
+        if data["resolve"]:
+            perform(user, terms, Event.Kind.OUTCOME, [pk], resolve, Outcome.RESOLVED)
+        return sending.reply(user, message, data["text"], terms)
 
 
 @endpoint(Can.READ, gives=TurnSerializer, many=True)
 def show_conversation(request: ApiRequest, pk: int) -> list[Turn]:
     """The latest that this message's sender wrote and was sent, with delivery states."""
-    return conversation(request.user, visible_message(request.user, pk))
+    turns = conversation(request.user, visible_message(request.user, pk))
+    audit_held(request.user, [turn.message.pk for turn in turns if turn.message])
+    return turns
 
 
 @endpoint(Can.DECIDE, takes=BulkDraftSerializer, gives=BulkPlanSerializer)
 def preview_bulk_reply(request: ApiRequest, data: Data) -> sending.BulkPlan:
     """Who would get a bulk reply, and what it would cost. Nothing is sent."""
-    return sending.plan_bulk_reply(request.user, data["messages"], data["text"])
+    return sending.plan_bulk_reply(request.user, data["messages"], data["text"], translate=data["translate"])
 
 
 @endpoint(Can.DECIDE, takes=BulkReplySerializer, gives=BulkPlanSerializer)
 def bulk_reply(request: ApiRequest, data: Data) -> sending.BulkPlan:
     """Send one text to the senders of many messages."""
-    return sending.bulk_reply(request.user, data["messages"], data["text"], data["segments"], data["key"])
+    plan = sending.plan_bulk_reply(request.user, data["messages"], data["text"], translate=data["translate"])
+    return sending.bulk_reply(
+        request.user, plan, data["text"], data["segments"], terms_of(data, data["messages"])
+    )
 
 
 @endpoint(Can.DECIDE, gives=ReplyTemplateSerializer, many=True)
 def suggest_templates(request: ApiRequest, pk: int) -> list[ReplyTemplate]:
     """The likeliest templates for this message."""
-    return likeliest_templates(request.user, visible_message(request.user, pk))
+    message = visible_message(request.user, pk)
+    return likeliest_templates(request.user, message, language_of(message))[:MOST_SUGGESTIONS]
 
 
 @endpoint(Can.DECIDE, gives=ReplyTemplateSerializer, many=True)
@@ -129,11 +183,25 @@ def list_templates(request: ApiRequest) -> QuerySet[ReplyTemplate]:
 @endpoint(Can.EDIT_KEYWORDS, takes=ReplyTemplateSerializer, gives=ReplyTemplateSerializer)
 def add_template(request: ApiRequest, data: Data) -> ReplyTemplate:
     """Add a reply template, for one category or for all."""
-    if ReplyTemplate.objects.count() >= MOST_TEMPLATES:
-        raise InputError(_("There can be at most %d templates.") % MOST_TEMPLATES)
-    slug = data.get("category", {}).get("slug")
-    category = with_slug(known_categories(request.user), slug) if slug else None
-    return ReplyTemplate.objects.create(category=category, language=data["language"], text=data["text"])
+    return _save_template(request, data, ReplyTemplate())
+
+
+@endpoint(Can.EDIT_KEYWORDS, takes=ReplyTemplateSerializer, gives=ReplyTemplateSerializer)
+def change_template(request: ApiRequest, data: Data, pk: int) -> ReplyTemplate:
+    """Replace a reply template. It keeps what it has learnt from the messages that it answered."""
+    return _save_template(request, data, get_object_or_404(usable_templates(request.user), pk=pk))
+
+
+def _save_template(request: ApiRequest, data: Data, template: ReplyTemplate) -> ReplyTemplate:
+    slug = data.pop("category", {}).get("slug")
+    save_wording(template, category=with_slug(known_categories(request.user), slug) if slug else None, **data)
+    return template
+
+
+@endpoint(Can.EDIT_KEYWORDS, takes=TemplateFileSerializer, gives=ImportedTemplatesSerializer)
+def import_template_file(request: ApiRequest, data: Data) -> dict[str, int]:
+    """Add and change templates from a table. Rows with one name are one template."""
+    return import_templates(request.user, Upload(data["file"].name, data["file"].read()))
 
 
 @endpoint(Can.EDIT_KEYWORDS)
@@ -153,7 +221,7 @@ def set_acknowledgement(request: ApiRequest, data: Data) -> AcknowledgementPolic
     """Turn the automatic acknowledgement on or off."""
     if data["enabled"] and not data["text"]:
         raise InputError(_("The text is empty."))
-    policy = AcknowledgementPolicy(pk=1, **data)
-    policy.save()
+    policy = AcknowledgementPolicy.load()
+    save_wording(policy, **data)
     audit(request.user, "settings changed", f"acknowledgement {'on' if policy.enabled else 'off'}")
     return policy

@@ -1,29 +1,60 @@
-import secrets
-from typing import Any
+from django.conf import settings
+from django.utils import translation
+from django.utils.translation import gettext as _
 
 from ingest.models import Message
 from triage.accounts.models import User
+from triage.categories.access.visibility import held_among
 from triage.core.abilities import Can
+from triage.core.request_cache import once_per_request
+from triage.desk.inbox.languages import language_of
 from triage.desk.inbox.panels import PanelContext, panel
 from triage.desk.inbox.selection import Selection
-from triage.desk.replies.conversation import conversation
+from triage.desk.replies.placeholders import fill
 from triage.desk.replies.sending import obstacle
-from triage.desk.replies.suggestions import MOST_SUGGESTIONS, likeliest_templates, usable_templates
+from triage.desk.replies.suggestions import MOST_SUGGESTIONS, likeliest_templates
+from triage.desk.replies.templating import usable_templates
 
 
-@panel("message", "replies/conversation.html", Can.READ, order=10)
-def conversation_and_reply_box(user: User, message: Message) -> PanelContext:
-    if message.sender is None:
+@once_per_request
+def _drafts(user: User, message: Message) -> dict:
+    if reason := obstacle(message):
+        return {"obstacle": reason}
+    language = language_of(message)
+    templates = likeliest_templates(user, message, language)
+    texts = [(each, text) for each in templates if (text := fill(each.text_in(language), message))]
+    return {"language": language, "texts": texts}
+
+
+@panel("composer", "replies/reply.html", Can.DECIDE)
+def reply_box(user: User, message: Message) -> PanelContext:
+    drafts = _drafts(user, message)
+    return drafts | {
+        "texts": [each for each in drafts.get("texts", ()) if not each[0].closes][:MOST_SUGGESTIONS]
+    }
+
+
+@panel("closing", "replies/closing.html", Can.DECIDE)
+def closing_text(user: User, message: Message) -> PanelContext:
+    """No text is ready for a restricted case, since the phone may be shared."""
+    if "obstacle" in (drafts := _drafts(user, message)):
         return None
-    context: dict[str, Any] = {"turns": conversation(user, message), "key": secrets.token_hex(8)}
-    if user.can(Can.DECIDE):
-        context["obstacle"] = obstacle(message)
-        context["templates"] = [] if context["obstacle"] else likeliest_templates(user, message)
-    return context
+    if held_among([message.pk]):
+        return {"is_held": True}
+    texts = [each for each in drafts["texts"] if each[0].closes][:MOST_SUGGESTIONS]
+    language = (
+        drafts["language"] if drafts["language"] in dict(settings.LANGUAGES) else translation.get_language()
+    )
+    with translation.override(language):
+        usual = fill(_("Your report {reference} has been dealt with. Thank you for telling us."), message)
+    return {"texts": texts if len(texts) > 1 else [], "text": texts[0][1] if texts else usual}
 
 
-@panel("bulk", "replies/bulk.html", Can.DECIDE)
+@panel("bulk", "replies/bulk.html", Can.DECIDE, order=10)
 def bulk_reply_box(user: User, selection: Selection) -> PanelContext:
     fitting = (None, selection.category and selection.category.pk)
     templates = [template for template in usable_templates(user) if template.category_id in fitting]
-    return {"key": secrets.token_hex(8), "templates": templates[:MOST_SUGGESTIONS]}
+    return {
+        "texts": [(each, each.text) for each in templates[:MOST_SUGGESTIONS]],
+        "has_translations": any(each.translations for each in templates),
+    }

@@ -2,30 +2,32 @@
 
 from collections import defaultdict
 
-from django.db.models import Q, QuerySet, prefetch_related_objects
+from django.db.models import prefetch_related_objects
 
 from ingest.models import Message
 from lexicons.words import split_words
 from triage.accounts.models import User
-from triage.categories.access.visibility import is_visible_to, known_categories
-from triage.categories.models import Answer
+from triage.categories.access.visibility import is_visible_to
+from triage.categories.models import Answer, Verdict
+from triage.desk.inbox.cases.grouping import whole_cases
 from triage.desk.replies.models import ReplyTemplate
+from triage.desk.replies.templating import usable_templates
 
 RECENT_USES = 300
 MOST_SUGGESTIONS = 5
 
 
-def usable_templates(user: User) -> QuerySet[ReplyTemplate]:
-    return ReplyTemplate.objects.filter(Q(category=None) | Q(category__in=known_categories(user)))
-
-
-def likeliest_templates(user: User, message: Message) -> list[ReplyTemplate]:
-    """By its categories, the language that it seems to be in, and its likeness to what each has answered."""
+def likeliest_templates(user: User, message: Message, language: str) -> list[ReplyTemplate]:
+    """All of them, by its categories, its language, and its likeness to what each has answered."""
     if not (templates := list(usable_templates(user))):
         return []
     prefetch_related_objects(templates, "category__keywords")
     words = set(split_words(message.text))
-    answers = dict(message.verdicts.values_list("category_id", "answer"))
+    answers = dict(
+        Verdict.objects.filter(message__in=whole_cases([message.pk]))
+        .order_by("answer")
+        .values_list("category", "answer")
+    )
     uses = ReplyTemplate.answered.through.objects.filter(is_visible_to(user, "message")).order_by("-pk")
     likeness: dict[int, float] = defaultdict(float)
     for template_id, text in uses.values_list("replytemplate_id", "message__text")[:RECENT_USES]:
@@ -40,10 +42,13 @@ def likeliest_templates(user: User, message: Message) -> list[ReplyTemplate]:
             keywords = {keyword.folded for keyword in template.category.keywords.all()}
             answer = answers.get(template.category.pk)
             fit = 1 if answer == Answer.YES else 0.75 * (answer is None and bool(keywords & words))
-        language = len(words & language_words[template.language]) / max(len(words), 1)
-        return fit + language + 2 * likeness[template.pk]
+        if language:
+            understood = float(language == template.language or language in template.translations)
+        else:
+            understood = len(words & language_words[template.language]) / max(len(words), 1)
+        return fit + understood + 2 * likeness[template.pk]
 
-    return sorted(templates, key=relevance, reverse=True)[:MOST_SUGGESTIONS]
+    return sorted(templates, key=relevance, reverse=True)
 
 
 def _overlap(first: set[str], second: set[str]) -> float:

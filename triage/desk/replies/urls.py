@@ -12,7 +12,10 @@ urlpatterns = [
     api_path("bulk-replies/", "api_bulk", post=api.bulk_reply),
     api_path("bulk-replies/preview/", "api_bulk_preview", post=api.preview_bulk_reply),
     api_path("reply-templates/", "api_templates", get=api.list_templates, post=api.add_template),
-    api_path("reply-templates/<int:pk>/", "api_template", delete=api.remove_template),
+    api_path(
+        "reply-templates/<int:pk>/", "api_template", put=api.change_template, delete=api.remove_template
+    ),
+    api_path("reply-templates/import/", "api_import", post=api.import_template_file),
     api_path(
         "acknowledgement/", "api_acknowledgement", get=api.show_acknowledgement, put=api.set_acknowledgement
     ),

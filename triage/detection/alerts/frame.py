@@ -56,7 +56,7 @@ def alerts_are_failing(user: User) -> Notice | None:
     return None
 
 
-@panel("message", "alerts/panel.html", Can.READ, order=5)
+@panel("notice", "alerts/panel.html", Can.READ, order=5)
 def why_urgent(user: User, message: Message) -> PanelContext:
     if not message.entry.urgent:
         return None

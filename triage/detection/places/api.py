@@ -12,6 +12,9 @@ from triage.categories.access.visibility import visible_message
 from triage.categories.matrix.ledger import changing
 from triage.core.abilities import Can
 from triage.core.api import Data, endpoint
+from triage.desk.inbox.conflicts import check_fresh
+from triage.desk.inbox.models import Event
+from triage.desk.inbox.serializers import WriteSerializer, terms_of
 from triage.detection.places import editing, importing, placing
 from triage.detection.places.atlas import Site, current_atlas
 from triage.detection.places.reading import MAX_FILE_BYTES
@@ -63,7 +66,7 @@ class GazetteerImportSerializer(serializers.Serializer):
     other_countries = serializers.IntegerField()
 
 
-class MessagePlaceSerializer(serializers.Serializer):
+class MessagePlaceSerializer(WriteSerializer):
     place = PlaceField()
     name = NameField(allow_blank=True, default="", help_text="A name to add to the gazetteer.")
     name_is = serializers.ChoiceField(["spelling", "inside"], default="spelling")
@@ -121,6 +124,7 @@ def set_message_place(request: ApiRequest, data: Data, pk: int) -> None:
     site = current_atlas().resolve_optional(data["place"])
     place: Place | Site | None = site
     with changing():
+        check_fresh(request.user, terms_of(data, [pk]), Event.Kind.PLACE, site.name if site else "")
         if data["name"] and site is None:
             raise InputError(_("Choose the place that the name belongs to."))
         if site and data["name"] and data["name_is"] == "inside":

@@ -5,7 +5,7 @@ from triage.desk.inbox.panels import PanelContext, panel
 from triage.detection.places.atlas import current_atlas
 
 
-@panel("message", "places/panel.html", Can.DECIDE, order=40)
+@panel("property", "places/panel.html", Can.DECIDE, order=40)
 def place_of_message(user: User, message: Message) -> PanelContext:
     atlas = current_atlas()
     site = atlas.sites.get(message.entry.place_id or 0)

@@ -14,6 +14,7 @@ from triage.categories.matrix.ledger import changing, touch
 from triage.categories.models import Entry, State
 from triage.categories.reading.batch import Batch
 from triage.core.wakeups import wake
+from triage.desk.inbox.cases.rules import route
 from triage.desk.inbox.models import Event
 from triage.desk.inbox.timeline import record
 from triage.detection.places.atlas import Atlas, current_atlas
@@ -82,6 +83,7 @@ def correct_place(user: User, message: Message, place_id: int | None, name: str)
     with changing():
         touch([message.pk], place_id=place_id)
         record(user, [message.pk], Event.Kind.PLACE, text=name)
+        route([message.pk])
 
 
 def place_again(message_id: int) -> None:

@@ -25,7 +25,7 @@ def screen_needs_an_answer(user: User) -> Notice | None:
     return Notice(text, reverse("screening:settings"))
 
 
-@panel("message", "screening/panel.html", Can.READ, order=1)
+@panel("notice", "screening/panel.html", Can.READ, order=1)
 def why_held(user: User, message: Message) -> PanelContext:
     if not (cleared := clearances(user)):
         return None

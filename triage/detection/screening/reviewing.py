@@ -18,8 +18,9 @@ from triage.categories.access.restrictions import unreviewed_holds
 from triage.categories.access.visibility import clearances, is_visible_to, visible_among
 from triage.categories.matrix.ledger import changing
 from triage.categories.models import Answer, Category, Cause, Restriction
-from triage.desk.inbox.decisions import decide, undo
+from triage.desk.inbox.decisions import decide
 from triage.desk.inbox.models import Decision
+from triage.desk.inbox.undo import undo
 from triage.detection.screening.reasons import reason_for
 
 DAYS_SHOWN = 7

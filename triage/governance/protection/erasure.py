@@ -33,6 +33,8 @@ from triage.accounts.models import AuditEvent, User
 from triage.categories.access.visibility import held_among, visible_messages
 from triage.categories.matrix.ledger import changing, touch
 from triage.categories.models import Bar, Category, Entry, State
+from triage.desk.inbox.cases.grouping import cases_of, tidy
+from triage.desk.inbox.models import Case
 from triage.governance.protection.bars import detach_bars
 from triage.governance.protection.matching import choose_reading, is_known_to, is_whole, senders_at
 from triage.governance.protection.models import Erasure
@@ -185,7 +187,7 @@ def _erase_person(erasure: Erasure, sender: Sender) -> None:
     _erase_for(erasure, theirs.filter(is_earlier), sender)
     if theirs.exists():
         Outgoing.objects.filter(sender=sender, created_at__lte=erasure.until).delete()
-        _clear_rows_about(Sender, [sender.pk], keep=[Message, Outgoing, Bar, *IDENTITY_MODELS])
+        _clear_rows_about(Sender, [sender.pk], keep=[Message, Outgoing, Bar, Case, *IDENTITY_MODELS])
     else:
         Bar.objects.filter(sender=sender).delete()
         forget_senders([sender.pk])
@@ -223,7 +225,9 @@ def erase_messages(message_ids: Sequence[int], person: Sender | None = None, by:
         _clear_rows_about(Message, message_ids, keep=[Entry, Bar])
         untriaged = messages.filter(entry=None).values_list("pk", flat=True)
         Entry.objects.bulk_create(Entry(message_id=pk, revision=revision) for pk in untriaged)
+        cases = list(cases_of(message_ids).values_list("pk", flat=True))
         touch(message_ids, **EMPTY_ENTRY)
+        tidy([], cases)
         messages.update(**EMPTY_MESSAGE)
         mark_done(message_ids)
         purge_later()

@@ -34,12 +34,12 @@ def vacuum_needs_room(user: User) -> Notice | None:
     return Notice(text % filesizeformat(missing), reverse("protection:data_protection"))
 
 
-@panel("message", "protection/sender.html", Can.READ, order=30)
+@panel("more", "protection/sender.html", Can.READ, order=30)
 def sender_box(user: User, message: Message) -> PanelContext:
     return {"sender": message.sender, "rules": Sender.ContactRule.choices} if message.sender else None
 
 
-@panel("message", "protection/safeguards.html", Can.DECIDE, order=80)
+@panel("more", "protection/safeguards.html", Can.DECIDE, order=80)
 def safeguards(user: User, message: Message) -> PanelContext:
     if not (user.can(Can.SUPERVISE) or clearances(user)):
         return None

@@ -3,15 +3,16 @@
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from ingest.models import Message
-from triage.categories.models import Cause, Restriction, State
-from triage.desk.inbox.models import Assignment, Case, Outcome
+from triage.categories.models import Cause, Restriction
+from triage.desk.inbox.cases.grouping import messages_of
+from triage.desk.inbox.models import Case, Need, Outcome
 from triage.desk.referrals.models import Referral
-from triage.desk.referrals.referring import LIVE
+from triage.desk.referrals.sharing import LIVE
 
 
 def unfinished_messages() -> QuerySet[Message]:
     """The messages on which staff or a partner still have work to do."""
-    resolved = Case.objects.filter(
+    resolved = Need.objects.filter(
         message=OuterRef("message"), category=OuterRef("category"), outcome=Outcome.RESOLVED
     )
     # A follow-up's hold is not closed with the case that caused it, so it counts only as a follow-up.
@@ -19,8 +20,8 @@ def unfinished_messages() -> QuerySet[Message]:
         cause=Cause.SENDER, message__sender__isnull=False
     )
     return Message.objects.filter(
-        Q(pk__in=Case.objects.filter(due_at__isnull=False).values("message"))
-        | Q(pk__in=Assignment.objects.filter(message__entry__state=State.OPEN).values("message"))
+        Q(pk__in=Need.objects.filter(due_at__isnull=False).values("message"))
+        | Q(pk__in=messages_of(Case.objects.filter(resolved_at=None)).values("pk"))
         | Q(pk__in=Referral.objects.filter(~Exists(resolved), status__in=LIVE).values("message"))
         | Q(pk__in=holds.values("message"))
     )

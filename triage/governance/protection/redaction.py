@@ -20,7 +20,7 @@ from triage.categories.matrix.ledger import changing, touch
 from triage.categories.matrix.vocabulary import intern
 from triage.categories.models import Entry, State
 from triage.categories.reading.rereading import reread_later
-from triage.desk.inbox.models import Event
+from triage.desk.inbox.models import WRITTEN_EVENTS, Event
 from triage.desk.inbox.timeline import holding_category, record, timeline
 from triage.governance.protection.mentions import BLACK
 from triage.governance.protection.purging import purge_later, purge_now
@@ -30,7 +30,6 @@ from triage.governance.protection.signals import forgetting
 # Not within a word or a number: redacting Ann must spare "planned". Other scripts join their words.
 EDGE = r"(?!(?<=\p{Latin})\p{Latin}|(?<=\d)\d)"
 REDACTION = "redaction"  # The kind of its lines in the journal.
-WRITTEN_EVENTS = [Event.Kind.NOTE, Event.Kind.PASS_ON]
 
 # Where each text is to be blacked out, by the keyed hash of the whole text.
 Spans = Mapping[str, Sequence[Sequence[int]]]

@@ -16,8 +16,10 @@ from triage.categories.access.visibility import holds_on, visible_messages
 from triage.categories.matrix.ledger import changing, touch
 from triage.categories.models import Answer, State, Verdict
 from triage.core.abilities import Can
-from triage.desk.inbox.cases import ending_cases
-from triage.desk.inbox.models import Event
+from triage.desk.inbox.cases.grouping import tidy
+from triage.desk.inbox.conflicts import Objections, Terms
+from triage.desk.inbox.models import Event, Need
+from triage.desk.inbox.signals import needs_ending
 from triage.desk.inbox.timeline import holding_category
 
 REVEALED = gettext_noop("number revealed")
@@ -61,7 +63,10 @@ def set_blocked(user: User, message: Message, *, blocked: bool, overwrite: bool 
     sender = sender_of(message)
     theirs = visible_messages(user).filter(sender=sender)
     ending = list(theirs.values_list("pk", flat=True)) if blocked else []
-    with ending_cases(user, ending, None, confirmed=overwrite):
+    with changing():
+        objections = Objections(user, Terms(overwrite=overwrite))
+        needs_ending.send(Need, user=user, message_ids=ending, category=None, objections=objections)
+        objections.check()
         sender.blocked = blocked
         sender.save(update_fields=["blocked"])
         journal_rules(sender.pk)
@@ -75,7 +80,9 @@ def set_blocked(user: User, message: Message, *, blocked: bool, overwrite: bool 
             latest = Subquery(marks.order_by("-pk").values("pk")[:1])
             marked = Event.objects.filter(pk__in=theirs.values(mark=latest), kind=Event.Kind.SPAM)
             moved = theirs.filter(entry__state=State.SPAM).exclude(pk__in=marked.values("message"))
-        touch(moved.values_list("pk", flat=True), state=State.SPAM if blocked else State.OPEN)
+        moved_ids = list(moved.values_list("pk", flat=True))
+        touch(moved_ids, state=State.SPAM if blocked else State.OPEN, unread=False)
+        tidy(moved_ids)
         audit(
             user,
             gettext_noop("sender blocked") if blocked else gettext_noop("sender unblocked"),

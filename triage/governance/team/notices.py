@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from triage.accounts.models import User
 from triage.categories.access.visibility import clearances
 from triage.categories.models import Category
-from triage.desk.referrals.referring import LIVE
+from triage.desk.referrals.sharing import LIVE
 from triage.governance.team.models import AccessNotice
 
 

@@ -15,8 +15,8 @@ from lexicons.errors import InputError
 from lexicons.numbers import Address
 from triage.accounts.audit import audit
 from triage.accounts.models import User
-from triage.desk.inbox.selection import places_within
 from triage.detection.places.atlas import Site, current_atlas
+from triage.gazetteer.hierarchy import places_within
 from triage.gazetteer.models import Place
 from triage.outreach.announcements.models import Announcement, Group, Membership
 

@@ -1,6 +1,6 @@
 """Links triaged messages to polls. It runs after the pipeline, which knows nothing of polls."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 
 from ingest.bulk import insert_rows
 from ingest.consent import opts_out
-from ingest.models import Message
+from ingest.models import Message, Outgoing
 from triage.categories.models import Entry, State
 from triage.outreach.polls.models import Poll, Progress, Recipient, Reply
 
@@ -54,26 +54,46 @@ def attach_new_messages() -> int:
     return len(candidates)
 
 
-def _next_batch(entries: QuerySet[Entry]) -> list[Candidate]:
+def _next_batch(entries: QuerySet[Entry], most: int | None = None) -> list[Candidate]:
     columns = ("pk", "revision", "state", "message__sender", "message__received_at", "message__text")
-    return [Candidate(*row) for row in entries.values_list(*columns)[:STEP]]
+    return [Candidate(*row) for row in entries.values_list(*columns)[: most or STEP]]
 
 
-def _attach(candidates: Sequence[Candidate]) -> None:
-    """A message belongs to the latest poll that its sender was asked, unless a person has judged it."""
-    if not candidates:
-        return
+def answers_among(message_ids: Collection[int]) -> set[int]:
+    """Those that follow a poll, unless they are off its topic or staff have replied to the person since."""
+    candidates = _next_batch(Entry.objects.filter(pk__in=list(message_ids)), len(message_ids))
+    polls = _polls_of(candidates)
+    off_topic = Reply.objects.filter(pk__in=polls, off_topic=True).values_list("pk", flat=True)
+    replies = Outgoing.objects.filter(purpose=Outgoing.Purpose.REPLY)
+    return {
+        each.id
+        for each in candidates
+        if each.id in polls
+        and not replies.filter(
+            sender=each.sender_id, created_at__range=(polls[each.id].opens_at, each.received_at)
+        ).exists()
+    } - set(off_topic)
+
+
+def _polls_of(candidates: Sequence[Candidate]) -> dict[int, Poll]:
+    """A message belongs to the latest poll that its sender was asked."""
     times = [candidate.received_at for candidate in candidates]
-    polls = list(Poll.objects.filter(opens_at__lte=max(times), closes_at__gt=min(times)))
+    polls = list(Poll.objects.filter(opens_at__lte=max(times), closes_at__gt=min(times))) if times else []
     senders = {candidate.sender_id for candidate in candidates}
     asked = set(Recipient.objects.filter(poll__in=polls, sender__in=senders).values_list("poll", "sender"))
-    wanted = {}
+    found = {}
     for candidate in candidates:
         if candidate.state != State.ERASED and not opts_out(candidate.text):
             for poll in reversed(polls):
                 was_asked = not poll.audience or (poll.pk, candidate.sender_id) in asked
                 if was_asked and poll.opens_at <= candidate.received_at < poll.closes_at:
-                    wanted[candidate.id] = poll.pk
+                    found[candidate.id] = poll
+    return found
+
+
+def _attach(candidates: Sequence[Candidate]) -> None:
+    """A reply that a person has judged stays with its poll."""
+    wanted = {pk: poll.pk for pk, poll in _polls_of(candidates).items()}
     existing = Reply.objects.filter(pk__in=[candidate.id for candidate in candidates])
     current = dict(existing.values_list("pk", "poll"))
     if moved := [pk for pk, poll_id in current.items() if wanted.get(pk) != poll_id]:

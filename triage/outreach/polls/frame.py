@@ -5,7 +5,7 @@ from triage.desk.inbox.panels import PanelContext, panel
 from triage.outreach.polls.models import Reply
 
 
-@panel("message", "polls/panel.html", Can.READ, order=5)
+@panel("notice", "polls/panel.html", Can.READ, order=5)
 def poll_that_it_followed(user: User, message: Message) -> PanelContext:
     reply = Reply.objects.filter(message=message).select_related("poll").first()
     return {"reply": reply} if reply else None

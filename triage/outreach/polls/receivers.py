@@ -4,7 +4,9 @@ from typing import Any
 
 from django.dispatch import receiver
 
+from triage.desk.inbox.signals import finding_answers
 from triage.governance.protection.signals import forgetting, retention_due
+from triage.outreach.polls.attaching import answers_among
 from triage.outreach.polls.models import Recipient, Reply
 
 
@@ -17,3 +19,8 @@ def score_again(message_ids: Collection[int], **_: Any) -> None:
 @receiver(retention_due)
 def forget_who_was_asked(cutoff: datetime, **_: Any) -> None:
     Recipient.objects.filter(poll__closes_at__lt=cutoff).delete()
+
+
+@receiver(finding_answers)
+def name_answers(message_ids: Collection[int], **_: Any) -> set[int]:
+    return answers_among(message_ids)

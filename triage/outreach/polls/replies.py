@@ -12,6 +12,7 @@ from triage.accounts.models import User
 from triage.categories.access.visibility import visible_messages
 from triage.categories.models import State
 from triage.core.wakeups import wake
+from triage.desk.inbox.cases.follow_ups import join_follow_ups
 from triage.outreach.polls.models import Poll, Reply
 
 
@@ -57,6 +58,8 @@ def rule(user: User, reply: Reply, off_topic: bool, choice: str | None = None) -
     reply.off_topic, reply.ruled_by = off_topic, user
     reply.save(update_fields=["off_topic", "choice", "ruled_by"])
     audit(user, "poll reply ruled", "off topic" if off_topic else "on topic", reply.pk)
+    if off_topic:
+        join_follow_ups([reply.pk])
 
 
 def withdraw_ruling(user: User, reply: Reply) -> None:

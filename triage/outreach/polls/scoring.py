@@ -15,6 +15,7 @@ from ranking.offtopic.detector import THRESHOLD, appraise
 from ranking.offtopic.short_answers import AnswerForm
 from triage.categories.access.visibility import holds_on
 from triage.categories.models import State
+from triage.desk.inbox.cases.follow_ups import join_follow_ups
 from triage.outreach.polls.models import Poll
 
 STEP = 250
@@ -80,3 +81,7 @@ def _save(poll: Poll, results: list[tuple[int, float, bool, int | None]]) -> Non
                     off_topic=score > threshold, choice=choice, **measured
                 ):
                     reply.update(**measured)
+    # What turns out to be no answer may be a follow-up to the person's case.
+    strays = poll.replies.filter(message__in=scored, off_topic=True, message__sender__cases__isnull=False)
+    if ids := set(strays.values_list("pk", flat=True)):
+        join_follow_ups(ids)

@@ -20,7 +20,7 @@ from triage.accounts.audit import audit, audit_views
 from triage.categories.access.masking import mask_numbers
 from triage.categories.access.visibility import known_categories, visible_messages
 from triage.categories.models import Category, State, deciding_holds
-from triage.desk.inbox.models import Case
+from triage.desk.inbox.models import Need
 from triage.desk.inbox.selection import Selection
 from triage.setup.files.own_exports import listable
 
@@ -123,7 +123,7 @@ def _holds(message_ids: list[int], categories: list[Category]) -> dict[int, list
 
 def _outcomes(message_ids: list[int], categories: list[Category]) -> dict[int, list[str]]:
     outcomes = defaultdict(list)
-    cases = Case.objects.filter(message__in=message_ids, category__in=categories).order_by("category__name")
-    for pk, name, outcome in cases.values_list("message", "category__name", "outcome") if message_ids else ():
+    needs = Need.objects.filter(message__in=message_ids, category__in=categories).order_by("category__name")
+    for pk, name, outcome in needs.values_list("message", "category__name", "outcome") if message_ids else ():
         outcomes[pk].append(f"{name}: {outcome}")
     return outcomes

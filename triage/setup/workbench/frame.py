@@ -7,7 +7,7 @@ from triage.desk.inbox.selection import Selection
 from triage.setup.workbench.spelling_rules import corrections_in
 
 
-@panel("message", "workbench/corrections.html", Can.DECIDE, order=70)
+@panel("more", "workbench/corrections.html", Can.DECIDE, order=70)
 def corrections(user: User, message: Message) -> PanelContext:
     if not (found := corrections_in(message)):
         return None

@@ -13,19 +13,21 @@ from triage.categories import catalogue
 from triage.categories.access.visibility import is_visible_to, known_categories
 from triage.categories.matrix.ledger import changing
 from triage.categories.models import Category
-from triage.desk.referrals.referring import LIVE
+from triage.desk.inbox.cases.grouping import tidy
+from triage.desk.referrals.sharing import LIVE
 
 # What staff made, in each table that points at a category. A test fails when a new table is not named.
 SET_UP = {
     "categories.Keyword": gettext_lazy("Keywords"),
     "replies.ReplyTemplate": gettext_lazy("Reply templates"),
+    "inbox.AssignmentRule": gettext_lazy("Assignment rules"),
     "alerts.Shift": gettext_lazy("Shifts on the rota"),
     "alerts.Webhook": gettext_lazy("Webhooks"),
 }
 WORK = {
     "categories.ScreenExample": gettext_lazy("Examples"),
     "categories.Verdict": gettext_lazy("Verdicts"),
-    "inbox.Case": gettext_lazy("Outcomes and due times"),
+    "inbox.Need": gettext_lazy("Outcomes and due times"),
     "inbox.Event": gettext_lazy("Notes and lines of timelines"),
     "referrals.Referral": gettext_lazy("Referrals"),
     "quality.Tail": gettext_lazy("Samples of what is missed"),
@@ -69,4 +71,6 @@ def remove_category(user: User, category: Category) -> None:
     with changing():
         if reason := obstacle(category):
             raise InputError(reason)
+        accepted = list(category.needs.values_list("message", flat=True))
         catalogue.remove_category(user, category)
+        tidy(accepted)

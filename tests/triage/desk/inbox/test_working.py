@@ -8,7 +8,7 @@ from lexicons.keywords import Keyword
 from triage.accounts.models import Team
 from triage.categories.keywords import edit_keywords
 from triage.categories.models import ModelVersion, Restriction, Verdict
-from triage.desk.inbox.models import Assignment, Case, Claim
+from triage.desk.inbox.models import Case, Claim, Need
 from triage.governance.team.staff import set_access
 
 
@@ -40,7 +40,7 @@ def test_a_move_is_two_verdicts_and_undo_takes_both_back(pk, make_category, anal
     assert answers() == {"water": "no", "food": "yes"}
     assert api(analyst).delete(f"/api/v1/decisions/{key}/").status_code == 204
     assert answers() == {}
-    assert not Case.objects.exists()
+    assert not Need.objects.exists()
     assert listed(analyst, category="water") == [pk]
 
 
@@ -61,7 +61,7 @@ def test_colleagues_never_overwrite_each_other_silently(pk, analyst, make_user, 
     second = decide(colleague, "no", pk, category="water", overwrite=True).json()["key"]
     assert api(analyst).delete(f"/api/v1/decisions/{first}/").status_code == 409
     api(colleague).delete(f"/api/v1/decisions/{second}/")
-    assert (Verdict.objects.get().user, Verdict.objects.get().answer, Case.objects.count()) == (
+    assert (Verdict.objects.get().user, Verdict.objects.get().answer, Need.objects.count()) == (
         analyst,
         "yes",
         1,
@@ -168,10 +168,10 @@ def test_work_returns_to_the_queues_when_someone_leaves_or_loses_a_clearance(
     decide(officer, "yes", pk, category="water")
     api(officer).post("/api/v1/assignments/", {"messages": [pk, secret], "assignee": f"user-{officer.pk}"})
     set_access(None, officer, [], is_limited=False)
-    assert [assignment.pk for assignment in Assignment.objects.all()] == [pk]
+    assert [case.pk for case in officer.cases.all()] == [pk]
     officer.is_active = False
     set_access(None, officer, [], is_limited=False)
-    assert not Assignment.objects.exists()
+    assert not Case.objects.exclude(user=None).exists()
     assert Verdict.objects.get().user == officer
 
 

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from triage.accounts.models import Team
 from triage.categories.access.restrictions import restrict
 from triage.categories.models import Cause, Verdict
-from triage.desk.inbox.models import Case
+from triage.desk.inbox.models import Need
 
 
 @pytest.fixture
@@ -63,11 +63,11 @@ def test_a_case_stays_due_until_the_partner_accepts_and_returns_if_handed_back(
     accepted, refer, partner, make_user, api, received
 ):
     url = f"/api/v1/referrals/{refer(make_user(), accepted).json()['id']}/answer/"
-    assert Case.objects.get(outcome="referred").due_at
+    assert Need.objects.get(outcome="referred").due_at
     api(partner).post(url, {"accept": True})
-    assert Case.objects.get(outcome="referred").due_at is None
+    assert Need.objects.get(outcome="referred").due_at is None
     api(partner).post(url, {"accept": False})
-    assert Case.objects.get(outcome="needs_action").due_at
+    assert Need.objects.get(outcome="needs_action").due_at
     assert received() == []
 
 
@@ -110,7 +110,7 @@ def test_a_referral_in_the_browser(accepted, partner, make_user, browse):
     expect(theirs.locator("main")).not_to_contain_text("Kotido")
     theirs.get_by_role("button", name="Accept").click()
     expect(theirs.locator(".badge")).to_have_text("Accepted")
-    assert Case.objects.get().due_at is None
+    assert Need.objects.get().due_at is None
 
 
 @pytest.mark.parametrize("action", ["no", "unsure", "move", "dismiss", "spam"])
@@ -125,12 +125,12 @@ def test_ending_a_referred_case_warns_then_withdraws_and_undo_shares_nothing(
     # One confirmation answers both, so both are said.
     assert Verdict.objects.get().user.username in warned.json()["detail"]
     assert "referred to Relief agency" in warned.json()["detail"]
-    assert (len(received()), Case.objects.get().outcome) == (1, "referred")
+    assert (len(received()), Need.objects.get().outcome) == (1, "referred")
 
     assert decide(analyst, action, accepted, overwrite=True, **fields).status_code == 200
     assert received() == []
     assert api(analyst).delete("/api/v1/decisions/k/").status_code == 204
-    assert (received(), Case.objects.get().outcome) == ([], "needs_action")
+    assert (received(), Need.objects.get().outcome) == ([], "needs_action")
 
 
 def test_other_decisions_leave_a_referral_alone(accepted, refer, received, make_user, make_category, decide):
@@ -150,7 +150,7 @@ def test_undoing_the_yes_warns_then_withdraws(water, receive, refer, received, m
     assert "referred to Relief agency" in api(analyst).delete("/api/v1/decisions/k/").json()["detail"]
     assert len(received()) == 1
     assert api(analyst).delete("/api/v1/decisions/k/", {"overwrite": True}).status_code == 204
-    assert (received(), Case.objects.count(), Verdict.objects.count()) == ([], 0, 0)
+    assert (received(), Need.objects.count(), Verdict.objects.count()) == ([], 0, 0)
 
 
 def test_a_case_restricted_later_is_due_again_and_can_be_referred_with_a_ground(
@@ -159,7 +159,7 @@ def test_a_case_restricted_later_is_due_again_and_can_be_referred_with_a_ground(
     cleared = make_user(categories=[abuse], is_limited=False)
     api(partner).post(f"/api/v1/referrals/{refer(cleared, accepted).json()['id']}/answer/", {"accept": True})
     restrict(abuse, [accepted], Cause.PERSON)
-    assert received() == [] and Case.objects.get().due_at
+    assert received() == [] and Need.objects.get().due_at
     assert api(cleared).get(f"/api/v1/messages/{accepted}/referrals/").json()["results"][0]["suspended"]
     assert refer(cleared, accepted, ground="consent", ground_note="By phone").status_code == 200
     assert len(received()) == 1

@@ -4,7 +4,7 @@ from ingest.intake import Incoming, store
 from ingest.models import Message, Outgoing
 from triage.categories.access.restrictions import restrict
 from triage.categories.models import Cause, State
-from triage.desk.inbox.decisions import undo
+from triage.desk.inbox.undo import undo
 from triage.detection.alerts.models import Alert, Notification
 
 PLEA = "we are trapped in Kotido, call 0772555123"

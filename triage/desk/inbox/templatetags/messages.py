@@ -19,8 +19,24 @@ def masked_for(text: str, user: User) -> str:
 @register.filter
 def age(moment: datetime) -> str:
     minutes = max(0, int((timezone.now() - moment).total_seconds() // 60))
+    return _length(minutes) or date_format(timezone.localtime(moment), "j M Y")
+
+
+def _length(minutes: int) -> str:
+    """Empty from two days on."""
     if minutes < 60:
         return _("%d min") % minutes
-    if minutes < 48 * 60:
-        return _("%d h") % (minutes // 60)
-    return date_format(timezone.localtime(moment), "j M Y")
+    return _("%d h") % (minutes // 60) if minutes < 48 * 60 else ""
+
+
+@register.filter
+def due(moment: datetime) -> str:
+    """How long there is until a due time, or how long ago it passed."""
+    minutes = abs(int((moment - timezone.now()).total_seconds())) // 60
+    length = _length(minutes) or _("%d d") % (minutes // (24 * 60))
+    return (_("%s late") if moment < timezone.now() else _("due in %s")) % length
+
+
+@register.filter
+def value_at(mapping: dict, key: object) -> object:
+    return mapping.get(key, "")

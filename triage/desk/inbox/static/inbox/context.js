@@ -1,58 +1,82 @@
-// The panels under the open message. They are drawn afresh after each action, around any unsent text and choices.
+// The open message's conversation and properties. Unsent text stays with its message.
 import { callApi, fetchFragment } from "../core/api.js";
-import { keepDrafts, markSent, restoreDrafts } from "./drafts.js";
+import { isMessageShown } from "./panes.js";
+import { isInUse, reconcile } from "./parts.js";
 
 const DWELL_MS = 300;
 
-const context = document.getElementById("context");
-const mayClaim = Boolean(document.getElementById("bulk"));
+export const context = document.getElementById("context");
+const slots = [...context.querySelectorAll("[data-slot]")];
+const reading = context.querySelector(".reading");
+const mayDecide = Boolean(document.getElementById("bulk"));
+const drafts = new Map(); // by message id: the parts that were in use
 let messageId, dwell, loading;
 
-const titleOf = (panel) => panel.querySelector("summary").firstChild.textContent.trim();
+// Of what is on the screen: the version for writes, and the stamp of the conversation.
+export const shown = { id: null, version: null, thread: null };
 
-function clear() {
-  keepDrafts(context);
-  context.replaceChildren();
+export function setMode(mode) {
+  const choice = context.querySelector(`[name=mode][value=${mode}]`);
+  if (choice) choice.checked = true;
 }
 
 function draw(fragment) {
-  const focused = document.activeElement;
-  const opened = [...context.querySelectorAll("details[open]")].map(titleOf);
-  clear();
-  context.append(fragment);
-  for (const panel of context.querySelectorAll("details")) panel.open ||= opened.includes(titleOf(panel));
-  restoreDrafts(context);
-  if (context.contains(focused)) focused.focus();
-  htmx.process(context);
+  const saved = drafts.get(messageId) ?? [];
+  const isFirst = shown.id !== messageId;
+  const wasAtEnd = reading.scrollHeight - reading.scrollTop - reading.clientHeight < 40;
+  const { version, thread, unread } = fragment.querySelector("[data-version]").dataset;
+  drafts.delete(messageId);
+  Object.assign(shown, { id: messageId, version: Number(version), thread });
+  for (const slot of slots) {
+    const fresh = fragment.querySelector(`[data-slot=${slot.dataset.slot}]`);
+    if (fresh) reconcile(slot, fresh, saved.filter((part) => part.slotName === slot.dataset.slot));
+  }
+  if (saved.some((part) => part.dataset.mode === "note")) setMode("note");
+  // A case opens at its news, and a message that is still to be decided at itself.
+  if (isFirst ? unread : wasAtEnd) reading.scrollTop = reading.scrollHeight;
+  else if (isFirst) document.getElementById("summary").scrollIntoView({ block: "nearest" });
+  if (unread && !document.hidden) callApi("POST", `/api/v1/cases/${messageId}/read/`, { last: Number(unread) }).catch(() => {});
 }
 
-function load() {
+function showFailure(error) {
+  if (shown.id === messageId) return; // What is drawn stays, until the next try.
+  const line = Object.assign(document.createElement("p"), { className: "muted", textContent: error.message });
+  context.querySelector("[data-slot=notices]").replaceChildren(line);
+}
+
+export function loadContext() {
   clearTimeout(dwell);
-  if (mayClaim) callApi("POST", `/api/v1/messages/${messageId}/claim/`).catch(() => {}); // the panels name any holder
-  const request = fetchFragment(`/messages/${messageId}/context/`)
-    .catch((error) => Object.assign(document.createElement("p"), { className: "muted", textContent: error.message }))
-    .then((fragment) => request === loading && draw(fragment));
+  if (!messageId || !isMessageShown()) return null;
+  if (mayDecide && !loading) callApi("POST", `/api/v1/messages/${messageId}/claim/`).catch(() => {}); // The page names any holder.
+  const request = fetchFragment(`/messages/${messageId}/context/`).then(
+    (fragment) => request === loading && draw(fragment),
+    (error) => request === loading && showFailure(error),
+  );
   return (loading = request);
 }
 
+// Without an id, it only clears.
 export function showContext(id) {
-  clear();
+  context.querySelector("dialog[open]")?.close();
+  const inUse = slots.flatMap((slot) => [...slot.children].filter(isInUse).map((part) => Object.assign(part, { slotName: slot.dataset.slot })));
+  if (inUse.length) drafts.set(messageId, inUse);
+  for (const slot of slots) slot.replaceChildren();
+  setMode("reply");
   messageId = id;
-  loading = null;
+  loading = shown.id = null;
   // Only a message that someone stops to read is worth a request and a claim.
   clearTimeout(dwell);
-  dwell = setTimeout(load, DWELL_MS);
+  dwell = setTimeout(loadContext, DWELL_MS);
 }
 
-// Gives nothing if this message cannot be answered, or another was opened meanwhile.
-export async function replyBox() {
+// Gives nothing if this message has no such thing, or another was opened meanwhile.
+export async function partOfContext(selector) {
   const id = messageId;
-  if (id) await (loading ?? load());
-  return id === messageId ? context.querySelector("textarea[data-reply]") : null;
+  for (let waited; shown.id !== id && id === messageId && waited !== loading; ) await (waited = loading ?? loadContext());
+  return id === messageId ? context.querySelector(selector) : null;
 }
 
-context.addEventListener("api:done", ({ target: form }) => {
-  markSent(form);
-  if (!form.querySelector("[data-field]")) load();
-  document.body.dispatchEvent(new Event("recount"));
-});
+export const hasDrafts = () =>
+  [...[...drafts.values()].flat(), context].some((part) => [...part.querySelectorAll("textarea")].some((box) => box.value !== box.defaultValue));
+
+document.addEventListener("pane", () => loading || loadContext());

@@ -1,69 +1,83 @@
 // Keys and buttons. A key presses the button that names it, so the two never disagree.
-import { replyBox } from "./context.js";
+import { hasDrafts, partOfContext, setMode } from "./context.js";
 import { decide, outbox, undo } from "./decisions.js";
 import { currentRow, list, loadMore, rows, step, tick } from "./list.js";
+import "./live.js";
+import { showPane } from "./panes.js";
+import { pickCategory } from "./picker.js";
+import { askToResolve } from "./writes.js";
 
-const picker = document.getElementById("picker");
-const pickerSearch = picker.querySelector("input");
-const choices = [...picker.querySelectorAll(".choices button")];
+const PAUSE_MS = 1500;
+
 const help = document.getElementById("help");
-let onPick;
-let typedAhead = null; // the start of a reply whose box has yet to arrive
+let typedAhead = null; // the start of a text whose box has yet to arrive
 
-function pickCategory(then) {
-  onPick = then;
-  pickerSearch.value = "";
-  choices.forEach((choice) => (choice.hidden = false));
-  picker.showModal();
-}
-
-pickerSearch.addEventListener("input", () => {
-  const typed = pickerSearch.value.trim().toLowerCase();
-  for (const choice of choices) choice.hidden = !` ${choice.textContent.toLowerCase()}`.includes(` ${typed}`);
-});
-pickerSearch.addEventListener("keydown", (event) => {
-  if (event.key !== "Enter") return;
-  event.preventDefault();
-  choices.find((choice) => !choice.hidden)?.click();
-});
-picker.addEventListener("submit", ({ submitter }) => {
-  submitter.focus(); // so that the next key is not taken for typing in the search field
-  if (submitter.value) onPick(submitter.value, submitter.textContent);
-});
+const moveTo = (sign, fields, options) => ({ slug, name, isRestricted }) =>
+  decide({ action: "move", target: slug, ...fields }, `${sign} ${name}`, { hides: isRestricted, ...options });
 
 const commands = {
-  move: () => pickCategory((target, name) => decide({ action: "move", category: list.dataset.category, target }, `→ ${name}`)),
-  also: () => pickCategory((target, name) => decide({ action: "move", target }, `+ ${name}`, { stay: true })),
+  move: () => pickCategory(moveTo("→", { category: list.dataset.category })),
+  also: () => pickCategory(moveTo("+", {}, { stay: true })),
+  restrict: () => pickCategory(moveTo("→", {}), { onlyRestricted: true }),
+  resolve: () => startTyping(askToResolve()),
+  "reopen-case": ({ done }) => decide({ outcome: "open" }, done, { url: "/api/v1/outcomes/" }),
+  "reply-to-row": () => {
+    const typed = document.querySelector("[data-reply]");
+    const dialog = document.querySelector("#bulk [data-part=reply] dialog");
+    tick(rows(), false);
+    tick([currentRow()], true);
+    dialog.querySelector("textarea").value = typed.value;
+    typed.form.reset();
+    dialog.showModal();
+  },
   undo,
   more: loadMore,
   help: () => help.showModal(),
   retry: () => outbox.send(),
-  "tick-all": () => tick(rows(), true),
+  "tick-all": () => tick(rows().filter((row) => !row.dataset.decided), true),
   "tick-none": () => tick(rows(), false),
+  back: () => history.back(),
+  shelves: () => showPane("shelves"),
+  message: () => showPane("message"),
+  properties: () => showPane("properties"),
 };
 
 document.addEventListener("click", (event) => {
   const button = event.target.closest("[data-command], [data-action]");
   if (!button) return;
-  const { command, action, target, done } = button.dataset;
-  button.closest("details")?.removeAttribute("open");
-  if (command) commands[command]();
-  else decide({ action, target, category: target ? "" : list.dataset.category }, done, { stay: "stay" in button.dataset });
+  const { command, action, done } = button.dataset;
+  button.closest("details.menu")?.removeAttribute("open");
+  if (command) commands[command](button.dataset);
+  else decide({ action, category: list.dataset.category }, done, { stay: "stay" in button.dataset });
 });
 
-async function startReply() {
+async function startTyping(arriving) {
   typedAhead = "";
-  const box = await replyBox();
+  const box = await arriving;
   if (box && typedAhead !== null) {
-    box.closest("details").open = true;
-    box.value += typedAhead;
     box.focus();
-    box.dispatchEvent(new Event("input", { bubbles: true }));
+    box.value += typedAhead;
+    if (typedAhead) box.dispatchEvent(new Event("input", { bubbles: true }));
   }
-  typedAhead = null;
+  // With no box, what follows is still meant as text. It decides nothing until Escape or a pause.
+  if (box) typedAhead = null;
+  else waitForPause();
+}
+
+let pause;
+function waitForPause() {
+  clearTimeout(pause);
+  pause = setTimeout(() => ((typedAhead = null), (pause = null)), PAUSE_MS);
+}
+
+function write(mode) {
+  showPane("message");
+  setMode(mode);
+  startTyping(partOfContext(`[data-mode=${mode}] textarea`));
 }
 
 function typeAhead(event) {
+  if (pause) waitForPause();
   if (event.key === "Escape") typedAhead = null;
   else if (event.key === "Backspace") typedAhead = typedAhead.slice(0, -1);
   else if (event.key.length === 1) typedAhead += event.key;
@@ -77,7 +91,8 @@ const keys = {
   arrowdown: () => step(1),
   arrowup: () => step(-1),
   x: () => currentRow() && tick([currentRow()], !currentRow().querySelector("input").checked),
-  c: startReply,
+  c: () => write("reply"),
+  t: () => write("note"),
   "/": () => document.getElementById("search").focus(),
   "?": commands.help,
   "؟": commands.help,
@@ -85,7 +100,7 @@ const keys = {
 
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
-  if (event.target.matches("input:not([type=checkbox]), textarea, select") && !event.target.closest("dialog")) {
+  if (event.target.matches("input:not([type=checkbox]), textarea, select") && !event.target.closest("dialog:not([open])")) {
     if (event.key === "Escape") event.target.blur();
     return;
   }
@@ -102,7 +117,7 @@ document.addEventListener("keydown", (event) => {
 
 // Only the inbox sends what waits, so leaving for another queue is safe and leaving it altogether is not.
 addEventListener("beforeunload", (event) => {
-  if (!outbox.isEmpty && !document.activeElement.matches("main a[href^='?']")) event.preventDefault();
+  if (hasDrafts() || (!outbox.isEmpty && !document.activeElement.matches("main a[href^='?']"))) event.preventDefault();
 });
 
 help.querySelector("ul").prepend(
@@ -113,7 +128,6 @@ help.querySelector("ul").prepend(
   }),
 );
 
-// On a phone only the strip of queues says where one is, and the counts widen it when they arrive.
-const showQueue = () => document.querySelector(".shelves [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
-showQueue();
-document.getElementById("shelves").addEventListener("htmx:afterSettle", showQueue, { once: true });
+// Choosing Reply or Note goes straight to its box, where letters are text and decide nothing.
+document.querySelector(".modes")?.addEventListener("click", ({ target, detail }) => target.matches("label") && detail && setTimeout(write, 0, target.control.value));
+document.querySelector(".shelves [aria-current]")?.scrollIntoView({ block: "nearest" });

@@ -1,6 +1,7 @@
-// The list of messages and the one that is open. Rows are only ever added at the end.
+// The list of messages and the one that is open. Rows are only ever added at the end, so none moves.
 import { fetchFragment } from "../core/api.js";
-import { showContext } from "./context.js";
+import { context, showContext } from "./context.js";
+import { showPane } from "./panes.js";
 
 const LOOK_AHEAD_ROWS = 40;
 
@@ -18,6 +19,18 @@ export const isAtEnd = () => !endNote.hidden;
 export const tickedRows = () => rows().filter((row) => row.querySelector("input").checked);
 export const idsOf = (row) => row.dataset.ids.split(",").map(Number);
 
+export const factsOf = (row) => row.querySelector(".live").dataset;
+export const versionOf = (row) => Number(factsOf(row).version);
+export const rowOf = (id) => rows().find((row) => idsOf(row).includes(id));
+
+// A row shows the user's own decision, or else what the server says took it out of this list.
+export function label(row, own = row.own) {
+  row.own = own;
+  const { left } = factsOf(row);
+  row.querySelector(".decided").textContent = own?.text ?? left ?? "";
+  row.dataset.decided = own?.isDecided || left ? "true" : "";
+}
+
 export function open(row) {
   if (!row) return;
   current?.removeAttribute("aria-current");
@@ -27,7 +40,8 @@ export function open(row) {
   row.scrollIntoView({ block: "nearest" });
   summary.replaceChildren(row.querySelector(".sms").cloneNode(true), row.querySelector("template").content.cloneNode(true));
   summary.parentElement.scrollTop = 0;
-  showContext(idsOf(row)[0]);
+  context.toggleAttribute("data-repeats", "repeats" in row.dataset);
+  showContext("gone" in row.dataset ? null : idsOf(row)[0]);
   if (rows().length - rows().indexOf(row) < LOOK_AHEAD_ROWS) loadMore();
 }
 
@@ -51,6 +65,7 @@ export async function loadMore() {
     const fragment = await fetchFragment(`${list.dataset.more}&cursor=${marker.dataset.cursor}`);
     marker.replaceWith(...admit([...fragment.children]));
     markFold();
+    list.dispatchEvent(new Event("rows"));
   } catch (error) {
     endNote.textContent = error.message;
     if (error.status !== 409 || !marker.dataset.cursor) return;
@@ -82,19 +97,18 @@ export function tick(chosen, isTicked) {
   const ids = tickedRows().flatMap(idsOf);
   bulk.hidden = !ids.length;
   document.getElementById("ticked").textContent = ids.length;
-  for (const form of bulk.querySelectorAll("form")) {
-    form.querySelectorAll("input[name=messages]").forEach((field) => field.remove());
-    form.append(...ids.map((value) => Object.assign(document.createElement("input"), { type: "hidden", name: "messages", value })));
-    form.dispatchEvent(new Event("input", { bubbles: true })); // a cost shown for other messages must go
-  }
+  for (const preview of bulk.querySelectorAll("[data-done=preview]")) preview.hidden = true; // It was for other messages.
 }
 
 list.addEventListener("click", ({ target }) => {
-  if (target.matches("input")) tick([], false);
-  else if (target.closest("li[data-ids]") !== current || isAtEnd()) open(target.closest("li[data-ids]"));
+  const row = target.closest("li[data-ids]");
+  if (target.matches("input")) return tick([], false);
+  if (row !== current || isAtEnd()) open(row);
+  if (row) showPane("message");
 });
 
 admit(rows());
 markFold();
 open(rows()[0]);
 if (location.hash === "#tick-all") tick(rows(), true);
+else if (new URLSearchParams(location.search).has("ids") && rows().length === 1) showPane("message");

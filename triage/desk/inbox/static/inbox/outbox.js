@@ -1,5 +1,5 @@
 // Decisions go to the server one by one, in order, while the analyst reads on. They wait in the
-// browser's storage (ids only, no text) until the server has answered, so a bad link loses none.
+// browser's storage (ids only, no message's text) until the server has answered, so a bad link loses none.
 import { callApi } from "../core/api.js";
 
 const RETRY_MS = 5000;
@@ -13,23 +13,22 @@ export class Outbox {
   constructor(name, { onChange, onRefusal }) {
     Object.assign(this, { name, onChange, onRefusal });
     addEventListener("online", () => this.send());
-    if (!this.isEmpty) this.send();
   }
 
   get isEmpty() {
-    return !this.#waiting.length;
+    return !this.waiting.length;
   }
 
-  get #waiting() {
+  get waiting() {
     return JSON.parse(localStorage.getItem(this.name) ?? "[]");
   }
 
-  set #waiting(requests) {
+  set waiting(requests) {
     localStorage.setItem(this.name, JSON.stringify(requests));
   }
 
-  add(request) {
-    this.#waiting = [...this.#waiting, request];
+  add(...requests) {
+    this.waiting = [...this.waiting, ...requests];
     this.send();
   }
 
@@ -38,7 +37,7 @@ export class Outbox {
     this.#isSending = true;
     clearTimeout(this.#timer);
     let failure = null;
-    for (let request; !failure && ([request] = this.#waiting, request); ) {
+    for (let request; !failure && ([request] = this.waiting, request); ) {
       try {
         await callApi(request.method, request.url, request.body);
       } catch (error) {
@@ -46,10 +45,10 @@ export class Outbox {
         else failure = error;
       }
       // Another tab may have sent it too, which the decision's key makes harmless.
-      if (!failure) this.#waiting = this.#waiting.filter((other) => JSON.stringify(other) !== JSON.stringify(request));
+      if (!failure) this.waiting = this.waiting.filter((other) => JSON.stringify(other) !== JSON.stringify(request));
     }
     this.#isSending = false;
     if (failure) this.#timer = setTimeout(() => this.send(), RETRY_MS);
-    this.onChange(this.#waiting.length, failure);
+    this.onChange(this.waiting.length, failure);
   }
 }

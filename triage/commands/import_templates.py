@@ -1,0 +1,15 @@
+"""Import reply templates. Rows with one name are one template, in several languages."""
+
+import argparse
+
+USES_DATABASE = True
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", help="a table with a text column, and optionally name, category and language")
+
+
+def run(options: argparse.Namespace) -> None:
+    from triage.desk.replies.templating import import_templates
+
+    print("Templates added: {added}. Changed: {changed}.".format(**import_templates(None, options.file)))

@@ -1,0 +1,1 @@
+"""Cases: which messages belong together, who owns them, and what they need."""

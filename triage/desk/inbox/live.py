@@ -1,0 +1,67 @@
+"""What an open inbox asks for every few seconds, so that it follows colleagues and gateways."""
+
+import hashlib
+from dataclasses import replace
+from typing import Any
+
+from django.http import HttpResponse
+from django.template.loader import render_to_string
+from rest_framework import serializers
+
+from triage.accounts.requests import PageRequest
+from triage.categories.access.visibility import visible_among
+from triage.core.abilities import Can
+from triage.core.api import IdField, validated
+from triage.core.pages import page
+from triage.desk.inbox.conversation import conversation
+from triage.desk.inbox.counts import counted_sidebar_items
+from triage.desk.inbox.facts import facts_of
+from triage.desk.inbox.open_message import stamp_of
+from triage.desk.inbox.queries import FilterSerializer, filters_of
+from triage.desk.inbox.selection import Selection
+from triage.desk.inbox.views import totals
+
+
+class ChangesSerializer(FilterSerializer):
+    after = serializers.IntegerField(min_value=0, max_value=2**53, default=0)  # the newest id when it loaded
+    rows = serializers.RegexField(r"^[0-9]{1,15}([,.][0-9]{1,15}){0,399}$", default="")  # 7,8.9 is two rows
+    is_whole = serializers.BooleanField(default=False)  # The list has no other rows.
+    open = IdField(default=0)
+    stamp = serializers.CharField(max_length=20, default="")
+
+
+@page(Can.READ)
+def changes(request: PageRequest) -> HttpResponse:
+    """The answer is empty if it would be the same as the last. A hidden message never changes it."""
+    user, data = request.user, validated(ChangesSerializer, request.GET)
+    filters = filters_of(data)
+    selection = Selection(user, replace(filters, q=""))  # A search is too slow to repeat, and may be logged.
+    rows = [list(map(int, row.split("."))) for row in data["rows"].split(",") if row]
+    context = {
+        "selection": selection,
+        "filters": filters,
+        "rows": facts_of(selection, rows).values(),
+        "sidebar": counted_sidebar_items(user),
+        "thread": next(
+            (stamp_of(conversation(user, each)) for each in visible_among(user, [data["open"]])), ""
+        ),
+        **({} if filters.q else totals(selection) | {"arrivals": _arrivals(selection, rows, data)}),
+    }
+    html = render_to_string("inbox/changes.html", context, request)
+    stamp = hashlib.sha256(html.encode()).hexdigest()[:16]
+    return (
+        HttpResponse(status=204)
+        if stamp == data["stamp"]
+        else HttpResponse(f'<data value="{stamp}">{html}</data>')
+    )
+
+
+def _arrivals(selection: Selection, rows: list[list[int]], data: dict[str, Any]) -> int:
+    """How many rows the list would gain if it were loaded again."""
+    matrix = selection.matrix
+    shown = matrix.mask_of(pk for row in rows for pk in row)
+    if selection.lists_cases:
+        shown = selection.with_cases(shown, shown & selection.visible)
+    if not data["is_whole"]:
+        shown |= matrix.message_id <= data["after"]
+    return selection.count(selection.mask & selection.asked_for & ~shown)
