@@ -160,7 +160,7 @@ def give_verdict(
     )
     apply_verdict(user, category, changed, answer)
     if answer == Answer.YES:
-        tidy(message_ids)
+        tidy(message_ids, is_new_work=not before)
         route(message_ids)
     elif not is_move:
         # A no in a restricted category is secret, so by itself it must not change a case.

@@ -9,7 +9,7 @@ from triage.accounts.models import Team
 from triage.categories.keywords import edit_keywords
 from triage.categories.models import ModelVersion, Restriction, Verdict
 from triage.desk.inbox.models import Case, Claim, Need
-from triage.governance.team.staff import set_access
+from triage.governance.team.staff import close_account, set_access
 
 
 @pytest.fixture
@@ -169,8 +169,7 @@ def test_work_returns_to_the_queues_when_someone_leaves_or_loses_a_clearance(
     api(officer).post("/api/v1/assignments/", {"messages": [pk, secret], "assignee": f"user-{officer.pk}"})
     set_access(None, officer, [], is_limited=False)
     assert [case.pk for case in officer.cases.all()] == [pk]
-    officer.is_active = False
-    set_access(None, officer, [], is_limited=False)
+    close_account(None, officer)
     assert not Case.objects.exclude(user=None).exists()
     assert Verdict.objects.get().user == officer
 

@@ -108,7 +108,7 @@ def test_the_upgrade_makes_one_person_of_their_addresses_and_loses_nothing(old, 
     work("replies")
     analyst, barred = User.objects.order_by("pk")
     assert [each.pk for each in visible_messages(analyst).filter(sender=person)] == [earlier.pk]
-    assert not analyst.assignments.exists()
+    assert not analyst.cases.exists()
     assert not visible_messages(barred).filter(sender=person).exists()
     for code in ("AAA1", "BBB2", "ccc3"):
         found = api(analyst).get("/api/v1/messages/", {"q": code}).json()["results"]

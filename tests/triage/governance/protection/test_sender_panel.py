@@ -62,7 +62,7 @@ def test_a_barred_colleague_loses_the_case_and_cannot_lift_the_bar(abuse, receiv
     assert api(worker).post(f"/api/v1/messages/{secret}/bars/", {"user": worker.pk}).status_code == 400
     bar = api(worker).post(f"/api/v1/messages/{secret}/bars/", {"user": accused.pk}).json()
 
-    assert (listed(accused), accused.assignments.count()) == ([], 0)
+    assert (listed(accused), accused.cases.count()) == ([], 0)
     assert "barred" not in api(accused).get("/api/v1/audit/").text
     assert api(make_user("supervisor")).get(f"/api/v1/messages/{plain}/bars/").json()["results"] == []
     assert api(accused).delete(f"/api/v1/bars/{bar['id']}/").status_code == 404

@@ -82,10 +82,10 @@ def possible_follow_ups(entries: QuerySet[Entry]) -> list[Member]:
     return load(Entry.objects.filter(pk__in=ids))
 
 
-def open_cases(message_ids: Collection[int], *, may_join: bool = False) -> None:
-    """Gives a case to each that has none. With `may_join`, that is the person's open one if they have one."""
+def open_cases(message_ids: Collection[int], *, may_join: bool = False) -> set[int]:
+    """Each that has no case gets a new one or, with `may_join`, the person's open one. Gives the new ids."""
     if not (loose := load(Entry.objects.filter(pk__in=list(message_ids), case=None))):
-        return
+        return set()
     senders, holders = {each.sender for each in loose}, holders_of(each.id for each in loose)
     threads = threads_of(senders, Q(resolved_at=None)) if may_join else {}
     chosen = {
@@ -109,6 +109,7 @@ def open_cases(message_ids: Collection[int], *, may_join: bool = False) -> None:
         first = firsts.get(chosen.get((each.sender, holders.get(each.id)), 0))
         if first and first.id < each.id and each.received_at < first.received_at + WEEK:
             touch([each.id], case=first.id, unread=True)
+    return set(firsts)
 
 
 def start_case(message_ids: Collection[int], like: Case) -> Case:
@@ -138,11 +139,15 @@ def without_needs(cases: QuerySet[Case]) -> QuerySet[Case]:
     return cases.filter(~Exists(live_needs().filter(message__entry__case=OuterRef("pk"))))
 
 
-def tidy(message_ids: Collection[int], former_cases: Collection[int] = ()) -> None:
-    """`former_cases` are those that the messages have just left."""
+def tidy(
+    message_ids: Collection[int], former_cases: Collection[int] = (), *, is_new_work: bool = False
+) -> None:
+    """`former_cases` are those that the messages have just left. A case opened for new work is whole already."""
     with changing():
         loose = live_needs().filter(message__in=list(message_ids), message__entry__case=None)
-        open_cases(set(loose.values_list("message", flat=True)), may_join=True)
+        opened = open_cases(set(loose.values_list("message", flat=True)), may_join=True)
+        if opened == set(message_ids) and is_new_work:
+            return
         cases = cases_of(message_ids).in_bulk() | Case.objects.in_bulk(former_cases)
         if not cases:
             return
