@@ -142,7 +142,7 @@ def without_needs(cases: QuerySet[Case]) -> QuerySet[Case]:
 def tidy(
     message_ids: Collection[int], former_cases: Collection[int] = (), *, is_new_work: bool = False
 ) -> None:
-    """`former_cases` are those that the messages have just left. A case opened for new work is whole already."""
+    """The messages have just left `former_cases`. A case that opens for new work is whole already."""
     with changing():
         loose = live_needs().filter(message__in=list(message_ids), message__entry__case=None)
         opened = open_cases(set(loose.values_list("message", flat=True)), may_join=True)
