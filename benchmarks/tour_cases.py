@@ -100,12 +100,19 @@ def accounts(tour):
     yield "POST account/password/", {"new_password": tour.password[::-1], **password}, they
     yield "POST /language/", {"language": "en"}, they
     yield "PUT users/*/", {"role": "analyst", "categories": ["fraud"]}
+    yield "PATCH account/", {"full_name": "Field Officer"}, they
+    yield "POST invitations/", {"username": "newcomer", "role": "viewer"}
     yield "POST teams/", {"name": "Field"}
     yield "PUT teams/*/", {"name": "Field office"}
     yield "PATCH organisation/", {"name": "Relief line"}
+    yield "PATCH regional-settings/", tour.admin.get("/api/v1/regional-settings/").json()
     yield
     yield "DELETE tokens/*/"
     yield "DELETE teams/*/"
+    yield "POST users/*/invitation/"
+    link, chosen = urlsplit(tour.answer["link"]).path, tour.password * 2
+    yield f"GET {link}", None, they
+    yield f"POST {link}", {"password": chosen, "again": chosen}, they
     yield "POST users/*/password/"
     yield "DELETE users/*/two-factor/"
     yield "POST users/*/closure/"
@@ -199,6 +206,7 @@ def alerts(tour):
 def broadcasts(tour):
     yield "POST groups/", {"name": "Volunteers"}
     yield "POST groups/*/members/", {"numbers": ",".join(NUMBERS)}
+    yield "POST groups/from-view/", {"group": tour.known["groups"], "q": "hospitl"}
     tour.known["memberships"] = tour.ids("groups/*/members/")[-1]
     news = {"group": tour.known["groups"], "text": "[nosms] The clinic has moved."}
     yield "PUT announcements/policy/", {"policy": "tags-only"}

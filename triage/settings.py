@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import environ
+import rest_framework
 from django.conf import global_settings
 from django.utils.translation import gettext_lazy
 
@@ -18,6 +19,7 @@ SECRET_KEY = environment.secret_key() or secrets.token_urlsafe(50)
 DATA_DIR = environment.DATA_DIR
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 REDIS_URL = environment.REDIS_URL
+# Only what the environment gives. Admins set these three too, so read them through `ingest/regional.py`.
 MESSAGE_LANGUAGES = environment.LANGUAGES
 COUNTRY = environment.COUNTRY
 TIME_ZONE = environment.TIME_ZONE
@@ -29,6 +31,7 @@ INSTALLED_APPS = [
     "triage.outreach.announcements",
     "triage.outreach.digests",
     "triage.outreach.polls",
+    "triage.analysis.board",
     "triage.analysis.discussions",
     "triage.analysis.insights",
     "triage.analysis.lab",
@@ -68,6 +71,7 @@ MIDDLEWARE = [
     "django.middleware.gzip.GZipMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "triage.core.middleware.use_local_zone",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -135,6 +139,7 @@ LOGIN_REDIRECT_URL = "/"
 LOGOUT_REDIRECT_URL = LOGIN_URL
 SESSION_COOKIE_AGE = 12 * 3600
 SESSION_EXPIRE_AT_BROWSER_CLOSE = True
+PASSWORD_RESET_TIMEOUT = 7 * 24 * 3600  # How long an invitation link works.
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 12}},
     {"NAME": "django.contrib.auth.password_validation.UserAttributeSimilarityValidator"},
@@ -191,7 +196,7 @@ DEFAULT_FROM_EMAIL = environment.EMAIL_FROM or f"sms-triage@{environment.PUBLIC_
 
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", gettext_lazy("English")), ("fr", gettext_lazy("French")), ("ar", gettext_lazy("Arabic"))]
-LOCALE_PATHS = [PACKAGE_DIR / "locale"]
+LOCALE_PATHS = [PACKAGE_DIR / "locale", Path(rest_framework.__file__).with_name("locale")]
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [

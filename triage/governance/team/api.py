@@ -8,7 +8,7 @@ from triage.accounts.requests import ApiRequest
 from triage.categories.catalogue import find_categories
 from triage.core.abilities import Can
 from triage.core.api import Data, endpoint
-from triage.governance.team import organisation, resets, staff
+from triage.governance.team import organisation, regional, resets, staff
 from triage.governance.team import serializers as shapes
 from triage.governance.team.audit_log import readable_events
 from triage.governance.team.models import AccessNotice
@@ -45,6 +45,13 @@ def add_person(request: ApiRequest, data: Data) -> Data:
     return {"id": user.pk, "username": user.username, "password": password}
 
 
+@endpoint(Can.ADMINISTER, takes=shapes.NewPersonSerializer, gives=shapes.InvitationSerializer)
+def invite_person(request: ApiRequest, data: Data) -> Data:
+    """Add a person, with a link at which they choose their password."""
+    user, link = staff.add_user(request.user, data.pop("username"), by_invitation=True, **_access(data))
+    return {"id": user.pk, "username": user.username, "link": link}
+
+
 @endpoint(Can.ADMINISTER, takes=shapes.AccessSerializer, gives=shapes.PersonSerializer)
 def change_person(request: ApiRequest, data: Data, pk: int) -> User:
     """Replace a person's role, team and access. A new clearance is announced to those already cleared."""
@@ -69,6 +76,13 @@ def reset_password(request: ApiRequest, pk: int) -> Data:
     """Give someone a new password. Their sessions and tokens end."""
     user = _someone_else(request, pk)
     return {"id": user.pk, "username": user.username, "password": resets.reset_password(request.user, user)}
+
+
+@endpoint(Can.ADMINISTER, gives=shapes.InvitationSerializer)
+def invite_again(request: ApiRequest, pk: int) -> Data:
+    """Give someone a link at which to choose a password. Their password, links, sessions and tokens end."""
+    user = _someone_else(request, pk)
+    return {"id": user.pk, "username": user.username, "link": resets.invite_again(request.user, user)}
 
 
 @endpoint(Can.ADMINISTER)
@@ -113,6 +127,19 @@ def show_organisation(request: ApiRequest) -> Organisation:
 def change_organisation(request: ApiRequest, data: Data) -> Organisation:
     """Change some of those."""
     return organisation.change_organisation(request.user, **data)
+
+
+@endpoint(Can.ADMINISTER, gives=regional.RegionalSerializer)
+def show_regional_settings(request: ApiRequest) -> Data:
+    """The languages of the messages, the country and the time zone."""
+    return regional.describe_settings()
+
+
+@endpoint(Can.ADMINISTER, takes=regional.RegionalSerializer, gives=regional.RegionalSerializer)
+def change_regional_settings(request: ApiRequest, data: Data) -> Data:
+    """Change some of those. One that the server's environment sets cannot be changed."""
+    regional.change_settings(request.user, **data)
+    return regional.describe_settings()
 
 
 @endpoint(Can.SIGN_IN, gives=shapes.AccessNoticeSerializer, many=True)

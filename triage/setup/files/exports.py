@@ -14,6 +14,7 @@ from django.utils.http import content_disposition_header
 from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 
+from ingest.regional import local_zone
 from ingest.tables.headers import KNOWN_SPELLINGS, fold
 from ingest.tables.writer import Cells, stream_csv, stream_xlsx
 from lexicons.errors import InputError
@@ -21,7 +22,7 @@ from triage.accounts.audit import audit, audit_views
 from triage.categories.access.masking import mask_numbers
 from triage.categories.access.visibility import known_categories, visible_messages
 from triage.categories.models import Category, State, deciding_holds
-from triage.desk.inbox.models import Case
+from triage.desk.inbox.models import Need
 from triage.desk.inbox.selection import Selection
 from triage.fields.models import Field
 from triage.fields.values import values_of
@@ -99,7 +100,7 @@ def _filters_of(selection: Selection) -> str:
 
 
 def _rows(selection: Selection, message_ids: NDArray, fields: Sequence[Field]) -> Iterator[Cells]:
-    user, matrix, zone = selection.user, selection.matrix, timezone.get_default_timezone()
+    user, matrix, zone = selection.user, selection.matrix, local_zone()
     categories, show = known_categories(user), str if user.may_see_numbers else mask_numbers
     ranker = selection.ranker if selection.is_ranked else None
     ranking = (ranker.scores(matrix), ranker.matches(matrix)) if ranker else None
@@ -142,7 +143,7 @@ def _holds(message_ids: list[int], categories: list[Category]) -> dict[int, list
 
 def _outcomes(message_ids: list[int], categories: list[Category]) -> dict[int, list[str]]:
     outcomes = defaultdict(list)
-    cases = Case.objects.filter(message__in=message_ids, category__in=categories).order_by("category__name")
-    for pk, name, outcome in cases.values_list("message", "category__name", "outcome") if message_ids else ():
+    needs = Need.objects.filter(message__in=message_ids, category__in=categories).order_by("category__name")
+    for pk, name, outcome in needs.values_list("message", "category__name", "outcome") if message_ids else ():
         outcomes[pk].append(f"{name}: {outcome}")
     return outcomes
