@@ -11,7 +11,8 @@ from lexicons.errors import InputError
 from lexicons.keywords import Keyword, KeywordMatcher, index_words
 from lexicons.normaliser import read_corpus
 from lexicons.stems import Stemmer
-from ranking.learning import Labels, Learner, SharedSignal, fit_shared_signal
+from ranking.labels import Labels, most_plain_noes
+from ranking.learning import Learner, SharedSignal, fit_shared_signal
 from ranking.model import METHODS, PRIOR_ODDS, WordModel
 from ranking.signals import KeywordStats, common_signals, keyword_signals
 from ranking.space import WordSpace
@@ -44,20 +45,25 @@ class CategoryFitter:
         stemmer: Stemmer,
         keywords: Mapping[str, Sequence[Keyword]],
         method: str = "default",
-        labels: Mapping[str, tuple[ArrayLike, ArrayLike]] | None = None,
+        labels: Mapping[str, tuple[ArrayLike, ArrayLike] | Labels] | None = None,
     ) -> None:
         if method not in (*METHODS, *POOL_WEIGHTS):
             raise InputError(f"The method is one of {', '.join(METHODS)}, not {method[:30]!r}.")
         self.corpus, self.stemmer, self.keywords, self.method = corpus, stemmer, keywords, method
-        self._labels = {name: _as_labels(*pair) for name, pair in (labels or {}).items()}
+        self._labels = {name: _as_labels(each[0], each[1]) for name, each in (labels or {}).items()}
         self._index = index_words(corpus.words, stemmer)
         self._matchers: dict[str, KeywordMatcher] = {}
         self._stats: dict[str, KeywordStats] = {}
         self._learners: dict[str, Learner] = {}
 
-    def fit(self, name: str, rows: ArrayLike, labels: ArrayLike) -> WordModel:
-        """`rows` index the corpus, and `labels` say yes or no for each. There may be none."""
-        known = _as_labels(rows, labels)
+    def fit(
+        self, name: str, rows: ArrayLike, labels: ArrayLike, weights: np.ndarray | None = None
+    ) -> WordModel:
+        """`rows` index the corpus, and `labels` say yes or no for each. There may be none.
+
+        In the default method, `weights` may say how many messages each stands for.
+        """
+        known = _as_labels(rows, labels)._replace(weights=weights)
         if self.method == "keywords" or not len(self.corpus.ids) or not self.space.present.nnz:
             return WordModel.from_weights(np.zeros(0), PRIOR_ODDS)
         if self.method in POOL_WEIGHTS:
@@ -95,7 +101,8 @@ class CategoryFitter:
     def _learner(self, name: str) -> Learner:
         common, any_keyword_share, shared = self._shared_inputs
         stats = self._keyword_stats(name)
-        return Learner(stats, keyword_signals(stats, common), any_keyword_share, shared)
+        signals = keyword_signals(stats, common, most_plain_noes(len(self.keywords)))
+        return Learner(stats, signals, any_keyword_share, shared)
 
     def _fit_as_published(self, name: str, known: Labels) -> WordModel:
         from ranking.pooling import PooledMultinomials  # scikit-learn would cost every worker 70 MB.

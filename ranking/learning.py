@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
+from ranking.labels import Labels
 from ranking.model import PRIOR_ODDS, WordModel
 from ranking.regression import fit_stems, word_weights
 from ranking.signals import BACKGROUND_WORDS, KeywordStats, Signal
@@ -28,11 +28,6 @@ PSEUDO_LABELS, PSEUDO_LABEL_WEIGHT = 300, 0.1
 MAX_LABELS_PER_CLASS = 20_000
 
 
-class Labels(NamedTuple):
-    rows: np.ndarray
-    answers: np.ndarray
-
-
 @dataclass(frozen=True)
 class SharedSignal:
     """A signal learnt from the labels of all categories: what accepted messages have in common."""
@@ -47,14 +42,14 @@ class SharedSignal:
 
 
 def fit_shared_signal(space: WordSpace, labels: Mapping[str, Labels]) -> SharedSignal | None:
-    accepted = [rows[answers] for rows, answers in labels.values() if answers.any()]
+    accepted = [each.rows[each.answers] for each in labels.values() if each.answers.any()]
     if len(accepted) < 2:
         return None
-    rows = np.unique(np.concatenate([rows for rows, _ in labels.values()]))
-    rows, wanted = _subsample(Labels(rows, np.isin(rows, np.concatenate(accepted))))[0]
+    rows = np.unique(np.concatenate([each.rows for each in labels.values()]))
+    rows, wanted, _ = _subsample(Labels(rows, np.isin(rows, np.concatenate(accepted))))
     if min(wanted.sum(), (~wanted).sum()) < 10 * SHARED_FOLDS:
         return None
-    design, fold = space.design_of(space.corpus.take(rows)), np.arange(len(rows)) % SHARED_FOLDS
+    design, fold = space.design_at(rows), np.arange(len(rows)) % SHARED_FOLDS
     weights, held_out = np.zeros(len(space)), np.zeros(len(rows))
     for held in (fold == number for number in range(SHARED_FOLDS)):
         part = word_weights(space, design[~held], wanted[~held])
@@ -101,13 +96,13 @@ class Learner:
     def _corrections(self, labels: Labels) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """What the labels add to the stems' weights, to the signals' coefficients and to the biases."""
         space = self.space
-        (rows, answers), sample_weight = _subsample(labels)
+        rows, answers, sample_weight = _subsample(labels)
         # A few unread messages take the prior's prediction as their label. Without them, verdicts that are
         # all "yes" would teach the model that every message belongs.
-        unread = np.setdiff1d(space.sample_rows[~self.stats.matched], labels.rows)
+        unread = space.sample_rows[~self.stats.matched & ~np.isin(space.sample_rows, labels.rows)]
         pseudo_rows = unread[:: max(1, len(unread) // PSEUDO_LABELS)]
-        messages = space.corpus.take(np.concatenate([rows, pseudo_rows]))
-        design = space.design_of(messages)
+        all_rows = np.concatenate([rows, pseudo_rows])
+        messages, design = space.corpus.take(all_rows), space.design_at(all_rows)
         group = self.stats.matcher.matches(messages.ids, messages.offsets).astype(int)
         values = design @ self.signals - self.centres[group]
         if self.shared:
@@ -160,10 +155,12 @@ class Learner:
         return relevance
 
 
-def _subsample(labels: Labels) -> tuple[Labels, np.ndarray]:
+def _subsample(labels: Labels) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Keep every n-th label of a class that has too many, and give it the sample weight n."""
     keep, sample_weight = np.zeros(len(labels.rows), dtype=bool), np.ones(len(labels.rows))
     for places in (np.flatnonzero(labels.answers), np.flatnonzero(~labels.answers)):
         step = len(places) // (MAX_LABELS_PER_CLASS + 1) + 1
         keep[places[::step]], sample_weight[places] = True, step
-    return Labels(labels.rows[keep], labels.answers[keep]), sample_weight[keep]
+    if labels.weights is not None:
+        sample_weight *= labels.weights
+    return labels.rows[keep], labels.answers[keep], sample_weight[keep]

@@ -53,10 +53,20 @@ def fit_stems(
     return weights, scale * c
 
 
-def word_weights(space: WordSpace, design: sparse.csr_matrix, y: np.ndarray) -> np.ndarray:
+def word_weights(
+    space: WordSpace, design: sparse.csr_matrix, y: np.ndarray, weights: np.ndarray | None = None
+) -> np.ndarray:
     """Return each stem's weight from a quick fit that knows no keywords."""
-    offset = np.log((y.sum() + 1) / (len(y) - y.sum() + 1))
+    weights = np.ones(len(y)) if weights is None else weights
+    offset = np.log((weights @ y + 1) / (weights @ ~y + 1))
     std, intercept = STEM_SCALE * space.idf, np.full((len(y), 1), INTERCEPT_PRIOR_STD)
     return fit_stems(
-        design, y, stem_std=std, subwords=space.subwords, dense=intercept, offset=offset, max_iter=15
+        design,
+        y,
+        stem_std=std,
+        subwords=space.subwords,
+        dense=intercept,
+        offset=offset,
+        sample_weight=weights,
+        max_iter=15,
     )[0]

@@ -66,13 +66,16 @@ class ModelStack:
         scores[rows, places] = pairs @ np.ones(pairs.shape[1], np.float32) + self.biases[1, places]
         return scores
 
+    def wanted(self, bag: sparse.csr_matrix, matches: np.ndarray, trusted: np.ndarray) -> np.ndarray:
+        return _wanted(self.scores(bag, matches), matches, trusted)
+
     def summarise(self, bag: sparse.csr_matrix, matches: np.ndarray, trusted: np.ndarray) -> np.ndarray:
         """A SUMMARY for each message. It does not depend on the other messages in the bag."""
-        probabilities = 1 / (1 + np.exp(-self.scores(bag, matches).clip(min=-50)))
+        scores = self.scores(bag, matches)
+        probabilities, wanted = 1 / (1 + np.exp(-scores.clip(min=-50))), _wanted(scores, matches, trusted)
         summary = np.zeros(len(matches), SUMMARY)
         # Finding a message adds more to the recall of a small category, so rare ones are not starved.
         summary["priority"] = (probabilities / np.maximum(self.shares, SMALLEST_SHARE)).sum(axis=1)
-        wanted = matches | (trusted & (probabilities > 0.5))
         merit, rows = probabilities + wanted + matches, np.arange(len(matches))
         summary["code"] = -1
         for place in range(min(KEPT_CODES, len(trusted))):
@@ -81,6 +84,11 @@ class ModelStack:
                 summary[field][:, place] = values[rows, best]
             merit[rows, best] = -1
         return summary
+
+
+def _wanted(scores: np.ndarray, matches: np.ndarray, trusted: np.ndarray) -> np.ndarray:
+    """A category wants a keyword match, and what its trusted model gives better than even odds."""
+    return matches | (trusted & (scores > 0))
 
 
 def ticked_codes(summary: np.ndarray, trusted: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ from rapidfuzz import fuzz, process
 from scipy import sparse
 
 from lexicons.keywords import KeywordMatcher
+from ranking.labels import labels_from
 from ranking.multinomials import expert_member, frequencies_of, learned_member, log_odds
 from ranking.regression import word_weights
 from ranking.space import WordSpace
@@ -31,6 +32,7 @@ PRIOR_MEANS = {
 BACKGROUND_WORDS = 2000
 EXPERT_SHARE = 0.1
 HITS_FOR_HALF_WEIGHT = 3
+SPELLINGS_AT_ONCE = 32
 
 
 @dataclass(frozen=True)
@@ -121,10 +123,11 @@ def _category_overlap(stats: list[KeywordStats], counts: np.ndarray) -> float:
     return float(np.clip((pairs + 15) / (by_chance + 10) - 1, 0, 1))
 
 
-def keyword_signals(stats: KeywordStats, common: dict[str, np.ndarray]) -> list[Signal]:
+def keyword_signals(stats: KeywordStats, common: dict[str, np.ndarray], most_noes: int) -> list[Signal]:
+    """`most_noes` limits the messages without a hit that a regression reads."""
     direct, indirect = {"keywords": stats.keyword_share, **_spelling_signals(stats)}, dict(common)
     if stats.hit.any():
-        indirect |= _cooccurrence_signals(stats)
+        indirect |= _cooccurrence_signals(stats, most_noes)
         typical = stats.space.design @ (common["several categories"] + stats.neighbours / 2)
         direct["reliability"] = _reliability(stats, typical)
     return [
@@ -145,14 +148,16 @@ def _standardised(space: WordSpace, weights: np.ndarray, rows: np.ndarray) -> np
     return weights / std * fewer / (fewer + HITS_FOR_HALF_WEIGHT)
 
 
-def _cooccurrence_signals(stats: KeywordStats) -> dict[str, np.ndarray]:
+def _cooccurrence_signals(stats: KeywordStats, most_noes: int) -> dict[str, np.ndarray]:
     """Four measures of which words occur with the keywords. Each hit serves as a weak positive label."""
     space, unlisted = stats.space, 1 - stats.keyword_share
     mean_difference = space.design.T @ (stats.hit / stats.hit.sum() - 1 / len(stats.hit))
+    hits, others = np.flatnonzero(stats.hit), np.flatnonzero(~stats.hit)
+    rows, answers, weights = labels_from(hits, hits[:0], others, stats.hit, most_noes)
     signals = {
         "topic": space.topics @ (mean_difference @ space.topics),
         "pool": np.maximum(pooled_odds(space, stats.hit, stats.stems), 0) * unlisted,
-        "co-occurrence": word_weights(space, space.design, stats.hit) * unlisted,
+        "co-occurrence": word_weights(space, space.design[rows], answers, weights) * unlisted,
     }
     scaled = {name: _standardised(space, weights, stats.hit) for name, weights in signals.items()}
     return {"neighbours": stats.neighbours} | scaled
@@ -162,11 +167,13 @@ def _spelling_signals(stats: KeywordStats) -> dict[str, np.ndarray]:
     """Stems that look like a keyword, and are rare enough beside it to be a form or a misspelling of it."""
     space = stats.space
     written = [keyword.words for keyword in stats.matcher.keywords if keyword.strength != "exclusion"]
-    spellings = {words[0] for words in written if len(words) == 1} | {space.stems[at] for at in stats.stems}
+    single_words = {words[0] for words in written if len(words) == 1}
+    spellings = sorted(single_words | {space.stems[at] for at in stats.stems})
     similarity = np.zeros(len(space), dtype=np.uint8)
-    for spelling in spellings:
-        row = process.cdist([spelling], space.stems, scorer=fuzz.ratio, score_cutoff=70, dtype=np.uint8)[0]
-        np.maximum(similarity, row, out=similarity)
+    for first in range(0, len(spellings), SPELLINGS_AT_ONCE):
+        some = spellings[first : first + SPELLINGS_AT_ONCE]
+        rows = process.cdist(some, space.stems, scorer=fuzz.ratio, score_cutoff=70, dtype=np.uint8)
+        np.maximum(similarity, rows.max(axis=0), out=similarity)
     overlap = np.zeros(len(space))
     pairs = space.char_ngrams @ space.char_ngrams[stats.stems].T
     np.maximum.at(overlap, pairs.tocoo().row, pairs.data)

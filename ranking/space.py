@@ -13,6 +13,7 @@ from ranking.model import damping
 
 SAMPLE_MESSAGES = 16_000
 SAMPLE_WORDS = 400_000  # Long messages make for a smaller sample.
+LARGEST_KEPT_DESIGN = 2 * SAMPLE_MESSAGES
 TYPICAL_WORDS = 14  # The idf is scaled as if a message had this many words, in any language.
 IDF_POWER = 0.75
 STEM_SCALE = 0.5  # The scale of a stem's own feature, relative to its character n-grams.
@@ -63,6 +64,16 @@ class WordSpace:
         design = self.counts_in(messages)
         design.data /= np.repeat(damping(np.diff(messages.bag.indptr)), np.diff(design.indptr))
         return design
+
+    def design_at(self, rows: np.ndarray) -> sparse.csr_matrix:
+        """`design_of` some rows of the corpus. That of a small corpus is made once, for all categories."""
+        if len(self.corpus) > LARGEST_KEPT_DESIGN:
+            return self.design_of(self.corpus.take(rows))
+        return self._whole_design[rows]
+
+    @cached_property
+    def _whole_design(self) -> sparse.csr_matrix:
+        return self.design if len(self.sample) == len(self.corpus) else self.design_of(self.corpus)
 
     @cached_property
     def usual_forms(self) -> np.ndarray:

@@ -1,5 +1,8 @@
 import time
+from dataclasses import dataclass
 from pathlib import Path
+
+from django.db.models import Sum
 
 from triage.categories.backlog import (
     BATCH_SIZE,
@@ -9,6 +12,7 @@ from triage.categories.backlog import (
     stale_categories,
 )
 from triage.categories.learning.scores import rankers_for
+from triage.categories.learning.summaries import prepare_panels
 from triage.categories.matrix.cache import current_matrix
 from triage.categories.models import Category, Ledger, Rereading
 from triage.categories.reading import rereading
@@ -23,19 +27,41 @@ from triage.core.models import Failure
 SMALLEST_RESTING_ENTRIES = 100_000
 REST_FACTOR = 4
 LONGEST_REST_SECONDS = 45
+QUIET_SECONDS = 5
 
-_resting_until = 0.0
+
+@dataclass
+class _Rest:
+    """A pause between refits. It ends early once the changes have stopped, as after a burst of readings."""
+
+    until: float = 0.0
+    changes: int = 0
+    changed_at: float = 0.0
+
+    def begin(self, worked_seconds: float) -> None:
+        self.until = time.monotonic() + min(REST_FACTOR * worked_seconds, LONGEST_REST_SECONDS)
+
+    def is_over(self) -> bool:
+        now = time.monotonic()
+        if now >= self.until:
+            return True
+        changes = Category.objects.aggregate(total=Sum("changes", default=0))["total"]
+        if changes != self.changes:
+            self.changes, self.changed_at = changes, now
+        return now - self.changed_at >= QUIET_SECONDS
+
+
+_rest = _Rest()
 _warmed: set[Path] = set()
 
 
 @job(Queue.SLOW, every=0.5)
 def refit() -> int:
-    global _resting_until
     started, ledger = time.monotonic(), Ledger.load()
     failed = _failed_categories(ledger)
     backing_off = [pk for pk, failure in failed.items() if is_backing_off(failure)]
     categories = list(awaited_categories().exclude(pk__in=backing_off))
-    if not categories and started >= _resting_until:
+    if not categories and _rest.is_over():
         # While a flood is being read, only people's own changes are worth a refit.
         is_calm = not _is_flooded() and not Rereading.objects.exists()
         stale = stale_categories(ledger, with_growth=is_calm)
@@ -47,9 +73,7 @@ def refit() -> int:
 
         refit_categories(categories, failed)
         if ledger.entries >= SMALLEST_RESTING_ENTRIES:
-            _resting_until = time.monotonic() + min(
-                REST_FACTOR * (time.monotonic() - started), LONGEST_REST_SECONDS
-            )
+            _rest.begin(time.monotonic() - started)
     return len(categories)
 
 
@@ -79,9 +103,15 @@ def warm_matrix() -> None:
     matrix = current_matrix()
     if matrix.folder not in _warmed:
         _warmed.add(matrix.folder)
-        for ranker in rankers_for(Category.objects.all()):
-            if ranker.version:
-                ranker.prepare(matrix)
+        rankers = [ranker for ranker in rankers_for(Category.objects.all()) if ranker.version]
+        for ranker in rankers:
+            ranker.prepare(matrix, len(rankers))
+
+
+@job(Queue.SLOW, every=10)
+def warm_shared_queues() -> None:
+    """A refit prepares them too, but they also change when a category is archived or a limit is set."""
+    prepare_panels(current_matrix())
 
 
 def _failed_categories(ledger: Ledger) -> dict[int, Failure]:

@@ -54,8 +54,8 @@ def test_category_sets_behave_like_sets(count):
     assert list(map(set, (sets - others).tolist())) == left
     assert (sets - others).any().tolist() == list(map(bool, left))
     asked = [*ids, 10_001]
-    found = sets.has_each(asked, np.tile([*range(len(asked)), -1], (len(rows), 1)))
-    assert found.tolist() == [[pk in own for pk in [*asked, None]] for own in rows]
+    found = sets.has_each(asked, *np.indices((len(rows), len(asked))).reshape(2, -1))
+    assert found.tolist() == [pk in own for own in rows for pk in asked]
 
 
 def test_high_positions_work_in_the_access_rule_queues_exports_and_refits(

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from lexicons.errors import InputError
 from triage.categories.learning.scores import OrderChangedError, Ranker, ranker_for, rankers_for
+from triage.categories.learning.summaries import Panel
 from triage.categories.matrix.arrays import Mask, Matrix, Rows
 from triage.categories.models import Category, ModelVersion, State
 
@@ -76,14 +77,18 @@ def unsorted_rows(matrix: Matrix) -> Mask:
     is_placed = matrix.accepted.any() | matrix.unsure.any() | matrix.held.any()
     is_coded = matrix.implied.any() & matrix.read.has_all(*(category.pk for category in categories))
     mask = (matrix.state == State.OPEN.value) & ~is_placed & ~matrix.labelled & ~is_coded
-    was_rejected = np.flatnonzero(mask & matrix.rejected.any())
-    rejections, still_wanted = matrix.rejected[was_rejected], np.zeros(len(was_rejected), bool)
-    for ranker in rankers_for(categories):
-        wanted = wanted_rows(matrix, ranker)
-        mask &= ~wanted
-        still_wanted |= wanted.take(was_rejected) & ~rejections.has(ranker.category.pk)
-    mask[was_rejected] = ~still_wanted
+    panel = Panel.of(rankers_for(categories))
+    mask &= matrix.read.any() | ~panel.summaries(matrix)["wanted"][:, 0]
+    mask[panel.unread_pairs(matrix, mask)[0]] = False
     return mask
+
+
+def likely_counts(matrix: Matrix, mask: Mask) -> dict[int, int]:
+    """By the id of each unrestricted category, how many open rows of the mask it wants and has not read."""
+    panel = Panel.of(rankers_for(Category.objects.filter(restricted=False)))
+    places = panel.unread_pairs(matrix, mask & (matrix.state == State.OPEN.value))[1]
+    counts = np.bincount(places, minlength=len(panel.rankers))
+    return dict(zip(panel.category_ids.tolist(), counts.tolist(), strict=True))
 
 
 def urgent_rows(matrix: Matrix) -> Mask:

@@ -19,6 +19,8 @@ from triage.categories.matrix.vocabulary import matcher_for
 from triage.categories.models import Category, ModelVersion
 from triage.core.errors import ConflictError
 
+MOST_SHARED_SCORES = 50
+
 # Keyword matches include people's searches, which are not worth sharing through files.
 _matches = RowCache(30, shared=False)
 _scores, _wanted = RowCache(50, shared=True), RowCache(26, shared=True)
@@ -95,15 +97,20 @@ class Ranker:
             return np.zeros(len(matches), bool)
         return ~matches & (self.model.score(bag_of(ids, offsets, int(ids.max(initial=0)) + 1), matches) > 0)
 
-    def prepare(self, matrix: Matrix) -> None:
-        """Score every row for this machine's pages, before they ask."""
+    def prepare(self, matrix: Matrix, categories: int) -> None:
+        """Score every row for this machine's pages, before they ask. `categories` are prepared with it."""
         if len(matrix) < SMALLEST_SHARED_ROWS or is_shared(matrix, self.key):
             return
-        matches, scores = self.matches(matrix), self._scores_from(matrix, 0)
+        matches, is_trusted = self.matches(matrix), self.version and self.version.trusted
         share(matrix, tuple(self.keywords), matches)
-        if self.version and self.version.trusted:
-            share(matrix, ("wanted", self.key), _matched_or_likely(matches, scores))
-        share(matrix, self.key, scores)
+        # Of hundreds of queues, few are opened before the next refit. Counts need only what each wants.
+        shares_scores = categories <= MOST_SHARED_SCORES
+        if is_trusted or shares_scores:
+            scores = self._scores_from(matrix, 0)
+            if is_trusted:
+                share(matrix, ("wanted", self.key), _matched_or_likely(matches, scores))
+            if shares_scores:
+                share(matrix, self.key, scores)
 
     @property
     def key(self) -> tuple[int, float]:

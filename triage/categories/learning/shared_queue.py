@@ -98,7 +98,7 @@ class SharedQueue:
                 matches = keyword_matches(self.matrix, category.patterns())
                 for at in np.flatnonzero(held):
                     found[at].append(Suggestion(category, None, True, bool(matches[rows[at]])))
-        for at, place in np.argwhere(listed_codes(summaries, ticked) & self._unread_codes(rows)).tolist():
+        for at, place in np.argwhere(self._unread_codes(rows, listed_codes(summaries, ticked))).tolist():
             summary = summaries[at]
             category = self.panel.rankers[summary["code"][place]].category
             probability, matched = float(summary["probability"][place]), bool(summary["matched"][place])
@@ -118,12 +118,11 @@ class SharedQueue:
         matched, wanted = summaries["matched"][:, 0].copy(), summaries["wanted"][:, 0].copy()
         begun = waiting & matrix.read.has(*ids)
         rows = np.flatnonzero(begun & wanted)
-        unread, theirs = self._unread_codes(rows), summaries[rows]
+        theirs = summaries[rows]
+        unread = self._unread_codes(rows, theirs["wanted"])
         # Where even the last code that is kept is wanted, there may be more.
-        unread[:, -1] |= len(ids) > KEPT_CODES
-        matched[rows], wanted[rows] = (
-            (theirs[field] & unread).any(axis=1) for field in ("matched", "wanted")
-        )
+        wanted[rows] = unread.any(axis=1) | (theirs["wanted"][:, -1] & (len(ids) > KEPT_CODES))
+        matched[rows] = (unread & theirs["matched"]).any(axis=1)
         tiers = np.full(len(matrix), UNREAD, np.uint8)
         tiers[begun & ~wanted], tiers[matched & waiting] = READ_IN_PART, MATCHED
         for category in self._restricted:
@@ -133,9 +132,12 @@ class SharedQueue:
     def _held_rows(self, category: Category) -> Mask:
         return self.matrix.held.has(category.pk) & ~self.matrix.answered.has(category.pk)
 
-    def _unread_codes(self, rows: Rows) -> Mask:
-        codes = self._summaries["code"][rows]
-        return (codes >= 0) & ~self.matrix.read[rows].has_each(self.panel.category_ids.tolist(), codes)
+    def _unread_codes(self, rows: Rows, asked: Mask) -> Mask:
+        """Of some codes [rows, codes] in the rows' summaries, those in which the row is unread."""
+        unread, at = asked.copy(), np.nonzero(asked)
+        codes = self._summaries["code"][rows[at[0]], at[1]]
+        unread[at] = ~self.matrix.read.has_each(self.panel.category_ids.tolist(), rows[at[0]], codes)
+        return unread
 
 
 def _without_parents(suggestions: list[Suggestion]) -> list[Suggestion]:

@@ -1,6 +1,7 @@
 """What many categories' models say of each row, in one array, so that no page need score them all."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from hashlib import blake2b
@@ -10,16 +11,18 @@ from numpy.typing import NDArray
 
 from lexicons.keywords import Keyword
 from ranking.model import PRIOR_ODDS, WordModel
-from ranking.shared import SUMMARY, ModelStack
-from triage.categories.learning.scores import Ranker, load_models
+from ranking.shared import KEPT_CODES, SUMMARY, ModelStack
+from triage.categories.learning.scores import Ranker, load_models, rankers_for
 from triage.categories.matrix import row_cache
-from triage.categories.matrix.arrays import Mask, Matrix
+from triage.categories.matrix.arrays import Mask, Matrix, Rows
 from triage.categories.matrix.vocabulary import matcher_for
+from triage.categories.models import Category, ModelVersion
 
 BLOCK_CELLS = 1_000_000  # rows times categories
 FEWEST_SHARED_MODELS = 20  # Reading more than these from the database would keep a page waiting.
+MOST_PREPARED_PANELS = 12
 
-_summaries = row_cache.RowCache(60, shared=True)
+_summaries = row_cache.RowCache(40, shared=True)
 _UNFITTED = WordModel.from_weights(np.zeros(0), PRIOR_ODDS)
 
 
@@ -52,23 +55,40 @@ class Panel:
         """A `ranking.shared.SUMMARY` for every row."""
         return _summaries.get(matrix, self.key, lambda start: self._summaries_from(matrix, start))
 
+    def unread_pairs(self, matrix: Matrix, mask: Mask) -> tuple[Rows, NDArray]:
+        """Each row of the mask with each category that wants it and has not read it, by its place here."""
+        summaries, ids = self.summaries(matrix), self.category_ids.tolist()
+        rows = np.flatnonzero(mask & summaries["wanted"][:, 0] & ~matrix.read.has_all(*ids))
+        wanted = summaries["wanted"][rows]
+        # A summary keeps only the best codes, so a row that more categories may want is scored again.
+        is_crowded = wanted[:, -1] & (len(self.rankers) > KEPT_CODES)
+        at, place = np.nonzero(wanted & ~is_crowded[:, None])
+        pairs = [(rows[at], summaries["code"][rows[at], place])]
+        for block, stack, matches in self._blocks(matrix, rows[is_crowded]):
+            at, place = np.nonzero(stack.wanted(matrix.bag(block), matches, self.trusted))
+            pairs.append((block[at], place))
+        rows, places = map(np.concatenate, zip(*pairs, strict=True))
+        is_unread = ~matrix.read.has_each(ids, rows, places)
+        return rows[is_unread], places[is_unread]
+
     def prepare(self, matrix: Matrix) -> None:
         """Summarise every row for this machine's pages, before they ask."""
-        if self._is_worth_sharing(matrix) and not row_cache.is_shared(matrix, self.key):
+        if _is_worth_sharing(matrix, len(self.rankers)) and not row_cache.is_shared(matrix, self.key):
             row_cache.share(matrix, self.key, self._summaries_from(matrix, 0), always=True)
 
-    def _is_worth_sharing(self, matrix: Matrix) -> bool:
-        return len(self.rankers) >= FEWEST_SHARED_MODELS or len(matrix) >= row_cache.SMALLEST_SHARED_ROWS
-
     def _summaries_from(self, matrix: Matrix, start: int) -> NDArray:
-        stack, match = self._stack(matrix), _matcher([ranker.keywords for ranker in self.rankers])
         summaries = np.empty(len(matrix) - start, SUMMARY)
-        size = BLOCK_CELLS // max(len(self.rankers), 30)
-        for first in range(start, len(matrix), size):
-            rows = np.arange(first, min(first + size, len(matrix)))
-            matches = match(*matrix.sequences(rows))
+        for rows, stack, matches in self._blocks(matrix, np.arange(start, len(matrix))):
             summaries[rows - start] = stack.summarise(matrix.bag(rows), matches, self.trusted)
         return summaries
+
+    def _blocks(self, matrix: Matrix, rows: Rows) -> Iterator[tuple[Rows, ModelStack, Mask]]:
+        """The rows in blocks that keep memory small, each with the models and its keyword matches."""
+        if len(rows):
+            stack, match = self._stack(matrix), _matcher([ranker.keywords for ranker in self.rankers])
+            size = BLOCK_CELLS // max(len(self.rankers), 30)
+            for block in np.split(rows, range(size, len(rows), size)):
+                yield block, stack, match(*matrix.sequences(block))
 
     def _stack(self, matrix: Matrix) -> ModelStack:
         """It is shared too, since each process needs it for the messages that arrive later."""
@@ -77,10 +97,35 @@ class Panel:
         if len(tables := {name: each for name, each in found.items() if each is not None}) == len(keys):
             return ModelStack(**tables)
         stack = ModelStack.of([model or _UNFITTED for model in load_models(self.rankers)])
-        if self._is_worth_sharing(matrix):
+        if _is_worth_sharing(matrix, len(self.rankers)):
             for name, key in keys.items():
                 row_cache.write_table(matrix, key, getattr(stack, name))
         return stack
+
+
+def prepare_panels(matrix: Matrix, coming: Sequence[ModelVersion] = ()) -> None:
+    """For all the categories, and for the largest sets that staff are limited to.
+
+    `coming` are versions that are about to be saved.
+    """
+    categories = list(Category.objects.filter(restricted=False, archived=False))
+    if not _is_worth_sharing(matrix, len(categories)):
+        return
+    rankers = {ranker.category.pk: ranker for ranker in rankers_for(categories)}
+    rankers |= {
+        each.category_id: Ranker(each.category, each) for each in coming if each.category_id in rankers
+    }
+    limits = defaultdict(set)
+    members = Category.members.through.objects.filter(user__is_limited=True, user__is_active=True)
+    for user_id, category_id in members.filter(category__in=categories).values_list("user", "category"):
+        limits[user_id].add(category_id)
+    sets = {frozenset(rankers), *map(frozenset, limits.values())}
+    for ids in sorted(sets, key=lambda ids: (-len(ids), sorted(ids)))[:MOST_PREPARED_PANELS]:
+        Panel.of(rankers[pk] for pk in ids).prepare(matrix)
+
+
+def _is_worth_sharing(matrix: Matrix, categories: int) -> bool:
+    return categories >= FEWEST_SHARED_MODELS or len(matrix) >= row_cache.SMALLEST_SHARED_ROWS
 
 
 def _matcher(lists: Sequence[Sequence[Keyword]]) -> Callable[[NDArray, NDArray], Mask]:

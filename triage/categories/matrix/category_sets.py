@@ -89,12 +89,14 @@ class CategorySets:
             found &= self.planes[plane] & np.uint64(bits) == np.uint64(bits)
         return found
 
-    def has_each(self, category_ids: Sequence[int], places: NDArray) -> NDArray[np.bool_]:
-        """For `places` [rows, n] in `category_ids`, whether each is in its row's set. -1 is none."""
-        known = np.array([*(self.positions.get(pk, NOT_EMPTY) for pk in category_ids), NOT_EMPTY], np.int16)
-        positions = known[places]
-        octets = np.take_along_axis(self._octets(), positions >> 3, axis=1)
-        return (octets >> (positions & 7) & 1).astype(bool) & (positions != NOT_EMPTY)
+    def has_each(self, category_ids: Sequence[int], rows: NDArray, places: NDArray) -> NDArray[np.bool_]:
+        """For pairs of a row and a place in `category_ids`, whether the row's set has that category."""
+        positions = np.array([self.positions.get(pk, -1) for pk in category_ids], np.int16)[places]
+        found = np.zeros(len(rows), bool)
+        for number, plane in enumerate(self.planes):
+            here = np.flatnonzero(positions // PLANE_BITS == number)
+            found[here] = plane[rows[here]] >> (positions[here] % PLANE_BITS).astype(np.uint64) & np.uint64(1)
+        return found
 
     def equal_to(self, one: "CategorySets") -> NDArray[np.bool_]:
         """The rows whose set is that of `one`, which is a single row of the same matrix."""
@@ -103,15 +105,12 @@ class CategorySets:
     def tolist(self) -> list[list[int]]:
         """The category ids in each row."""
         id_at = {position: pk for pk, position in self.positions.items()}
-        octets = self._octets()
+        octets = np.stack(self.planes, axis=1).astype("<u8").view(np.uint8)
         ids: list[list[int]] = [[] for _ in octets]
         for row, position in np.argwhere(np.unpackbits(octets, axis=1, bitorder="little")).tolist():
             if position in id_at:
                 ids[row].append(id_at[position])
         return ids
-
-    def _octets(self) -> NDArray[np.uint8]:
-        return np.stack(self.planes, axis=1).astype("<u8", copy=False).view(np.uint8)
 
     def _has_bits(self, plane: int, bits: int) -> NDArray[np.bool_]:
         # Writing straight into a mask spares a copy of the plane.

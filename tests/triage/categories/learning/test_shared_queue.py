@@ -187,3 +187,35 @@ def test_paging_gives_each_row_once_while_models_are_refitted(
     ModelVersion.objects.filter(category=water).exclude(paged_at=None).delete()
     with pytest.raises(OrderChangedError):
         queue_of(cursor=cursor)
+
+
+def test_counts_equal_those_of_each_queue_however_many_categories_want_a_row(make_category, receive, reader):
+    chance, words = random.Random(0), [f"need{letter}" for letter in "abcdefghijk"]
+    categories = [make_category(word, word) for word in words]
+    ids = receive(*(" ".join(["hello", *chance.sample(words, count)]) for count in [*range(12), 11, 11]))
+    for pk in ids[::2]:
+        set_coding(reader, [pk], chance.sample(categories, 9))
+    set_verdicts(reader, categories[0], ids[:6], "no")
+    matrix = current_matrix()
+    likely = {
+        each.pk: queues.wanted_rows(matrix, ranker_for(each)) & queues.waiting_rows(matrix, each)
+        for each in categories
+    }
+    assert queues.likely_counts(matrix, np.ones(len(matrix), bool)) == {k: v.sum() for k, v in likely.items()}
+    somewhere = np.any(list(likely.values()), axis=0)
+    assert ids_in(queue_of().likely) == ids_in(somewhere)
+    assert ids_in(queues.unsorted_rows(matrix)) == ids_in(~somewhere)
+
+
+def test_pages_read_no_model_that_the_worker_has_prepared(
+    water, food, receive, reader, work, make_user, monkeypatch
+):
+    monkeypatch.setattr(summaries, "FEWEST_SHARED_MODELS", 1)
+    make_user(categories=[food])
+    (first,) = receive("no water")
+    set_coding(reader, [first], [water, food])
+    work()
+    monkeypatch.setattr(summaries, "load_models", lambda _: pytest.fail("The models were read."))
+    Category.objects.update(fitted_entries=99)
+    (later,) = receive("no food")
+    assert in_order(queue_of()) == in_order(queue_of(food)) == [later]
