@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from ingest.tables.headers import fold
 from ingest.tables.reader import Source, read_table
 from ingest.tables.values import quoted, split_list, tidy_name
 from lexicons.errors import InputError
@@ -18,6 +19,14 @@ KEYWORD_SEPARATORS = re.compile(r"[\n\r\t,;،؛]")
 STRENGTHS = {
     **{"": "strong", "strong": "strong", "hint": "hint", "weak": "hint"},
     **{"exclusion": "exclusion", "exclude": "exclusion"},
+}
+# The optional columns of a coding scheme, with their other headings, folded.
+SCHEME_COLUMNS = {
+    "parent": ["parentcategory", "parentname", "categorieparente"],
+    "definition": ["description", "definicion"],
+    "kind": [],
+    "restricted": ["isrestricted", "sensitive", "confidential", "confidentiel"],
+    "keywords": ["keyword", "motscles", "palabrasclave"],
 }
 CATEGORY_KINDS = {
     **{"": "", "cases": "cases", "case": "cases", "opens cases": "cases"},
@@ -98,8 +107,11 @@ def read_scheme(source: Source, chosen: Mapping[str, str] | None = None) -> list
     """A category may have several rows, if they do not contradict each other."""
     from lexicons.keywords import Keyword
 
-    optional = ("parent", "definition", "kind", "restricted", "keywords")
-    table = read_table(source, ("category",), optional, chosen=chosen)
+    table = read_table(source, ("category",), list(SCHEME_COLUMNS), chosen=chosen)
+    by_heading = {fold(heading): cells for heading, cells in table.cells.items()}
+    for column in SCHEME_COLUMNS.keys() - table.cells.keys() - set(chosen or ()):
+        if heading := next((each for each in SCHEME_COLUMNS[column] if each in by_heading), None):
+            table.cells[column] = by_heading[heading]
     codes: dict[str, Code] = {}
     for index, (row, restricted) in enumerate(zip(table, table.answers("restricted"), strict=True)):
         if not (name := tidy_name(row["category"])):

@@ -199,9 +199,11 @@ def set_archived(user: User, categories: Collection[Category], *, archived: bool
     with changing():
         Category.objects.filter(pk__in=[each.pk for each in categories]).update(archived=archived)
         for category in categories:
-            audit(user, "category archived" if archived else "category restored", category.name)
-        if not archived:
-            mark_stale(each.pk for each in categories)
+            if archived:
+                audit(user, "category archived", category.name)
+            else:
+                audit(user, "category restored", category.name)
+                mark_stale([category.pk])
 
 
 def remove_category(user: User, category: Category) -> None:

@@ -80,6 +80,14 @@ def test_a_bad_file_is_refused_whole(load, rows, reason):
     assert stored() == {}
 
 
+def test_other_usual_headings_are_understood(load):
+    load(
+        "Category;Parent category;Description;Sensitive?;Keyword\nHarm;;;X;\nThreats;Harm;In words;;threat\n"
+    )
+    assert stored()["Threats"] == ("Harm", "In words", "cases", True)
+    assert Category.objects.get(slug="threats").patterns() == [Keyword("threat")]
+
+
 def test_a_file_may_turn_a_branch_over(load):
     load("category,parent\na,\nb,a\nc,b\ntop,\n")
     load("category,parent\na,b\nb,top\nc,top\n")
