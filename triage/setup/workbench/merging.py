@@ -25,6 +25,7 @@ from triage.categories.reading.spelling import spelling_changed
 from triage.categories.scheme import check_parents, members_outside, with_descendants
 from triage.categories.signals import access_changed, holds_weakened
 from triage.core.wakeups import wake
+from triage.desk.quality.models import Draw
 from triage.detection.alerts.models import Webhook
 from triage.governance.team.models import AccessNotice
 from triage.governance.team.notices import announce
@@ -145,6 +146,7 @@ def merge(user: User, source: Category, target: Category) -> None:
         catalogue.set_parents(user, dict.fromkeys(source.children.all(), target))
         _withdraw_noes(source, target, waiting)
         _join_codings(source, target, waiting)
+        _join_samples(source, target)
         for model, key in _tables():
             _move_rows(model, key, source, target)
         _join_settings(source, target)
@@ -194,10 +196,8 @@ def _join_codings(source: Category, target: Category, waiting: Waiting) -> None:
     # Most codings have the same long list, so those that change alike are written together.
     alike = defaultdict(list)
     for one, other in _both_ways(source, target):
-        has_one, has_other = (Q(listed__regex=rf"[^0-9]{each.pk}[^0-9]") for each in (one, other))
-        for pk, message_id, listed in codings.filter(has_one & ~has_other).values_list(
-            "pk", "message", "listed"
-        ):
+        one_sided = codings.filter(_lists(one) & ~_lists(other))
+        for pk, message_id, listed in one_sided.values_list("pk", "message", "listed"):
             passes_on = not target.restricted and message_id not in waiting[other]
             if one == source or not passes_on:
                 alike[listed, passes_on].append(pk)
@@ -207,6 +207,18 @@ def _join_codings(source: Category, target: Category, waiting: Waiting) -> None:
             rows = Coding.objects.filter(pk__in=ids)
             touch(rows.values_list("message", flat=True))
             rows.update(categories=sorted(categories))
+
+
+def _join_samples(source: Category, target: Category) -> None:
+    draws = Draw.objects.alias(listed=Cast("belongs_in", TextField())).filter(_lists(source))
+    for draw in draws:
+        draw.belongs_in = sorted({*draw.belongs_in, target.pk} - {source.pk})
+        draw.save(update_fields=["belongs_in"])
+
+
+def _lists(category: Category) -> Q:
+    """For the text of a JSON list of ids. SQLite has no lookup for what a JSON list contains."""
+    return Q(listed__regex=rf"[^0-9]{category.pk}[^0-9]")
 
 
 def _tell_cleared_staff(user: User, source: Category, target: Category) -> None:

@@ -6,6 +6,7 @@ from triage.accounts.models import Team
 from triage.categories.access.visibility import clearances
 from triage.categories.models import Category, Coding, ScreenExample
 from triage.core.errors import ConflictError
+from triage.desk.quality.models import Draw, Sample
 from triage.governance.team.notices import notices_for
 from triage.setup.workbench import merging, removal
 
@@ -86,6 +87,13 @@ def test_implied_noes_pass_on_unless_the_message_waits_in_the_other(water, soap,
         Coding.objects.create(message_id=pk, user=expert, categories=[each.pk for each in categories])
     change(expert, "soap", "merge", into="water")
     assert [each.categories for each in Coding.objects.order_by("pk")] == [[water.pk], [water.pk], [], []]
+
+
+def test_what_a_sample_found_passes_on(water, soap, expert, change, receive):
+    (pk,) = receive("hands are dirty")
+    Sample.objects.create(user=expert).draws.create(message_id=pk, belongs_in=[soap.pk])
+    change(expert, "soap", "merge", into="water")
+    assert Draw.objects.get().belongs_in == [water.pk]
 
 
 def test_a_second_try_or_a_second_expert_never_hits_the_wrong_category(
