@@ -17,8 +17,8 @@ from triage.categories.models import Category
 from triage.core.abilities import Can
 from triage.desk.inbox.decisions import Action, decide
 from triage.desk.inbox.models import Decision
-from triage.desk.replies.api import MOST_TEMPLATES
 from triage.desk.replies.models import ReplyTemplate
+from triage.desk.replies.templating import MOST_TEMPLATES
 from triage.governance.team.serializers import require_cleared
 from triage.governance.team.staff import clear_for
 from triage.setup.workbench.lists import editable_categories, refusal
