@@ -1,6 +1,7 @@
 """Measures ranking quality on the Haiti messages.
 
 python -m benchmarks.ranking DATA_FOLDER [quality] [replay] [labels] [lists] [missed] [teaching] [events]
+    [shared] [news]
 
 With --tuning, the last third of each training file stands in for the dev file, which is never opened.
 """
@@ -20,6 +21,7 @@ from ranking.evaluation import DEFAULT, KEYWORDS, PAPER, RIVALS, SVM, Study
 from ranking.keyword_records import keyword_records
 from ranking.metrics import quality_of, read_to_goal
 from ranking.proportions import estimate_missed
+from ranking.replay import replay_shared_queue
 from ranking.teaching import most_helpful
 
 NO_ROWS = np.zeros(0, dtype=int)
@@ -62,10 +64,10 @@ class Trial:
         return choose_rows
 
 
-def haiti(folder, language, tuning=False):
+def haiti(folder, language, tuning=False, event="haiti"):
     splits = ["train"] if tuning else ["train", "dev"]
-    files = [read_messages(folder / f"haiti/{language}_{split}.csv", labelled=True) for split in splits]
-    keywords = read_keywords(folder / f"haiti/{language}_keywords.csv")
+    files = [read_messages(folder / f"{event}/{language}_{split}.csv", labelled=True) for split in splits]
+    keywords = read_keywords(folder / f"{event}/{language}_keywords.csv")
     labels = [listed for file in files for listed in file.categories]
     truth = {name: np.array([name in listed for listed in labels]) for name in keywords}
     study = Study([text for file in files for text in file.texts], truth, keywords, [language])
@@ -94,6 +96,22 @@ def replay(trial):
         orders = {name: study.replay(variant, name, scorer) for name in study.truth}
         totals.append(sum(read_to_goal(study.truth[name][order]) for name, order in orders.items()))
     show("all categories", totals, "8,")
+
+
+def shared(trial):
+    """The shared queue: readings for 80% of every category, and for a mean of 80%; keys and typed codes"""
+    for label, options in {
+        "keywords first": {"learns": False},
+        "default": {},
+        "default, a reader who never types": {"types": False},
+    }.items():
+        every, mean, *keys = replay_shared_queue(trial.study, list(trial.study.truth), **options)
+        show(label, [every or "never", mean or "never", *(f"{each:.2f}" for each in keys)], ">8")
+
+
+def news(folder):
+    for language in ("sw", "ha", "so", "am"):
+        report(shared, haiti(folder, language, event="news"))
 
 
 def labels(trial):
@@ -195,7 +213,8 @@ def report(part, trial):
 
 
 def main():
-    parts = {part.__name__: part for part in (quality, replay, labels, lists, missed, teaching)}
+    parts = {part.__name__: part for part in (quality, replay, shared, labels, lists, missed, teaching)}
+    others = {part.__name__: part for part in (events, news)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
@@ -206,10 +225,10 @@ def main():
     for language in ("en", "ht"):
         trial = haiti(options.folder, language, options.tuning)
         for name in options.parts:
-            if name != "events":
+            if name not in others:
                 report(parts[name], trial)
-    if "events" in options.parts:
-        events(options.folder)
+    for name in others.keys() & options.parts:
+        others[name](options.folder)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from sklearn.svm import LinearSVC
 from lexicons.keywords import Keyword
 from lexicons.stems import Stemmer
 from ranking.fitting import CategoryFitter, read_for_ranking
+from ranking.labels import Labels
 from ranking.metrics import GOAL, Quality, quality_of
 from ranking.model import keyword_first
 
@@ -97,9 +98,19 @@ class Study:
 
     def order(self, variant: Variant, name: str, scores: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """Sort `rows`, best first."""
-        rows = rows[np.argsort(self._tie_breakers[rows])]
+        rows = self.shuffled(rows)
         matched = self.matches(name, variant.spelling)[rows] & variant.keyword_first
         return rows[keyword_first(scores[rows], matched)]
+
+    def shuffled(self, rows: np.ndarray) -> np.ndarray:
+        """The order in which ties fall."""
+        return rows[np.argsort(self._tie_breakers[rows])]
+
+    def fitter(self, method: str, labels: Mapping[str, Labels]) -> CategoryFitter:
+        shared = self.shared_fitter()
+        fitter = CategoryFitter(shared.corpus, self.stemmer, self.keywords, method, labels)
+        fitter.space = shared.space
+        return fitter
 
     def scorer(self, variant: Variant, shared_rows: np.ndarray | None = None) -> Scorer:
         """On `shared_rows`, each category may also learn from the labels of the others."""

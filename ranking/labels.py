@@ -13,6 +13,12 @@ class Labels(NamedTuple):
     answers: np.ndarray
     weights: np.ndarray | None = None  # How many messages each stands for, if not one.
 
+    @property
+    def counts(self) -> tuple[int, int]:
+        """How many yeses and noes they stand for."""
+        weights = np.ones(len(self.rows)) if self.weights is None else self.weights
+        return round(weights @ self.answers), round(weights @ ~self.answers)
+
 
 def most_plain_noes(categories: int) -> int:
     return max(PLAIN_NOES_IN_ALL // max(categories, 1), FEWEST_PLAIN_NOES)

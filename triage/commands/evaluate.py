@@ -16,6 +16,7 @@ from triage.commands._ranking import add_ranking_arguments, keywords_of, truth_o
 if TYPE_CHECKING:
     from ranking.evaluation import Study
     from ranking.metrics import Quality
+    from ranking.replay import Effort
 
 FIGURES = f"{'AP':>7}{'AUC':>7}{'P@20':>7}{'read to 80%':>13}"
 
@@ -28,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--replay",
         action="store_true",
-        help="also replay an analyst who starts with no labels, on the messages of both files",
+        help="also replay each category's queue and the shared queue, from no labels, on both files",
     )
     parser.add_argument(
         "--svg", metavar="FILE", type=Path, help="save the replay's recall curves as a picture"
@@ -64,6 +65,7 @@ def run(options: argparse.Namespace) -> None:
     }
     means = {name: mean_quality(list(by_category.values())) for name, by_category in results.items()}
     efforts, curves = _replay(study, list(testable)) if options.replay or options.svg else ({}, {})
+    shared = _replay_shared_queue(study, list(testable)) if options.replay else {}
     if options.svg:
         options.svg.write_text(as_svg(curves), encoding="utf-8")
 
@@ -73,7 +75,8 @@ def run(options: argparse.Namespace) -> None:
             method: {"mean": means[method]._asdict(), "categories": {n: q._asdict() for n, q in each.items()}}
             for method, each in results.items()
         }
-        print(json.dumps({"methods": methods, "replay": efforts, "left_out": left_out}, indent=2))
+        replays = {"replay": efforts, "shared_queue": {name: each._asdict() for name, each in shared.items()}}
+        print(json.dumps({"methods": methods, **replays, "left_out": left_out}, indent=2))
         return
     print(f"Tested on {len(test):,} messages, after learning from {len(train):,}.")
     if not len(train):
@@ -87,6 +90,8 @@ def run(options: argparse.Namespace) -> None:
     if efforts:
         _print_efforts(efforts, len(study.texts))
         print(f"\n{as_text(curves)}")
+    if shared:
+        _print_shared_queue(shared, len(study.texts))
 
 
 def _replay(study: "Study", names: list[str]) -> tuple[dict[str, dict[str, int]], dict[str, list[float]]]:
@@ -104,6 +109,27 @@ def _replay(study: "Study", names: list[str]) -> tuple[dict[str, dict[str, int]]
         efforts[variant.name] = {name: read_to_goal(answers) for name, answers in found.items()}
         curves[variant.name] = np.mean([recall_curve(answers) for answers in found.values()], axis=0).tolist()
     return efforts, curves
+
+
+def _replay_shared_queue(study: "Study", names: list[str]) -> dict[str, "Effort"]:
+    from ranking.replay import replay_shared_queue
+
+    methods = track(["keywords first", "default"], "Replaying the shared queue")
+    return {method: replay_shared_queue(study, names, learns=method == "default") for method in methods}
+
+
+def _print_shared_queue(efforts: dict[str, "Effort"], messages: int) -> None:
+    from ranking.replay import TYPING_KEYS
+
+    print(f"\nShared queue: each of {messages:,} messages is read at most once, for all categories\n")
+    print(f"{'':40}", *(f"{method:>15}" for method in efforts))
+    for label, field, form in (
+        ("readings to find 80% of every category", "readings_for_every_category", "15,"),
+        ("readings to a mean recall of 80%", "readings_for_mean_recall", "15,"),
+        ("keystrokes for each message", "keystrokes_per_message", "15.2f"),
+    ):
+        print(f"{label:40}", *(format(getattr(each, field), form) for each in efforts.values()))
+    print(f"\nKeystrokes: Enter, 1 for each tick to change, and {TYPING_KEYS} for a code that is not listed.")
 
 
 def _print_table(rows: list[tuple[str, str, "Quality"]]) -> None:

@@ -108,25 +108,24 @@ class Fitting:
         )
 
     def version_for(self, category: Category) -> ModelVersion:
-        rows, labels, weights = self.labels.get(
-            category.slug, NO_LABELS
-        )  # It may have been removed meanwhile.
+        labels = self.labels.get(category.slug, NO_LABELS)  # It may have been removed meanwhile.
         keywords = self.keywords.get(category.slug, [])
-        model = self.fitter.fit(category.slug, rows, labels, weights)
+        model = self.fitter.fit(category.slug, *labels)
         if len(self.rows) > len(self.sample):
             # Labelled messages belong more often than others, so they would make the category seem larger.
             scores = model.score(self.corpus.bag, keyword_matches(self.matrix, keywords)[self.rows])
             model = replace(model, share=float(expit(scores[np.searchsorted(self.rows, self.sample)]).mean()))
+        yes_count, no_count = labels.counts
         version = ModelVersion(
             category=category,
             keywords=[astuple(keyword) for keyword in keywords],
-            yes_count=int(labels.sum()),
-            no_count=round(np.sum(~labels * (1 if weights is None else weights))),
+            yes_count=yes_count,
+            no_count=no_count,
             weights=model.renumbered(self.word_ids).to_bytes(),
         )
         version.trusted = is_trusted(version.yes_count, version.no_count)
         if version.trusted and category.restricted:
-            version.trusted = self._guesses_well(Ranker(category, version), rows, labels)
+            version.trusted = self._guesses_well(Ranker(category, version), labels.rows, labels.answers)
         return version
 
     def _labels(self, category: Category) -> Labels:
