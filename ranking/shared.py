@@ -75,8 +75,12 @@ class ModelStack:
         probabilities, wanted = 1 / (1 + np.exp(-scores.clip(min=-50))), _wanted(scores, matches, trusted)
         summary = np.zeros(len(matches), SUMMARY)
         # Finding a message adds more to the recall of a small category, so rare ones are not starved.
-        summary["priority"] = (probabilities / np.maximum(self.shares, SMALLEST_SHARE)).sum(axis=1)
-        merit, rows = probabilities + wanted + matches, np.arange(len(matches))
+        # Of two messages that add as much, the shorter goes first.
+        shares = np.maximum(self.shares, SMALLEST_SHARE)
+        summary["priority"] = (probabilities / shares).sum(axis=1) / damping(np.diff(bag.indptr))
+        # A rare code is listed more readily, since it is the one that a reader would not think of.
+        merit = probabilities * np.where(wanted, 1, np.sqrt(SMALLEST_SHARE / shares)) + wanted + matches
+        rows = np.arange(len(matches))
         summary["code"] = -1
         for place in range(min(KEPT_CODES, len(trusted))):
             best = summary["code"][:, place] = merit.argmax(axis=1)
