@@ -99,7 +99,7 @@ def replay(trial):
 
 
 def shared(trial):
-    """The shared queue: readings for 80% of every category, and for a mean of 80%; keys and typed codes"""
+    """Readings for 80% of every category, and for a mean of 80%; keys; typed codes; mean recall at the end"""
     for label, options in {
         "keywords first": {"learns": False},
         "default": {},

@@ -21,6 +21,7 @@ class Effort(NamedTuple):
     readings_for_mean_recall: int | None
     keystrokes_per_message: float
     typed_per_message: float  # codes that had to be found by typing
+    last_mean_recall: float  # when the replay ends
 
 
 def replay_shared_queue(study: Study, names: list[str], *, learns: bool = True, types: bool = True) -> Effort:
@@ -76,4 +77,4 @@ def _effort(chosen: np.ndarray, ticked: np.ndarray, listed: np.ndarray, sizes: n
     toggled, typed = (
         float(each[:every].sum(axis=1).mean()) for each in (listed & (chosen != ticked), chosen & ~listed)
     )
-    return Effort(every, mean, 1 + toggled + TYPING_KEYS * typed, typed)
+    return Effort(every, mean, 1 + toggled + TYPING_KEYS * typed, typed, float(recall[-1].mean()))

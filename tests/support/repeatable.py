@@ -12,6 +12,7 @@ from django.core.cache import caches
 from django.utils import timezone, translation
 
 from ingest import gateways, journal, refusals, regional
+from triage.categories import jobs
 from triage.categories.learning import scores, search
 from triage.categories.screen import screening
 from triage.detection.alerts import scoring
@@ -68,6 +69,7 @@ def fresh_process():
     """Ids and times repeat from test to test, so nothing may be remembered by them."""
     translation.deactivate()  # A request leaves its language and time zone active.
     timezone.deactivate()
+    jobs._rest.until = 0
     journal.path().unlink(missing_ok=True)
     for memory in (
         caches["local"],

@@ -40,7 +40,8 @@ def overdue_since() -> datetime | None:
 def stale_categories(ledger: Ledger, *, with_growth: bool = True) -> QuerySet[Category]:
     stale = Q(changes__gt=F("fitted_changes"))
     if with_growth:
-        stale |= Q(
+        # An open category that is archived is refitted only after a change, such as an erasure.
+        stale |= (Q(archived=False) | Q(restricted=True)) & Q(
             fitted_entries__lt=max(ledger.entries / (1 + GROWTH_SHARE), ledger.entries - GROWTH_MESSAGES)
         )
     return Category.objects.filter(stale)

@@ -25,6 +25,7 @@ from triage.core.models import Failure
 
 # On a large installation verdicts never stop, and refits back to back would take a whole core from the pages.
 SMALLEST_RESTING_ENTRIES = 100_000
+SHORTEST_RESTING_REFIT_SECONDS = 10  # A small installation may have hundreds of categories.
 REST_FACTOR = 4
 LONGEST_REST_SECONDS = 45
 QUIET_SECONDS = 5
@@ -72,8 +73,9 @@ def refit() -> int:
         )
 
         refit_categories(categories, failed)
-        if ledger.entries >= SMALLEST_RESTING_ENTRIES:
-            _rest.begin(time.monotonic() - started)
+        seconds = time.monotonic() - started
+        if ledger.entries >= SMALLEST_RESTING_ENTRIES or seconds >= SHORTEST_RESTING_REFIT_SECONDS:
+            _rest.begin(seconds)
     return len(categories)
 
 

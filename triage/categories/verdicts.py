@@ -11,6 +11,7 @@ from triage.categories.access.restrictions import release, restrict
 from triage.categories.access.visibility import held_among
 from triage.categories.matrix.ledger import changing, mark_stale, touch
 from triage.categories.models import Answer, Category, Cause, Coding, Verdict
+from triage.categories.scheme import with_ancestors
 
 # A message's id, and the ids of the categories that a coding added to it. It can be stored as JSON.
 CodingStep = tuple[int, list[int]]
@@ -33,7 +34,8 @@ def set_verdicts(
         elif category.restricted and answer == Answer.NO:
             release(category, message_ids)
         touch(message_ids)
-        mark_stale([category.pk])
+        # A yes teaches the parents too, but an open one never learns from a restricted child.
+        mark_stale(each.pk for each in with_ancestors(category) if each.restricted == category.restricted)
 
 
 def set_coding(user: User, message_ids: Collection[int], categories: Iterable[Category]) -> list[CodingStep]:

@@ -92,4 +92,5 @@ def test_evaluate_says_what_it_leaves_out_and_draws_the_replay(run):
     output = run("evaluate messages.csv --keywords keywords.csv --replay --svg curves.svg")
     assert "SVM" not in output and "nothing to learn from: school" in output
     assert "Replay: messages read, of 6" in output and "# default" in output
+    assert "readings to a mean recall of 80%" in output and "keywords first" in output
     assert "default" in ElementTree.parse("curves.svg").getroot().itertext()

@@ -23,7 +23,7 @@ Keys = NDArray[np.uint64]
 ID_BITS = 30
 PAGED_AT_PRECISION = timedelta(minutes=10)
 PAGED_VERSION_LIFE = timedelta(hours=2)
-MOST_LONG_KEPT_VERSIONS = 30
+MOST_LONG_KEPT_VERSIONS = 15
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,12 @@
 import json
 import random
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from lexicons.keywords import Keyword
+from triage.categories import jobs
 from triage.categories.access.visibility import worked_categories
 from triage.categories.catalogue import make_restricted
 from triage.categories.learning import queues, summaries
@@ -112,8 +114,9 @@ def test_a_yes_teaches_the_parent_and_spares_it_a_tick(water, make_category, rec
     Category.objects.filter(pk=pumps.pk).update(parent=water)
     (pk,) = receive("the water pump is broken")
     assert suggested(queue_of(*worked_categories(reader)), pk) == {"pumps": True}
-    set_verdicts(reader, pumps, [pk], "yes")
     set_coding(reader, [pk], [water, pumps])
+    work()
+    set_verdicts(reader, Category.objects.get(pk=pumps.pk), [pk], "yes")
     work()
     assert water.versions.values_list("yes_count", "no_count").latest("pk") == (1, 0)
 
@@ -219,3 +222,24 @@ def test_pages_read_no_model_that_the_worker_has_prepared(
     Category.objects.update(fitted_entries=99)
     (later,) = receive("no food")
     assert in_order(queue_of()) == in_order(queue_of(food)) == [later]
+
+
+def test_a_large_installation_rests_while_readings_go_on_and_refits_once_they_stop(
+    water, receive, reader, monkeypatch
+):
+    ids, now = receive(*["hello"] * 3), [0.0]
+    monkeypatch.setattr(jobs, "time", SimpleNamespace(monotonic=lambda: now[0]))
+    jobs._rest.begin(60)
+    for pk in ids:
+        set_coding(reader, [pk], [water])
+        now[0] += jobs.QUIET_SECONDS
+        assert jobs.refit() == 0
+    now[0] += jobs.QUIET_SECONDS
+    assert jobs.refit() == 1
+
+
+def test_new_messages_do_not_refit_an_archived_category(water, food, receive):
+    receive("hello")
+    Category.objects.filter(pk=food.pk).update(archived=True)
+    receive("no food", "no water")
+    assert [Category.objects.get(pk=each.pk).fitted_entries for each in (water, food)] == [3, 1]
