@@ -66,6 +66,7 @@ MENU = [
             MenuItem(_("Rota and alerts"), "alerts:rota", Can.SUPERVISE),
             MenuItem(_("Gateways"), "gateways:list", Can.ADMINISTER, starts_group=True),
             MenuItem(_("Import messages"), "files:imports", Can.SUPERVISE),
+            MenuItem(_("Fields"), "fields:fields", Can.ADMINISTER),
             MenuItem(_("Screen for sensitive reports"), "screening:settings", Can.ADMINISTER),
             MenuItem(_("Retention and erasure"), "protection:data_protection", Can.ADMINISTER),
         ],

@@ -19,6 +19,10 @@ class Group(NamedTuple):
     label: str
 
 
+def unknown_group() -> Group:
+    return Group("", str(_("Unknown")))
+
+
 class Field(models.Model):
     class About(models.TextChoices):
         PERSON = "person", _("Of the person")
@@ -53,6 +57,11 @@ class Field(models.Model):
         if self.kind == self.Kind.CHOICE:
             return [Group(value, label_of(value, self.slug)) for value, *_spellings in self.choices]
         return [Group(name, name) for name in reading.band_names(self.bands)]
+
+    @property
+    def filters(self) -> list[tuple[str, str]]:
+        """What the inbox's `field` filter takes for each group, with its label."""
+        return [(f"{self.slug}:{value}", label) for value, label in (*self.groups, unknown_group())]
 
     def read(self, written: str) -> str:
         """What to store for a value as someone wrote it. It is empty if the value cannot be read."""

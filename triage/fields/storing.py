@@ -15,7 +15,7 @@ from triage.categories.access.visibility import held_among, holds_on, visible_me
 from triage.categories.matrix.ledger import changing
 from triage.categories.models import State
 from triage.fields.catalogue import field_named, group_named, match_names
-from triage.fields.models import Field, Value, all_fields
+from triage.fields.models import Field, Group, Value, all_fields
 from triage.fields.values import values_of
 
 
@@ -43,11 +43,11 @@ def _dates_unless_erased(message_ids: list[int]) -> dict[int, datetime]:
     return dict(messages.exclude(entry__state=State.ERASED).values_list("pk", "received_at"))
 
 
-def set_values(user: User, message_id: int, written: Mapping[str, str]) -> list[Field]:
-    """Gives the fields that changed. An empty value clears its field."""
+def set_values(user: User, message_id: int, written: Mapping[str, str]) -> dict[Field, Group | None]:
+    """Gives the fields that changed, with what they were. An empty value clears its field."""
     with changing():
         message = visible_message(user, message_id)
-        shown, changed = values_of(user, [message_id])[message_id], []
+        shown, changed = values_of(user, [message_id])[message_id], {}
         for name, text in written.items():
             field = field_named(name)
             if text:
@@ -55,7 +55,7 @@ def set_values(user: User, message_id: int, written: Mapping[str, str]) -> list[
             # A band that is saved as it was shown must not replace the number behind it.
             if (value := field.read(text)) != (shown[field].value if field in shown else ""):
                 _set(message, field, value)
-                changed.append(field)
+                changed[field] = shown.get(field)
     return changed
 
 

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 
 from triage.categories.matrix.arrays import Mask, Matrix, Rows
 from triage.fields.disclosure import SMALLEST_SHOWN, hide_small
-from triage.fields.models import Field, Group, Value, all_fields
+from triage.fields.models import Field, Group, Value, all_fields, unknown_group
 from triage.fields.values import codes_of, people_of
 
 
@@ -32,7 +31,7 @@ class Split:
 
     def __init__(self, field: Field, matrix: Matrix, readable: Mask) -> None:
         self.field, self.people = field, people_of(matrix)
-        self.groups = [*field.groups, Group("", _("Unknown"))]
+        self.groups = [*field.groups, unknown_group()]
         self.codes = codes_of(field, matrix, readable)
         sizes = self.people_in(np.flatnonzero(readable))
         self.is_used = bool(sizes[:-1].any())

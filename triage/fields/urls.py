@@ -7,5 +7,4 @@ urlpatterns = [
     path("fields/", views.fields, name="fields"),
     api_path("fields/", "api_fields", get=api.list_fields, post=api.add_field),
     api_path("fields/<str:field>/", "api_field", patch=api.change_field, delete=api.remove_field),
-    api_path("messages/<int:pk>/fields/", "api_values", put=api.set_fields),
 ]

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 from django.core.exceptions import PermissionDenied
-from django.db.models import Count, Exists, Q, Sum
+from django.db.models import Count, Exists, Q, QuerySet, Sum
 from numpy.typing import NDArray
 
 from ingest.models import Message
@@ -45,18 +45,21 @@ def sees_individuals(user: User) -> bool:
 
 def values_of(user: User, message_ids: Collection[int]) -> dict[int, dict[Field, Group]]:
     """For each message, its known values, in the order of the fields."""
-    found: dict[int, dict[Field, Group]] = {pk: {} for pk in message_ids}
     if not sees_individuals(user):
-        return found
+        return {pk: {} for pk in message_ids}
+    return values_among(visible_messages(user), message_ids)
+
+
+def values_among(readable: QuerySet[Message], message_ids: Collection[int]) -> dict[int, dict[Field, Group]]:
+    """The same for a reader who is not staff, such as a partner."""
+    found: dict[int, dict[Field, Group]] = {pk: {} for pk in message_ids}
     senders = Message.objects.filter(pk__in=list(found)).values("sender")
     related = Message.objects.filter(Q(pk__in=list(found)) | Q(sender__in=senders))
     stored = list(Value.objects.filter(message__in=related).values_list("message", "field", "value"))
     if not stored:
         return found
-    readable = (
-        visible_messages(user).filter(pk__in=related).values_list("pk", "sender", Exists(holds_on("pk")))
-    )
-    facts = {pk: (sender or -pk, is_held) for pk, sender, is_held in readable}
+    rows = readable.filter(pk__in=related).values_list("pk", "sender", Exists(holds_on("pk")))
+    facts = {pk: (sender or -pk, is_held) for pk, sender, is_held in rows}
     fields, group_of = {field.pk: field for field in all_fields()}, cache(Field.group_of)
 
     def owner(field: Field, pk: int) -> int:

@@ -54,6 +54,7 @@ ON_CASE: dict[str, set[Kind]] = {
     Kind.REPLY: {Kind.REPLY, Kind.FOLLOW_UP},
     Kind.REFER: {Kind.REFER, Kind.OUTCOME} | _SET_ASIDE,
     Kind.WITHDRAW_REFERRAL: _REFERRAL | {Kind.PROGRESS, Kind.QUESTION},
+    Kind.FIELD: {Kind.FIELD},
     Kind.SHARE: {Kind.SHARE},
     Kind.ANSWER: {Kind.ANSWER},
     Kind.SPLIT: _REGROUPED,

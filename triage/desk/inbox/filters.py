@@ -50,6 +50,7 @@ class Filters:
     assignee: str = ""
     language: str = ""
     partner: int | None = None  # what is referred to them
+    field: str = ""  # such as sex:F,age:12-17
     sender_of: int | None = None
     ids: str = ""
     order: str = ""

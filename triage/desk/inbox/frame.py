@@ -2,12 +2,16 @@ import numpy as np
 from django.urls import reverse
 from django.utils.translation import ngettext
 
+from ingest.models import Message
 from triage.accounts.models import User
 from triage.categories.access.visibility import clearances, visible_rows
 from triage.categories.matrix.cache import current_matrix
 from triage.core.abilities import Can
 from triage.core.frame import Notice, notice
 from triage.desk.inbox.cases.needs import overdue_holds
+from triage.desk.inbox.panels import PanelContext, panel
+from triage.fields.models import all_fields
+from triage.fields.values import values_of
 
 
 @notice(Can.DECIDE)
@@ -23,3 +27,11 @@ def restricted_messages_are_overdue(user: User) -> Notice | None:
         )
         return Notice(text % count, reverse("inbox:inbox") + "?lane=overdue")
     return None
+
+
+@panel("property", "inbox/fields.html", Can.DECIDE, order=45)
+def fields_of_message(user: User, message: Message) -> PanelContext:
+    values = values_of(user, [message.pk])[message.pk] if all_fields() else {}
+    return {
+        "fields": [(each, values.get(each)) for each in sorted(all_fields(), key=lambda each: each.about)]
+    }

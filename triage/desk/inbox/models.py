@@ -112,6 +112,7 @@ class Event(models.Model):
         SPLIT = "split", _("split the case")
         MERGE = "merge", _("merged two cases")
         LANGUAGE = "language", _("set the language")
+        FIELD = "field", _("set a field")
         TAKE_OVER = "take_over", _("took it over")
         TRANSLATE = "translate", _("translated it")
         TYPE_IN = "type_in", _("typed it in")

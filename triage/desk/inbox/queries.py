@@ -8,6 +8,7 @@ from rest_framework import serializers
 
 from triage.core.api import IdField, validated
 from triage.desk.inbox.filters import ASSIGNEE, MOST_IDS, Filters, Lane, Status
+from triage.fields.serializers import FieldFilterField
 
 
 class FilterSerializer(serializers.Serializer):
@@ -24,6 +25,7 @@ class FilterSerializer(serializers.Serializer):
     assignee = serializers.RegexField(ASSIGNEE, required=False)
     language = serializers.RegexField(r"^[a-z]{2,3}$", required=False)
     partner = IdField(required=False, help_text="Only what this partner agency has.")
+    field = FieldFilterField(required=False, max_length=1000, help_text="Such as sex:F,age:12-17.")
     sender_of = IdField(required=False, help_text="Only what the sender of this message wrote.")
     ids = serializers.RegexField(rf"^[0-9]{{1,15}}(,[0-9]{{1,15}}){{0,{MOST_IDS - 1}}}$", required=False)
     order = serializers.ChoiceField(["newest", "oldest"], required=False)

@@ -14,6 +14,7 @@ from triage.desk.inbox.groups import Group, similar_groups
 from triage.desk.inbox.queries import FilterSerializer, filters_of
 from triage.desk.inbox.selection import Selection
 from triage.desk.inbox.serializers import CountSerializer, DossierSerializer, RankedMessageSerializer
+from triage.fields.values import values_of
 
 
 class ListingSerializer(FilterSerializer, LimitSerializer):
@@ -36,9 +37,12 @@ class GroupSerializer(serializers.Serializer):
 def _listing(request: ApiRequest, data: Data) -> Listing:
     found, cursor = Selection(request.user, filters_of(data), data.get("cursor", "")).page(data["limit"])
     categories = category_statuses(request.user, [item.message.pk for item in found])
+    values = values_of(request.user, categories)
     for item in found:
         ranking = {"score": item.score, "keyword_match": item.keyword_match}
-        vars(item.message).update(ranking, categories=categories[item.message.pk])
+        vars(item.message).update(
+            ranking, categories=categories[item.message.pk], fields=values[item.message.pk]
+        )
     return Listing([item.message for item in found], cursor)
 
 
@@ -70,7 +74,7 @@ def list_groups(request: ApiRequest, data: Data) -> list[Group]:
 def show_message(request: ApiRequest, pk: int) -> Message:
     """One message, with its verdicts, outcomes and timeline."""
     message = visible_message(request.user, pk)
-    vars(message).update(message_details(request.user, message))
+    vars(message).update(message_details(request.user, message), fields=values_of(request.user, [pk])[pk])
     return message
 
 

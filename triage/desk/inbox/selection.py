@@ -36,6 +36,7 @@ from triage.desk.inbox.cases.owners import owned_by, owner_fields
 from triage.desk.inbox.filters import Filters, Lane, Status
 from triage.desk.inbox.models import NOBODY, Case, Need, Outcome
 from triage.desk.inbox.searching import query_rows
+from triage.fields.values import matching_rows
 from triage.gazetteer.hierarchy import places_within
 
 SET_ASIDE = {
@@ -117,6 +118,8 @@ class Selection:
             mask &= self._rows_of(Entry.objects.filter(language=filters.language))
         if filters.partner:
             mask &= self._partner_rows(filters.partner)
+        if filters.field:
+            mask &= matching_rows(self.user, matrix, filters.field)
         if filters.sender_of:
             mask &= matrix.sender == (visible_message(self.user, filters.sender_of).sender_id or -1)
         if filters.ids:

@@ -14,6 +14,7 @@ from triage.categories.access.masking import mask_numbers, text_for
 from triage.categories.models import State
 from triage.core.api import Data, IdField
 from triage.desk.inbox.conflicts import Terms
+from triage.fields.serializers import ValuesField
 
 MOST_AT_ONCE = 1000
 LONGEST_TEXT = 4000
@@ -107,6 +108,7 @@ class StandingSerializer(serializers.Serializer):
 
 
 class RankedMessageSerializer(MessageSerializer):
+    fields = ValuesField()  # type: ignore[assignment]
     categories = StandingSerializer(many=True)
     score = serializers.FloatField(allow_null=True, help_text="Log-odds that it belongs.")
     keyword_match = serializers.BooleanField(allow_null=True)
@@ -124,6 +126,7 @@ class CaseSerializer(serializers.Serializer):
 
 
 class DossierSerializer(MessageSerializer):
+    fields = ValuesField()  # type: ignore[assignment]
     categories = StandingSerializer(many=True)
     version = serializers.IntegerField(help_text="Send it with a write, so that a stale one is refused.")
     timeline = EventSerializer(many=True)

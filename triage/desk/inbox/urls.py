@@ -1,7 +1,7 @@
 from django.urls import path
 
 from triage.core.api import api_path
-from triage.desk.inbox import live, open_message, reading_api, saved_views, views, working_api
+from triage.desk.inbox import fields_api, live, open_message, reading_api, saved_views, views, working_api
 from triage.desk.inbox.cases import api as cases_api
 from triage.desk.inbox.cases import rules_api
 
@@ -33,6 +33,7 @@ urlpatterns = [
     api_path("assignees/", "api_assignees", get=cases_api.list_assignees),
     api_path("assignments/", "api_assignments", post=cases_api.assign),
     api_path("messages/<int:pk>/language/", "api_language", put=working_api.set_language),
+    api_path("messages/<int:pk>/fields/", "api_fields", put=fields_api.set_fields),
     api_path("cases/<int:pk>/", "api_case", get=cases_api.show_case),
     api_path("cases/<int:pk>/read/", "api_read", post=cases_api.mark_read),
     api_path("splits/", "api_splits", post=cases_api.split_case),

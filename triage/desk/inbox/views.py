@@ -32,6 +32,8 @@ from triage.desk.inbox.languages import language_choices
 from triage.desk.inbox.panels import render_panels
 from triage.desk.inbox.queries import parse_filters
 from triage.desk.inbox.selection import Selection, start_of
+from triage.fields.models import all_fields
+from triage.fields.values import sees_individuals
 from triage.gazetteer.models import Place
 
 # The page comes with two screens of rows, and its script fetches more at once.
@@ -60,6 +62,9 @@ def inbox(request: PageRequest) -> HttpResponse:
     if is_queue and "since" not in request.GET and not filters.until:
         _narrow_to_recent(selection)
     query = request.GET.copy()
+    if filters.field:
+        query["field"] = filters.field  # The form sends one for each field.
+    kept_in_search = [each for each in query.items() if each[1] and each[0] not in DROPPED_BY_SEARCH]
     query["since"] = str(selection.filters.since or "")
     categories = list(memberships(user))
     context = {
@@ -72,9 +77,7 @@ def inbox(request: PageRequest) -> HttpResponse:
         "restricted": [category for category in categories if category.restricted],
         "newest_id": selection.matrix.newest_id(selection.visible),
         "wide": WIDE,
-        "kept_in_search": [
-            each for each in request.GET.items() if each[1] and each[0] not in DROPPED_BY_SEARCH
-        ],
+        "kept_in_search": kept_in_search,
         "tools": render_panels(request, "tools", selection),
         "bulk_actions": render_panels(request, "bulk", selection),
         **totals(selection),
@@ -137,14 +140,17 @@ def more_rows(request: PageRequest) -> HttpResponse:
 
 @page(Can.READ)
 def filter_form(request: PageRequest) -> HttpResponse:
+    filters = parse_filters(request.GET)
     context = {
-        "filters": parse_filters(request.GET),
+        "filters": filters,
+        "chosen_fields": filters.field.split(","),
         "states": Status.choices,
         "places": Place.objects.only("name"),
         "gateways": Gateway.objects.only("name"),
         "assignees": assignees(),
         "languages": language_choices(),
         "partners": Team.objects.filter(is_partner=True),
+        "fields": all_fields() if sees_individuals(request.user) else [],
     }
     return render(request, "inbox/filter_form.html", context)
 

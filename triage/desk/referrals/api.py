@@ -20,8 +20,10 @@ from triage.desk.inbox.conflicts import check_fresh, require_visible
 from triage.desk.inbox.models import Event
 from triage.desk.inbox.serializers import MaskedField, SlugField, WriteSerializer, terms_of
 from triage.desk.referrals import referring, responding
-from triage.desk.referrals.models import Ground, Referral, Shared
+from triage.desk.referrals.models import Ground, Referral, Shared, shared_name
 from triage.desk.referrals.sharing import LIVE, Status, referrals_to, shared_fields
+from triage.fields.catalogue import field_named
+from triage.fields.serializers import CommaListField, ValuesField
 
 Kind = Event.Kind
 MOST_AT_ONCE = 200
@@ -31,6 +33,9 @@ NoteField = partial(serializers.CharField, max_length=2000)
 class HandOverSerializer(WriteSerializer):
     partner = IdField()
     shared = serializers.MultipleChoiceField(choices=Shared.choices, allow_empty=False)
+    fields = CommaListField(  # type: ignore[assignment]
+        child=serializers.CharField(), default=list, help_text="Fields to share too, such as sex, by name."
+    )
     note = NoteField(allow_blank=True, default="")
     chase_on = serializers.DateField(allow_null=True, default=None, help_text="By default, in a week.")
 
@@ -108,6 +113,7 @@ class ReceivedReferralSerializer(SharedMessageSerializer):
     category = serializers.CharField()
     note = serializers.CharField()
     number = serializers.CharField(required=False)
+    fields = ValuesField()  # type: ignore[assignment]
     version = serializers.IntegerField()
     follow_ups = SharedMessageSerializer(many=True)
     updates = ReferralUpdateSerializer(many=True)
@@ -156,9 +162,10 @@ def list_made(request: ApiRequest, pk: int) -> QuerySet[Referral]:
 
 
 def _details(data: Data) -> Data:
-    names = ("shared", "follow_ups", "chase_on", "note", "ground", "ground_note")
+    names = ("follow_ups", "chase_on", "note", "ground", "ground_note")
     partner = get_object_or_404(Team, is_partner=True, pk=data["partner"])
-    return {"partner": partner} | {name: data[name] for name in names if name in data}
+    shared = [*data["shared"], *(shared_name(field_named(name)) for name in data["fields"])]
+    return {"partner": partner, "shared": shared} | {name: data[name] for name in names if name in data}
 
 
 @endpoint(Can.DECIDE, takes=ReferSerializer, gives=ReferralSerializer)

@@ -17,6 +17,7 @@ from triage.desk.inbox.timeline import holding_category
 from triage.desk.referrals.models import Ground, Shared
 from triage.desk.referrals.referring import CHASE_AFTER, referrals_of
 from triage.desk.referrals.sharing import Status, referrals_to
+from triage.fields.models import all_fields
 
 
 @notice(Can.TAKE_REFERRALS)
@@ -31,6 +32,7 @@ def _choices(user: User) -> dict[str, Any]:
     return {
         "partners": Team.objects.filter(is_partner=True),
         "fields": [choice for choice in Shared.choices if user.may_see_numbers or choice[0] != Shared.NUMBER],
+        "own_fields": all_fields(),
         "today": timezone.localdate(),
         "chase_on": timezone.localdate() + CHASE_AFTER,
     }

@@ -8,6 +8,7 @@ from ingest.models import Message
 from triage.accounts.models import Team, User
 from triage.categories.models import Category
 from triage.desk.inbox.models import Event
+from triage.fields.models import Field
 
 
 class Shared(models.TextChoices):
@@ -16,6 +17,11 @@ class Shared(models.TextChoices):
     PLACE = "place", _("Place")
     RECEIVED_AT = "received_at", _("Time")
     NUMBER = "number", _("Phone number")
+
+
+def shared_name(field: Field) -> str:
+    """How a field of the person or the message stands in `Referral.shared`."""
+    return f"field:{field.slug}"
 
 
 class Ground(models.TextChoices):

@@ -10,7 +10,9 @@ from triage.accounts.models import User
 from triage.categories.access.masking import mask_numbers
 from triage.categories.access.visibility import holds_on
 from triage.categories.models import Bar, State
-from triage.desk.referrals.models import Referral, Shared
+from triage.desk.referrals.models import Referral, Shared, shared_name
+from triage.fields.models import Field, Group
+from triage.fields.values import values_among
 
 Status = Referral.Status
 LIVE = [Status.WAITING, Status.ACCEPTED]
@@ -35,6 +37,20 @@ def shared_follow_ups(referral: Referral) -> QuerySet[Message]:
     """Only those that are still in its case, and so are no more secret than its message."""
     ticked = referral.follow_ups.filter(entry__case=referral.message.entry.case or 0)
     return ticked.select_related("entry__place").order_by("pk")
+
+
+def shared_values(referral: Referral, shared: list[str]) -> dict[Field, Group]:
+    """The ticked fields. Nothing comes from a restricted message outside the referred case."""
+    pk = referral.message_id
+    if not set(shared) - set(Shared.values):
+        return {}
+    is_its_own = Q(pk=pk) | Q(entry__case=referral.message.entry.case or 0)
+    readable = Message.objects.filter(is_its_own | ~Exists(holds_on("pk")), entry__state__lt=State.ERASED)
+    return {
+        field: group
+        for field, group in values_among(readable, [pk])[pk].items()
+        if shared_name(field) in shared
+    }
 
 
 def shared_fields(user: User, referral: Referral) -> dict[str, Any]:
@@ -62,6 +78,7 @@ def shared_fields(user: User, referral: Referral) -> dict[str, Any]:
         "result": referral.result,
         "category": referral.category.name,
         "note": show(referral.note) if shared else "",
+        "fields": shared_values(referral, shared),
         "version": events[-1].pk if events else 0,
         "follow_ups": [fields_of(each) for each in follow_ups],
         "updates": [

@@ -10,7 +10,7 @@ from triage.categories.access.visibility import audit_held
 from triage.core.abilities import Can
 from triage.core.api import Data, IdField, endpoint
 from triage.desk.inbox.serializers import MaskedField
-from triage.fields.api import FieldTableSerializer
+from triage.fields.serializers import FieldTableSerializer
 from triage.outreach.announcements.groups import members_of
 from triage.outreach.announcements.models import Group
 from triage.outreach.polls import asking, replies

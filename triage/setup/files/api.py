@@ -14,8 +14,8 @@ from triage.core.abilities import Can
 from triage.core.api import Data, IdField, endpoint
 from triage.desk.inbox.queries import FilterSerializer, filters_of
 from triage.desk.inbox.selection import Selection
-from triage.fields.api import CommaListField
 from triage.fields.catalogue import field_named
+from triage.fields.serializers import CommaListField
 from triage.setup.files import exports, uploads
 from triage.setup.files.importing import COLUMNS
 from triage.setup.files.models import Import
