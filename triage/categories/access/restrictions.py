@@ -11,7 +11,6 @@ from django.utils import timezone
 
 from ingest.bulk import insert_rows
 from ingest.models import Message
-from triage.categories.access.visibility import holds_on
 from triage.categories.matrix.arrays import Mask, Matrix
 from triage.categories.matrix.ledger import changing, touch
 from triage.categories.models import (
@@ -64,8 +63,15 @@ def restrict(
     *,
     closed: bool = False,
     scores: Mapping[int, float] = {},
+    apart_from: Collection[Category] = (),
 ) -> int:
-    """Hold these messages and their senders' later ones. Only a person can hold a released message again."""
+    """Hold these messages and their senders' later ones. Only a person can hold a released message again.
+
+    A follow-up is left alone if one of `apart_from` holds it as a follow-up, since both holds would count.
+    """
+    if apart_from and cause == Cause.SENDER:
+        theirs = deciding_holds().filter(cause=cause, category__in=apart_from, message__in=list(message_ids))
+        message_ids = set(message_ids) - set(theirs.values_list("message", flat=True))
     if not message_ids:
         return 0
     with changing():
@@ -94,7 +100,7 @@ def restrict(
         set_aside.update(state=State.OPEN)
         if cause != Cause.SENDER:
             holds = active_holds().filter(category=category, message__in=changed)
-            restrict(category, _follow_ups(holds, Message.objects.all()), Cause.SENDER)
+            restrict(category, _follow_ups(holds, Message.objects.all()), Cause.SENDER, apart_from=apart_from)
         messages_restricted.send(Category, category=category, message_ids=changed)
     return len(new)
 
@@ -105,17 +111,13 @@ def restrict_without_sharing(category: Category, message_ids: Collection[int], c
     Such a message gets a follow-up's hold, which counts only once its other holds have ended.
     """
     with changing():
-        began = timezone.now()
         staff = set(category.members.all())
         restricted = Category.objects.filter(restricted=True).prefetch_related("members")
         closed_to_some = [other for other in restricted if not staff <= set(other.members.all())]
         theirs = deciding_holds().filter(message__in=list(message_ids), category__in=closed_to_some)
         spared = set(theirs.values_list("message", flat=True))
-        restrict(category, set(message_ids) - spared, cause)
-        restrict(category, spared, Cause.SENDER)
-        # Two holds of follow-ups would both count, so the new one gives way.
-        new = deciding_holds().filter(category=category, cause=Cause.SENDER, at__gte=began)
-        new.filter(Exists(holds_on("message").filter(category__in=closed_to_some))).delete()
+        restrict(category, set(message_ids) - spared, cause, apart_from=closed_to_some)
+        restrict(category, spared, Cause.SENDER, apart_from=closed_to_some)
 
 
 class _Arrival(NamedTuple):

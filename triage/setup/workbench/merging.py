@@ -25,6 +25,9 @@ from triage.categories.reading.spelling import spelling_changed
 from triage.categories.scheme import check_parents, members_outside, with_descendants
 from triage.categories.signals import access_changed, holds_weakened
 from triage.core.wakeups import wake
+from triage.desk.inbox.cases.grouping import tidy
+from triage.desk.inbox.models import Need, Outcome
+from triage.desk.inbox.signals import needs_changed
 from triage.desk.quality.models import Draw
 from triage.detection.alerts.models import Webhook
 from triage.governance.team.models import AccessNotice
@@ -44,7 +47,10 @@ from triage.setup.workbench.restructuring import (
 PRECEDENCE = {
     "answer": [Q(answer=Answer.YES), Q(answer=Answer.UNSURE)],
     "strength": [Q(strength=Strength.STRONG), Q(strength=Strength.HINT)],
-    "outcome": [~Q(outcome__in=["open", "resolved"]), Q(outcome="open")],
+    "outcome": [
+        Q(outcome=each)
+        for each in (Outcome.NEEDS_ACTION, Outcome.NEEDS_REPLY, Outcome.REFERRED, Outcome.OPEN)
+    ],
     "released": [
         Q(released=False, closed=False, cause=Cause.PERSON),
         Q(released=False, closed=False, cause__in=[Cause.KEYWORD, Cause.MODEL]),
@@ -141,6 +147,7 @@ def merge(user: User, source: Category, target: Category) -> None:
         family = with_descendants(source)
         Entry.objects.filter(pk__in=source.verdicts.values("message")).update(revision=revision)
         Entry.objects.filter(pk__in=source.restrictions.values("message")).update(revision=revision)
+        regrouped = _in_changing_cases(source, target)
         _tell_cleared_staff(user, source, target)
         former_members = _join_members(user, source, target)
         catalogue.set_parents(user, dict.fromkeys(source.children.all(), target))
@@ -151,6 +158,9 @@ def merge(user: User, source: Category, target: Category) -> None:
             _move_rows(model, key, source, target)
         _join_settings(source, target)
         source.delete()
+        for message_ids in in_steps(regrouped):
+            needs_changed.send(Need, message_ids=message_ids)
+            tidy(message_ids)
         for member in former_members:
             access_changed.send(Category, user=member, gained=[])
         audit(user, "category merged", f"{source.name}: {target.name}")
@@ -163,6 +173,12 @@ def merge(user: User, source: Category, target: Category) -> None:
 
 def _both_ways(source: Category, target: Category) -> list[tuple[Category, Category]]:
     return [(source, target), (target, source)]
+
+
+def _in_changing_cases(source: Category, target: Category) -> list[int]:
+    """The messages whose two needs become one, or whose holds change."""
+    twice = source.needs.filter(message__in=target.needs.values("message")).values_list("message", flat=True)
+    return sorted({*twice, *source.restrictions.filter(released=False).values_list("message", flat=True)})
 
 
 def _waiting(*categories: Category) -> Waiting:

@@ -18,7 +18,7 @@ from triage.core.abilities import Can
 from triage.desk.inbox.decisions import Action, decide
 from triage.desk.inbox.models import Decision
 from triage.desk.replies.models import ReplyTemplate
-from triage.desk.replies.templating import MOST_TEMPLATES
+from triage.desk.replies.templating import save_wording
 from triage.governance.team.serializers import require_cleared
 from triage.governance.team.staff import clear_for
 from triage.setup.workbench.lists import editable_categories, refusal
@@ -63,10 +63,8 @@ def code_group(
             # A key that has been used would be taken for a retry, and give no verdicts.
             is_free = key and not Decision.objects.filter(user=user, key=key).exists()
             decide(user, key if is_free else uuid4().hex, Action.YES, messages, category)
-            if reply and ReplyTemplate.objects.count() >= MOST_TEMPLATES:
-                raise InputError(_("There can be at most %d templates.") % MOST_TEMPLATES)
             if reply:
-                ReplyTemplate.objects.create(category=category, text=reply)
+                save_wording(ReplyTemplate(category=category, name=category.name), text=reply)
         elif category not in editable_categories(user):
             raise refusal()
     edit_keywords(user, category, keywords)

@@ -14,7 +14,8 @@ from triage.categories import catalogue
 from triage.categories.access.visibility import is_visible_to, known_categories
 from triage.categories.matrix.ledger import changing
 from triage.categories.models import Category
-from triage.desk.inbox.cases.grouping import tidy
+from triage.desk.inbox.cases.grouping import live_needs, tidy
+from triage.desk.inbox.models import Outcome
 from triage.desk.referrals.sharing import LIVE
 
 # What staff made, in each table that points at a category. A test fails when a new table is not named.
@@ -54,11 +55,10 @@ def contents(
 
 
 def work_to_do(user: User, categories: Collection[Category]) -> int:
-    """How many of the user's visible messages are due in these categories."""
+    """How many of the user's visible messages are unfinished in these categories."""
     known = set(categories) & set(known_categories(user))
-    (outcomes,) = (model for model in map(apps.get_model, WORK) if hasattr(model, "outcome"))
-    due = _visible(user, outcomes.objects.filter(category__in=known, due_at__isnull=False))
-    return due.values("message").distinct().count()
+    unfinished = live_needs().filter(category__in=known).exclude(outcome=Outcome.RESOLVED)
+    return _visible(user, unfinished).values("message").distinct().count()
 
 
 def obstacle(category: Category, user: User | None = None) -> str:

@@ -138,6 +138,19 @@ def test_restricted_categories_merge_only_if_nobody_gains_a_message(
     assert (notices_for(protector).count(), fraud.examples.count()) == (1, 1)
 
 
+def test_a_hold_stays_open_while_the_merged_need_is(
+    abuse, water, admin, api, change, cleared, receive, decide, listed
+):
+    insider, (pk,) = cleared(abuse), receive("raped at the water point", sender="+256772000111")
+    for slug in ("abuse", "water"):
+        decide(insider, "yes", pk, category=slug)
+    api(insider).post("/api/v1/outcomes/", {"messages": [pk], "category": "abuse", "outcome": "resolved"})
+    assert abuse.restrictions.get().closed
+    change(admin, "water", "merge", into="abuse")
+    receive("hello again", sender="+256772000111")
+    assert (listed(admin), abuse.needs.get().outcome) == ([], "open")
+
+
 def test_a_limit_does_not_become_a_clearance(
     water, abuse, admin, change, cleared, make_user, receive, listed
 ):

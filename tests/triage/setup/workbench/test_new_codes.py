@@ -32,6 +32,7 @@ def test_nothing_is_made_from_a_hidden_message_or_for_a_hidden_parent(code, abus
     plain, secret = receive("hello", "she was raped")
     assert code(admin, [plain, secret]).status_code == 404
     assert "cleared for abuse" in code(admin, [plain], parent="abuse").json()["detail"]
+    assert code(admin, [plain], reply="Dear {nonsense}").status_code == 400
     assert list(Category.objects.all()) == [abuse]
     page = pages(admin).get("/new-code/", {"ids": f"{plain},{secret}"}).text
     assert "1 message gets a yes" in page

@@ -1,7 +1,7 @@
 import pytest
 
 from triage.categories.access.visibility import clearances, worked_categories
-from triage.categories.models import Category
+from triage.categories.models import Category, Entry
 from triage.governance.team.notices import notices_for
 
 
@@ -120,7 +120,10 @@ def test_nobody_gains_what_another_category_hides(
     protector, auditor = cleared(abuse), cleared(fraud)
     texts = ("no water", "raped at the water point", "hello again", "still no water")
     before, report, *later = (receive(text, sender="+256772000111")[0] for text in texts)
+    decide(protector, "yes", report, category="abuse")
+    cases = list(Entry.objects.order_by("pk").values_list("case"))
     assert change(admin, "water", action, **{field: "fraud"}).status_code == 200
+    assert list(Entry.objects.order_by("pk").values_list("case")) == cases
     assert (listed(auditor), sorted(listed(protector))) == ([before], [report, *later])
     decide(protector, "no", report, category="abuse")
     assert report in listed(auditor)
