@@ -102,6 +102,8 @@ def accounts(tour):
     yield "PUT users/*/", {"role": "analyst", "categories": ["fraud"]}
     yield "PATCH account/", {"full_name": "Field Officer"}, they
     yield "POST invitations/", {"username": "newcomer", "role": "viewer"}
+    link, chosen = urlsplit(tour.answer["link"]).path, tour.password * 2
+    yield f"GET {link}", None, they
     yield "POST teams/", {"name": "Field"}
     yield "PUT teams/*/", {"name": "Field office"}
     yield "PATCH organisation/", {"name": "Relief line"}
@@ -110,8 +112,6 @@ def accounts(tour):
     yield "DELETE tokens/*/"
     yield "DELETE teams/*/"
     yield "POST users/*/invitation/"
-    link, chosen = urlsplit(tour.answer["link"]).path, tour.password * 2
-    yield f"GET {link}", None, they
     yield f"POST {link}", {"password": chosen, "again": chosen}, they
     yield "POST users/*/password/"
     yield "DELETE users/*/two-factor/"
