@@ -65,6 +65,7 @@ MENU = [
             MenuItem(_("Urgency"), "alerts:urgency", Can.SUPERVISE),
             MenuItem(_("Rota and alerts"), "alerts:rota", Can.SUPERVISE),
             MenuItem(_("Gateways"), "gateways:list", Can.ADMINISTER, starts_group=True),
+            MenuItem(_("Languages, country and time zone"), "team:regional", Can.ADMINISTER),
             MenuItem(_("Import messages"), "files:imports", Can.SUPERVISE),
             MenuItem(_("Screen for sensitive reports"), "screening:settings", Can.ADMINISTER),
             MenuItem(_("Retention and erasure"), "protection:data_protection", Can.ADMINISTER),

@@ -159,14 +159,14 @@ def give_verdict(
         {need.message_id: need for need in category.needs.filter(message__in=list(before))} if before else {}
     )
     apply_verdict(user, category, changed, answer)
+    agreed = [pk for pk in message_ids if pk not in changed and before[pk].user_id not in (None, user.pk)]
+    record(user, changed + agreed, answer, category)
     if answer == Answer.YES:
         tidy(message_ids, is_new_work=not before)
         route(message_ids)
     elif not is_move:
         # A no in a restricted category is secret, so by itself it must not change a case.
         _settle(message_ids if answer == Answer.NO and not category.restricted else [], list(needs))
-    agreed = [pk for pk in message_ids if pk not in changed and before[pk].user_id not in (None, user.pk)]
-    record(user, changed + agreed, answer, category)
     if category.restricted and answer == Answer.NO:
         for pk in causes:
             audit(user, "restricted message released", category.name, pk)

@@ -19,7 +19,9 @@ def masked_for(text: str, user: User) -> str:
 @register.filter
 def age(moment: datetime) -> str:
     minutes = max(0, int((timezone.now() - moment).total_seconds() // 60))
-    return _length(minutes) or date_format(timezone.localtime(moment), "j M Y")
+    return _length(minutes) or date_format(
+        timezone.localtime(moment), "j M" if minutes < 300 * 24 * 60 else "j M Y"
+    )
 
 
 def _length(minutes: int) -> str:
