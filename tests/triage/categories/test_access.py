@@ -103,13 +103,14 @@ def test_follow_ups_are_held_until_the_case_is_released(abuse, make_user, receiv
     assert listed(analyst) == [later, same_batch, report, earlier]
 
 
-def test_a_resolved_case_stays_secret_but_holds_no_more_follow_ups(
-    abuse, make_user, receive, listed, decide, api
+def test_a_resolved_case_stays_secret_but_after_a_week_holds_no_more_follow_ups(
+    wait, abuse, make_user, receive, listed, decide, api
 ):
     (report,) = receive("she was raped", sender="+256772123456")
     officer = make_user("analyst", [abuse])
     decide(officer, "yes", report, category="abuse")
     api(officer).post("/api/v1/outcomes/", {"messages": [report], "category": "abuse", "outcome": "resolved"})
+    wait(days=8)
     later = receive("the pump is dry", sender="+256772123456")
     assert listed(make_user()) == later
 

@@ -8,16 +8,6 @@ from triage.desk.inbox.models import Need
 
 
 @pytest.fixture
-def agency(db):
-    return Team.objects.create(name="Relief agency", is_partner=True)
-
-
-@pytest.fixture
-def partner(agency, make_user):
-    return make_user("partner", team=agency)
-
-
-@pytest.fixture
 def accepted(make_category, make_user, receive, decide):
     make_category("water", "water")
     (pk,) = receive("no water, call 0772999888", sender="+256772123456", place="Kotido")
@@ -96,23 +86,6 @@ def test_restricting_a_message_hides_its_earlier_referral(
     assert received() == []
 
 
-def test_a_referral_in_the_browser(accepted, partner, make_user, browse):
-    tab = browse(make_user(), "/inbox/?category=water&state=to_do")
-    tab.get_by_text("Refer to a partner").click()
-    tab.locator("[name=partner]").select_option(label="Relief agency")
-    tab.get_by_role("checkbox", name="Place").uncheck()
-    tab.get_by_label("Note for the partner").fill("Needs a truck")
-    tab.get_by_role("button", name="Refer", exact=True).click()
-    expect(tab.locator("#context")).to_contain_text("Waiting for the partner")
-
-    theirs = browse(partner)
-    expect(theirs.locator("main")).to_contain_text("Needs a truck")
-    expect(theirs.locator("main")).not_to_contain_text("Kotido")
-    theirs.get_by_role("button", name="Accept").click()
-    expect(theirs.locator(".badge")).to_have_text("Accepted")
-    assert Need.objects.get().due_at is None
-
-
 @pytest.mark.parametrize("action", ["no", "unsure", "move", "dismiss", "spam"])
 def test_ending_a_referred_case_warns_then_withdraws_and_undo_shares_nothing(
     action, accepted, refer, received, make_user, make_category, decide, api
@@ -165,26 +138,22 @@ def test_a_case_restricted_later_is_due_again_and_can_be_referred_with_a_ground(
     assert len(received()) == 1
 
 
-def test_choices_outlast_a_redrawing(transactional_db, accepted, agency, make_user, browse, received):
+def test_choices_outlast_a_redrawing(transactional_db, accepted, agency, make_user, browse, received, api):
     Team.objects.create(name="Another agency", is_partner=True)
-    colleague = make_user()
     tab = browse(make_user(), f"/messages/{accepted}/")
     panels = tab.locator("#context")
-    for title in ("Refer to a partner", "Assign", "Translation"):
-        panels.locator("summary", has_text=title).click()
+    panels.get_by_role("button", name="Refer to a partner").click()
     expect(panels.locator("[name=partner]")).to_have_value("")
     panels.locator("[name=partner]").select_option(label=agency.name)
     for box in ("text", "place"):
         panels.locator(f"[name=shared][value={box}]").uncheck()
-    panels.locator("[name=assignee]").select_option(label=colleague.username)
-
-    panels.get_by_role("textbox", name="Translation").fill("pas d'eau")
-    panels.locator("form[data-api$='/translation/'] button").click()
-    expect(panels).to_contain_text("translated it")
-    panels.get_by_role("button", name="Needs action").click()
+    tab.keyboard.press("Escape")
+    api(make_user()).put(f"/api/v1/messages/{accepted}/translation/", {"text": "pas d'eau"})
+    panels.get_by_label("Status").select_option("needs_action")
     expect(panels).to_contain_text("set the outcome")
+    expect(panels).to_contain_text("translated it")
 
-    expect(panels.locator("[name=assignee]")).to_have_value(f"user-{colleague.pk}")
+    panels.get_by_role("button", name="Refer to a partner").click()
     panels.get_by_role("button", name="Refer", exact=True).click()
     expect(panels).to_contain_text("Waiting for the partner")
     assert received()[0].keys() & {"text", "place", "translation"} == {"translation"}

@@ -1,0 +1,105 @@
+import socket
+
+import pytest
+
+from triage.desk.referrals.jobs import tell_partners
+
+
+@pytest.fixture
+def refer(case, owner, agency, call):
+    def post(**fields):
+        body = {"category": "water", "partner": agency.pk, "shared": ["text"], **fields}
+        return call(owner, f"messages/{case}/referrals", **body)["id"]
+
+    return post
+
+
+def theirs(call, partner, **filters):
+    return call(partner, "referrals", "get", **filters)["results"]
+
+
+def test_a_partner_is_told_by_a_link_and_never_the_text(refer, partner, settings, mailoutbox, wait):
+    settings.EMAIL_ENABLED, settings.EMAIL_BACKEND = True, "django.core.mail.backends.smtp.EmailBackend"
+    partner.email = "desk@example.org"
+    partner.save()
+    pk = refer(note="The pump is red")
+    with socket.socket() as silent:  # It holds a port, and takes no connection.
+        silent.bind(("127.0.0.1", 0))
+        settings.EMAIL_HOST, settings.EMAIL_PORT = silent.getsockname()
+        assert (tell_partners(), tell_partners()) == (1, 0)
+    settings.EMAIL_BACKEND = "django.core.mail.backends.locmem.EmailBackend"
+    wait(minutes=2)
+    assert (tell_partners(), tell_partners()) == (1, 0)
+    (mail,) = mailoutbox
+    assert (mail.to, f"/referrals/{pk}/" in mail.body) == (["desk@example.org"], True)
+    assert not any(word in (mail.subject + mail.body).lower() for word in ("pump", "water"))
+
+
+def test_a_follow_up_reaches_the_partner_only_if_it_is_ticked_and_not_held(
+    refer, case, abuse, owner, partner, write, receive, call
+):
+    pk, first, second = refer(), write("it is the east pump"), write("my name is private")
+    assert theirs(call, partner)[0]["follow_ups"] == []
+    call(owner, f"referrals/{pk}/follow-ups", "put", status=400, follow_ups=receive("someone else"))
+    call(owner, f"referrals/{pk}/follow-ups", "put", follow_ups=[first, second])
+    call(owner, "decisions", action="move", target="abuse", messages=[second])
+    assert theirs(call, partner)[0]["follow_ups"] == [{"text": "it is the east pump"}]
+
+
+def test_a_question_is_unread_for_the_owner_and_the_partner_sees_only_what_is_written_to_them(
+    refer, case, owner, partner, call
+):
+    pk = refer()
+    for _ in range(2):
+        call(partner, f"referrals/{pk}/progress", kind="question", text="Which pump?")
+    assert call(owner, f"cases/{case}", "get")["unread"]
+    call(owner, f"messages/{case}/notes", text="They are slow")
+    call(owner, f"referrals/{pk}/notes", text="The east one, ring 0772999888")
+    assert [each["text"] for each in theirs(call, partner)[0]["updates"]] == [
+        "Which pump?",
+        "The east one, ring ••••••••••",
+    ]
+
+
+@pytest.mark.parametrize(("result", "status"), [("helped", "needs_reply"), ("not_reached", "needs_action")])
+def test_the_partners_outcome_hands_the_case_back(result, status, refer, case, owner, partner, call):
+    pk = refer()
+    call(partner, f"referrals/{pk}/outcome", result=result, text="We went on Monday")
+    assert call(owner, f"cases/{case}", "get").items() >= {"status": status, "unread": True}.items()
+    (finished,) = theirs(call, partner, finished=True)
+    assert (theirs(call, partner), finished["result"], "text" in finished) == ([], result, False)
+    call(partner, f"referrals/{pk}/outcome", status=409, result="partly", text="Again")
+    call(owner, f"referrals/{pk}", "delete", status=409)
+
+
+def test_a_partners_colleague_is_asked_before_handing_back_what_was_just_accepted(
+    refer, partner, agency, make_user, call
+):
+    pk, version = refer(), theirs(call, partner)[0]["version"]
+    call(partner, f"referrals/{pk}/answer", accept=True, version=version)
+    call(
+        make_user("partner", team=agency), f"referrals/{pk}/answer", status=409, accept=False, version=version
+    )
+
+
+def test_an_accepted_referral_is_overdue_on_its_day_to_chase(wait, refer, case, owner, partner, call, listed):
+    call(partner, f"referrals/{refer()}/progress", text="A team is on its way")
+    wait(days=6)
+    assert listed(owner, lane="overdue") == []
+    wait(days=2)
+    assert listed(owner, lane="overdue") == [case]
+    call(owner, "outcomes", messages=[case], due_at="2999-01-01T00:00:00Z")
+    assert (listed(owner, lane="overdue"), call(owner, f"cases/{case}", "get")["status"]) == ([], "referred")
+
+
+def test_referring_in_bulk_says_what_it_left_out(
+    refer, case, abuse, agency, partner, make_user, receive, call
+):
+    officer = make_user("analyst", [abuse], is_limited=False)
+    refer()
+    *accepted, unread = receive("water one", "water two", "raped at the water point", "water three")
+    call(officer, "decisions", action="yes", category="water", messages=accepted)
+    body = {"messages": [case, *accepted, unread], "partner": agency.pk, "shared": ["text"]}
+    assert call(officer, "bulk-referrals", **body) == {"referred": 2, "restricted": 1, "left_out": 2}
+    assert "already with" in call(officer, "bulk-referrals", status=409, **body)["detail"]
+    assert len(theirs(call, partner)) == 3
