@@ -68,6 +68,7 @@ def export(request: PageRequest) -> HttpResponse:
         "category": selection.category,
         "filters": [(name, str(value)) for name, value in exports.filters_in_use(selection).items()],
         "counted": offers[0],
+        "cases": selection.count(selection.mask) if selection.lists_cases else None,
         "whole": offers[1] if offers[1] != offers[0] else None,
         "fields": all_fields(),
     }
