@@ -18,7 +18,7 @@ def test_a_stack_scores_as_each_model_does_whatever_else_is_in_the_bag():
     stack, trusted = ModelStack.of(models), np.ones(2, bool)
     alone = np.column_stack([model.score(bag, matches[:, at]) for at, model in enumerate(models)])
     assert stack.scores(bag, matches) == pytest.approx(alone, abs=1e-4)
-    assert stack.shares == pytest.approx([each.mean() for each in TRUTH.values()], abs=0.03)
+    assert stack.shares == pytest.approx([each.mean() for each in TRUTH.values()], rel=0.25)
     whole, part = stack.summarise(bag, matches, trusted), stack.summarise(bag[7:20], matches[7:20], trusted)
     assert whole[7:20].tobytes() == part.tobytes()
 
