@@ -92,3 +92,9 @@ def check_parents(parents: Mapping[Category, Category | None]) -> None:
     for category, parent in parents.items():
         if parent and parent.archived and not category.archived:
             raise InputError(_("“%s” is archived. Restore it first.") % parent.name)
+
+
+def with_ancestor_ids(category_ids: Mapping[int, Collection[int]]) -> dict[int, set[int]]:
+    """Each set of ids, with those above them. What is set up for a parent applies below it too."""
+    lines = {each.pk: with_ancestors(each) for each in linked(Category.objects.only("parent"))}
+    return {key: {each.pk for pk in ids for each in lines.get(pk, ())} for key, ids in category_ids.items()}

@@ -59,6 +59,10 @@ def run(options: argparse.Namespace) -> None:
         "Categories labelled": len(file.category_names),
     }
     print(f"Messages imported: {added}.", *(f"{label}: {count}." for label, count in asides.items() if count))
+    for field, unread in file.unread_values.items():
+        left_out = f" Values that cannot be read, left out: {unread}." if unread else ""
+        heading = file.table.headings[file.fields[field]]
+        print(f"The column “{heading}” fills the field {field.slug}.{left_out}", file=sys.stderr)
     for category in file.holders.values():
         if not category.members.exists():
             print(f"Nobody is cleared to read “{category}”. Clear someone on the Team page.", file=sys.stderr)

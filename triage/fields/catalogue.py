@@ -1,6 +1,6 @@
 """Defining fields, and finding them by the names that people and files use."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django.shortcuts import get_object_or_404
@@ -31,6 +31,17 @@ def group_named(field: Field, written: str) -> Group:
         return group
     facts = {"value": written[:LONGEST_NAME], "field": field}
     raise InputError(_("“%(value)s” is not a value of the field “%(field)s”.") % facts)
+
+
+def read_strictly(written: Mapping[str, str]) -> dict[Field, str]:
+    """What to store. Staff can correct a mistake, so what names no field or cannot be read is refused."""
+    values = {}
+    for name, text in written.items():
+        field = field_named(name)
+        if text:
+            group_named(field, text)
+        values[field] = field.read(text)
+    return values
 
 
 def match_names(fields: Iterable[Field], names: Iterable[str]) -> dict[Field, str]:

@@ -93,9 +93,8 @@ class Value(models.Model):
     message = models.ForeignKey(Message, models.CASCADE, related_name="+", db_index=False)
     field = models.ForeignKey(Field, models.CASCADE, related_name="+", db_index=False)
     value = models.CharField(max_length=LONGEST_NAME, blank=True)  # empty if staff cleared it
-    by_staff = models.BooleanField(
-        default=False
-    )  # A gateway that repeats a mistake must not undo a correction.
+    # A gateway that repeats a mistake must not undo a correction.
+    by_staff = models.BooleanField(default=False)
     at = models.DateTimeField()
 
     class Meta:

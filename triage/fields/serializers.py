@@ -56,6 +56,15 @@ class WrittenField(serializers.CharField):
         return super().run_validation(as_written(data))
 
 
+class WrittenValuesField(serializers.DictField):
+    """What staff enter."""
+
+    child = WrittenField(allow_blank=True)
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(help_text="By the field's name. An empty value means unknown.", **options)
+
+
 class ValuesField(serializers.DictField):
     """Shows one message's result of `values_of`."""
 

@@ -14,7 +14,7 @@ from triage.accounts.models import User
 from triage.categories.access.visibility import held_among, holds_on, visible_message
 from triage.categories.matrix.ledger import changing
 from triage.categories.models import State
-from triage.fields.catalogue import field_named, group_named, match_names
+from triage.fields.catalogue import match_names, read_strictly
 from triage.fields.models import Field, Group, Value, all_fields
 from triage.fields.values import values_of
 
@@ -48,12 +48,9 @@ def set_values(user: User, message_id: int, written: Mapping[str, str]) -> dict[
     with changing():
         message = visible_message(user, message_id)
         shown, changed = values_of(user, [message_id])[message_id], {}
-        for name, text in written.items():
-            field = field_named(name)
-            if text:
-                group_named(field, text)  # It refuses what cannot be read.
+        for field, value in read_strictly(written).items():
             # A band that is saved as it was shown must not replace the number behind it.
-            if (value := field.read(text)) != (shown[field].value if field in shown else ""):
+            if value != (shown[field].value if field in shown else ""):
                 _set(message, field, value)
                 changed[field] = shown.get(field)
     return changed
@@ -62,7 +59,11 @@ def set_values(user: User, message_id: int, written: Mapping[str, str]) -> dict[
 def _set(message: Message, field: Field, value: str) -> None:
     """What is done on a held message never changes the person's open ones."""
     replaced = Message.objects.filter(pk=message.pk)
-    if not value and field.about == Field.About.PERSON and message.sender_id and not held_among([message.pk]):
+    # To clear an open message deletes the open values. To clear a held one must outrank them instead.
+    clears_all = not value and not held_among([message.pk])
+    if clears_all and field.about == Field.About.PERSON and message.sender_id:
         replaced = Message.objects.filter(~Exists(holds_on("pk")), sender=message.sender_id)
     Value.objects.filter(field=field, message__in=replaced).delete()
-    Value.objects.create(message=message, field=field, value=value, by_staff=bool(value), at=timezone.now())
+    Value.objects.create(
+        message=message, field=field, value=value, by_staff=not clears_all, at=timezone.now()
+    )

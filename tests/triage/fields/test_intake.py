@@ -87,3 +87,13 @@ def test_a_posted_translation_is_screened_scored_and_searched_like_the_text(
     assert grave in listed(supervisor, lane="urgent")
     assert Entry.objects.get(pk=ordinary).translation == "we have no water"
     assert not WaitingTranslation.objects.exists()
+
+
+def test_a_typed_report_takes_fields_and_refuses_a_wrong_value(ready_made, api, supervisor, work, shown):
+    def type_in(**fields):
+        return api(supervisor).post("/api/v1/reports/", {"text": "no water", "fields": fields})
+
+    assert (type_in(sex="Q").status_code, Message.objects.count()) == (400, 0)
+    pk = type_in(sex="", age=17, channel="call").json()["id"]
+    work()
+    assert shown(pk) == {"age": "12–17", "channel": "call"}

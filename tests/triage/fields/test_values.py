@@ -106,3 +106,10 @@ def test_the_database_and_the_matrix_give_the_same_values(post, ready_made, clea
         for field in ready_made.values():
             codes = codes_of(field, matrix, visible_rows(user, matrix))[matrix.rows_of(ids)]
             assert [[*field.groups, None][code] for code in codes] == [values[pk].get(field) for pk in ids]
+
+
+def test_clearing_on_a_held_message_outranks_what_staff_set_on_an_open_one(post, shown, cleared, set_fields):
+    earlier, held = post(sender=NUMBER), post("I was raped", sender=NUMBER)
+    set_fields(cleared, earlier, sex="M")
+    assert set_fields(cleared, held, sex="").json() == {"fields": {}}
+    assert shown(earlier) == {"sex": "M"}

@@ -10,15 +10,13 @@ from triage.desk.inbox.conflicts import check_fresh
 from triage.desk.inbox.models import Event
 from triage.desk.inbox.serializers import WriteSerializer, terms_of
 from triage.desk.inbox.timeline import record
-from triage.fields.serializers import ValuesField, WrittenField
+from triage.fields.serializers import ValuesField, WrittenValuesField
 from triage.fields.storing import set_values
 from triage.fields.values import values_of
 
 
 class SetFieldsSerializer(WriteSerializer):
-    fields = serializers.DictField(  # type: ignore[assignment]
-        child=WrittenField(allow_blank=True), help_text="By name. An empty value clears its field."
-    )
+    fields = WrittenValuesField()  # type: ignore[assignment]
 
 
 class FieldValuesSerializer(serializers.Serializer):

@@ -1,5 +1,7 @@
 """What staff add in their own words: reports that came another way, and needs passed on."""
 
+from collections.abc import Mapping
+
 from django.utils.translation import gettext as _
 
 from ingest.intake import Incoming, store
@@ -18,7 +20,12 @@ from triage.desk.inbox.timeline import holding_category, record
 
 
 def type_in(
-    user: User, text: str, sender: str = "", place: str = "", category: Category | None = None
+    user: User,
+    text: str,
+    sender: str = "",
+    place: str = "",
+    category: Category | None = None,
+    fields: Mapping[str, str] | None = None,
 ) -> int:
     """A report that came by phone or on paper is triaged like any other. Returns its id."""
     with changing():
@@ -27,7 +34,9 @@ def type_in(
             if not user.may_see_numbers:
                 raise InputError(_("Linking a report to a phone number takes the permission to see numbers."))
             audit(user, "number looked up")
-        (stored,) = store(None, [Incoming(text=text, sender=sender, place=place)], source="staff")
+        (stored,) = store(
+            None, [Incoming(text=text, sender=sender, place=place, fields=fields)], source="staff"
+        )
         record(user, [stored.id], Event.Kind.TYPE_IN)
         if category and category.restricted:
             restrict(category, [stored.id], Cause.PERSON)

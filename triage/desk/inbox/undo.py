@@ -28,6 +28,7 @@ from triage.desk.inbox.timeline import record
 
 UNDO_LIFE = timedelta(days=7)
 GRACE = timedelta(seconds=30)
+MERGED = {"final": "merged"}  # A merge of categories adds this step to the decisions that it has overtaken.
 
 
 def is_final(decision: Decision) -> bool:
@@ -43,6 +44,8 @@ def undo(user: User, key: str, *, overwrite: bool = False) -> None:
         decision, _created = Decision.objects.get_or_create(user=user, key=key)
         if decision.undone:
             return
+        if MERGED in decision.steps:
+            raise ConflictError(_("Its category has since been merged, so this cannot be undone."))
         if is_final(decision):
             raise InputError(_("Only cleared staff can take a message out of a restricted category."))
         message_ids = decision.messages or [step["message"] for step in decision.steps]

@@ -179,4 +179,5 @@ def groups(request: PageRequest) -> HttpResponse:
 
 @page(Can.DECIDE)
 def type_in(request: PageRequest) -> HttpResponse:
-    return render(request, "inbox/type_in.html", {"categories": Category.objects.all()})
+    context = {"categories": Category.objects.all(), "fields": all_fields()}
+    return render(request, "inbox/type_in.html", context)

@@ -28,6 +28,8 @@ from triage.desk.inbox.serializers import (
     WriteSerializer,
     terms_of,
 )
+from triage.fields.catalogue import read_strictly
+from triage.fields.serializers import WrittenValuesField
 
 
 class DecideSerializer(RetrySerializer):
@@ -82,6 +84,7 @@ class ReportSerializer(NoteSerializer):
     sender = serializers.CharField(max_length=40, allow_blank=True, default="")
     place = serializers.CharField(max_length=100, allow_blank=True, default="")
     category = SlugField(required=False, allow_blank=True)
+    fields = WrittenValuesField(default=dict)  # type: ignore[assignment]
 
 
 class CloseBacklogSerializer(FilterSerializer):
@@ -161,7 +164,10 @@ def pass_on_need(request: ApiRequest, data: Data, pk: int) -> dict[str, int]:
 def type_in(request: ApiRequest, data: Data) -> dict[str, int]:
     """Enter a report that came by phone or on paper."""
     category = _any_category(data.get("category"))
-    return {"id": reports.type_in(request.user, data["text"], data["sender"], data["place"], category)}
+    fields = {field.slug: value for field, value in read_strictly(data["fields"]).items() if value}
+    return {
+        "id": reports.type_in(request.user, data["text"], data["sender"], data["place"], category, fields)
+    }
 
 
 @endpoint(Can.SUPERVISE, takes=CloseBacklogSerializer, gives=CountSerializer)

@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 from ingest.models import Message
 from triage.accounts.models import User
 from triage.categories.access.visibility import held_among
+from triage.categories.scheme import with_ancestors
 from triage.core.abilities import Can
 from triage.core.request_cache import once_per_request
 from triage.desk.inbox.languages import language_of
@@ -52,7 +53,8 @@ def closing_text(user: User, message: Message) -> PanelContext:
 
 @panel("bulk", "replies/bulk.html", Can.DECIDE, order=10)
 def bulk_reply_box(user: User, selection: Selection) -> PanelContext:
-    fitting = (None, selection.category and selection.category.pk)
+    line = with_ancestors(selection.category) if selection.category else []
+    fitting = (None, *(each.pk for each in line))
     templates = [template for template in usable_templates(user) if template.category_id in fitting]
     return {
         "texts": [(each, each.text) for each in templates[:MOST_SUGGESTIONS]],

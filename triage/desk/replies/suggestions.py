@@ -7,8 +7,9 @@ from django.db.models import prefetch_related_objects
 from ingest.models import Message
 from lexicons.words import split_words
 from triage.accounts.models import User
-from triage.categories.access.visibility import is_visible_to
+from triage.categories.access.visibility import is_visible_to, memberships
 from triage.categories.models import Answer, Verdict
+from triage.categories.scheme import with_ancestors
 from triage.desk.inbox.cases.grouping import whole_cases
 from triage.desk.replies.models import ReplyTemplate
 from triage.desk.replies.templating import usable_templates
@@ -28,6 +29,9 @@ def likeliest_templates(user: User, message: Message, language: str) -> list[Rep
         .order_by("answer")
         .values_list("category", "answer")
     )
+    # A parent's template fits too, but less well than the category's own.
+    accepted = (each for each in memberships(user) if answers.get(each.pk) == Answer.YES)
+    above = {parent for each in accepted for parent in with_ancestors(each)[1:]}
     uses = ReplyTemplate.answered.through.objects.filter(is_visible_to(user, "message")).order_by("-pk")
     likeness: dict[int, float] = defaultdict(float)
     for template_id, text in uses.values_list("replytemplate_id", "message__text")[:RECENT_USES]:
@@ -41,7 +45,8 @@ def likeliest_templates(user: User, message: Message, language: str) -> list[Rep
         if template.category:
             keywords = {keyword.folded for keyword in template.category.keywords.all()}
             answer = answers.get(template.category.pk)
-            fit = 1 if answer == Answer.YES else 0.75 * (answer is None and bool(keywords & words))
+            is_likely = template.category in above or (answer is None and bool(keywords & words))
+            fit = 1 if answer == Answer.YES else 0.75 * is_likely
         if language:
             understood = float(language == template.language or language in template.translations)
         else:

@@ -14,6 +14,7 @@ from triage.categories.access.visibility import holders_of, visible_ids
 from triage.categories.learning.scores import rankers_for
 from triage.categories.matrix.vocabulary import matcher_for
 from triage.categories.models import Answer, Bar, Category, Entry, Verdict
+from triage.categories.scheme import linked, with_ancestor_ids, with_descendants
 from triage.core.abilities import Can
 from triage.detection.alerts.models import Alert, Call, Level, UrgencySettings, Webhook
 from triage.detection.alerts.raising import reroute
@@ -59,7 +60,7 @@ class Router:
         self.holds = holders_of(message_ids)
         self.bars = list(Bar.objects.values_list("user", "message", "sender")) if self.holds else []
         watched = [shift.category for shift in self.shifts] + [hook.category for hook in self.webhooks]
-        self.categories = _categories(message_ids, set(filter(None, watched))) | self.holds
+        self.categories = with_ancestor_ids(_categories(message_ids, set(filter(None, watched))) | self.holds)
         self.calls: dict[int, list[Call]] = defaultdict(list)
         for call in Call.objects.filter(alert__in=message_ids).exclude(status=Call.Status.REPLACED):
             self.calls[call.alert_id].append(call)
@@ -165,7 +166,9 @@ def _categories(message_ids: list[int], watched: set[Category]) -> dict[int, set
     sequences = [np.frombuffer(stored.get(pk, b""), "<i4") for pk in message_ids]
     ids, offsets = np.concatenate(sequences), np.cumsum([0, *map(len, sequences)])
     found: dict[int, set[int]] = {pk: set() for pk in message_ids}
-    for ranker in rankers_for(category for category in watched if not category.restricted):
+    tree = linked(Category.objects.all()) if watched else []
+    below = {each for category in tree if category in watched for each in with_descendants(category)}
+    for ranker in rankers_for(category for category in below if not category.restricted):
         matches = matcher_for(ranker.keywords).matches(ids, offsets)
         for row in np.flatnonzero(matches | ranker.guesses(ids, offsets, matches)):
             found[message_ids[row]].add(ranker.category.pk)

@@ -25,13 +25,12 @@ from triage.categories.reading.spelling import spelling_changed
 from triage.categories.scheme import check_parents, members_outside, with_descendants
 from triage.categories.signals import access_changed, holds_weakened
 from triage.core.wakeups import wake
+from triage.desk.inbox.actions import Step
 from triage.desk.inbox.cases.grouping import tidy
-from triage.desk.inbox.models import Need, Outcome
+from triage.desk.inbox.models import Decision, Need, Outcome
 from triage.desk.inbox.signals import needs_changed
+from triage.desk.inbox.undo import MERGED
 from triage.desk.quality.models import Draw
-from triage.detection.alerts.models import Webhook
-from triage.governance.team.models import AccessNotice
-from triage.governance.team.notices import announce
 from triage.setup.workbench import removal
 from triage.setup.workbench.restructuring import (
     Plan,
@@ -79,6 +78,9 @@ def _check(user: User, source: Category, target: Category) -> None:
             _("%(people)s would gain the messages of %(category)s. Clear them for it first.")
             % {"people": names_of(gaining), "category": source.name}
         )
+    # A webhook is cleared for its own category. That of an open source was cleared for nothing.
+    if target.restricted and (source.webhooks.exists() or (source.restricted and target.webhooks.exists())):
+        raise InputError(_("A webhook would gain restricted messages. Remove it first, beside the rota."))
     if target.restricted and (not source.restricted or source.members.exists()):
         require_readers(target)
     check_parents(dict.fromkeys(source.children.all(), target))
@@ -149,6 +151,7 @@ def merge(user: User, source: Category, target: Category) -> None:
         Entry.objects.filter(pk__in=source.restrictions.values("message")).update(revision=revision)
         regrouped = _in_changing_cases(source, target)
         _tell_cleared_staff(user, source, target)
+        _end_undo(source, target)
         former_members = _join_members(user, source, target)
         catalogue.set_parents(user, dict.fromkeys(source.children.all(), target))
         _withdraw_noes(source, target, waiting)
@@ -179,6 +182,27 @@ def _in_changing_cases(source: Category, target: Category) -> list[int]:
     """The messages whose two needs become one, or whose holds change."""
     twice = source.needs.filter(message__in=target.needs.values("message")).values_list("message", flat=True)
     return sorted({*twice, *source.restrictions.filter(released=False).values_list("message", flat=True)})
+
+
+def _end_undo(source: Category, target: Category) -> None:
+    """Undo would not find the source, or would take from the target a verdict or a hold of the source's."""
+    theirs = {
+        *source.verdicts.values_list("message", flat=True),
+        *source.restrictions.values_list("message", flat=True),
+    }
+
+    def is_changed(step: Step) -> bool:
+        category_id = step.get("category") or step.get("hidden_in")
+        return category_id == source.pk or (category_id == target.pk and step["message"] in theirs)
+
+    names_either = rf'"(category|hidden_in)": ?({source.pk}|{target.pk})[^0-9]'
+    decisions = Decision.objects.alias(text=Cast("steps", TextField())).only("steps")
+    ended = [
+        Decision(pk=each.pk, steps=[*each.steps, MERGED])
+        for each in decisions.filter(undone=False, text__regex=names_either)
+        if any(map(is_changed, each.steps))
+    ]
+    Decision.objects.bulk_update(ended, ["steps"], batch_size=200)
 
 
 def _waiting(*categories: Category) -> Waiting:
@@ -238,9 +262,7 @@ def _lists(category: Category) -> Q:
 
 
 def _tell_cleared_staff(user: User, source: Category, target: Category) -> None:
-    if Webhook.objects.filter(category__in=[source, target]).exists():
-        announce(AccessNotice.Kind.WEBHOOK, [target], user)
-    # An exclusion on one list will apply to the keywords of the other.
+    """An exclusion on one list will apply to the keywords of the other."""
     if target.restricted and Keyword.objects.filter(
         category__in=[source, target], strength=Strength.EXCLUSION
     ):

@@ -3,6 +3,7 @@ import pytest
 from ingest.intake import Incoming, store
 from ingest.models import Message, Outgoing
 from triage.categories.access.restrictions import restrict
+from triage.categories.catalogue import set_parents
 from triage.categories.models import Cause, State
 from triage.desk.inbox.undo import undo
 from triage.detection.alerts.models import Alert, Notification
@@ -232,3 +233,11 @@ def test_a_clock_that_is_set_back_delays_no_call_and_loses_no_reply(duty, receiv
     assert len(texts(second)) == 1
     receive("OK", sender=first.contact.phone.number)
     assert Alert.objects.get().acknowledged_by == first
+
+
+def test_a_shift_for_a_parent_covers_the_categories_under_it(duty, texts, receive, make_category):
+    food, water, salty = make_category("food"), make_category("water"), make_category("salty", "salty")
+    set_parents(None, {salty: water})
+    other, theirs = duty(food), duty(water, level=2)
+    receive("a man is trapped in the salty well")
+    assert (len(texts(theirs)), texts(other)) == (1, [])

@@ -7,6 +7,7 @@ from triage.categories.access.visibility import clearances
 from triage.categories.models import Category, Coding, ScreenExample
 from triage.core.errors import ConflictError
 from triage.desk.quality.models import Draw, Sample
+from triage.detection.alerts.models import Webhook
 from triage.governance.team.notices import notices_for
 from triage.setup.workbench import merging, removal
 
@@ -157,3 +158,41 @@ def test_a_limit_does_not_become_a_clearance(
     limited, insider, ids = make_user(categories=[water]), cleared(abuse), receive("no water")
     change(admin, "water", "merge", into="abuse")
     assert (clearances(limited), listed(admin), listed(insider)) == ([], [], ids)
+
+
+def test_undo_is_refused_where_a_merge_has_overtaken_it(
+    water, soap, expert, admin, api, change, receive, decide
+):
+    gone, shared, own = receive("one", "two", "three")
+    for key, pk, slug in (("gone", gone, "soap"), ("shared", shared, "water"), ("own", own, "water")):
+        decide(expert, "yes", pk, category=slug, key=key)
+    decide(admin, "yes", shared, category="soap")
+    change(admin, "soap", "merge", into="water")
+    undone = [api(expert).delete(f"/api/v1/decisions/{key}/") for key in ("gone", "shared", "own")]
+    assert [each.status_code for each in undone] == [409, 409, 204]
+    assert answers(water) == {gone: "yes", shared: "yes"}
+
+
+def test_undo_after_a_merge_releases_nothing(
+    abuse, make_category, admin, api, change, cleared, receive, decide, listed
+):
+    fraud = make_category("fraud", restricted=True)
+    insider, (kept, hidden) = cleared(abuse, fraud), receive("he follows me", "he waits for me")
+    decide(insider, "yes", kept, category="fraud", key="kept")
+    decide(insider, "yes", kept, category="abuse")
+    decide(admin, "move", hidden, target="abuse", key="hidden", grace=True)
+    change(admin, "abuse", "merge", into="fraud")
+    for user, key in ((insider, "kept"), (admin, "hidden")):
+        assert "since been merged" in api(user).delete(f"/api/v1/decisions/{key}/").text
+    assert listed(admin) == []
+
+
+@pytest.mark.parametrize(("watched", "source"), [("water", "water"), ("fraud", "fraud"), ("abuse", "fraud")])
+def test_a_webhook_gains_no_restricted_messages(
+    watched, source, water, abuse, make_category, admin, change, cleared
+):
+    cleared(abuse, make_category("fraud", restricted=True))
+    hook = Webhook.objects.create(category=Category.objects.get(slug=watched))
+    assert "A webhook would gain" in change(admin, source, "merge", into="abuse").text
+    hook.delete()
+    assert change(admin, source, "merge", into="abuse").status_code == 200

@@ -1,7 +1,10 @@
 import pytest
 
+from ingest.models import Message
 from triage.categories.access.visibility import clearances, worked_categories
 from triage.categories.models import Category, Entry
+from triage.desk.inbox.models import Case
+from triage.desk.replies.suggestions import likeliest_templates
 from triage.governance.team.notices import notices_for
 
 
@@ -161,3 +164,16 @@ def test_an_archived_restricted_category_goes_on_hiding(
     held += receive("he raped her")
     assert listed(admin) == []
     assert sorted(listed(insider, category="abuse")) == sorted(listed(insider, lane="screen")) == held
+
+
+def test_a_parents_rule_and_template_serve_its_children(water, admin, api, make_user, receive, decide):
+    client, owner = api(admin), make_user()
+    client.post("/api/v1/categories/", {"name": "Salty", "parent": "water"})
+    client.post("/api/v1/assignment-rules/", {"category": "water", "assignee": f"user-{owner.pk}"})
+    for text, slug in (("Thank you.", None), ("A truck is coming.", "water"), ("We will test it.", "salty")):
+        client.post("/api/v1/reply-templates/", {"text": text, "category": slug})
+    (pk,) = receive("tastes bad")
+    decide(admin, "yes", pk, category="salty")
+    assert Case.objects.get().user == owner
+    offered = likeliest_templates(admin, Message.objects.get(), "")
+    assert [each.text for each in offered] == ["We will test it.", "A truck is coming.", "Thank you."]

@@ -7,6 +7,7 @@ from functools import cache
 from triage.accounts.models import User
 from triage.categories.access.visibility import held_among
 from triage.categories.models import Entry
+from triage.categories.scheme import with_ancestor_ids
 from triage.desk.inbox.cases.grouping import cases_of, live_needs
 from triage.desk.inbox.cases.owners import people_of, workable_by
 from triage.desk.inbox.models import AssignmentRule, Case, Event, Outcome
@@ -29,12 +30,13 @@ def route(message_ids: Collection[int]) -> None:
         places[pk].add(place_id)
         languages[pk].add(language)
     ids, held, within = sorted(categories), held_among(categories), cache(places_within)
+    fitting = with_ancestor_ids(categories) if ids else {}
     workable = cache(lambda person: workable_by(person, ids))
     people = cache(lambda key: list(people_of(key).order_by("pk")))
     for pk in ids:
         for rule in rules:
             fits = (
-                rule.category_id in (None, *categories[pk])
+                rule.category_id in (None, *fitting[pk])
                 and rule.language in ("", *languages[pk])
                 and (not rule.place_id or places[pk].intersection(within(rule.place_id)))
             )
