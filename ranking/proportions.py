@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 CONFIDENCE = 0.9
-_TAILS = [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2]
+TAILS = [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2]
 
 
 class Missed(NamedTuple):
@@ -40,4 +40,4 @@ def estimate_missed(tail: int, reviewed: int, found: int) -> Missed | None:
 def _beta_interval(a: float, b: float) -> list[float]:
     from scipy.special import betaincinv  # It is imported late, so that the web process starts quickly.
 
-    return betaincinv(a, b, _TAILS).tolist()
+    return betaincinv(a, b, TAILS).tolist()

@@ -20,6 +20,7 @@ from triage.categories.matrix.arrays import Mask, Matrix, Rows
 from triage.categories.matrix.cache import current_matrix
 from triage.categories.matrix.category_sets import CategorySets
 from triage.categories.models import Category, State
+from triage.categories.scheme import linked, with_descendants
 from triage.desk.inbox.filters import Filters
 from triage.desk.inbox.selection import Selection, start_of
 from triage.detection.places.atlas import Site, current_atlas
@@ -32,8 +33,8 @@ DAY = timedelta(days=1)
 class Basis(models.TextChoices):
     """The values are the inbox's states, so that a figure's link lists what it counted."""
 
-    LIKELY = "likely", _("Estimates")
-    ACCEPTED = "accepted", _("Verdicts")
+    LIKELY = "likely", _("Keyword matches")
+    ACCEPTED = "accepted", _("Confirmed")
 
 
 @dataclass(frozen=True)
@@ -62,23 +63,35 @@ class Scope:
 
 
 class Census:
-    """The rows that a reader may count, and the categories that they may learn of."""
+    """The rows that a reader may count, and the categories that they may learn of.
 
-    def __init__(self, matrix: Matrix, allowed: Mask, categories: list[Category], basis: str) -> None:
+    For someone with limits, `allowed` is their own work, and `readable` is all that they may see.
+    """
+
+    def __init__(
+        self,
+        matrix: Matrix,
+        allowed: Mask,
+        categories: list[Category],
+        basis: str,
+        readable: Mask | None = None,
+    ) -> None:
+        self.readable = allowed if readable is None else readable
         self.matrix, self.allowed, self.categories, self.basis = matrix, allowed, categories, basis
         self.atlas = current_atlas()
         self.is_unrestricted = unrestricted_rows(matrix)
-        self._members: dict[Category, Rows] = {}
+        self._members: dict[tuple[Category, str], Rows] = {}
 
     @classmethod
     def for_user(cls, user: User, basis: str) -> "Census":
         everything = Selection(user, Filters())
-        return cls(everything.matrix, everything.mask, worked_categories(user), basis)
+        return cls(everything.matrix, everything.mask, worked_categories(user), basis, everything.visible)
 
     @classmethod
     def for_outsiders(cls, basis: str) -> "Census":
         matrix = current_matrix()
-        return cls(matrix, unrestricted_rows(matrix), list(Category.objects.filter(restricted=False)), basis)
+        categories = [each for each in linked(Category.objects.all()) if not each.restricted]
+        return cls(matrix, unrestricted_rows(matrix), categories, basis)
 
     @cached_property
     def wanted(self) -> dict[Category, Mask]:
@@ -95,23 +108,39 @@ class Census:
 
     @cached_property
     def _without_spam(self) -> Mask:
-        return self.allowed & (self.matrix.state != State.SPAM.value)
+        return self.readable & (self.matrix.state != State.SPAM.value)
 
-    def members(self, category: Category | None) -> Rows:
-        """The rows in a category, or all of them."""
+    def without_restricted(self) -> "Census":
+        categories = [each for each in self.categories if not each.restricted]
+        allowed, readable = self.allowed & self.is_unrestricted, self.readable & self.is_unrestricted
+        return Census(self.matrix, allowed, categories, self.basis, readable)
+
+    def members(self, category: Category | None, basis: str = "") -> Rows:
+        """The rows in a category or in one below it, or all of them."""
         if category is None:
             return self._everything
-        if category not in self._members:
-            judged, (accepted_in, rejected_in) = self.judged, self._verdicts
-            accepted = judged[accepted_in.has(category.pk)]
-            if self.basis == Basis.ACCEPTED:
-                self._members[category] = accepted[self.allowed[accepted]]
-            else:
-                is_likely = self.wanted[category].copy()
-                is_likely[judged[rejected_in.has(category.pk)]] = False
-                is_likely[accepted] = True
-                self._members[category] = np.flatnonzero(is_likely & self._without_spam)
-        return self._members[category]
+        key = category, basis or self.basis
+        if key not in self._members:
+            self._members[key] = self._members_of(*key)
+        return self._members[key]
+
+    def _members_of(self, category: Category, basis: str) -> Rows:
+        judged, (accepted_in, rejected_in) = self.judged, self._verdicts
+        family = [each for each in with_descendants(category) if each == category or each in self._known]
+        accepted = judged[accepted_in.has(*(each.pk for each in family))]
+        if basis == Basis.ACCEPTED:
+            return accepted[self.readable[accepted]]
+        is_likely = np.zeros(len(self.matrix), bool)
+        for each in family:
+            wanted = self.wanted[each].copy()
+            wanted[judged[rejected_in.has(each.pk)]] = False
+            is_likely |= wanted
+        is_likely[accepted] = True
+        return np.flatnonzero(is_likely & self._without_spam)
+
+    @cached_property
+    def _known(self) -> set[Category]:
+        return set(self.categories)
 
     @cached_property
     def _everything(self) -> Rows:

@@ -89,8 +89,7 @@ def figures_for(user: User, asked: dict[str, Any], *, to_share: bool = False) ->
     census = Census.for_user(user, asked["basis"])
     category = worked_category(user, asked["category"]) if "category" in asked else None
     if to_share and not (category and category.restricted):
-        open_categories = [each for each in census.categories if not each.restricted]
-        census = Census(census.matrix, census.allowed & census.is_unrestricted, open_categories, census.basis)
+        census = census.without_restricted()
     place = census.atlas.sites.get(asked.get("place", 0))
     if "place" in asked and place is None:
         raise Http404

@@ -28,6 +28,9 @@ class MissedEstimateSerializer(serializers.Serializer):
     reviewed = serializers.IntegerField()
     found = serializers.IntegerField()
     missed = MissedSerializer(allow_null=True, help_text="Besides those found.")
+    readings_to_halve = serializers.IntegerField(
+        allow_null=True, help_text="More that would halve an interval."
+    )
 
 
 class DrawSerializer(serializers.Serializer):

@@ -126,7 +126,7 @@ def sms_text(contents: Contents) -> tuple[str, list[Announcement]]:
         f"{_heading(contents.scope, LONGEST_SMS_NAME)}: "
         + ngettext("%d message.", "%d messages.", contents.total) % contents.total
     )
-    counted = _("Estimated: %s.") if contents.scope.basis == Basis.LIKELY else _("Confirmed: %s.")
+    counted = _("Keyword matches: %s.") if contents.scope.basis == Basis.LIKELY else _("Confirmed: %s.")
 
     def text() -> str:
         lists = [

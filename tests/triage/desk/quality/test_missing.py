@@ -1,7 +1,8 @@
 import pytest
 
-from triage.categories.models import Verdict
+from triage.categories.models import Coding, Verdict
 from triage.desk.quality import samples
+from triage.desk.quality.models import Draw, Sample
 
 TAIL = [f"the pump at camp {number} is dry" for number in range(10)] + [
     f"hello {number}" for number in range(30)
@@ -14,6 +15,10 @@ def analyst(make_user, make_category, receive):
     make_category("Health", "clinic")
     receive("no water", "water at the clinic", *TAIL)
     return make_user()
+
+
+def tail_draws(draws):
+    return [draw for draw in draws if draw["message"]["text"] in TAIL]
 
 
 def start(client):
@@ -39,37 +44,46 @@ def test_a_review_estimates_what_is_left_and_ends_at_the_exact_count(analyst, ap
         rounds.append(missed(client))
         draws = client.get("/api/v1/sample/").json()["results"]
     early, water, health = rounds[0]["water"], rounds[-1]["water"], rounds[-1]["health"]
-    assert early["missed"]["estimate"] == round(early["found"] / early["reviewed"] * (40 - early["reviewed"]))
+    assert (
+        early["missed"]["low"]
+        <= early["missed"]["estimate"]
+        <= early["missed"]["high"]
+        <= 40 - early["reviewed"]
+    )
+    assert early["readings_to_halve"] > 0 == water["readings_to_halve"]
     assert (water["tail"], water["reviewed"], water["found"], water["missed"]["high"]) == (40, 40, 10, 0)
     assert (health["tail"], health["found"]) == (41, 0)
     assert Verdict.objects.filter(category__slug="water", answer="yes").count() == 10
-    assert not Verdict.objects.filter(category__slug="water", message__text="no water").exists()
+    assert Coding.objects.count() == 42
 
 
-def test_a_new_sample_replaces_an_estimate_only_once_it_says_more(analyst, api):
-    client = api(analyst)
-    for draw in start(client)[:6]:
+def test_samples_add_up_and_draw_no_message_that_was_read(analyst, api, make_user):
+    client, colleague = api(analyst), api(make_user())
+    for draw in (read := start(client)[:6]):
         answer(client, draw)
-    answer(client, start(client)[0])
-    assert missed(client)["health"]["reviewed"] == 6
+    for draw in start(colleague)[:6]:
+        answer(colleague, draw)
+    assert missed(client)["health"]["reviewed"] in (11, 12)  # One message is in the head of that queue.
+    drawn = set(Draw.objects.filter(sample=Sample.objects.latest("pk")).values_list("message", flat=True))
+    assert len(drawn) == 36 and not drawn & {draw["message"]["id"] for draw in read}
 
 
 def test_an_answer_can_be_replaced_withdrawn_or_unsure(analyst, api):
     client = api(analyst)
-    draw = start(client)[0]
+    draw = tail_draws(start(client))[0]
     answer(client, draw, "water")
     answer(client, draw, "health")
     assert list(Verdict.objects.filter(answer="yes").values_list("category__slug", flat=True)) == ["health"]
     assert client.delete(f"/api/v1/sample/{draw['id']}/").status_code == 204
-    assert client.get("/api/v1/sample/").json()["results"][0] == draw
+    assert draw in client.get("/api/v1/sample/").json()["results"]
     answer(client, draw, "health", unsure=True)
     assert missed(client)["health"]["missed"] is None
-    assert not Verdict.objects.exists()
+    assert not Verdict.objects.exists() and not Coding.objects.exists()
 
 
 def test_a_colleagues_verdict_stands_and_counts(analyst, api, make_user, decide):
     client = api(analyst)
-    draw = start(client)[0]
+    draw = tail_draws(start(client))[0]
     decide(make_user(), "yes", draw["message"]["id"], category="health")
     assert answer(client, draw).status_code == 204
     assert Verdict.objects.get(category__slug="health").answer == "yes"
@@ -91,7 +105,7 @@ def test_restricted_messages_leave_no_trace(
     (secret,) = receive("she was beaten at the pump")
     answer(api(cleared), start(api(cleared))[0])
     assert missed(api(cleared))["abuse"]["tail"] == 42
-    first, second, *_ = start(client)
+    first, second, *_ = tail_draws(start(client))
     answer(client, second)
     assert set(missed(client)) == {"health", "water"} and missed(client)["health"]["tail"] == 41
     decide(analyst, "move", first["message"]["id"], target="abuse")

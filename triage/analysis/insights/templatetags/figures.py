@@ -9,6 +9,7 @@ from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
 from triage.analysis.insights.census import SMALLEST_SHOWN
+from triage.analysis.insights.counts import Count
 from triage.analysis.insights.volumes import Period
 
 register = template.Library()
@@ -19,6 +20,16 @@ MINUTE, HOUR, DAY = 60, 3600, 86400
 @register.filter
 def counted(count: int | None) -> str:
     return f"<{SMALLEST_SHOWN}" if count is None else number_format(count, force_grouping=True)
+
+
+@register.filter
+def quoted(count: Count) -> str:
+    """An estimate with its interval, or a dash."""
+    if count.estimate is None:
+        return "–"
+    if count.low == count.high:
+        return counted(count.estimate)
+    return f"{counted(count.estimate)} ({counted(count.low)}–{counted(count.high)})"
 
 
 @register.filter
