@@ -93,12 +93,9 @@ class Survey:
         shares[self.sampled] += self.weights * surprises * (whole.unread / whole.size.clip(1))[strata]
         return shares
 
-    def readings(self, rows: np.ndarray) -> int:
-        return int(np.count_nonzero(self._is_sampled[rows]))
-
     def estimate(self, rows: np.ndarray) -> Interval | None:
         """For messages that were chosen without regard to their verdicts. None if too few were sampled."""
-        if not (readings := self.readings(rows)):
+        if not (readings := np.count_nonzero(self._is_sampled[rows])):
             return None
         tally = self._tally(rows)
         confirmed, unread = np.count_nonzero(self.states[rows] == YES), int(tally.unread.sum())

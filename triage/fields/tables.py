@@ -50,11 +50,21 @@ class Split:
         pairs = np.sort(self.people[rows] * width + self.codes[rows])
         return np.bincount(pairs[np.diff(pairs, prepend=-1) > 0] % width, minlength=width)
 
-    def table(self, whole: Rows, parts: Sequence[Rows] = (), *, of_people: bool = False) -> Table:
-        """Counts the messages, or the people, in `whole` and in each of its parts, such as categories."""
+    def table(
+        self,
+        whole: Rows,
+        parts: Sequence[Rows] = (),
+        *,
+        of_people: bool = False,
+        total: list[int | None] | None = None,
+    ) -> Table:
+        """Counts the messages, or the people, in `whole` and in each of its parts, such as categories.
+
+        Give the `total` if `whole` is a row of another table, which has settled what is hidden of it.
+        """
         count = self.people_in if of_people else self.messages_in
         is_unknown = [not group.value for group in self.groups]
-        (total,) = hide_small(count(whole), self.people_in(whole), spare=is_unknown)
+        total = total or hide_small(count(whole), self.people_in(whole), spare=is_unknown)[0]
         if not parts:
             return Table(self.field, self.groups, total, [])
         # A hidden total could be added up from its column.

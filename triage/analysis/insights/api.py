@@ -1,17 +1,51 @@
-"""A count of null is hidden: it is under five, in a restricted category. Each `url` lists its messages."""
+"""A count of null is hidden: it could give a person away. Each `url` lists its messages."""
 
+from dataclasses import asdict
 from functools import partial
 
+from django.http import StreamingHttpResponse
 from rest_framework import serializers
 
+from ingest.tables.writer import stream_csv
 from triage.accounts.requests import ApiRequest
+from triage.analysis.insights.breakdowns import Line, Lines, counts_for
+from triage.analysis.insights.downloads import CHARTS
 from triage.analysis.insights.figures import Figures, InsightScopeSerializer, figures_for
 from triage.core.abilities import Can
 from triage.core.api import Data, endpoint
+from triage.desk.inbox.queries import FilterSerializer, filters_of
 from triage.detection.places.api import PlaceSerializer
 
 CountField = partial(serializers.IntegerField, allow_null=True)
 CategoryField = partial(serializers.CharField, source="category.slug")
+
+
+class CountsSerializer(serializers.Serializer):
+    confirmed = CountField(help_text="Accepted by staff, in the category or in one under it.")
+    keyword_matches = CountField(help_text="Those, and what its queue suggests. It is not an estimate.")
+    estimate = CountField(help_text="Null until enough sampled messages of the group have been read.")
+    low = CountField(help_text="The bottom of the 90% interval.")
+    high = CountField(help_text="The top of the 90% interval.")
+
+
+class CountLineSerializer(CountsSerializer):
+    category = serializers.CharField()
+    group = serializers.CharField(allow_null=True, help_text="With `by`: a p-code, a Monday or a value.")
+    label = serializers.CharField(allow_null=True)
+
+    def to_representation(self, instance: Line) -> Data:
+        names = {"category": instance.category.slug, "group": instance.group, "label": instance.label}
+        return names | asdict(instance.counts)
+
+
+class CountsQuerySerializer(FilterSerializer):
+    by = serializers.CharField(
+        default="", max_length=80, help_text="`week`, `place`, a level of places such as `2`, or a field."
+    )
+
+
+class ChartSerializer(InsightScopeSerializer):
+    chart = serializers.ChoiceField(list(CHARTS), default="categories")
 
 
 class FigureSerializer(serializers.Serializer):
@@ -31,10 +65,12 @@ class TotalFigureSerializer(FigureSerializer):
 class CategoryFigureSerializer(TotalFigureSerializer):
     category = CategoryField()
     series = serializers.ListField(child=CountField())
+    counts = CountsSerializer()
 
 
 class PlaceFigureSerializer(FigureSerializer):
     place = PlaceSerializer()
+    counts = CountsSerializer(allow_null=True, help_text="If a category is chosen.")
 
 
 class SpikeSerializer(PeriodFigureSerializer):
@@ -62,7 +98,9 @@ class ResponseTimeSerializer(FigureSerializer):
 class InsightsSerializer(serializers.Serializer):
     since = serializers.DateField(source="scope.since")
     until = serializers.DateField(source="scope.until")
-    basis = serializers.CharField(source="scope.basis", help_text="likely: estimates. accepted: verdicts.")
+    basis = serializers.CharField(
+        source="scope.basis", help_text="likely: keyword matches. accepted: confirmed."
+    )
     total = TotalFigureSerializer()
     urgent = CountField()
     placed = CountField()
@@ -85,3 +123,22 @@ def show_insights(request: ApiRequest, data: Data) -> Figures:
 def show_situation_report(request: ApiRequest, data: Data) -> Figures:
     """The same figures without restricted messages, unless their category is asked for."""
     return figures_for(request.user, data, to_share=True)
+
+
+@endpoint(Can.READ, takes=CountsQuerySerializer, gives=CountLineSerializer, many=True)
+def list_counts(request: ApiRequest, data: Data) -> Lines | list[Line]:
+    """How many messages are in each category, over all time unless filtered."""
+    return counts_for(request.user, filters_of(data), data["by"])
+
+
+@endpoint(Can.READ, takes=ChartSerializer)
+def download_chart(request: ApiRequest, data: Data) -> StreamingHttpResponse:
+    """The numbers of one chart of the Insights page, as CSV."""
+    figures = figures_for(request.user, data)
+    header, rows = CHARTS[data["chart"]](figures)
+    name = f"{data['chart']}-{figures.scope.since}-{figures.scope.until}.csv"
+    return StreamingHttpResponse(
+        stream_csv(header, list(rows)),
+        content_type="text/csv; charset=utf-8",
+        headers={"Content-Disposition": f'attachment; filename="{name}"'},
+    )

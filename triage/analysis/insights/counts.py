@@ -22,7 +22,6 @@ class Count:
     estimate: int | None = None
     low: int | None = None
     high: int | None = None
-    readings: int = 0  # of the samples
 
 
 class Counter:
@@ -63,7 +62,7 @@ class Counter:
             return Count(*known)
         held = int(np.count_nonzero(survey.states[confirmed] == LEFT_OUT))
         interval = [each + held for each in survey.estimate(rows) or ()] or [None] * 3
-        return Count(*known, *interval, readings=survey.readings(rows))
+        return Count(*known, *interval)
 
     def by_group(self, category: Category, rows: Rows, groups: NDArray, size: int) -> list[Count]:
         """`groups` has a number for each of the rows. Those from 0 to `size - 1` are counted."""

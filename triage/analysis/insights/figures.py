@@ -1,5 +1,6 @@
 """All that the Insights page, the situation report and the API say of one scope."""
 
+from dataclasses import replace
 from datetime import date
 from functools import cached_property
 from typing import Any
@@ -13,11 +14,14 @@ from rest_framework import serializers
 from lexicons.errors import InputError
 from triage.accounts.models import User
 from triage.analysis.insights import trends, volumes, workload
+from triage.analysis.insights.by_field import FieldCounts, counts_by_field
 from triage.analysis.insights.census import DAY, Basis, Census, Scope, shown
+from triage.analysis.insights.counts import Count, Counter
 from triage.categories.access.visibility import worked_category
 from triage.categories.learning.queues import urgent_rows
 from triage.categories.matrix.arrays import Rows
 from triage.core.api import IdField
+from triage.fields.tables import used_splits
 
 USUAL_DAYS = 30
 LONGEST_DAYS = 3660
@@ -36,7 +40,7 @@ class Figures:
     """Each figure is worked out when it is first asked for."""
 
     def __init__(self, census: Census, scope: Scope) -> None:
-        self.census, self.scope = census, scope
+        self.census, self.scope, self.counter = census, scope, Counter(census)
 
     @cached_property
     def rows(self) -> Rows:
@@ -61,11 +65,30 @@ class Figures:
 
     @cached_property
     def categories(self) -> list[volumes.Volume]:
-        return volumes.by_category(self.census, self.scope)
+        return volumes.by_category(self.counter, self.scope)
 
     @cached_property
     def places(self) -> list[volumes.PlaceCount]:
-        return volumes.by_place(self.census, self.scope, self.rows)
+        return volumes.by_place(self.counter, self.scope, self.rows)
+
+    @cached_property
+    def counts(self) -> Count | None:
+        """Of the chosen category."""
+        return self.scope.category and self.counter.count(self.scope.category, self.counter.rows(self.scope))
+
+    @cached_property
+    def has_estimates(self) -> bool:
+        return any(each.counts and each.counts.estimate is not None for each in self.categories)
+
+    @cached_property
+    def weeks(self) -> list[volumes.Week]:
+        return volumes.by_week(self.counter, self.scope)
+
+    @cached_property
+    def fields(self) -> list[FieldCounts]:
+        splits, chosen = used_splits(self.census.matrix, self.census.readable), self.scope.category
+        tables = counts_by_field(self.counter, splits, self.counter.rows(self.scope)) if splits else []
+        return [replace(each, rows={chosen: each.rows[chosen]}) for each in tables] if chosen else tables
 
     @cached_property
     def spikes(self) -> list[trends.Spike]:

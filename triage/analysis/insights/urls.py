@@ -8,4 +8,6 @@ urlpatterns = [
     path("insights/report/", views.report, name="report"),
     api_path("insights/", "api_insights", get=api.show_insights),
     api_path("insights/report/", "api_report", get=api.show_situation_report),
+    api_path("insights/download/", "api_download", get=api.download_chart),
+    api_path("counts/", "api_counts", get=api.list_counts),
 ]

@@ -28,6 +28,7 @@ def insights(request: PageRequest) -> HttpResponse:
         "presets": [(days, str(until - (days - 1) * DAY)) for days in PRESET_DAYS],
         "until": str(until),
         "bases": Basis.choices,
+        "downloads": True,
         "place_choices": _place_choices(figures),
     }
     return render(request, "insights/insights.html", _context(figures) | context)
@@ -49,6 +50,7 @@ def _context(figures: Figures) -> dict[str, Any]:
         "basis": Basis(scope.basis),
         "map": draw_map(figures.census.atlas, scope.place, figures.places),
         "top_places": places[:TOP_PLACES],
+        "places_have_estimates": any(part.counts and part.counts.estimate is not None for part in places),
         "other_places": places[TOP_PLACES:],
         "bar_days": bar_days(scope),
         "recent_days": recent_days(scope),

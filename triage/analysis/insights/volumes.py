@@ -6,6 +6,7 @@ from datetime import date
 import numpy as np
 
 from triage.analysis.insights.census import DAY, SMALLEST_SHOWN, Census, Scope, shown
+from triage.analysis.insights.counts import Count, Counter
 from triage.categories.matrix.arrays import Rows
 from triage.categories.models import Category
 from triage.detection.places.atlas import Site
@@ -31,6 +32,7 @@ class Volume:
     before: int | None
     series: list[int | None]
     url: str
+    counts: Count | None = None
 
     @property
     def change(self) -> int | None:
@@ -45,6 +47,14 @@ class PlaceCount:
     place: Site
     count: int | None
     url: str
+    counts: Count | None = None  # if a category is chosen
+
+
+@dataclass(frozen=True)
+class Week:
+    since: date
+    until: date
+    counts: Count
 
 
 def bar_days(scope: Scope) -> int:
@@ -72,16 +82,38 @@ def periods(scope: Scope, total: Volume) -> list[Period]:
     ]
 
 
-def by_category(census: Census, scope: Scope) -> list[Volume]:
-    volumes = [volume(census, replace(scope, category=category)) for category in census.categories]
-    return sorted(volumes, key=lambda each: -(each.count or 0))
+def by_category(counter: Counter, scope: Scope) -> list[Volume]:
+    rows = counter.rows(scope)
+    volumes = [
+        replace(
+            volume(counter.census, replace(scope, category=category)), counts=counter.count(category, rows)
+        )
+        for category in counter.census.categories
+    ]
+    return sorted(volumes, key=lambda each: -((each.counts and each.counts.estimate) or each.count or 0))
 
 
-def by_place(census: Census, scope: Scope, rows: Rows) -> list[PlaceCount]:
+def by_place(counter: Counter, scope: Scope, rows: Rows) -> list[PlaceCount]:
+    census = counter.census
     parts = census.atlas.districts(scope.place)
     counts = np.bincount(census.parts_of(rows, parts), minlength=len(parts) + 1).tolist()
     places = [
         PlaceCount(part, shown(count, scope.category), scope.inbox_url(place=part.id))
         for part, count in zip(parts, counts, strict=False)
     ]
+    if scope.category:
+        everything = counter.rows(scope)
+        found = counter.by_group(scope.category, everything, census.parts_of(everything, parts), len(parts))
+        places = [replace(place, counts=each) for place, each in zip(places, found, strict=True)]
     return sorted(places, key=lambda each: -(each.count or 0))
+
+
+def by_week(counter: Counter, scope: Scope) -> list[Week]:
+    """Of the chosen category. Weeks start on Monday, and the first and last are cut to the period."""
+    if scope.category is None:
+        return []
+    mondays = [scope.since + day * DAY for day in range(7 - scope.since.weekday(), scope.days, 7)]
+    starts, ends = [scope.since, *mondays], [*(monday - DAY for monday in mondays), scope.until]
+    rows = counter.rows(scope)
+    found = counter.by_group(scope.category, rows, counter.census.periods_of(rows, starts), len(starts))
+    return list(map(Week, starts, ends, found))

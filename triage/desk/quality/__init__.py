@@ -1,1 +1,1 @@
-"""Samples that show what the queues miss. In `desk` it may use `inbox`."""
+"""Samples, for estimates of counts and of what the queues miss. In `desk` it may use `inbox`."""

@@ -24,7 +24,9 @@ class MissedSerializer(serializers.Serializer):
 class MissedEstimateSerializer(serializers.Serializer):
     category = serializers.CharField(source="category.slug")
     drawn_at = serializers.DateTimeField(allow_null=True)
-    tail = serializers.IntegerField(allow_null=True, help_text="Waiting messages below the queue's head.")
+    tail = serializers.IntegerField(
+        allow_null=True, help_text="Unread or sampled messages below the queue's head."
+    )
     reviewed = serializers.IntegerField()
     found = serializers.IntegerField()
     missed = MissedSerializer(allow_null=True, help_text="Besides those found.")
@@ -53,7 +55,7 @@ def list_missed(request: ApiRequest) -> list[Estimate]:
 
 @endpoint(Can.DECIDE, gives=CreatedSerializer)
 def draw_sample(request: ApiRequest) -> Sample:
-    """Draw a new random sample of the unread tails. It replaces what is left of your last one."""
+    """Draw 500 unread messages, with known chances. What you left unread of your last sample is dropped."""
     return samples.draw_sample(request.user)
 
 

@@ -5,6 +5,7 @@ from django.shortcuts import render
 
 from triage.accounts.requests import PageRequest
 from triage.categories.access.visibility import worked_category
+from triage.categories.scheme import in_tree_order
 from triage.core.abilities import Can
 from triage.core.pages import page
 from triage.desk.quality import samples
@@ -18,8 +19,11 @@ CATEGORY_KEYS = "1234567890abcdefghijklmnopqrtvwxyz"  # The keys S and U have ot
 
 @page(Can.READ)
 def overview(request: PageRequest) -> HttpResponse:
+    estimates = estimates_for(request.user)
+    to_halve = max((each.readings_to_halve or 0 for each in estimates), default=0)
     context = {
-        "estimates": estimates_for(request.user),
+        "estimates": estimates,
+        "readings_to_halve": int(float(f"{to_halve:.2g}")),
         "can_continue": samples.waiting_draws(request.user).exists(),
     }
     return render(request, "quality/overview.html", context)
@@ -28,7 +32,7 @@ def overview(request: PageRequest) -> HttpResponse:
 @page(Can.DECIDE)
 def review(request: PageRequest) -> HttpResponse:
     sample = samples.current_sample(request.user)
-    categories = samples.sampled_categories(request.user, sample)
+    categories = in_tree_order(samples.sampled_categories(request.user, sample))
     context = {
         "draws": samples.next_draws(request.user, BATCH),
         "choices": list(zip_longest(categories, CATEGORY_KEYS[: len(categories)], fillvalue="")),

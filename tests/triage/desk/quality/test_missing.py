@@ -44,12 +44,7 @@ def test_a_review_estimates_what_is_left_and_ends_at_the_exact_count(analyst, ap
         rounds.append(missed(client))
         draws = client.get("/api/v1/sample/").json()["results"]
     early, water, health = rounds[0]["water"], rounds[-1]["water"], rounds[-1]["health"]
-    assert (
-        early["missed"]["low"]
-        <= early["missed"]["estimate"]
-        <= early["missed"]["high"]
-        <= 40 - early["reviewed"]
-    )
+    assert 0 <= early["missed"]["low"] < early["missed"]["high"] <= 40 - early["reviewed"]
     assert early["readings_to_halve"] > 0 == water["readings_to_halve"]
     assert (water["tail"], water["reviewed"], water["found"], water["missed"]["high"]) == (40, 40, 10, 0)
     assert (health["tail"], health["found"]) == (41, 0)

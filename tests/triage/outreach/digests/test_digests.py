@@ -53,7 +53,7 @@ def test_an_sms_digest_goes_once_at_its_hour_without_restricted_messages(subscri
     assert [send_due(digest.due_at + timedelta(seconds=late)) for late in (-1, 0, 1)] == [0, 1, 0]
     heading, *rest = Outgoing.objects.get().text.splitlines()
     assert heading.startswith("Léogane, ") and heading.endswith(": 2 messages.")
-    assert rest == ["Estimated: Water 1.", "STOP to end"]
+    assert rest == ["Keyword matches: Water 1.", "STOP to end"]
 
 
 def test_a_worker_that_read_the_digest_before_another_sent_it_sends_nothing(subscribe, monkeypatch):
