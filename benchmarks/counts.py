@@ -1,7 +1,7 @@
 """Replays the estimates of counts on the Haiti messages: python -m benchmarks.counts DATA [--draws N]
 
 Each line gives the mean relative error of the categories' counts, how often the 90% interval held the truth,
-and the interval's mean width as a part of the truth. The models start with no labels.
+and its mean width as a part of the truth. The bias is that of all the counts together. The models start with no labels.
 """
 
 import argparse
@@ -214,6 +214,7 @@ def report(archive, seeds):
         truth, estimate, low, high = np.concatenate(results).astype(float).T
         error = np.mean(abs(estimate - truth) / truth.clip(1))
         line = f"  {case.__name__.replace('_', ' '):48} error {error:6.1%}"
+        line += f"  bias {estimate.sum() / truth.sum() - 1:+6.1%}"
         if not np.isnan(low).any():
             held = (low <= truth) & (truth <= high)
             line += f"  held {held.mean():6.1%}  width {np.mean((high - low) / truth.clip(1)):5.0%}"

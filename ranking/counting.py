@@ -18,7 +18,7 @@ MOST_SAMPLES = 16
 MOST_UNSAMPLED = 0.8  # A group gets no estimate when a larger part of it came after the last draw.
 DRIFT = 0.5  # How far the log-odds of later messages may be from the sample's, as a standard deviation.
 USUAL_MISSES = 1 / 3  # Before any reading, a tail is thought to hide this many for each message of the head.
-PRIOR_SCALE = 1.5
+PRIOR_SCALE = 2
 
 TAIL, HEAD, LATE_TAIL, LATE_HEAD = range(4)  # The strata. Late messages were in no sample's frame.
 UNREAD, NO, YES, LEFT_OUT = range(4)  # What is known of a message.
@@ -190,7 +190,7 @@ def _pooled(
     return parts, sampled, (np.bincount(places, weights) - parts[sampled]).clip(0)
 
 
-def _quantiles(tally: _Tally, log_prior: np.ndarray, levels: Sequence[float]) -> np.ndarray:
+def _quantiles(tally: _Tally, log_prior: np.ndarray, levels: Sequence[float], drift: float = 0) -> np.ndarray:
     """[stratum, level]: of the part of the unread messages that belongs.
 
     The sample speaks of the stratum as it was. What staff have found there since is no longer to be found,
@@ -198,8 +198,8 @@ def _quantiles(tally: _Tally, log_prior: np.ndarray, levels: Sequence[float]) ->
     """
     size, yes, unread, rate, evidence = (each[:, None] for each in tally)
     usual = (rate * evidence + 0.5) / (evidence + 1)
-    drift = DRIFT**2 * usual * (1 - usual) * (np.arange(4) >= LATE_TAIL)[:, None]
-    evidence = evidence / (1 + evidence * (1 / size.clip(1) + drift))
+    lateness = drift**2 * usual * (1 - usual) * (np.arange(4) >= LATE_TAIL)[:, None]
+    evidence = evidence / (1 + evidence * (1 / size.clip(1) + lateness))
     whole = ((yes + _RATES * unread) / size.clip(1e-9)).clip(1e-12, 1 - 1e-12)
     logs = log_prior + evidence * (rate * np.log(whole) + (1 - rate) * np.log1p(-whole))
     masses = np.exp(logs - logs.max(axis=1, keepdims=True))
@@ -209,7 +209,7 @@ def _quantiles(tally: _Tally, log_prior: np.ndarray, levels: Sequence[float]) ->
 
 def _bounds(tally: _Tally) -> np.ndarray:
     """[stratum, 3]: the low, middle and high number that belong. With Jeffreys' prior, the sample decides."""
-    rates = _quantiles(tally, _JEFFREYS, [TAILS[0], 0.5, TAILS[1]])
+    rates = _quantiles(tally, _JEFFREYS, [TAILS[0], 0.5, TAILS[1]], DRIFT)
     rates[tally.rate == 0, :2] = 0
     return rates * tally.unread[:, None]
 

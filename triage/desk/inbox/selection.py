@@ -30,6 +30,7 @@ from triage.categories.matrix.arrays import Mask, Matrix, Rows, row_blocks
 from triage.categories.matrix.cache import current_matrix
 from triage.categories.matrix.category_sets import CategorySets
 from triage.categories.models import Answer, Category, Entry, State, Verdict
+from triage.categories.scheme import with_descendants
 from triage.desk.inbox.cases.grouping import live_needs, messages_of
 from triage.desk.inbox.cases.needs import overdue_message_ids
 from triage.desk.inbox.cases.owners import owned_by, owner_fields
@@ -256,9 +257,19 @@ class Selection:
         messages = Message.objects.filter(has_it, referrals__status__in=["waiting", "accepted"])
         return self.matrix.mask_of(messages.values_list("pk", flat=True))
 
+    @cached_property
+    def _family(self) -> list[Category]:
+        """A yes counts for the parents, so a category lists what those under it have accepted."""
+        if self.category is None:
+            return self.worked
+        return [each for each in with_descendants(self.category) if each in self.worked]
+
+    def _accepted_rows(self) -> Mask:
+        return self.matrix.accepted.has(*(category.pk for category in self._family))
+
     def _likely_rows(self) -> Mask:
-        mask = self._has(self.matrix.accepted)
-        for ranker in rankers_for(self.categories):
+        mask = self._accepted_rows()
+        for ranker in rankers_for(self._family):
             is_rejected = self.matrix.rejected.has(ranker.category.pk)
             mask |= queues.wanted_rows(self.matrix, ranker) & ~is_rejected
         return mask
@@ -275,7 +286,9 @@ class Selection:
             return self._likely_rows() & (matrix.state != State.SPAM.value)
         if status in SET_ASIDE:
             return matrix.state == SET_ASIDE[status].value
-        if status in (Status.ACCEPTED, Status.REJECTED, Status.UNSURE):
+        if status == Status.ACCEPTED:
+            return self._accepted_rows()
+        if status in (Status.REJECTED, Status.UNSURE):
             return self._has(getattr(matrix, status))
         if status == Status.OPEN_CASE:
             return self._rows_of(messages_of(Case.objects.filter(resolved_at=None)))
