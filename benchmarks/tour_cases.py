@@ -74,6 +74,7 @@ def intake(tour):
     yield f"PUT users/{known['responders']}/", access
     tour.wait_for("messages/*/", id=known["messages"])
     yield "POST decisions/", {"action": "yes", "category": "water", "messages": [known["messages"]]}
+    yield "POST decisions/", {"action": "code", "categories": ["water"], "messages": [known["messages"]]}
     yield "GET /metrics", None, client(tour, METRICS_TOKEN)
     yield
     yield "DELETE gateways/*/credentials/"

@@ -55,6 +55,10 @@ class Category(models.Model):
         """One of the twelve colours in `base.css`. Neighbouring ids get colours that are far apart."""
         return self.pk * 5 % 12
 
+    @property
+    def is_counted(self) -> bool:
+        return self.kind == self.Kind.COUNT
+
     def patterns(self) -> list[lexicon.Keyword]:
         return [_pattern(*fields) for fields in self.keywords.values_list("text", "strength", "language")]
 

@@ -13,8 +13,8 @@ from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 
 from lexicons.errors import InputError
-from triage.categories.learning.scores import OrderChangedError, Ranker, ranker_for, rankers_for
-from triage.categories.learning.summaries import Panel
+from triage.categories.learning.scores import OrderChangedError, Ranker, ranker_for
+from triage.categories.learning.summaries import open_panel
 from triage.categories.matrix.arrays import Mask, Matrix, Rows
 from triage.categories.models import Category, ModelVersion, State
 
@@ -73,11 +73,10 @@ def unsorted_rows(matrix: Matrix) -> Mask:
 
     Those of a labelled file have been read, and so have those that someone has coded in every category.
     """
-    categories = list(Category.objects.filter(restricted=False, archived=False))
+    panel = open_panel()
     is_placed = matrix.accepted.any() | matrix.unsure.any() | matrix.held.any()
-    is_coded = matrix.implied.any() & matrix.read.has_all(*(category.pk for category in categories))
+    is_coded = matrix.implied.any() & matrix.read.has_all(*panel.category_ids.tolist())
     mask = (matrix.state == State.OPEN.value) & ~is_placed & ~matrix.labelled & ~is_coded
-    panel = Panel.of(rankers_for(categories))
     mask &= matrix.read.any() | ~panel.summaries(matrix)["wanted"][:, 0]
     mask[panel.unread_pairs(matrix, mask)[0]] = False
     return mask
@@ -85,15 +84,19 @@ def unsorted_rows(matrix: Matrix) -> Mask:
 
 def likely_counts(matrix: Matrix, mask: Mask) -> dict[int, int]:
     """By the id of each unrestricted category, how many open rows of the mask it wants and has not read."""
-    panel = Panel.of(rankers_for(Category.objects.filter(restricted=False)))
+    panel = open_panel()
     places = panel.unread_pairs(matrix, mask & (matrix.state == State.OPEN.value))[1]
     counts = np.bincount(places, minlength=len(panel.rankers))
     return dict(zip(panel.category_ids.tolist(), counts.tolist(), strict=True))
 
 
 def urgent_rows(matrix: Matrix) -> Mask:
-    """Urgent messages that nobody has yet taken into a category or set aside."""
-    return matrix.urgent & (matrix.state == State.OPEN.value) & ~matrix.accepted.any()
+    """Urgent messages that nobody has yet set aside, or taken into a category that opens cases."""
+    urgent, taken = matrix.urgent & (matrix.state == State.OPEN.value), matrix.accepted.any()
+    if (urgent & taken & (matrix.case == 0)).any():
+        opening = Category.objects.filter(kind=Category.Kind.CASES).values_list("pk", flat=True)
+        taken &= matrix.accepted.has(*opening) | (matrix.case != 0)
+    return urgent & ~taken
 
 
 def ranked_keys(message_ids: NDArray, scores: NDArray[np.float32], tiers: NDArray | None = None) -> Keys:

@@ -17,6 +17,7 @@ from triage.categories.matrix import row_cache
 from triage.categories.matrix.arrays import Mask, Matrix, Rows
 from triage.categories.matrix.vocabulary import matcher_for
 from triage.categories.models import Category, ModelVersion
+from triage.core.request_cache import once_per_request
 
 BLOCK_CELLS = 1_000_000  # rows times categories
 FEWEST_SHARED_MODELS = 20  # Reading more than these from the database would keep a page waiting.
@@ -101,6 +102,12 @@ class Panel:
             for name, key in keys.items():
                 row_cache.write_table(matrix, key, getattr(stack, name))
         return stack
+
+
+@once_per_request
+def open_panel() -> Panel:
+    """The newest models of all the categories that are neither restricted nor archived."""
+    return Panel.of(rankers_for(Category.objects.filter(restricted=False, archived=False)))
 
 
 def prepare_panels(matrix: Matrix, coming: Sequence[ModelVersion] = ()) -> None:

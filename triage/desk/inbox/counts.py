@@ -3,8 +3,9 @@
 import hashlib
 import threading
 from collections import Counter
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import NamedTuple, cast
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 from django.core.cache import caches
@@ -12,10 +13,10 @@ from django.utils.functional import Promise
 
 from triage.accounts.models import User
 from triage.categories.access.visibility import Visibility
-from triage.categories.learning.queues import wanted_rows
-from triage.categories.learning.scores import rankers_for
+from triage.categories.learning.queues import likely_counts
 from triage.categories.matrix.arrays import Matrix
 from triage.categories.models import Category, State
+from triage.categories.scheme import in_tree_order
 from triage.desk.inbox.cases.grouping import live_needs, messages_of
 from triage.desk.inbox.cases.owners import owned_by
 from triage.desk.inbox.filters import Filters, Lane
@@ -30,8 +31,11 @@ ICONS = {
     Lane.MINE: "user",
     Lane.OVERDUE: "clock",
     Lane.UNSURE: "question-mark-circle",
+    Lane.ALL: "queue-list",
     Lane.UNSORTED: "inbox-stack",
 }
+
+Counted = TypeVar("Counted")
 
 _counting = threading.Lock()
 
@@ -43,6 +47,7 @@ class SidebarItem:
     name: str | Promise
     category: Category | None = None
     lane: str = ""
+    depth: int = 0
     to_read: int | None = None
     to_do: int | None = None
     unread: int = 0
@@ -57,7 +62,8 @@ def sidebar_items(selection: Selection) -> list[SidebarItem]:
     lanes = [lane for lane in Lane if lane != Lane.UNSORTED and (is_cleared or lane != Lane.SCREEN)]
     first = [SidebarItem(lane.label, lane=lane.value) for lane in lanes]
     last = [] if selection.user.is_limited else [SidebarItem(Lane.UNSORTED.label, lane=Lane.UNSORTED.value)]
-    return [*first, *(SidebarItem(category.name, category) for category in selection.worked), *last]
+    tree = in_tree_order(category for category in selection.worked if not category.archived)
+    return [*first, *(SidebarItem(each.name, each, depth=each.depth) for each in tree), *last]
 
 
 class _QueueCounts(NamedTuple):
@@ -69,14 +75,17 @@ class _QueueCounts(NamedTuple):
 
 
 def counted_sidebar_items(user: User) -> list[SidebarItem]:
-    everything = Selection(user, Filters())
-    items, counts = sidebar_items(everything), _queue_counts(everything.matrix, Visibility.of(user))
+    everything, visibility = Selection(user, Filters()), Visibility.of(user)
+    counts = _shared(everything.matrix, visibility, lambda: _count_queues(everything.matrix, visibility))
+    items = sidebar_items(everything)
     for item in items:
         if item.category:
             item.to_read = counts.to_read.get(item.category.pk, 0)
             item.to_do = counts.to_do[item.category.pk]
         elif item.lane == Lane.UNSORTED:
             item.to_read = counts.unsorted
+        elif item.lane == Lane.ALL:
+            item.to_read = _count_shared_queue(everything)
         else:
             rows = everything.visible & everything.lane_rows(item.lane)
             item.to_read = (
@@ -90,26 +99,28 @@ def counted_sidebar_items(user: User) -> list[SidebarItem]:
     return items
 
 
-def _queue_counts(matrix: Matrix, visibility: Visibility) -> _QueueCounts:
-    """These need every category's model. On a large matrix, users who see the same share a cache."""
+def _shared(matrix: Matrix, key: Hashable, count: Callable[[], Counted]) -> Counted:
+    """For counts that need every category's model. On a large matrix, users who see the same share them."""
     if len(matrix) < SMALLEST_SHARING_ROWS:
-        return _count_queues(matrix, visibility)
-    key = f"counts-{matrix.folder.name}-{hashlib.sha256(repr(visibility).encode()).hexdigest()}"
+        return count()
+    name = f"counts-{matrix.folder.name}-{hashlib.sha256(repr(key).encode()).hexdigest()}"
     with _counting:
-        return cast(
-            _QueueCounts,
-            caches["local"].get_or_set(key, lambda: _count_queues(matrix, visibility), SHARED_SECONDS),
-        )
+        return cast(Counted, caches["local"].get_or_set(name, count, SHARED_SECONDS))
+
+
+def _count_shared_queue(everything: Selection) -> int:
+    key = Visibility.of(everything.user), [category.pk for category in everything.worked]
+    return _shared(
+        everything.matrix, key, lambda: everything.count(everything.visible & everything.shared_queue.likely)
+    )
 
 
 def _count_queues(matrix: Matrix, visibility: Visibility) -> _QueueCounts:
     visible = visibility.rows(matrix)
-    is_open = visible & (matrix.state == State.OPEN.value)
-    decided = np.flatnonzero(is_open & matrix.answered.any())
-    answered, to_read = matrix.answered[decided], {}
-    for ranker in rankers_for(Category.objects.all()):
-        wanted, done = wanted_rows(matrix, ranker), decided[answered.has(ranker.category.pk)]
-        to_read[ranker.category.pk] = int(np.count_nonzero(wanted & is_open) - np.count_nonzero(wanted[done]))
+    to_read = likely_counts(matrix, visible)
+    held = np.flatnonzero(visible & matrix.held.any() & (matrix.state == State.OPEN.value))
+    unread = matrix.held[held] - matrix.answered[held]
+    to_read |= {pk: int(np.count_nonzero(unread.has(pk))) for pk in visibility.cleared}
     due = live_needs().filter(due_at__isnull=False).values_list("message__entry__case", "category").distinct()
     case_ids, category_ids = np.array([row for row in due if row[0]], int).reshape(-1, 2).T
     rows = matrix.rows_of(case_ids)

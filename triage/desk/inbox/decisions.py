@@ -33,6 +33,7 @@ class Action(models.TextChoices):
     NO = "no"
     UNSURE = "unsure"
     MOVE = "move"  # yes in the target, and no in the category if one is given
+    CODE = "code"  # one reading for all the user's categories, in `coding.py`
     DISMISS = "dismiss"
     SPAM = "spam"
     REOPEN = "reopen"
@@ -83,7 +84,7 @@ def decide(
         if category and category != target:
             steps = give_verdict(user, category, ids, Answer.NO, objections, is_move=True)
         if target.restricted and target not in clearances(user):
-            return steps + _hide(user, target, ids, grace)
+            return steps + hide(user, target, ids, grace)
         return steps + give_verdict(user, target, ids, Answer.YES, objections)
 
     named = None if action in ENTRY_CHANGES else target if action == Action.MOVE else category
@@ -94,7 +95,7 @@ def decide(
     return perform(user, terms, action, ids, change, named.name if named else "", is_secret=is_secret)
 
 
-def _hide(user: User, target: Category, message_ids: list[int], grace: bool) -> list[Step]:
+def hide(user: User, target: Category, message_ids: list[int], grace: bool) -> list[Step]:
     """No verdict: it must wait in the queue of those who are cleared."""
     states = dict(Entry.objects.filter(pk__in=message_ids).values_list("pk", "state"))
     holds = {hold.message_id: hold for hold in target.restrictions.filter(message__in=message_ids)}
@@ -212,6 +213,9 @@ def apply_verdict(user: User | None, category: Category, message_ids: list[int],
     set_verdicts(user, category, message_ids, answer)
     if answer == Answer.YES:
         create_needs(category, message_ids)
+        if category.restricted and category.is_counted:
+            # No case will be resolved, so it would hold the sender's later messages for ever.
+            category.restrictions.filter(message__in=message_ids).update(closed=True)
 
 
 def _reopen(user: User, message_ids: list[int]) -> list[Step]:

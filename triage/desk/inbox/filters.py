@@ -16,6 +16,7 @@ class Lane(models.TextChoices):
     MINE = "mine", _("My work")
     OVERDUE = "overdue", _("Overdue")
     UNSURE = "unsure", _("Unsure")
+    ALL = "all", _("All")
     UNSORTED = "unsorted", _("Unsorted")
 
 

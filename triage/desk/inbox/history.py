@@ -17,6 +17,7 @@ NAMES = {
     "no": _("Does not belong"),
     "unsure": _("Unsure"),
     "move": _("Moved"),
+    "code": _("Coded"),
     "dismiss": _("Nothing to do"),
     "spam": _("Spam"),
     "reopen": _("Reopened"),

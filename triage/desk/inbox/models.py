@@ -95,6 +95,7 @@ class Event(models.Model):
         YES = "yes", _("accepted it")
         NO = "no", _("said it does not belong")
         UNSURE = "unsure", _("was unsure")
+        CODE = "code", _("read it and chose no category")
         RESTRICT = "restrict", _("restricted it")
         DISMISS = "dismiss", _("found nothing to do")
         SPAM = "spam", _("set it aside as spam")

@@ -10,10 +10,16 @@ from triage.core.abilities import Can
 from triage.core.api import Data, LimitSerializer, Listing, endpoint
 from triage.desk.inbox.counts import SidebarItem, counted_sidebar_items
 from triage.desk.inbox.details import category_statuses, message_details
+from triage.desk.inbox.filters import Lane
 from triage.desk.inbox.groups import Group, similar_groups
 from triage.desk.inbox.queries import FilterSerializer, filters_of
 from triage.desk.inbox.selection import Selection
-from triage.desk.inbox.serializers import CountSerializer, DossierSerializer, RankedMessageSerializer
+from triage.desk.inbox.serializers import (
+    CountSerializer,
+    DossierSerializer,
+    QueuedMessageSerializer,
+    RankedMessageSerializer,
+)
 from triage.fields.values import values_of
 
 
@@ -25,6 +31,7 @@ class ShelfSerializer(serializers.Serializer):
     name = serializers.CharField()
     category = serializers.CharField(source="category.slug", allow_null=True)
     lane = serializers.CharField()
+    depth = serializers.IntegerField(help_text="How many of the listed categories are above it in the tree.")
     to_read = serializers.IntegerField()
     to_do = serializers.IntegerField(allow_null=True)
 
@@ -39,7 +46,7 @@ def _listing(request: ApiRequest, data: Data) -> Listing:
     categories = category_statuses(request.user, [item.message.pk for item in found])
     values = values_of(request.user, categories)
     for item in found:
-        ranking = {"score": item.score, "keyword_match": item.keyword_match}
+        ranking = {"score": item.score, "keyword_match": item.keyword_match, "suggestions": item.suggestions}
         vars(item.message).update(
             ranking, categories=categories[item.message.pk], fields=values[item.message.pk]
         )
@@ -56,6 +63,12 @@ def list_messages(request: ApiRequest, data: Data) -> Listing:
 def list_queue(request: ApiRequest, data: Data, slug: str) -> Listing:
     """Every open message without a verdict in the category: keyword matches first, then by score."""
     return _listing(request, data | {"category": slug})
+
+
+@endpoint(Can.READ, takes=ListingSerializer, gives=QueuedMessageSerializer, many=True)
+def list_shared_queue(request: ApiRequest, data: Data) -> Listing:
+    """Each open message once, while it is unread in any of the user's categories: keyword matches first."""
+    return _listing(request, data | {"lane": Lane.ALL})
 
 
 @endpoint(Can.READ, takes=FilterSerializer, gives=CountSerializer)

@@ -1,6 +1,6 @@
 """The messages that one user gets for some filters, in order."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from itertools import compress
@@ -26,6 +26,7 @@ from triage.categories.access.visibility import (
 from triage.categories.learning import queues
 from triage.categories.learning.queues import Cursor
 from triage.categories.learning.scores import Ranker, rankers_for
+from triage.categories.learning.shared_queue import SharedQueue, Suggestion
 from triage.categories.matrix.arrays import Mask, Matrix, Rows, row_blocks
 from triage.categories.matrix.cache import current_matrix
 from triage.categories.matrix.category_sets import CategorySets
@@ -63,6 +64,7 @@ class Found:
     row: int
     score: float | None
     keyword_match: bool | None
+    suggestions: Sequence[Suggestion] = ()  # in the shared queue
 
 
 class Selection:
@@ -78,11 +80,23 @@ class Selection:
 
     @cached_property
     def ranker(self) -> Ranker | None:
-        return queues.ranker_at(self.category, self.cursor) if self.category else None
+        return queues.ranker_at(self.category, self.cursor) if self.category and not self.is_shared else None
+
+    @cached_property
+    def shared_queue(self) -> SharedQueue:
+        return SharedQueue(self.matrix, self.categories, self.cursor if self.is_ranked else None)
+
+    @property
+    def is_shared(self) -> bool:
+        return self.filters.lane == Lane.ALL
+
+    @property
+    def is_queue(self) -> bool:
+        return self.is_shared or (bool(self.category) and self.status == Status.WAITING)
 
     @property
     def is_ranked(self) -> bool:
-        return bool(self.category) and self.status == Status.WAITING and not self.filters.order
+        return self.is_queue and not self.filters.order
 
     @property
     def lists_cases(self) -> bool:
@@ -138,19 +152,16 @@ class Selection:
     @cached_property
     def asked_for(self) -> Mask:
         """What the heading counts, ignoring dates. In a queue, that is only the likely messages."""
-        if self.ranker and self.status == Status.WAITING:
+        if self.is_shared:
+            return self.undated_mask & self.shared_queue.likely
+        if self.ranker and self.is_queue:
             return self.undated_mask & queues.wanted_rows(self.matrix, self.ranker)
         return self.undated_mask
 
     def page(self, limit: int) -> tuple[list[Found], str | None]:
         """Some messages, fetched through the access rule, and the cursor for those after them."""
         rows, keys = self._ordered(limit + 1)
-        next_cursor = None
-        if len(rows) > limit:
-            ranker = self.ranker if self.is_ranked else None
-            next_cursor = str(Cursor(ranker.version_id if ranker else 0, int(keys[limit - 1])))
-            if ranker:
-                queues.keep_for_paging(ranker)
+        next_cursor = str(Cursor(self._keep_order(), int(keys[limit - 1]))) if len(rows) > limit else None
         return self.fetch(rows[:limit]), next_cursor
 
     def ordered_ids(self) -> np.ndarray:
@@ -161,12 +172,18 @@ class Selection:
         message_ids = self.matrix.message_id[rows].tolist()
         messages = {message.pk: message for message in visible_among(self.user, message_ids)}
         scores = matches = [None] * len(rows)
-        if self.ranker and self.is_ranked:
+        suggestions: list[list[Suggestion]] = [[] for _ in rows]
+        if self.is_shared:
+            queue = self.shared_queue
+            suggestions = queue.suggestions(rows)
+            if self.is_ranked:
+                scores, matches = queue.scores(rows).tolist(), queue.matches(rows).tolist()
+        elif self.ranker and self.is_ranked:
             scores = self.ranker.scores(self.matrix)[rows].tolist()
             matches = self.ranker.matches(self.matrix)[rows].tolist()
         found = [
-            Found(messages[pk], row, score, match)
-            for pk, row, score, match in zip(message_ids, rows.tolist(), scores, matches, strict=True)
+            Found(messages[pk], *rest)
+            for pk, *rest in zip(message_ids, rows.tolist(), scores, matches, suggestions, strict=True)
             if pk in messages
         ]
         held = compress(message_ids, self.matrix.held[rows].any())
@@ -178,6 +195,8 @@ class Selection:
         is_open = matrix.state == State.OPEN.value
         if lane == Lane.URGENT:
             return queues.urgent_rows(matrix)
+        if lane == Lane.ALL:
+            return self.shared_queue.waiting
         if lane == Lane.SCREEN:
             restricted = [category for category in self.categories if category.restricted]
             return self._rows_of(unreviewed_holds().filter(category__in=restricted))
@@ -194,10 +213,23 @@ class Selection:
             raise PermissionDenied
         return unsorted_rows(matrix)
 
+    def _keep_order(self) -> int:
+        """Keeps the models of this page for the next ones, and gives the id that names them in a cursor."""
+        if not self.is_ranked:
+            return 0
+        if self.ranker:
+            queues.keep_for_paging(self.ranker)
+            return self.ranker.version_id
+        self.shared_queue.keep_for_paging()
+        return self.shared_queue.version_id
+
     def _ordered(self, limit: int | None) -> tuple[Rows, queues.Keys]:
-        if self.ranker and self.is_ranked and limit:
+        if self.is_ranked and limit:
             # Keyword matches come first, so while they fill a page the rest need no keys.
-            rows, keys = self._best(self.mask & self.ranker.matches(self.matrix), limit)
+            leading = (
+                queues.leading_rows(self.matrix, self.ranker) if self.ranker else self.shared_queue.leading
+            )
+            rows, keys = self._best(self.mask & leading, limit)
             if len(rows) == limit:
                 return rows, keys
         return self._best(self.mask, limit)
@@ -212,8 +244,8 @@ class Selection:
 
     def _sort_keys(self) -> Callable[[Rows], queues.Keys]:
         matrix, lane, order = self.matrix, self.filters.lane, self.filters.order
-        if self.ranker and self.is_ranked:
-            return queues.queue_keys(matrix, self.ranker)
+        if self.is_ranked:
+            return queues.queue_keys(matrix, self.ranker) if self.ranker else self.shared_queue.keys
         if lane == Lane.URGENT and not order:
             return lambda rows: queues.ranked_keys(matrix.message_id[rows], matrix.urgency[rows])
         is_oldest_first = order == "oldest" or (lane == Lane.OVERDUE and not order)

@@ -110,8 +110,25 @@ class StandingSerializer(serializers.Serializer):
 class RankedMessageSerializer(MessageSerializer):
     fields = ValuesField()  # type: ignore[assignment]
     categories = StandingSerializer(many=True)
-    score = serializers.FloatField(allow_null=True, help_text="Log-odds that it belongs.")
+    score = serializers.FloatField(
+        allow_null=True, help_text="Log-odds that it belongs, or its priority in the shared queue."
+    )
     keyword_match = serializers.BooleanField(allow_null=True)
+
+
+class SuggestionSerializer(serializers.Serializer):
+    category = serializers.CharField(source="category.slug")
+    probability = serializers.FloatField(allow_null=True, help_text="None if it holds the message.")
+    ticked = serializers.BooleanField()
+    keyword_match = serializers.BooleanField()
+
+
+class QueuedMessageSerializer(RankedMessageSerializer):
+    suggested = serializers.SerializerMethodField(help_text="The slugs that a page would tick.")
+    suggestions = SuggestionSerializer(many=True, help_text="Those, and the next likeliest.")
+
+    def get_suggested(self, message: Any) -> list[str]:
+        return [each.category.slug for each in message.suggestions if each.ticked]
 
 
 class CaseSerializer(serializers.Serializer):

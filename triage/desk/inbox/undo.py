@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from datetime import datetime, timedelta
+from itertools import groupby
+from operator import itemgetter
 
 from django.db.models import Q
 from django.utils import timezone
@@ -15,13 +17,13 @@ from triage.categories.matrix.ledger import changing, touch
 from triage.categories.models import Answer, Category, Cause, Entry, State, Verdict
 from triage.categories.screen.holds import current_rules, find_holds, hold, stored_entries
 from triage.categories.signals import urgency_marked
-from triage.categories.verdicts import set_verdicts
+from triage.categories.verdicts import set_verdicts, undo_coding
 from triage.core.errors import ConflictError
 from triage.desk.inbox.actions import Step
 from triage.desk.inbox.cases.grouping import tidy
 from triage.desk.inbox.cases.snapshots import restore, still_standing
 from triage.desk.inbox.conflicts import ON_CASE, Objections, Terms, clashing_events, require_visible
-from triage.desk.inbox.decisions import apply_verdict
+from triage.desk.inbox.decisions import Action, apply_verdict
 from triage.desk.inbox.models import Decision, Event, Need, Outcome
 from triage.desk.inbox.signals import needs_ending
 from triage.desk.inbox.timeline import record
@@ -47,8 +49,12 @@ def undo(user: User, key: str, *, overwrite: bool = False) -> None:
             raise InputError(_("Only cleared staff can take a message out of a restricted category."))
         message_ids = decision.messages or [step["message"] for step in decision.steps]
         cases = still_standing(decision.cases)
-        _unhide(decision, [step for step in decision.steps if "hidden_in" in step])
+        hidings = [step for step in reversed(decision.steps) if "hidden_in" in step]
+        for _category, alike in groupby(hidings, itemgetter("hidden_in")):
+            _unhide(decision, list(alike))
         require_visible(user, message_ids)
+        if decision.action == Action.CODE:
+            _undo_reading(decision)
         if decision.action in ON_CASE:
             _require_untouched(decision, len(cases) == len(decision.cases))
             record(user, message_ids, Event.Kind.UNDO)
@@ -75,7 +81,7 @@ def _hand_over(decision: Decision) -> tuple[list[Step], set[int]]:
 
     Gives the steps that are left to take back, and the messages of the others.
     """
-    steps = {_result(step): step for step in decision.steps if "hidden_in" not in step}
+    steps = {_result(step): step for step in decision.steps if not {"hidden_in", "coded"} & step.keys()}
     later = Event.objects.filter(
         message__in={step["message"] for step in steps.values()}, at__gte=decision.at
     )
@@ -120,9 +126,15 @@ def _undo_steps(user: User, decision: Decision, steps: list[Step], objections: O
     _undo_marks(user, marks, is_side_effect=bool(by_category))
 
 
+def _undo_reading(decision: Decision) -> None:
+    undo_coding(
+        decision.user, [(step["message"], step["coded"]) for step in decision.steps if "coded" in step]
+    )
+    if all("coded" in step for step in decision.steps):
+        record(decision.user, decision.messages, Event.Kind.UNDO)
+
+
 def _unhide(decision: Decision, steps: list[Step]) -> None:
-    if not steps:
-        return
     category, ids = Category.objects.get(pk=steps[0]["hidden_in"]), [step["message"] for step in steps]
     if Event.objects.filter(message__in=ids, at__gte=decision.at).exclude(user=decision.user).exists():
         raise InputError(_("Only cleared staff can take a message out of a restricted category."))

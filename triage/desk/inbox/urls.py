@@ -26,6 +26,7 @@ urlpatterns = [
     api_path("messages/<int:pk>/notes/", "api_notes", post=working_api.add_note),
     api_path("messages/<int:pk>/needs/", "api_needs", post=working_api.pass_on_need),
     api_path("categories/<str:slug>/queue/", "api_queue", get=reading_api.list_queue),
+    api_path("queue/", "api_shared_queue", get=reading_api.list_shared_queue),
     api_path("shelves/", "api_shelves", get=reading_api.list_shelves),
     api_path("decisions/", "api_decisions", get=working_api.list_decisions, post=working_api.decide),
     api_path("decisions/<str:key>/", "api_decision", delete=working_api.undo),

@@ -1,15 +1,17 @@
 """Endpoints that change what becomes of messages."""
 
-from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 
+from lexicons.errors import InputError
+from triage.accounts.models import User
 from triage.accounts.requests import ApiRequest
-from triage.categories.access.visibility import visible_message, worked_category
+from triage.categories.access.visibility import memberships, visible_message, with_slug, worked_category
 from triage.categories.matrix.ledger import changing, touch
 from triage.categories.models import Category
 from triage.core.abilities import Can
 from triage.core.api import Data, endpoint
-from triage.desk.inbox import backlog, claims, decisions, reports, timeline
+from triage.desk.inbox import backlog, claims, coding, decisions, reports, timeline
 from triage.desk.inbox import undo as undoing
 from triage.desk.inbox.cases.rules import route
 from triage.desk.inbox.conflicts import check_fresh, require_visible
@@ -29,6 +31,8 @@ from triage.desk.inbox.serializers import (
     terms_of,
 )
 
+MOST_CODES = 50
+
 
 class DecideSerializer(RetrySerializer):
     action = serializers.ChoiceField(decisions.Action.values)
@@ -37,6 +41,18 @@ class DecideSerializer(RetrySerializer):
         required=False, allow_blank=True, help_text="Where the verdict is given, or a move starts."
     )
     target = SlugField(required=False, help_text="Where a move ends.")
+    categories = serializers.ListField(
+        child=SlugField(),
+        required=False,
+        max_length=MOST_CODES,
+        help_text="For `code`: those that get a yes.",
+    )
+    suggested = serializers.ListField(
+        child=SlugField(),
+        required=False,
+        max_length=MOST_CODES,
+        help_text="For `code`: those that you saw suggested. If one is not in `categories`, it gets a no.",
+    )
     grace = serializers.BooleanField(
         default=False, help_text="Lets you undo a move into a restricted category for 30 seconds."
     )
@@ -88,23 +104,31 @@ class CloseBacklogSerializer(FilterSerializer):
     until = serializers.DateField()
 
 
-def _any_category(slug: str | None) -> Category | None:
+def _any_category(user: User, slug: str) -> Category:
     """Anyone may send a message to a category, whether or not they work it."""
-    return get_object_or_404(Category, slug=slug) if slug else None
+    category = with_slug(memberships(user), slug)
+    if category.archived:
+        raise InputError(_("“%s” is archived. Restore it first.") % category.name)
+    return category
 
 
 @endpoint(Can.DECIDE, takes=DecideSerializer, gives=DecisionSerializer)
 def decide(request: ApiRequest, data: Data) -> Decision:
-    """Give a verdict on, move, set aside or mark some messages. 409 warns of a colleague or a referral."""
-    category = worked_category(request.user, data["category"]) if data.get("category") else None
-    terms = terms_of(data, data["messages"])
+    """Give a verdict on, code, move, set aside or mark messages. 409 warns of a colleague or a referral."""
+    user, terms = request.user, terms_of(data, data["messages"])
+    if data["action"] == decisions.Action.CODE:
+        if "categories" not in data:
+            raise InputError(_("Coding needs a list of categories. The list may be empty."))
+        chosen = [_any_category(user, slug) for slug in data["categories"]]
+        return coding.code(user, terms, data["messages"], chosen, data.get("suggested"), grace=data["grace"])
+    category = worked_category(user, data["category"]) if data.get("category") else None
     return decisions.decide(
         request.user,
         terms.key,
         data["action"],
         data["messages"],
         category,
-        _any_category(data.get("target")),
+        _any_category(user, data["target"]) if data.get("target") else None,
         overwrite=terms.overwrite,
         versions=terms.versions,
         grace=data["grace"],
@@ -153,14 +177,14 @@ def add_note(request: ApiRequest, data: Data, pk: int) -> None:
 @endpoint(Can.DECIDE, takes=NeedSerializer, gives=CreatedSerializer)
 def pass_on_need(request: ApiRequest, data: Data, pk: int) -> dict[str, int]:
     """Give an open category the need in a restricted message, in your own words and without its sender."""
-    message, category = visible_message(request.user, pk), get_object_or_404(Category, slug=data["category"])
+    message, category = visible_message(request.user, pk), _any_category(request.user, data["category"])
     return {"id": reports.pass_on_need(request.user, message, category, data["text"])}
 
 
 @endpoint(Can.DECIDE, takes=ReportSerializer, gives=CreatedSerializer)
 def type_in(request: ApiRequest, data: Data) -> dict[str, int]:
     """Enter a report that came by phone or on paper."""
-    category = _any_category(data.get("category"))
+    category = _any_category(request.user, data["category"]) if data.get("category") else None
     return {"id": reports.type_in(request.user, data["text"], data["sender"], data["place"], category)}
 
 

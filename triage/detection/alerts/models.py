@@ -119,12 +119,15 @@ class Webhook(models.Model):
         return decrypt(self.secret_encrypted)
 
 
+def answering_verdicts() -> models.QuerySet[Verdict]:
+    """A yes in a category that is only counted gives the message to nobody, so it answers no alert."""
+    return Verdict.objects.filter(answer=Answer.YES, category__kind=Category.Kind.CASES)
+
+
 class Alerts(models.QuerySet["Alert"]):
     def unanswered(self) -> "Alerts":
         """An answer is an acknowledgement, or any decision that deals with the message."""
-        accepted = Verdict.objects.filter(
-            message=OuterRef("pk"), answer=Answer.YES, pk__gt=OuterRef("last_verdict")
-        )
+        accepted = answering_verdicts().filter(message=OuterRef("pk"), pk__gt=OuterRef("last_verdict"))
         return self.filter(
             ~Exists(accepted),
             acknowledged_at=None,

@@ -11,10 +11,17 @@ from ingest.bulk import insert_rows
 from ingest.models import Message
 from triage.accounts.models import User
 from triage.categories.access.visibility import visible_ids
-from triage.categories.models import Answer, Category, Cause, Entry, Restriction, State, Verdict
+from triage.categories.models import Category, Cause, Entry, Restriction, State, Verdict
 from triage.categories.reading.batch import Batch
 from triage.core.wakeups import wake
-from triage.detection.alerts.models import ALERT_LIFETIME, Alert, Alerts, Call, UrgencySettings
+from triage.detection.alerts.models import (
+    ALERT_LIFETIME,
+    Alert,
+    Alerts,
+    Call,
+    UrgencySettings,
+    answering_verdicts,
+)
 
 
 def _urgent_entries(message_ids: Collection[int]) -> QuerySet[Entry]:
@@ -75,7 +82,11 @@ def alert_on_release(category: Category, message_ids: Collection[int]) -> None:
 
 def alert_on_access_change(user: User) -> None:
     """Raises again the alerts that the user only acknowledged, and can no longer see."""
-    theirs = Alert.objects.recent().filter(acknowledged_by=user).exclude(message__verdicts__answer=Answer.YES)
+    theirs = (
+        Alert.objects.recent()
+        .filter(acknowledged_by=user)
+        .exclude(pk__in=answering_verdicts().values("message"))
+    )
     raise_unattended(list(theirs.values_list("pk", flat=True)))
     reroute()
 
@@ -92,7 +103,7 @@ def _unattended(message_ids: set[int]) -> set[int]:
     """Returns the messages that were not acknowledged or accepted by anyone who can still see them."""
     answers = [
         *Alert.objects.filter(pk__in=message_ids).values_list("acknowledged_by", "pk"),
-        *Verdict.objects.filter(message__in=message_ids, answer=Answer.YES).values_list("user", "message"),
+        *answering_verdicts().filter(message__in=message_ids).values_list("user", "message"),
     ]
     answered = defaultdict(list)
     for user_id, pk in answers:

@@ -32,6 +32,8 @@ def default_due(category: Category) -> datetime:
 
 
 def create_needs(category: Category, message_ids: Iterable[int]) -> None:
+    if category.is_counted:
+        return
     due_at = default_due(category)
     rows = [(pk, category.pk, due_at) for pk in message_ids]
     insert_rows(Need, ["message_id", "category_id", "due_at"], rows, skip_conflicts=True)
@@ -53,7 +55,10 @@ def needs_in(user: User, category: Category | None, message_ids: Collection[int]
     if accepted.count() < len(message_ids):
         raise InputError(_("Only messages accepted into %s can have an outcome there.") % category.name)
     create_needs(category, message_ids)  # An imported label has none.
-    return category.needs.filter(message__in=message_ids)
+    needs = category.needs.filter(message__in=message_ids)
+    if category.is_counted and needs.count() < len(message_ids):
+        raise InputError(_("%s is only counted, so it has no cases.") % category.name)
+    return needs
 
 
 def set_outcome(

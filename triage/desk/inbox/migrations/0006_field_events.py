@@ -16,6 +16,7 @@ class Migration(migrations.Migration):
                     ("yes", "accepted it"),
                     ("no", "said it does not belong"),
                     ("unsure", "was unsure"),
+                    ("code", "read it and chose no category"),
                     ("restrict", "restricted it"),
                     ("dismiss", "found nothing to do"),
                     ("spam", "set it aside as spam"),
