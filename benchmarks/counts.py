@@ -1,12 +1,13 @@
 """Replays the estimates of counts on the Haiti messages: python -m benchmarks.counts DATA [--draws N]
 
 Each line gives the mean relative error of the categories' counts, how often the 90% interval held the truth,
-and its mean width as a part of the truth. The bias is that of all the counts together. The models start with no labels.
+and its mean width as a part of the truth. The bias is that of all the counts together.
+The models start with no labels.
 """
 
 import argparse
 import csv
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
@@ -126,6 +127,12 @@ def only_100_of_the_500_read(desk):
     return desk.totals()
 
 
+def ours_with_no_queue_heads(desk):
+    """As for a category without keywords, where the prior is far off."""
+    desk.models = replace(desk.models, heads=np.zeros_like(desk.models.heads))
+    return ours(desk)
+
+
 def as_many_more_as_should_halve_the_interval(desk):
     desk.sample()
     more = max(survey.readings_to_halve() for survey, _ in desk.surveys())
@@ -195,6 +202,7 @@ CASES = [
     our_draw_with_probabilities_as_control_variate,
     ours,
     only_100_of_the_500_read,
+    ours_with_no_queue_heads,
     as_many_more_as_should_halve_the_interval,
     tops_read_before_the_draw,
     tops_read_after_the_draw,
@@ -226,7 +234,7 @@ def report(archive, seeds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--draws", type=int, default=200)
+    parser.add_argument("--draws", type=int, default=300)
     options = parser.parse_args()
     for language in ("en", "ht"):
         print(language)

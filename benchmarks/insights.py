@@ -77,6 +77,13 @@ def copy_entries(count, days, user):
             insert_rows(Event, ["message_id", "category_id", "kind", "user_id"], judged)
 
 
+def read_a_sample(user):
+    from triage.desk.quality.models import Draw
+    from triage.desk.quality.samples import draw_sample
+
+    draw_sample(user).draws.update(status=Draw.Status.REVIEWED)
+
+
 def start_worker():
     django.setup()
     from triage.categories.jobs import warm_matrix
@@ -105,9 +112,11 @@ def time_pages(days, only_first=False):
         "Insights, 30 days": "/insights/",
         "Insights, all days": f"/insights/?since={timezone.localdate() - timedelta(days)}",
         "Insights, one category and department": f"/insights/?category=food&place={west.pk}",
-        "Insights, verdicts": "/insights/?basis=accepted",
+        "Insights, confirmed": "/insights/?basis=accepted",
         "Situation report": "/insights/report/",
         "API": "/api/v1/insights/",
+        "Counts by district": "/api/v1/counts/?by=place",
+        "What are we missing?": "/missing/",
         "Digest preview": f"/digests/{add_digest(user, '+50937000000', west.pcode).pk}/",
     }.items():
         walls, cpus = [], []
@@ -154,6 +163,9 @@ def main():
         in_new_process(time_pages, options.days, True)
         in_new_process(start_worker)
         print("After:", flush=True)
+        in_new_process(time_pages, options.days)
+        read_a_sample(user)
+        print("With a sample:", flush=True)
         in_new_process(time_pages, options.days)
 
 

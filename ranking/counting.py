@@ -16,9 +16,9 @@ from ranking.proportions import TAILS
 FEWEST_READINGS = 30
 MOST_SAMPLES = 16
 MOST_UNSAMPLED = 0.8  # A group gets no estimate when a larger part of it came after the last draw.
-DRIFT = 0.5  # How far the log-odds of later messages may be from the sample's, as a standard deviation.
-USUAL_MISSES = 1 / 3  # Before any reading, a tail is thought to hide this many for each message of the head.
-PRIOR_SCALE = 2
+DRIFT = 0.8  # How far the log-odds of later messages may be from the sample's, as a standard deviation.
+USUAL_MISSES = 0.5  # Before any reading, a tail is thought to hide this many for each message of the head.
+PRIOR_SCALE = 1.2  # of the log-odds
 
 TAIL, HEAD, LATE_TAIL, LATE_HEAD = range(4)  # The strata. Late messages were in no sample's frame.
 UNREAD, NO, YES, LEFT_OUT = range(4)  # What is known of a message.

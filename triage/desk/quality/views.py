@@ -36,6 +36,7 @@ def review(request: PageRequest) -> HttpResponse:
     context = {
         "draws": samples.next_draws(request.user, BATCH),
         "choices": list(zip_longest(categories, CATEGORY_KEYS[: len(categories)], fillvalue="")),
+        "is_long": len(categories) > len(CATEGORY_KEYS),
         "done": Draw.objects.filter(sample=sample).exclude(status=Draw.Status.WAITING).count(),
     }
     return render(request, "quality/review.html", context)

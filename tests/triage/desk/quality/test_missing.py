@@ -1,6 +1,7 @@
 import pytest
 
-from triage.categories.models import Coding, Verdict
+from ingest.models import Message
+from triage.categories.models import Category, Coding, Verdict
 from triage.desk.quality import samples
 from triage.desk.quality.models import Draw, Sample
 
@@ -113,6 +114,22 @@ def test_restricted_messages_leave_no_trace(
     assert client.get("/api/v1/categories/abuse/lessons/").status_code == 404
 
 
+def test_a_sample_of_an_older_release_is_still_read_and_counted(analyst, api):
+    client, water = api(analyst), Category.objects.get(slug="water")
+    sample = Sample.objects.create(user=analyst)
+    sample.tails.create(category=water, size=40)
+    first, second = Message.objects.filter(text__in=TAIL)[:2]
+    Verdict.objects.create(message=first, category=water, answer="no", user=analyst)
+    done = sample.draws.create(message=first, in_tails_of=[water.pk], status=1, rejected_in=[water.pk])
+    sample.draws.create(message=second, in_tails_of=[water.pk])
+    (waiting,) = client.get("/api/v1/sample/").json()["results"]
+    answer(client, waiting, "water")
+    assert missed(client)["water"]["missed"]["estimate"] == 19
+    assert {row["estimate"] for row in client.get("/api/v1/counts/").json()["results"]} == {None}
+    client.delete(f"/api/v1/sample/{done.pk}/")
+    assert not first.verdicts.exists() and missed(client)["water"]["reviewed"] == 1
+
+
 def test_empty_screens_say_why(make_user, make_category, api, pages):
     user = make_user()
     assert b"No categories yet" in pages(user).get("/missing/").content
@@ -122,7 +139,8 @@ def test_empty_screens_say_why(make_user, make_category, api, pages):
     assert b"Nothing to ask" in pages(user).get("/teach/water/").content
 
 
-def test_review_and_teaching_work_by_keyboard(browse, analyst):
+def test_review_and_teaching_work_by_keyboard(browse, analyst, monkeypatch):
+    monkeypatch.setattr("triage.desk.quality.views.CATEGORY_KEYS", "1")  # The second must be typed.
     tab, accepted = browse(analyst, "/missing/"), Verdict.objects.filter(answer="yes")
 
     def press(keys, then_card):
@@ -132,11 +150,13 @@ def test_review_and_teaching_work_by_keyboard(browse, analyst):
 
     tab.click("text=Draw a new sample")
     tab.wait_for_selector(".question:focus")
-    press(["2", "Enter"], 2)
-    assert accepted.get().category.slug == "water"
+    press(["1", "Enter"], 2)
+    assert accepted.get().category.slug == "health"
     press("u", 1)
     assert not accepted.exists()
-    press(["2", "Enter"], 2)
+    press([*"/wat", "Enter", "Enter"], 2)
+    assert accepted.get().category.slug == "water"
+    press("u", 1)
     tab.click("text=Stop and see the estimates")
     tab.click("tr:has-text('Health') >> text=Teach")
     tab.wait_for_selector(".question:focus")

@@ -40,17 +40,35 @@ undoButton.addEventListener("click", async () => {
   }
 });
 
+// In a long list, typing hides the categories that do not fit. Those that are ticked stay in view.
+function find(text) {
+  const fits = (label) => label.querySelector("bdi").textContent.toLowerCase().includes(text.toLowerCase());
+  const labels = [...current().querySelectorAll(".choices label")];
+  for (const label of labels) label.hidden = !fits(label) && !label.control.checked;
+  return labels.find((label) => fits(label) && !label.control.checked);
+}
+
+function leaveSearch(event) {
+  event.preventDefault();
+  if (event.key === "Enter" && event.target.value) find(event.target.value)?.click();
+  find((event.target.value = ""));
+  current().querySelector(".question").focus();
+}
+
+document.addEventListener("input", ({ target }) => target.matches("[data-find]") && find(target.value));
+
 document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+  if (event.target.matches("[data-find]")) return ["Enter", "Escape"].includes(event.key) && leaveSearch(event);
   if (event.key === "Enter" && event.target.closest("a, button, summary")) return;
   if (current().inert || current().ariaBusy === "true") return;
   // Digits and other scripts go by the key's place, so that any keyboard layout works.
-  const key = /^[a-z]/i.test(event.key) ? event.key : event.code.replace(/^(Key|Digit|Numpad)/, "");
+  const key = /^[a-z/]/i.test(event.key) ? event.key : event.code.replace(/^(Key|Digit|Numpad)/, "");
   const control = [undoButton, ...current().querySelectorAll("[data-key]")]
     .find((each) => key && each.dataset.key === key.toLowerCase());
   if (!control) return;
   event.preventDefault();
-  control.click();
+  control.matches("[data-find]") ? control.focus() : control.click();
 });
 
 show();
