@@ -35,6 +35,7 @@ INSTALLED_APPS = [
     "triage.analysis.discussions",
     "triage.analysis.insights",
     "triage.analysis.lab",
+    "triage.analysis.reports",
     "triage.setup.backups",
     "triage.setup.files",
     "triage.setup.gateways",

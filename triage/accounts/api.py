@@ -54,12 +54,14 @@ class RecoveryCodesSerializer(serializers.Serializer):
 
 class TokenRequestSerializer(PasswordSerializer):
     name = serializers.CharField(max_length=80)
+    scope = serializers.ChoiceField(Token.Scope.choices, default=Token.Scope.FULL.value)
 
 
 class TokenSerializer(serializers.Serializer):
     id = serializers.IntegerField()
     user = serializers.CharField()
     name = serializers.CharField()
+    scope = serializers.CharField()
     created_at = serializers.DateTimeField()
 
 
@@ -134,9 +136,9 @@ def list_tokens(request: ApiRequest) -> QuerySet[Token]:
 
 @endpoint(Can.SIGN_IN, takes=TokenRequestSerializer, gives=NewTokenSerializer)
 def add_token(request: ApiRequest, data: Data) -> dict[str, str]:
-    """Make a token that can do whatever you can."""
+    """Make a token that can do whatever you can, or one that can only read the tidy tables."""
     passwords.confirm_password(request, request.user, data["password"])
-    return {"token": tokens.add_own_token(request.user, data["name"])}
+    return {"token": tokens.add_own_token(request.user, data["name"], data["scope"])}
 
 
 @endpoint(Can.SIGN_IN)

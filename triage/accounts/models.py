@@ -2,6 +2,7 @@ from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from triage.core.abilities import ABILITIES, Can, Role, abilities_of
 from triage.core.models import Singleton
@@ -72,13 +73,23 @@ class User(AbstractBaseUser):
 class Token(models.Model):
     """An API token. Only its hash is kept."""
 
+    class Scope(models.TextChoices):
+        FULL = "full", _("Whatever you can do")
+        TABLES = "tables", _("Read-only: the tables, without texts")
+        TABLES_WITH_TEXTS = "tables_with_texts", _("Read-only: the tables, with texts")
+
     user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="tokens")
     name = models.CharField(max_length=80)
     digest = models.CharField(max_length=64, unique=True)
+    scope = models.CharField(max_length=20, choices=Scope.choices, default=Scope.FULL)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["id"]
+
+    @property
+    def is_read_only(self) -> bool:
+        return self.scope != self.Scope.FULL
 
 
 class CacheEntry(models.Model):

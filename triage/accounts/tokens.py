@@ -3,9 +3,10 @@ import secrets
 
 from django.core.cache import caches
 from django.db.models import QuerySet
+from django.urls import URLPattern
 from django.utils.translation import gettext as _
 from rest_framework.authentication import TokenAuthentication
-from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.exceptions import AuthenticationFailed, PermissionDenied
 from rest_framework.request import Request
 from rest_framework.throttling import UserRateThrottle
 
@@ -21,9 +22,9 @@ def _digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
-def issue_token(user: User, name: str) -> str:
+def issue_token(user: User, name: str, scope: str = Token.Scope.FULL) -> str:
     secret = secrets.token_urlsafe(32)
-    Token.objects.create(user=user, name=name, digest=_digest(secret))
+    Token.objects.create(user=user, name=name, scope=scope, digest=_digest(secret))
     return secret
 
 
@@ -33,11 +34,14 @@ def tokens_for(user: User) -> QuerySet[Token]:
     return tokens if user.can(Can.ADMINISTER) else tokens.filter(user=user)
 
 
-def add_own_token(user: User, name: str) -> str:
+def add_own_token(user: User, name: str, scope: str = Token.Scope.FULL) -> str:
+    is_read_only = scope != Token.Scope.FULL
+    if is_read_only and not user.can(Can.EXPORT):
+        raise InputError(_("Only those who may export can have a read-only token."))
     if user.tokens.count() >= MOST_TOKENS:
         raise InputError(_("You can have at most %d tokens. Revoke one first.") % MOST_TOKENS)
-    audit(user, "token added", name)
-    return issue_token(user, name)
+    audit(user, "token added", f"{name} ({scope})" if is_read_only else name)
+    return issue_token(user, name, scope)
 
 
 def revoke_token(by: User, token: Token) -> None:
@@ -45,8 +49,21 @@ def revoke_token(by: User, token: Token) -> None:
     audit(by, "token revoked", f"{token.user}: {token.name}")
 
 
+def open_to_read_only_tokens(route: URLPattern) -> URLPattern:
+    """Every other route refuses them. This one's view must keep to the scope of `request.auth`."""
+    route.callback.takes_read_only_tokens = True  # type: ignore[attr-defined]
+    return route
+
+
 class BearerAuthentication(TokenAuthentication):
     keyword = "Bearer"
+
+    def authenticate(self, request: Request) -> tuple[User, Token] | None:
+        found = super().authenticate(request)
+        view = request.resolver_match and request.resolver_match.func
+        if found and found[1].is_read_only and not hasattr(view, "takes_read_only_tokens"):
+            raise PermissionDenied(_("This token can only read the tables under /api/v1/tables/."))
+        return found
 
     def authenticate_credentials(self, key: str) -> tuple[User, Token]:
         token = Token.objects.select_related("user").filter(digest=_digest(key), user__is_active=True).first()

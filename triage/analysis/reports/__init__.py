@@ -1,0 +1,1 @@
+"""What leaves the product: the weekly report with its quotes, and tidy tables for other tools."""

@@ -1,0 +1,58 @@
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from ingest.models import Message
+from triage.accounts.models import User
+
+
+class Quote(models.Model):
+    """A starred message. It has the only copy of its wording, so whatever reaches it reaches every edition."""
+
+    message = models.OneToOneField(Message, on_delete=models.CASCADE, related_name="quote")
+    starred_by = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
+    wording = models.TextField(blank=True)  # empty until it is cleared
+    cleared_by = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+")
+    version = models.PositiveIntegerField(default=0)
+
+
+class Section(models.TextChoices):
+    SAID = "said", _("What people said")
+    DID = "did", _("What we did")
+    RECOMMEND = "recommend", _("What we recommend")
+
+
+class Commentary(models.Model):
+    """What staff wrote in one section of one report."""
+
+    since = models.DateField()
+    until = models.DateField()
+    # Neither is a foreign key, so that the text outlives a place or a category that is removed.
+    place = models.BigIntegerField(default=0)
+    category = models.CharField(max_length=80, blank=True)  # its slug
+    section = models.CharField(max_length=10, choices=Section.choices)
+    text = models.TextField(blank=True)
+    user = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
+    version = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["since", "until", "place", "category", "section"], name="commentary_once"
+            )
+        ]
+
+
+class Edition(models.Model):
+    """A report as it was saved. `figures.py` describes its figures."""
+
+    since = models.DateField()
+    until = models.DateField()
+    figures = models.JSONField()
+    texts = models.JSONField()  # by section
+    quotes = models.ManyToManyField(Quote, related_name="editions")
+    user = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
+    made_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-until", "-id"]
