@@ -17,7 +17,7 @@ from ranking.shared import is_trusted
 from triage.categories.access.restrictions import restrict_rows
 from triage.categories.access.visibility import unrestricted_rows
 from triage.categories.backlog import REFIT_JOB, awaited_categories, failed_refits
-from triage.categories.learning.queues import PAGED_VERSION_LIFE, waiting_rows
+from triage.categories.learning.queues import MOST_LONG_KEPT_VERSIONS, PAGED_VERSION_LIFE, waiting_rows
 from triage.categories.learning.scores import Ranker, keyword_matches
 from triage.categories.learning.summaries import prepare_panels
 from triage.categories.matrix.arrays import Matrix, Rows
@@ -108,25 +108,24 @@ class Fitting:
         )
 
     def version_for(self, category: Category) -> ModelVersion:
-        rows, labels, weights = self.labels.get(
-            category.slug, NO_LABELS
-        )  # It may have been removed meanwhile.
+        labels = self.labels.get(category.slug, NO_LABELS)  # It may have been removed meanwhile.
         keywords = self.keywords.get(category.slug, [])
-        model = self.fitter.fit(category.slug, rows, labels, weights)
+        model = self.fitter.fit(category.slug, *labels)
         if len(self.rows) > len(self.sample):
             # Labelled messages belong more often than others, so they would make the category seem larger.
             scores = model.score(self.corpus.bag, keyword_matches(self.matrix, keywords)[self.rows])
             model = replace(model, share=float(expit(scores[np.searchsorted(self.rows, self.sample)]).mean()))
+        yes_count, no_count = labels.counts
         version = ModelVersion(
             category=category,
             keywords=[astuple(keyword) for keyword in keywords],
-            yes_count=int(labels.sum()),
-            no_count=round(np.sum(~labels * (1 if weights is None else weights))),
+            yes_count=yes_count,
+            no_count=no_count,
             weights=model.renumbered(self.word_ids).to_bytes(),
         )
         version.trusted = is_trusted(version.yes_count, version.no_count)
         if version.trusted and category.restricted:
-            version.trusted = self._guesses_well(Ranker(category, version), rows, labels)
+            version.trusted = self._guesses_well(Ranker(category, version), labels.rows, labels.answers)
         return version
 
     def _labels(self, category: Category) -> Labels:
@@ -186,6 +185,10 @@ def _publish(versions: Sequence[ModelVersion], entries: int) -> None:
         remaining = set(Category.objects.filter(pk__in=ids).values_list("pk", flat=True))
         versions = [version for version in versions if version.category_id in remaining]
         for version in versions:
+            if len(versions) > MOST_LONG_KEPT_VERSIONS:
+                # This keeps it no longer than no date would. But SQLite rewrites the weights when an empty
+                # column is filled, and the first page of the shared queue would wait for that.
+                version.paged_at = now - PAGED_VERSION_LIFE + UNUSED_VERSION_LIFE
             version.save()
     for version in versions:
         if version.category.restricted:
