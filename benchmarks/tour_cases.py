@@ -254,6 +254,19 @@ def fields(tour):
     yield "DELETE fields/*/"
 
 
+def reports(tour):
+    yield "PUT messages/*/quote/"
+    yield "PUT messages/*/quote/wording/", {"wording": "No water"}
+    yield "GET weekly-report/"
+    days = {name: tour.answer[name] for name in ("since", "until")}
+    yield "PUT weekly-report/text/", {"section": "said", "text": "Water came first.", **days}
+    yield "POST editions/", days
+    tour.known["tidy-tables"] = "message-categories"
+    yield
+    yield "DELETE editions/*/"
+    yield "DELETE messages/*/quote/"
+
+
 def uploads(tour):
     known = tour.known
     yield "POST imports/", {"file": TABLE}
@@ -370,7 +383,7 @@ def erasure(tour):
     yield "DELETE messages/*/sender/"
 
 
-FIRST = [intake, accounts, cases, referrals, replies, alerts, broadcasts, polls, fields, uploads]
+FIRST = [intake, accounts, cases, referrals, replies, alerts, broadcasts, polls, fields, reports, uploads]
 # These leave the workers busy for long, so they follow the reading.
 LAST = [sweeps, erasure, words, screen]
 CHAPTERS = [*FIRST, *LAST]

@@ -1,11 +1,12 @@
 import hashlib
 import secrets
+from typing import Any
 
 from django.core.cache import caches
 from django.db.models import QuerySet
 from django.urls import URLPattern
 from django.utils.translation import gettext as _
-from rest_framework.authentication import TokenAuthentication
+from rest_framework.authentication import BasicAuthentication, TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed, PermissionDenied
 from rest_framework.request import Request
 from rest_framework.throttling import UserRateThrottle
@@ -55,19 +56,32 @@ def open_to_read_only_tokens(route: URLPattern) -> URLPattern:
     return route
 
 
+def _token_with(secret: str) -> Token | None:
+    return Token.objects.select_related("user").filter(digest=_digest(secret), user__is_active=True).first()
+
+
+class _TokenAsPassword(BasicAuthentication):
+    """Power Query keeps a password outside the workbook, but a header inside it, for all who get the file."""
+
+    def authenticate_credentials(self, userid: str, password: str, request: Any = None) -> Any:
+        # Any other password may be meant for a proxy in front of us, and the session must still work.
+        token = _token_with(password)
+        return (token.user, token) if token and token.is_read_only else None
+
+
 class BearerAuthentication(TokenAuthentication):
     keyword = "Bearer"
 
     def authenticate(self, request: Request) -> tuple[User, Token] | None:
         found = super().authenticate(request)
-        view = request.resolver_match and request.resolver_match.func
-        if found and found[1].is_read_only and not hasattr(view, "takes_read_only_tokens"):
-            raise PermissionDenied(_("This token can only read the tables under /api/v1/tables/."))
+        if hasattr(request.resolver_match and request.resolver_match.func, "takes_read_only_tokens"):
+            return found or _TokenAsPassword().authenticate(request)
+        if found and found[1].is_read_only:
+            raise PermissionDenied(_("This token can only read the tidy tables."))
         return found
 
     def authenticate_credentials(self, key: str) -> tuple[User, Token]:
-        token = Token.objects.select_related("user").filter(digest=_digest(key), user__is_active=True).first()
-        if token is None:
+        if (token := _token_with(key)) is None:
             raise AuthenticationFailed(_("This token is unknown or was revoked."))
         return token.user, token
 

@@ -35,6 +35,8 @@ MENU = [
         "chart-bar",
         [
             MenuItem(_("Insights"), "insights:insights", Can.READ),
+            MenuItem(_("Weekly report"), "reports:draft", Can.READ),
+            MenuItem(_("Tables for Excel and Power BI"), "reports:tables", Can.EXPORT),
             MenuItem(_("Team board"), "board:board", Can.SUPERVISE),
             MenuItem(_("What are we missing?"), "quality:overview", Can.READ),
             MenuItem(_("Audit log"), "team:audit", Can.SUPERVISE),

@@ -153,6 +153,12 @@ class Furniture:
         Outgoing.objects.filter(purpose="reply").update(state="failed", reason=typed("Refused"))
         self.work()
         self.send("sample")
+        for pk in self.ids[0], self.ids[3]:
+            self.send(f"messages/{pk}/quote", "put")
+        self.send(f"messages/{broken}/quote/wording", "put", wording=typed("The borehole is broken"))
+        today = {"since": timezone.localdate(), "until": timezone.localdate()}
+        self.send("weekly-report/text", "put", section="said", text=typed("Water came first"), **today)
+        self.send("editions", **today)
         self.paths += [f"/messages/{broken}/context/", f"/messages/{broken}/discussion/"]
         self.paths += [f"/messages/{broken}/", f"/messages/{beaten}/", "/inbox/groups/?lane=unsorted"]
         self.paths += [f"/inbox/?category={self.water}", "/inbox/?lane=overdue", f"/keywords/{self.water}/"]

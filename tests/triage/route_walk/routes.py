@@ -18,6 +18,7 @@ MODELS = {
     "a": "alerts.Notification",
     "access-notices": "team.AccessNotice",
     "discussions": "discussions.Chat",
+    "editions": "reports.Edition",
     "examples": "categories.ScreenExample",
     "groups": "announcements.Group",
     "join": "accounts.User",

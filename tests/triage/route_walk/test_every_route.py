@@ -65,7 +65,7 @@ class Visitor:
                 content = b"".join(
                     workbook.read(name)
                     for name in workbook.namelist()
-                    if "sheet" in name or "Strings" in name
+                    if "sheet" in name or "Strings" in name or name == "word/document.xml"
                 )
         return response.status_code, f"{response.get('Location', '')}\n{content.decode()}"
 

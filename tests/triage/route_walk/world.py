@@ -9,6 +9,7 @@ from django.utils import timezone
 from ingest.gateways import add_gateway
 from ingest.models import Outgoing
 from triage.accounts.models import Team
+from triage.analysis.reports.tidy.downloads import TABLES
 from triage.core.abilities import Role
 from triage.detection.alerts.jobs import call_people
 from triage.governance.team.staff import set_access
@@ -83,6 +84,9 @@ class World:
         post("chats", file=SimpleUploadedFile("chat.csv", CHAT), shared=True)
         self._settle()
         post("sample")
+        self.call(self.insider, "put", f"messages/{self.earlier}/quote")
+        self.call(self.insider, "put", f"messages/{self.earlier}/quote/wording", {"wording": "we need water"})
+        post("editions")
         self.secret = plain[-1] + 1  # It is asked for before it exists, too.
 
     def plant_secret(self):
@@ -135,6 +139,7 @@ class World:
             "outbox/pk": list(Outgoing.objects.filter(in_reply_to=self.secret).values_list("pk", flat=True)),
             "slug": ["abuse", "water"],
             "field": ["camp"],
+            "table": list(TABLES),
             "key": ["abuse"],
             "gateway_id": [self.gateway.pk],
             "token": [Digest.objects.get(sender=None).token],
@@ -149,6 +154,7 @@ class World:
             {"q": PROBE, "text": PROBE},
             {"q": MARKER[:4] + "*", "text": MARKER[:4] + "*"},
             {"category": "water", "state": "any", "place": self.place, "basis": "accepted"},
+            {"texts": True, "restricted": True},
             {"category": "abuse"},
             {"lane": "urgent", "format": "xlsx"},
             {"sender_of": self.earlier},

@@ -4,10 +4,11 @@ from django.utils.translation import gettext_lazy as _
 
 from ingest.models import Message
 from triage.accounts.models import User
+from triage.analysis.reports.periods import Period
 
 
 class Quote(models.Model):
-    """A starred message. It has the only copy of its wording, so whatever reaches it reaches every edition."""
+    """A starred message. It has the only copy of its wording, so an erasure reaches every edition."""
 
     message = models.OneToOneField(Message, on_delete=models.CASCADE, related_name="quote")
     starred_by = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
@@ -27,20 +28,13 @@ class Commentary(models.Model):
 
     since = models.DateField()
     until = models.DateField()
-    # Neither is a foreign key, so that the text outlives a place or a category that is removed.
-    place = models.BigIntegerField(default=0)
-    category = models.CharField(max_length=80, blank=True)  # its slug
     section = models.CharField(max_length=10, choices=Section.choices)
     text = models.TextField(blank=True)
     user = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
     version = models.PositiveIntegerField(default=0)
 
     class Meta:
-        constraints = [
-            models.UniqueConstraint(
-                fields=["since", "until", "place", "category", "section"], name="commentary_once"
-            )
-        ]
+        constraints = [models.UniqueConstraint(fields=["since", "until", "section"], name="commentary_once")]
 
 
 class Edition(models.Model):
@@ -56,3 +50,12 @@ class Edition(models.Model):
 
     class Meta:
         ordering = ["-until", "-id"]
+
+    @property
+    def period(self) -> Period:
+        return Period(self.since, self.until)
+
+    @property
+    def days(self) -> str:
+        """For the audit log."""
+        return f"{self.since} – {self.until}"

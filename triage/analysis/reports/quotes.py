@@ -23,7 +23,8 @@ LONGEST_WORDING = 1000
 INSERTION = regex.compile(r"\[[^\[\]]*\]")
 WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 # A word may not be cut out of a longer one, except in the scripts that write no spaces.
-EDGE = r"(?:\b|(?<=[\p{Han}\p{Hiragana}\p{Katakana}\p{lb=SA}_])|(?=[\p{Han}\p{Hiragana}\p{Katakana}\p{lb=SA}_]))"
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{lb=SA}_]"
+EDGE = rf"(?:\b|(?<={UNSPACED})|(?={UNSPACED}))"
 
 
 def quotes_for(user: User) -> QuerySet[Quote]:
@@ -33,6 +34,11 @@ def quotes_for(user: User) -> QuerySet[Quote]:
 
 def cleared_quotes(user: User) -> QuerySet[Quote]:
     return quotes_for(user).exclude(wording="").order_by("message")
+
+
+def listed(user: User, cleared: bool | None) -> QuerySet[Quote]:
+    found = quotes_for(user).select_related("starred_by", "cleared_by").order_by("-message")
+    return found if cleared is None else found.filter(cleared_by__isnull=not cleared)
 
 
 def star(user: User, message_id: int) -> Quote:
@@ -60,11 +66,15 @@ def clear(user: User, message_id: int, wording: str, seen_version: int | None = 
     with changing():  # A redaction takes the same lock, so the wording is checked against what is left.
         quote = get_object_or_404(quotes_for(user), message=message_id)
         if not any(is_shortening(wording, text) for text in sources_of(quote.message)):
-            problem = _("Keep the sender's words, in their order. Put words of your own in [square brackets].")
+            problem = _(
+                "Keep the sender's words, in their order. Put words of your own in [square brackets]."
+            )
             raise InputError(problem)
         if quote.cleared_by and seen_version not in (None, quote.version) and quote.wording != wording:
             detail = _("%(name)s has just cleared this quote as: %(text)s")
-            raise ObjectionError(detail % {"name": quote.cleared_by.name, "text": quote.wording}, _("Use mine"), [])
+            raise ObjectionError(
+                detail % {"name": quote.cleared_by.name, "text": quote.wording}, _("Use mine"), []
+            )
         quote.wording, quote.cleared_by, quote.version = wording, user, quote.version + 1
         quote.save()
         audit(user, "quote cleared", message_id=message_id)
@@ -73,7 +83,9 @@ def clear(user: User, message_id: int, wording: str, seen_version: int | None = 
 
 def withdraw(message_ids: Iterable[int]) -> None:
     """They stay starred, and leave every report until someone clears them again."""
-    Quote.objects.filter(message__in=message_ids).update(wording="", cleared_by=None, version=F("version") + 1)
+    Quote.objects.filter(message__in=message_ids).update(
+        wording="", cleared_by=None, version=F("version") + 1
+    )
 
 
 def sources_of(message: Message) -> list[str]:

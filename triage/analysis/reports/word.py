@@ -1,12 +1,13 @@
 """A report as a Word file."""
 
 import io
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import regex
-from django.utils import translation
+from django.utils import timezone, translation
 
-from triage.analysis.reports.layout import Grid, Layout
+from triage.analysis.reports.layout import Grid, Layout, Row
 
 if TYPE_CHECKING:
     from docx.document import Document
@@ -17,15 +18,19 @@ CONTENT_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.d
 UNWANTED = regex.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff\u202a-\u202e\u2066-\u2069]")
 FIRST_LETTER = regex.compile(r"(?P<rtl>[\p{bc=R}\p{bc=AL}])|\p{bc=L}")
 RIGHT_TO_LEFT_RUN = regex.compile(r"([\p{bc=R}\p{bc=AL}]\P{bc=L}*)")
-PAGE_MM, MARGIN_MM, NAME_COLUMN_MM = (210, 297), 18, 45
+PAGE_MM, MARGIN_MM, NAME_MM, INDENT_MM = (210, 297), 18, 48, 4
+TEXT_MM = PAGE_MM[0] - 2 * MARGIN_MM
+GREY = (0x55, 0x63, 0x6E)
 
 
 def as_word(layout: Layout) -> bytes:
     document = _blank_document(layout.title)
     _fill(document.add_paragraph(style="Title"), layout.title)
     _fill(document.add_paragraph(style="Subtitle"), layout.period)
-    _fill(document.add_paragraph(), layout.summary)
+    _add_headlines(document, layout.headlines)
     for part in layout.parts:
+        if part.is_empty:
+            continue
         _fill(document.add_paragraph(style="Heading 1"), part.heading)
         for line in filter(str.strip, part.text.splitlines()):
             _fill(document.add_paragraph(), line, is_written=True)
@@ -33,7 +38,9 @@ def as_word(layout: Layout) -> bytes:
             _fill(document.add_paragraph(style="Quote"), quote, is_written=True)
         for table in part.tables:
             _fill(document.add_paragraph(style="Heading 2"), table.title)
-            for grid in table.grids:
+            for position, grid in enumerate(table.grids):
+                if position:  # Word would join two tables that touch.
+                    document.add_paragraph().paragraph_format.space_after = 0
                 _add_grid(document, grid)
             _fill(document.add_paragraph(style="Caption"), table.note)
     _fill(document.add_paragraph(style="Caption"), layout.footnote)
@@ -44,36 +51,63 @@ def as_word(layout: Layout) -> bytes:
 
 def _blank_document(title: str) -> "Document":
     import docx
-    from docx.shared import Mm
+    from docx.shared import Mm, Pt, RGBColor
 
     document = docx.Document()
-    properties, (page,) = document.core_properties, document.sections
-    properties.title, properties.author, properties.comments = UNWANTED.sub("", title)[:255], "SMS Triage", ""
+    properties, (page,), styles = document.core_properties, document.sections, document.styles
+    properties.title, properties.author, properties.comments = title, "SMS Triage", ""
+    properties.created = properties.modified = timezone.now()
     page.page_width, page.page_height = map(Mm, PAGE_MM)
-    page.left_margin = page.right_margin = Mm(MARGIN_MM)
-    document.styles["Caption"].font.bold = document.styles["Caption"].font.cs_bold = False
-    document.styles["Quote"].paragraph_format.left_indent = Mm(8)
+    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(MARGIN_MM)
+    styles["Normal"].font.name, styles["Normal"].font.size = "Calibri", Pt(10.5)
+    caption = styles["Caption"]
+    caption.font.bold, caption.font.cs_bold, caption.font.color.rgb = False, False, RGBColor(*GREY)
+    caption.paragraph_format.space_before = Pt(4)
+    styles["Quote"].paragraph_format.left_indent = Mm(8)
     return document
 
 
-def _add_grid(document: "Document", grid: Grid) -> None:
+def _add_table(document: "Document", widths: Sequence[float], style: str | None = None) -> Any:
     from docx.enum.table import WD_TABLE_DIRECTION
-    from docx.enum.text import WD_ALIGN_PARAGRAPH
     from docx.shared import Mm
 
-    table: Any = document.add_table(0, len(grid.header), "Light List Accent 1")
+    table = document.add_table(0, len(widths), style)
     if translation.get_language_bidi():
         table.table_direction = WD_TABLE_DIRECTION.RTL
     table.autofit = False
-    width = (PAGE_MM[0] - 2 * MARGIN_MM - NAME_COLUMN_MM) / (len(grid.header) - 1)
-    for position, column in enumerate(table.columns):
-        column.width = Mm(width if position else NAME_COLUMN_MM)
-    for row in [grid.header, *grid.rows]:
-        for position, (cell, text) in enumerate(zip(table.add_row().cells, row, strict=True)):
-            _fill(cell.paragraphs[0], text)
-            if position:
-                cell.paragraphs[0].alignment = WD_ALIGN_PARAGRAPH.RIGHT  # Word mirrors it in right-to-left text.
-    document.add_paragraph().paragraph_format.space_after = 0  # Word would join two tables that touch.
+    for column, width in zip(table.columns, widths, strict=True):
+        column.width = Mm(width)
+    return table
+
+
+def _add_headlines(document: "Document", headlines: list[tuple[str, str]]) -> None:
+    from docx.shared import Pt
+
+    table = _add_table(document, [TEXT_MM / len(headlines)] * len(headlines))
+    for cell, (label, number) in zip(table.add_row().cells, headlines, strict=True):
+        _fill(cell.paragraphs[0], number)
+        cell.paragraphs[0].paragraph_format.space_after = 0
+        font = cell.paragraphs[0].runs[0].font
+        font.size, font.bold = Pt(20), True
+        _fill(cell.add_paragraph(), label)
+
+
+def _add_grid(document: "Document", grid: Grid) -> None:
+    from docx.enum.text import WD_ALIGN_PARAGRAPH
+    from docx.shared import Mm
+
+    numbers = len(grid.header) - 1
+    table = _add_table(document, [NAME_MM, *[(TEXT_MM - NAME_MM) / numbers] * numbers], "Light List Accent 1")
+    for row in [Row(grid.header[0], grid.header[1:], is_total=True), *grid.rows]:
+        paragraphs = [cell.paragraphs[0] for cell in table.add_row().cells]
+        for paragraph, text in zip(paragraphs, [row.name, *row.cells], strict=True):
+            _fill(paragraph, text)
+            paragraph.paragraph_format.keep_with_next = True  # A table stays on one page, with its note.
+            for run in paragraph.runs:
+                run.bold = row.is_total
+        paragraphs[0].paragraph_format.left_indent = Mm(INDENT_MM * row.depth)
+        for paragraph in paragraphs[1:]:
+            paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT  # Word mirrors it in right-to-left text.
 
 
 def _fill(paragraph: "Paragraph", text: str, *, is_written: bool = False) -> None:

@@ -72,12 +72,22 @@ def export(
         detail += f"; with {', '.join(field.slug for field in fields)}"
     audit(selection.user, "exported", detail)
 
-    write, content_type = FORMATS[file_format]
     tags = HXL_TAGS | dict(map(_column_for, fields))
-    chunks = write(list(tags), _rows(selection, message_ids, fields), list(tags.values()) if hxl else [])
-    name = f"{selection.filters.category or selection.filters.lane or 'messages'}-{timezone.localdate()}"
-    disposition = content_disposition_header(True, f"{name}.{file_format}")
-    return StreamingHttpResponse(chunks, content_type, headers={"Content-Disposition": disposition})
+    name = selection.filters.category or selection.filters.lane or "messages"
+    rows = _rows(selection, message_ids, fields)
+    return download(name, file_format, list(tags), rows, list(tags.values()) if hxl else [])
+
+
+def download(
+    name: str, file_format: str, header: Cells, rows: Iterator[Cells], tags: Cells = ()
+) -> StreamingHttpResponse:
+    write, content_type = FORMATS[file_format]
+    headers = {
+        "Content-Disposition": content_disposition_header(
+            True, f"{name}-{timezone.localdate()}.{file_format}"
+        )
+    }
+    return StreamingHttpResponse(write(header, rows, tags), content_type, headers=headers)
 
 
 def _column_for(field: Field) -> tuple[str, str]:

@@ -1,3 +1,7 @@
+import html
+import re
+from urllib.parse import urlencode
+
 import pytest
 
 from ingest.tables.reader import Upload, read_table
@@ -5,6 +9,7 @@ from lexicons.keywords import Keyword
 from triage.accounts.models import AuditEvent
 from triage.categories.catalogue import ensure_category
 from triage.categories.keywords import edit_keywords
+from triage.desk.inbox.filters import Lane
 from triage.setup.files import exports
 from triage.setup.files.importing import ImportOptions, MessageFile
 
@@ -80,6 +85,40 @@ def test_the_inbox_hands_its_filters_to_the_export(pages, make_user):
     client, query = pages(make_user("supervisor")), "category=water&amp;since=2026-03-11"
     assert f"/export/?{query}" in client.get("/inbox/?category=water&since=2026-03-11").content.decode()
     assert 'name="since" value="2026-03-11"' in client.get("/export/?since=2026-03-11").content.decode()
+
+
+@pytest.mark.parametrize(
+    "view",
+    [
+        *("category=water", "category=water&since=", "category=water&order=oldest", "category=water&q=point"),
+        *("category=water&state=to_do", "category=violence", "category=water&lane=urgent", "q=water"),
+        *(f"lane={lane}" for lane in Lane.values if lane != Lane.SCREEN),
+    ],
+)
+def test_from_any_view_the_export_gives_what_its_heading_counts(
+    view, pages, make_user, violence, receive, decide, api, wait
+):
+    user = make_user("supervisor", [violence], is_limited=False)
+    mine, doubted, *_rest = ids = receive("water tank", "water?", "water point", "hello", "thanks", "a road")
+    receive("and a second thing", sender="+256772100000")  # It joins the first message's case.
+    decide(user, "yes", mine, category="water")
+    decide(user, "unsure", doubted, category="water")
+    decide(user, "urgent", *ids[2:4])
+    api(user).post("/api/v1/assignments/", {"messages": [mine], "assignee": f"user-{user.pk}"})
+    wait(days=3)
+
+    client = pages(user)
+    inbox = client.get(f"/inbox/?{view}").text
+    heading = re.search(r'id="total">(\d+)(?: of \d+)? (\w+)', inbox)
+    page = client.get(html.unescape(re.search(r'href="(/export/[^"]*)"', inbox)[1])).text
+    sent = re.findall(r'<input type="hidden" name="(\w+)" value="([^"]*)"', page.split("<main")[1])
+    sent += re.findall(r'name="(likely)" value="(\w+)" checked', page)
+    table = exported(client, urlencode(sent))
+    assert re.search(rf"\b{len(table)} (likely )?message", page)
+    if heading[2].startswith("case"):
+        assert (heading[1], len(table) > 0) == ("1", True) and "(1 case)" in page
+    else:
+        assert len(table) == int(heading[1]) > 0
 
 
 def test_the_page_offers_what_the_heading_counts(api, pages, supervisor, receive):

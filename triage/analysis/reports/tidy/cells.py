@@ -1,0 +1,9 @@
+"""How values are written in every table."""
+
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+
+def moment(at: datetime | None, zone: ZoneInfo) -> str:
+    """With its offset, so that a difference between two is right across a change of the clocks."""
+    return at.astimezone(zone).isoformat(" ", "seconds") if at else ""

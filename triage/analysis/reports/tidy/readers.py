@@ -1,0 +1,98 @@
+"""Who asks for the tidy tables, and which messages and categories they get."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from django.core.exceptions import PermissionDenied
+from django.db.models import Exists, QuerySet
+from django.utils.translation import gettext as _
+
+from ingest.models import Message
+from lexicons.errors import InputError
+from triage.accounts.audit import audit_views
+from triage.accounts.models import Token, User
+from triage.categories.access.masking import mask_numbers, text_for
+from triage.categories.access.visibility import (
+    held_among,
+    holds_on,
+    unrestricted_rows,
+    visible_messages,
+    worked_categories,
+)
+from triage.categories.matrix.arrays import Rows
+from triage.desk.inbox.filters import Filters
+from triage.desk.inbox.selection import Selection
+from triage.fields.models import Field
+from triage.setup.files.exports import MAX_XLSX_ROWS
+
+CHUNK_ROWS = 2000
+
+
+@dataclass(frozen=True)
+class Request:
+    """Texts, fields and restricted messages are given only to those who ask for them."""
+
+    filters: Filters
+    file_format: str = "csv"
+    texts: bool = False
+    restricted: bool = False
+    fields: Sequence[Field] = ()
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Some messages, in the order of their ids."""
+
+    ids: list[int]
+    rows: Rows
+    held: set[int]
+
+
+class Reader:
+    def __init__(self, user: User, token: Token | None, asked: Request) -> None:
+        self.user, self.asked = user, asked
+        self.is_read_only = bool(token and token.is_read_only)
+        if self.is_read_only and asked.restricted:
+            raise PermissionDenied(_("A read-only token never gives restricted messages."))
+        if token and token.scope == Token.Scope.TABLES and asked.texts:
+            raise PermissionDenied(_("This token gives no texts."))
+        self.selection = Selection(user, asked.filters)
+        self.matrix = self.selection.matrix
+        self.categories = [
+            each for each in worked_categories(user) if asked.restricted or not each.restricted
+        ]
+
+    @cached_property
+    def rows(self) -> Rows:
+        """In the order of their ids."""
+        mask = self.selection.mask
+        rows = np.flatnonzero(mask if self.asked.restricted else mask & unrestricted_rows(self.matrix))
+        return rows[np.argsort(self.matrix.message_id[rows])]
+
+    @property
+    def messages(self) -> QuerySet[Message]:
+        visible = visible_messages(self.user)
+        return visible if self.asked.restricted else visible.filter(~Exists(holds_on("pk")))
+
+    def chunks(self, rows: Rows) -> Iterator[Chunk]:
+        """The rule is asked again for each, so a message restricted during a long download is left out."""
+        for start in range(0, len(rows), CHUNK_ROWS):
+            some = rows[start : start + CHUNK_ROWS]
+            ids = self.matrix.message_id[some]
+            seen = sorted(self.messages.filter(pk__in=ids.tolist()).values_list("pk", flat=True))
+            held = held_among(seen) if self.asked.restricted else set()
+            audit_views(self.user, held)
+            yield Chunk(seen, some[np.isin(ids, seen)], held)
+
+    def among(self, message_ids: QuerySet) -> Rows:
+        """The reader's rows that have one of these ids."""
+        return self.rows[self.matrix.mask_of(message_ids)[self.rows]]
+
+    def check_size(self, rows: int) -> None:
+        if self.asked.file_format == "xlsx" and rows > MAX_XLSX_ROWS:
+            raise InputError(_("This table is too large for XLSX. Choose CSV, or a shorter period."))
+
+    def show(self, text: str) -> str:
+        return mask_numbers(text) if self.is_read_only else text_for(self.user, text)
