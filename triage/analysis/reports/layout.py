@@ -114,7 +114,10 @@ def _categories(figures: Figures) -> list[Table]:
     cells = [[_number(line["confirmed"]), _number(line["keyword_matches"])] for line in lines]
     notes = [
         _("A message can be in several categories. Staff have read each confirmed one."),
-        _("A keyword match has one of the category's words, and may be about something else."),
+        _(
+            "Keyword matches also include those that the keywords or the model suggest and nobody has checked, "
+            "so they can be far too high or too low."
+        ),
     ]
     if any(line["estimate"] is not None for line in lines):
         header.append(_("Estimate (90% interval)"))

@@ -8,7 +8,7 @@ from triage.fields.ready_made import READY_MADE
 def call(api):
     """`call(user, "post", "editions", …)` must succeed, and gives the answer's JSON."""
 
-    def send(user, method, path, **body):
+    def send(user, method, path, /, **body):
         answer = getattr(api(user), method)(f"/api/v1/{path}/", body)
         assert answer.status_code < 300, answer.content
         return answer.json() if answer.content else None

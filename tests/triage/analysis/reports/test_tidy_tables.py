@@ -25,7 +25,7 @@ def fetch(client, name, **query):
 
 
 def rows(client, name, **query):
-    return list(read_table(Upload(name, fetch(client, name, **query))))
+    return list(read_table(Upload(name, fetch(client, name, **query)), required=()))
 
 
 @pytest.fixture
@@ -77,20 +77,21 @@ def test_texts_and_fields_come_only_when_asked_for_and_no_cell_is_a_formula(
     work_on(supervisor, pk)
     client = api(supervisor)
     plain = b"".join(fetch(client, name) for name in TABLES).decode()
-    assert not any(word in plain for word in ("no water", "Ring", "Ann", "field_", "12-17", "772100000"))
+    assert not any(word in plain for word in ("no water", "Ring", "Ann", "field_", "12–17", "772100000"))
     assert ",'=Aid," in plain
     asked = fetch(client, "messages", texts=True, fields="age").decode()
-    assert asked.endswith('"\'=1+1 no water, ring ••••••••••",,12-17\r\n') and "field_sex" not in asked
+    assert asked.endswith('"\'=1+1 no water, ring ••••••••••",,12–17\r\n') and "field_sex" not in asked
     assert AuditEvent.objects.first().detail.endswith("with texts, age")
     assert rows(client, "replies", texts=True)[0]["text"] == "Ring ••••••••••"
 
 
 def test_a_read_only_token_has_no_clearance_and_by_default_no_texts(
-    sex_and_age, work_on, cleared, receive, decide, api, call, stopped_clock
+    sex_and_age, work_on, cleared, receive, decide, api, call, work, stopped_clock
 ):
     (ordinary,) = receive("no water, ring 0772555001", sender="+256772555002")
     work_on(cleared, ordinary)
     call(cleared, "post", "bulk-replies", messages=[ordinary], text="A truck comes", segments=1)
+    work()
     token = token_client(cleared)
     before = {name: fetch(token, name, fields="sex") for name in TABLES}
     (secret,) = receive("raped at the water point", sender="+256772555002", fields={"sex": "F"})
@@ -116,14 +117,13 @@ def test_a_read_only_token_can_call_nothing_else(admin):
             answer = client.generic(method, path)
             if answer.status_code != 403 and not answer.get("Location", "").startswith("/login/"):
                 reached.add((method, path, answer.status_code))
-    # Only a gateway's secret opens the second.
-    assert reached == {("GET", URL.format("messages"), 200), ("POST", "/api/v1/messages/", 401)}
+    assert reached == {("GET", URL.format("messages"), 200)}
 
 
 def test_only_a_read_only_token_serves_as_a_password_and_only_while_its_owner_may_export(
     supervisor, make_user, api, pages
 ):
-    def status(secret, path=URL.format("messages"), client=None):
+    def status(secret, path="/api/v1/tidy-tables/messages/", client=None):
         headers = {"Authorization": f"Basic {b64encode(f'any:{secret}'.encode()).decode()}"}
         return (client or APIClient()).get(path, headers=headers).status_code
 

@@ -49,9 +49,9 @@ def test_it_counts_people_and_messages_and_names_what_each_count_is(
     found = report["figures"]
     assert (found["people"], found["messages"]) == (2, 4)
     (line,) = found["categories"]
-    assert (line["confirmed"], line["keyword_matches"], line["estimate"]) == (2, 2, None)
+    assert (line["confirmed"], line["keyword_matches"], line["estimate"]) == (2, 3, None)
     text = word_text(api(supervisor), "weekly-report")
-    assert "Category | Confirmed | Keyword matches\nWater | 2 | 2" in text
+    assert "Category | Confirmed | Keyword matches\nWater | 2 | 3" in text
     assert "Estimate" not in text
 
 

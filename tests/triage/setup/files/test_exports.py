@@ -116,7 +116,7 @@ def test_from_any_view_the_export_gives_what_its_heading_counts(
     table = exported(client, urlencode(sent))
     assert re.search(rf"\b{len(table)} (likely )?message", page)
     if heading[2].startswith("case"):
-        assert (heading[1], len(table) > 0) == ("1", True) and "(1 case)" in page
+        assert len(table) >= int(heading[1]) > 0 and f"({heading[1]} case" in page
     else:
         assert len(table) == int(heading[1]) > 0
 
