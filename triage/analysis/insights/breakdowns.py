@@ -76,7 +76,7 @@ def counts_for(user: User, filters: Filters, by: str = "") -> Lines | list[Line]
     if by == "week":
         return Lines(counter, categories, weeks_of(census, rows))
     if by == "place" or by.isdecimal():
-        return Lines(counter, categories, _places_of(census, rows, _sites(census, by, filters.place)))
+        return Lines(counter, categories, places_of(census, rows, _sites(census, by, filters.place)))
     split = Split(field_named(by), census.matrix, census.readable)
     # Two searches that differ by one message would tell its sender's value.
     if not sees_individuals(user) and (is_by_work or filters.q or filters.sender_of):
@@ -102,7 +102,7 @@ def _sites(census: Census, by: str, place_id: int | None) -> list[Site]:
     raise InputError(_("No place has the level %s.") % by)
 
 
-def _places_of(census: Census, rows: Rows, sites: list[Site]) -> list[Part]:
+def places_of(census: Census, rows: Rows, sites: list[Site]) -> list[Part]:
     """Those that have messages. The last part has the messages that are in none."""
     names = [*((site.pcode, site.name) for site in sites), ("", _("Unknown"))]
     parts = split_rows(rows, census.parts_of(rows, sites), len(names))

@@ -17,6 +17,7 @@ from triage.desk.inbox.models import Event
 
 MOST_TIMED = 3000
 SLOWEST_LISTED = 50
+UNSENT = [Outgoing.State.FAILED, Outgoing.State.EXPIRED]
 DECISIONS = [Event.Kind.YES, Event.Kind.NO, Event.Kind.UNSURE, Event.Kind.DISMISS, Event.Kind.SPAM]
 
 
@@ -70,7 +71,7 @@ def response_times(census: Census, scope: Scope, rows: Rows) -> list[ResponseTim
     known = Q(category=None) | Q(category__in=census.categories)
     decisions = Event.objects.filter(known, kind__in=DECISIONS, message__id__range=span)
     replies = Outgoing.objects.filter(purpose=Outgoing.Purpose.REPLY, in_reply_to__id__range=span).exclude(
-        state__in=[Outgoing.State.FAILED, Outgoing.State.EXPIRED]
+        state__in=UNSENT
     )
     found = []
     for kind, label, firsts in [

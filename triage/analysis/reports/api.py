@@ -9,7 +9,7 @@ from triage.accounts.requests import ApiRequest
 from triage.analysis.reports import commentary, editions, quotes, word
 from triage.analysis.reports import serializers as shapes
 from triage.analysis.reports.editions import Report
-from triage.analysis.reports.figures import Choices, latest_week
+from triage.analysis.reports.figures import latest_week
 from triage.analysis.reports.layout import lay_out
 from triage.analysis.reports.models import Commentary, Edition, Quote
 from triage.analysis.reports.periods import Period
@@ -21,9 +21,9 @@ from triage.desk.inbox.queries import parse_filters
 from triage.fields.catalogue import field_named
 
 
-def chosen(user: User, data: Data) -> tuple[Period, Choices]:
+def chosen(user: User, data: Data) -> tuple[Period, str]:
     period = Period.asked(data.get("since"), data.get("until")) or latest_week(user)
-    return period, Choices(data["basis"], data["level"])
+    return period, data["basis"]
 
 
 def _seen_version(data: Data) -> int | None:
@@ -113,7 +113,7 @@ def clear_quote(request: ApiRequest, data: Data, pk: int) -> Quote:
 
 @endpoint(Can.EXPORT, takes=shapes.TidyRequestSerializer)
 def download_table(request: ApiRequest, data: Data, table: str) -> StreamingHttpResponse:
-    """A tidy table: messages, message-categories, categories, cases, replies or referrals."""
+    """A tidy table: messages, message-categories, categories, estimates, cases, replies or referrals."""
     if table not in TABLES:
         raise Http404
     filters = parse_filters({name: data[name] for name in ("since", "until", "place") if name in data})

@@ -10,7 +10,7 @@ from django.utils import timezone
 from triage.accounts.audit import audit
 from triage.accounts.models import User
 from triage.analysis.reports.commentary import commentary_on
-from triage.analysis.reports.figures import Choices, count_figures, without_restricted
+from triage.analysis.reports.figures import count_figures, without_restricted
 from triage.analysis.reports.models import Edition, Quote, Section
 from triage.analysis.reports.periods import Period
 from triage.analysis.reports.quotes import cleared_quotes
@@ -34,21 +34,21 @@ class Report:
         return [quote.wording for quote in self.quotes]
 
 
-def draft(user: User, period: Period, choices: Choices) -> Report:
+def draft(user: User, period: Period, basis: str) -> Report:
     written = commentary_on(period)
     texts = {name: written[name].text if name in written else "" for name in Section.values}
     versions = {name: written[name].version if name in written else 0 for name in Section.values}
     quotes = list(quotes_in(user, period)[:MOST_QUOTES])
-    return Report(period, count_figures(user, period, choices), texts, quotes, timezone.now(), None, versions)
+    return Report(period, count_figures(user, period, basis), texts, quotes, timezone.now(), None, versions)
 
 
 def quotes_in(user: User, period: Period) -> QuerySet[Quote]:
     return cleared_quotes(user).filter(message__received_at__date__range=period)
 
 
-def save_edition(user: User, period: Period, choices: Choices) -> Edition:
+def save_edition(user: User, period: Period, basis: str) -> Edition:
     """A second try gives the same edition, unless something has changed."""
-    report = draft(user, period, choices)
+    report = draft(user, period, basis)
     with changing():  # An erasure takes the same lock, so no quote can go while it is being linked.
         quotes = set(cleared_quotes(user).filter(pk__in=[quote.pk for quote in report.quotes]))
         last = Edition.objects.filter(**period._asdict()).first()

@@ -1,7 +1,8 @@
 """A report in the reader's language. The page and the Word file both draw this, so they say the same."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from django.contrib.humanize.templatetags.humanize import intcomma
@@ -10,13 +11,16 @@ from django.utils.formats import date_format
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
+from triage.analysis.insights.counts import Count
+from triage.analysis.insights.templatetags.figures import quoted
 from triage.analysis.reports.editions import Report
 from triage.analysis.reports.figures import Basis
 from triage.analysis.reports.models import Section
 from triage.fields.ready_made import label_of
 
-MOST_COLUMNS = 6  # More would not fit on a page, so a wider table is cut in parts.
-HIDDEN, MISSING = "*", "–"
+# More would not fit on a page, so a wider table is cut in parts.
+MOST_COLUMNS, MOST_COLUMNS_OF_ESTIMATES = 6, 4
+HIDDEN = "*"
 
 Figures = dict[str, Any]
 
@@ -101,10 +105,13 @@ def _number(count: int | None) -> str:
     return HIDDEN if count is None else intcomma(count)
 
 
-def _estimate(line: Figures) -> str:
-    if line["estimate"] is None:
-        return MISSING
-    return f"{_number(line['estimate'])} ({_number(line['low'])}–{_number(line['high'])})"
+def _quoted(count: Figures | None) -> str:
+    """An estimate never stands without its interval."""
+    if count is None:
+        return HIDDEN
+    if "estimate" not in count:
+        return _number(*count.values())
+    return quoted(Count(None, None, count["estimate"], count["low"], count["high"]))
 
 
 def _categories(figures: Figures) -> list[Table]:
@@ -113,18 +120,17 @@ def _categories(figures: Figures) -> list[Table]:
     header = [_("Category"), _("Confirmed"), _("Keyword matches")]
     cells = [[_number(line["confirmed"]), _number(line["keyword_matches"])] for line in lines]
     notes = [
-        _("A message can be in several categories. Staff have read each confirmed one."),
+        _("A message can be in several categories."),
         _(
-            "Keyword matches also include those that the keywords or the model suggest and nobody has checked, "
-            "so they can be far too high or too low."
+            "Confirmed messages are those that staff accepted. "
+            "Keyword matches add what keywords or a trusted model suggest and nobody has rejected."
         ),
+        _("They can be far from the true count."),
     ]
     if any(line["estimate"] is not None for line in lines):
         header.append(_("Estimate (90% interval)"))
-        cells = [[*some, _estimate(line)] for some, line in zip(cells, lines, strict=True)]
-        notes.append(
-            _("An estimate is of all the category's messages, read or not, and comes from a sample.")
-        )
+        cells = [[*some, _quoted(line)] for some, line in zip(cells, lines, strict=True)]
+        notes.append(_("An estimate is of the true count, and comes from a random sample."))
     if figures["more_categories"]:
         notes.append(_("Only the largest categories are listed."))
     rows = [Row(capfirst(line["name"]), some, line["depth"]) for some, line in zip(cells, lines, strict=True)]
@@ -132,29 +138,32 @@ def _categories(figures: Figures) -> list[Table]:
 
 
 def _breakdown(figures: Figures, table: Figures) -> Table:
-    titles = {"district": _("People by district"), "sex": _("People by sex"), "age": _("People by age")}
-    if all(count is None for count in table["total"]):
-        return Table(titles[table["by"]], [], _("Too few people wrote for these counts to be shown."))
+    title = {"district": _("By district"), "sex": _("By sex"), "age": _("By age")}[table["by"]]
+    if not any(table["messages"]):
+        return Table(title, [], _("These counts are not shown, because they could give a person away."))
     other = _("Elsewhere or unknown") if table["by"] == "district" else _("Unknown")
     labels = [label_of(value, table["by"]) if value else other for value in table["groups"]]
-    lines = [
-        (_("All who wrote"), table["total"]),
-        *((capfirst(row["name"]), row["counts"]) for row in table["rows"]),
+    rows = [
+        Row(_("People who wrote"), [*map(_number, table["people"])], is_total=True),
+        Row(_("All messages"), [*map(_number, table["messages"])], is_total=True),
+        *(Row(capfirst(row["name"]), [*map(_quoted, row["counts"])], row["depth"]) for row in table["rows"]),
     ]
-    grids = []
-    for start in range(0, len(labels), MOST_COLUMNS):
-        part = slice(start, start + MOST_COLUMNS)
-        rows = [
-            Row(name, [*map(_number, counts[part])], is_total=not at)
-            for at, (name, counts) in enumerate(lines)
-        ]
-        grids.append(Grid([_("Category"), *labels[part]], rows))
     basis = {
-        Basis.CONFIRMED: _("A category counts the people with a confirmed message."),
-        Basis.KEYWORD_MATCHES: _("A category counts the people with keyword matches, confirmed or not."),
+        Basis.CONFIRMED: _("Each category gives its confirmed messages."),
+        Basis.KEYWORD_MATCHES: _("Each category gives its keyword matches."),
+        Basis.ESTIMATE: _(
+            "Each category gives an estimate with its 90% interval, or * where the sample is too small."
+        ),
     }[figures["basis"]]
     hidden = _("* is a count of under five people, or one that would reveal such a count by subtraction.")
-    return Table(titles[table["by"]], grids, f"{basis} {hidden}")
+    most = MOST_COLUMNS_OF_ESTIMATES if figures["basis"] == Basis.ESTIMATE else MOST_COLUMNS
+    width = math.ceil(len(labels) / math.ceil(len(labels) / most))
+    parts = [slice(start, start + width) for start in range(0, len(labels), width)]
+    grids = [
+        Grid([_("Category"), *labels[part]], [replace(row, cells=row.cells[part]) for row in rows])
+        for part in parts
+    ]
+    return Table(title, grids, f"{basis} {hidden}")
 
 
 def _responses(figures: Figures) -> list[Table]:

@@ -1,6 +1,6 @@
 """The days that a report covers."""
 
-from datetime import date, timedelta
+from datetime import date
 from typing import NamedTuple, Self
 from urllib.parse import urlencode
 
@@ -8,10 +8,10 @@ from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
 from lexicons.errors import InputError
+from triage.analysis.insights.census import DAY
+from triage.analysis.insights.figures import FIRST_DAY, LAST_DAY
 
-DAY = timedelta(days=1)
 LONGEST_DAYS = 366
-FIRST_DAY, LAST_DAY = date(1970, 1, 1), date(2999, 12, 31)
 
 
 class Period(NamedTuple):

@@ -7,7 +7,9 @@ import numpy as np
 from django.db.models import Count, Exists, OuterRef
 
 from ingest.models import Outgoing
-from triage.analysis.reports.periods import DAY, Period
+from triage.analysis.insights.census import DAY
+from triage.analysis.insights.workload import UNSENT
+from triage.analysis.reports.periods import Period
 from triage.categories.matrix.arrays import Mask, Matrix, Rows
 from triage.categories.models import Category, Entry, State
 from triage.categories.scheme import with_descendants
@@ -15,8 +17,6 @@ from triage.desk.inbox.cases.grouping import live_needs
 from triage.desk.inbox.models import Case, Event
 from triage.desk.inbox.selection import start_of
 from triage.desk.referrals.models import Referral
-
-UNSENT = [Outgoing.State.FAILED, Outgoing.State.EXPIRED]
 
 
 class Responses:

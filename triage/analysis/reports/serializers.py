@@ -1,17 +1,13 @@
-from functools import partial
-
 from rest_framework import serializers
 
+from triage.analysis.insights.api import CountField, CountsSerializer
 from triage.analysis.reports.commentary import LONGEST_TEXT
 from triage.analysis.reports.figures import Basis
 from triage.analysis.reports.models import Section
 from triage.analysis.reports.quotes import LONGEST_WORDING
-from triage.categories.scheme import MOST_LEVELS
 from triage.core.api import IdField
 from triage.fields.serializers import CommaListField
 from triage.setup.files.exports import FORMATS
-
-CountField = partial(serializers.IntegerField, allow_null=True)
 
 
 class ReportChoicesSerializer(serializers.Serializer):
@@ -21,12 +17,6 @@ class ReportChoicesSerializer(serializers.Serializer):
         Basis.choices,
         default=Basis.CONFIRMED.value,
         help_text="What the tables by district, sex and age count.",
-    )
-    level = serializers.IntegerField(
-        min_value=1,
-        max_value=MOST_LEVELS,
-        default=1,
-        help_text="Which level of the scheme those tables list.",
     )
 
 
@@ -70,12 +60,8 @@ class ReportLineSerializer(serializers.Serializer):
     name = serializers.CharField()
 
 
-class ReportCategorySerializer(ReportLineSerializer):
-    confirmed = serializers.IntegerField()
-    keyword_matches = serializers.IntegerField()
-    estimate = CountField()
-    low = CountField()
-    high = CountField()
+class ReportCategorySerializer(ReportLineSerializer, CountsSerializer):
+    pass
 
 
 class ReportResponseSerializer(ReportLineSerializer):
@@ -85,13 +71,16 @@ class ReportResponseSerializer(ReportLineSerializer):
 
 
 class BreakdownRowSerializer(ReportLineSerializer):
-    counts = serializers.ListField(child=CountField())
+    counts = serializers.ListField(
+        child=serializers.DictField(child=serializers.IntegerField(), allow_null=True)
+    )
 
 
 class ReportBreakdownSerializer(serializers.Serializer):
     by = serializers.CharField()
     groups = serializers.ListField(child=serializers.CharField(), help_text="An empty one is the rest.")
-    total = serializers.ListField(child=CountField(), help_text="People. A null count is hidden.")
+    people = serializers.ListField(child=CountField(), help_text="A null count is hidden.")
+    messages = serializers.ListField(child=CountField())
     rows = BreakdownRowSerializer(many=True)
 
 

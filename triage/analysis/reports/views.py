@@ -13,7 +13,7 @@ from triage.analysis.reports.layout import lay_out
 from triage.analysis.reports.models import Edition
 from triage.analysis.reports.serializers import ReportChoicesSerializer
 from triage.analysis.reports.tidy.downloads import TABLES
-from triage.categories.access.visibility import clearances, known_categories
+from triage.categories.access.visibility import clearances
 from triage.core.abilities import Can
 from triage.core.api import validated
 from triage.core.pages import page
@@ -25,16 +25,15 @@ PAGE_SIZE = 30
 @page(Can.READ)
 def weekly_report(request: PageRequest) -> HttpResponse:
     user = request.user
-    period, choices = chosen(user, validated(ReportChoicesSerializer, request.GET))
-    report = editions.draft(user, period, choices)
+    period, basis = chosen(user, validated(ReportChoicesSerializer, request.GET))
+    report = editions.draft(user, period, basis)
     starred = quotes.quotes_for(user).filter(message__received_at__date__range=period)
     context = {
         "report": report,
         "layout": lay_out(report),
         "period": period,
-        "choices": choices,
+        "basis": basis,
         "bases": Basis.choices,
-        "has_levels": any(category.parent_id for category in known_categories(user)),
         "has_next": period.until < timezone.localdate(),
         "to_clear": starred.filter(cleared_by=None).count(),
         "too_many_quotes": editions.quotes_in(user, period).count() > editions.MOST_QUOTES,

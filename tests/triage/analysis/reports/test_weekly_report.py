@@ -32,7 +32,8 @@ def word_text(client, path):
 
 def cells(found, by):
     (table,) = [each for each in found["breakdowns"] if each["by"] == by]
-    rows = {"all": table["total"]} | {row["category"]: row["counts"] for row in table["rows"]}
+    rows = {row["category"]: [each and max(each.values()) for each in row["counts"]] for row in table["rows"]}
+    rows["all"] = table["messages"]
     return {name: dict(zip(table["groups"], counts, strict=True)) for name, counts in rows.items()}
 
 
@@ -56,9 +57,9 @@ def test_it_counts_people_and_messages_and_names_what_each_count_is(
 
 
 def test_an_estimate_comes_with_its_interval_and_is_the_one_that_the_counts_give(
-    water, receive, supervisor, call, api, figures
+    districts, water, receive, supervisor, call, api, figures
 ):
-    texts = dict(zip(receive(*(texts := ["no water", "a dry pump", "hello"] * 60)), texts, strict=True))
+    receive(*["no water", "a dry pump", "hello"] * 40, place="Jacmel")
     call(supervisor, "post", "sample")
     for draw in call(supervisor, "get", "sample", limit=60)["results"]:
         belongs = [] if "hello" in str(draw) else ["water"]
@@ -68,6 +69,8 @@ def test_an_estimate_comes_with_its_interval_and_is_the_one_that_the_counts_give
     assert line["low"] < line["estimate"] < line["high"]
     assert all(line[name] == count[name] for name in ("confirmed", "estimate", "low", "high"))
     assert "{estimate} ({low}–{high})".format(**line) in word_text(api(supervisor), "weekly-report")
+    (table,) = figures(supervisor, basis="estimate")["breakdowns"]
+    assert table["rows"][0]["counts"] == [{name: line[name] for name in ("estimate", "low", "high")}]
 
 
 def test_small_counts_are_hidden_with_those_that_would_reveal_them(
@@ -96,16 +99,20 @@ def test_small_counts_are_hidden_with_those_that_would_reveal_them(
     assert cells(figures(supervisor, basis="keyword_matches"), "sex")["water"] == {"F": 15, "M": 12}
 
 
-def test_a_parent_and_its_child_are_never_in_one_table_of_people(
+def test_a_parent_counts_its_children_and_cannot_reveal_one_by_subtraction(
     sex_and_age, water, make_category, receive, decide, supervisor, figures
 ):
-    Category.objects.filter(pk=make_category("wells", "well").pk).update(parent=water)
-    for sex in "FM":
-        decide(supervisor, "yes", *receive(*["a dry well"] * 6, fields={"sex": sex}), category="wells")
-    lines = figures(supervisor)["categories"]
-    assert [(line["category"], line["confirmed"]) for line in lines] == [("water", 12), ("wells", 12)]
-    assert list(cells(figures(supervisor), "sex")) == ["all", "water"]
-    assert list(cells(figures(supervisor, level=2), "sex")) == ["all", "wells"]
+    for name in "wells", "taps":
+        Category.objects.filter(pk=make_category(name, name).pk).update(parent=water)
+    for sex, name, count in ("F", "wells", 8), ("M", "wells", 7), ("F", "taps", 2), ("M", "taps", 6):
+        decide(supervisor, "yes", *receive(*[name] * count, fields={"sex": sex}), category=name)
+    found = figures(supervisor)
+    assert [(line["category"], line["confirmed"]) for line in found["categories"]] == [
+        ("water", 23),
+        ("wells", 15),
+        ("taps", 8),
+    ]
+    assert cells(found, "sex") == {name: {"F": 10, "M": 13} for name in ("all", "water")}
 
 
 def test_what_we_did_counts_only_what_happened_in_the_period(

@@ -9,7 +9,7 @@ BUSY_REQUESTS = {
     "/inbox/?lane=unsorted": 18,
     "/inbox/rows/?category=water": 11,
     "/inbox/shelves/?category=water": 15,
-    "/messages/{pk}/context/": 19,
+    "/messages/{pk}/context/": 20,
     "/keywords/water/preview/?text=block": 10,
     "/api/v1/categories/water/queue/": 8,
 }

@@ -39,11 +39,8 @@ def scheme(reader: Reader) -> Iterator[Cells]:
 
 def pairs(reader: Reader) -> Iterator[Cells]:
     """The same messages that Insights counts in each category. So a parent has those of its children."""
-    allowed = np.zeros(len(reader.matrix), bool)
-    allowed[reader.rows] = True
-    census = Census(reader.matrix, allowed, reader.categories, Basis.LIKELY)
     found = np.concatenate(
-        [np.empty(0, PAIR), *(_pairs_in(census, each) for each in rankers_for(reader.categories))]
+        [np.empty(0, PAIR), *(_pairs_in(reader.census, each) for each in rankers_for(reader.categories))]
     )
     reader.check_size(len(found))
     return _stream(reader, found[np.argsort(found["message"], kind="stable")])
@@ -53,6 +50,7 @@ def _pairs_in(census: Census, ranker: Ranker) -> NDArray:
     matrix, category = census.matrix, ranker.category
     confirmed = census.members(category, Basis.ACCEPTED)
     rows = np.union1d(confirmed, census.members(category, Basis.LIKELY))
+    rows = rows[census.allowed[rows]]
     wanted, matches = census.wanted[category][rows], ranker.matches(matrix)[rows]
     found = np.zeros(len(rows), PAIR)
     found["message"], found["category"] = matrix.message_id[rows], category.pk

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy
 
 from ingest.tables.writer import Cells
 from triage.accounts.audit import audit
-from triage.analysis.reports.tidy import categories, messages, work
+from triage.analysis.reports.tidy import categories, estimates, messages, work
 from triage.analysis.reports.tidy.readers import Reader
 from triage.setup.files.exports import download
 
@@ -32,6 +32,7 @@ TABLES = {
         lambda reader: categories.SCHEME_COLUMNS,
         categories.scheme,
     ),
+    "estimates": Table(gettext_lazy("Estimates"), lambda reader: estimates.COLUMNS, estimates.estimates),
     "cases": Table(gettext_lazy("Cases"), lambda reader: work.CASE_COLUMNS, work.cases),
     "replies": Table(
         gettext_lazy("Replies"),

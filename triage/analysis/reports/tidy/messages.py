@@ -8,7 +8,7 @@ from django.db.models import Min, Q
 from ingest.models import Gateway, Message, Outgoing
 from ingest.regional import local_zone
 from ingest.tables.writer import Cells
-from triage.analysis.insights.workload import DECISIONS
+from triage.analysis.insights.workload import DECISIONS, UNSENT
 from triage.analysis.reports.tidy.cells import moment
 from triage.analysis.reports.tidy.readers import Reader
 from triage.categories.learning.queues import urgent_rows
@@ -24,7 +24,6 @@ COLUMNS = (
     *("restricted", "case_id", "first_decision_at", "first_reply_at"),
 )
 TEXT_COLUMNS = ("text", "translation")
-UNSENT = [Outgoing.State.FAILED, Outgoing.State.EXPIRED]
 
 
 def header(reader: Reader) -> list[str]:

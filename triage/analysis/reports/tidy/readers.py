@@ -2,17 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 
 import numpy as np
 from django.core.exceptions import PermissionDenied
 from django.db.models import Exists, QuerySet
+from django.http import Http404
 from django.utils.translation import gettext as _
 
 from ingest.models import Message
 from lexicons.errors import InputError
 from triage.accounts.audit import audit_views
 from triage.accounts.models import Token, User
+from triage.analysis.insights.census import Census
+from triage.analysis.insights.figures import LAST_DAY
 from triage.categories.access.masking import mask_numbers, text_for
 from triage.categories.access.visibility import (
     held_among,
@@ -21,9 +25,10 @@ from triage.categories.access.visibility import (
     visible_messages,
     worked_categories,
 )
-from triage.categories.matrix.arrays import Rows
+from triage.categories.matrix.arrays import Mask, Rows
 from triage.desk.inbox.filters import Filters
 from triage.desk.inbox.selection import Selection
+from triage.detection.places.atlas import current_atlas
 from triage.fields.models import Field
 from triage.setup.files.exports import MAX_XLSX_ROWS
 
@@ -58,6 +63,8 @@ class Reader:
             raise PermissionDenied(_("A read-only token never gives restricted messages."))
         if token and token.scope == Token.Scope.TABLES and asked.texts:
             raise PermissionDenied(_("This token gives no texts."))
+        if asked.filters.place and asked.filters.place not in current_atlas().sites:
+            raise Http404
         self.selection = Selection(user, asked.filters)
         self.matrix = self.selection.matrix
         self.categories = [
@@ -67,9 +74,32 @@ class Reader:
     @cached_property
     def rows(self) -> Rows:
         """In the order of their ids."""
-        mask = self.selection.mask
-        rows = np.flatnonzero(mask if self.asked.restricted else mask & unrestricted_rows(self.matrix))
+        rows = np.flatnonzero(self._mask(self.selection.mask))
         return rows[np.argsort(self.matrix.message_id[rows])]
+
+    @cached_property
+    def census(self) -> Census:
+        return Census(
+            self.matrix,
+            self._mask(self.selection.mask),
+            self.categories,
+            "",
+            self._mask(self.selection.visible),
+        )
+
+    @cached_property
+    def counted_rows(self) -> Rows:
+        """An estimate needs the messages that no queue suggests too, even for someone with limits."""
+        census, filters = self.census, self.asked.filters
+        rows = census.in_period(
+            np.flatnonzero(census.readable),
+            filters.since or date.min,
+            min(filters.until or LAST_DAY, LAST_DAY),
+        )
+        return census.in_place(rows, census.atlas.sites.get(filters.place or 0))
+
+    def _mask(self, mask: Mask) -> Mask:
+        return mask if self.asked.restricted else mask & unrestricted_rows(self.matrix)
 
     @property
     def messages(self) -> QuerySet[Message]:
