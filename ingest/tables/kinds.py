@@ -119,7 +119,7 @@ def read_scheme(source: Source, chosen: Mapping[str, str] | None = None) -> list
         if (kind := CATEGORY_KINDS.get(tidy_name(row["kind"]).casefold())) is None:
             raise table.error(index, f"kind {quoted(row['kind'])} is not cases or count")
         code = codes.setdefault(name.casefold(), Code(name, where=f"{table.name}, {table.where(index)}"))
-        definition = "\n".join(row["definition"].splitlines())
+        definition = "\n".join(row["definition"].replace("\0", "").splitlines())
         for column, cell in {
             "parent": tidy_name(row["parent"]),
             "definition": definition,

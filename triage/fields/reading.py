@@ -12,7 +12,8 @@ from lexicons.words import split_words
 OLDEST = 120
 LARGEST = 10**9 - 1
 NUMBER = r"(\d{1,9})(?:[.,]\d{1,2})?"
-SPAN = re.compile(rf"([^\d.,-]*){NUMBER}(?:\s*(?:[-–—]|to|à|a|إلى)\s*{NUMBER})?(\D*)", re.IGNORECASE)
+# With # or /, it is a spreadsheet's error, such as #DIV/0!.
+SPAN = re.compile(rf"([^\d.,#/-]*){NUMBER}(?:\s*(?:[-–—]|to|à|a|إلى)\s*{NUMBER})?(\D*)", re.IGNORECASE)
 AND_MONTHS = re.compile(
     r"(\d\s*(?:years?|yrs?|ans?)),?\s*(?:and|et)?\s*\d\d?\s*(?:months?|mois)", re.IGNORECASE
 )
