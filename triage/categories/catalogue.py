@@ -11,7 +11,7 @@ from lexicons.errors import InputError
 from ranking.model import MOST_CATEGORIES
 from triage.accounts.audit import audit
 from triage.accounts.models import User
-from triage.categories.access.restrictions import in_steps, restrict_without_sharing
+from triage.categories.access.restrictions import in_steps, restrict_without_sharing, spare_stored_messages
 from triage.categories.learning.scores import keyword_matches
 from triage.categories.matrix.cache import current_matrix
 from triage.categories.matrix.ledger import changing, mark_stale
@@ -136,6 +136,7 @@ def _pass_restriction_down(user: User | None) -> None:
     while children := list(below.all()):
         for child in children:
             child.inherits_clearance = True
+            spare_stored_messages(child)
             _restrict(user, child, list(User.objects.filter(categories=child.parent_id)))
 
 

@@ -31,6 +31,8 @@ class Category(models.Model):
     members = models.ManyToManyField(User, related_name="categories")
     # Its parent restricted it, so whoever is cleared for the parent is made a member here too.
     inherits_clearance = models.BooleanField(default=False)
+    # The last message before it was merged into, or restricted by its parent. See `restrict_by_rule`.
+    spares_through = models.BigIntegerField(default=0)
     due_hours = models.PositiveSmallIntegerField(default=48)
     # The model is stale while these two differ, or once many messages have come since the fit.
     changes = models.BigIntegerField(default=1)

@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from ingest.bulk import insert_rows
@@ -105,7 +105,7 @@ def restrict(
     return len(new)
 
 
-def restrict_without_sharing(category: Category, message_ids: Collection[int], cause: Cause) -> None:
+def restrict_without_sharing(category: Category, message_ids: Collection[int], cause: Cause) -> int:
     """Like `restrict`, but gives the category's staff no message that another category hides from them.
 
     Such a message gets a follow-up's hold, which counts only once its other holds have ended.
@@ -116,8 +116,23 @@ def restrict_without_sharing(category: Category, message_ids: Collection[int], c
         closed_to_some = [other for other in restricted if not staff <= set(other.members.all())]
         theirs = deciding_holds().filter(message__in=list(message_ids), category__in=closed_to_some)
         spared = set(theirs.values_list("message", flat=True))
-        restrict(category, set(message_ids) - spared, cause, apart_from=closed_to_some)
-        restrict(category, spared, Cause.SENDER, apart_from=closed_to_some)
+        count = restrict(category, set(message_ids) - spared, cause, apart_from=closed_to_some)
+        return count + restrict(category, spared, Cause.SENDER, apart_from=closed_to_some)
+
+
+def restrict_by_rule(category: Category, message_ids: Collection[int], cause: Cause) -> int:
+    """Keywords and models that came by a move or a merge open no older message to the category's staff."""
+    with changing():
+        marks = Category.objects.filter(pk=category.pk).values_list("spares_through", flat=True)
+        last_spared = marks.first() or 0
+        older = {pk for pk in message_ids if pk <= last_spared}
+        count = restrict_without_sharing(category, older, cause) if older else 0
+        return count + restrict(category, set(message_ids) - older, cause)
+
+
+def spare_stored_messages(category: Category) -> None:
+    category.spares_through = Message.objects.aggregate(last=Max("pk", default=0))["last"]
+    category.save(update_fields=["spares_through"])
 
 
 class _Arrival(NamedTuple):
@@ -158,7 +173,7 @@ def restrict_follow_ups(messages: Sequence[Message]) -> None:
 def restrict_rows(category: Category, matrix: Matrix, mask: Mask, cause: Cause) -> int:
     """Holds the mask's rows. There may be many, so it uses several short transactions."""
     message_ids = matrix.message_id[np.flatnonzero(mask & ~matrix.held.has(category.pk))].tolist()
-    return sum(restrict(category, some, cause) for some in in_steps(message_ids))
+    return sum(restrict_by_rule(category, some, cause) for some in in_steps(message_ids))
 
 
 def in_steps(message_ids: list[int]) -> list[list[int]]:

@@ -19,4 +19,9 @@ class Migration(migrations.Migration):
             name="inherits_clearance",
             field=models.BooleanField(default=False),
         ),
+        migrations.AddField(
+            model_name="category",
+            name="spares_through",
+            field=models.BigIntegerField(default=0),
+        ),
     ]

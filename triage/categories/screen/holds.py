@@ -13,7 +13,14 @@ from lexicons.readings import Reading
 from lexicons.words import split_words
 from ranking.screen.rules import Rules
 from triage.categories.access.masking import mask_numbers
-from triage.categories.access.restrictions import STEP, SUSPICIONS, lift, restrict
+from triage.categories.access.restrictions import (
+    STEP,
+    SUSPICIONS,
+    lift,
+    restrict,
+    restrict_by_rule,
+    restrict_without_sharing,
+)
 from triage.categories.learning.scores import keyword_matches
 from triage.categories.matrix.cache import current_matrix
 from triage.categories.matrix.ledger import changing, touch
@@ -93,7 +100,10 @@ def hold(findings: Sequence[Finding]) -> list[Finding]:
             for each in found:
                 by_category[each.category][each.message_id] = each.score
             for category, scores in by_category.items():
-                restrict(category, list(scores), cause, scores=scores if cause == Cause.SCREEN else {})
+                if cause == Cause.SCREEN:
+                    restrict(category, list(scores), cause, scores=scores)
+                else:
+                    restrict_by_rule(category, list(scores), cause)
             applied += found
     return applied
 
@@ -157,3 +167,19 @@ def restrict_keyword_matches(category: Category) -> None:
     message_ids = matrix.message_id[rows].tolist()
     for start in range(0, len(message_ids), STEP):
         hold(find_holds(rules, stored_entries(message_ids[start : start + STEP])))
+
+
+def hold_what_was_spared(released_by: Category, message_ids: Collection[int]) -> None:
+    """A moved or merged category left these to the one that hid them. Now that one has let them go."""
+    others = Category.objects.filter(spares_through__gte=min(message_ids)).exclude(pk=released_by.pk)
+    for category in others:
+        older = {pk for pk in message_ids if pk <= category.spares_through}
+        older -= set(
+            category.restrictions.filter(message__in=older)
+            .exclude(cause=Cause.SENDER)
+            .values_list("message", flat=True)
+        )
+        answers = dict(category.verdicts.filter(message__in=older).values_list("message", "answer"))
+        restrict_without_sharing(category, [pk for pk in answers if answers[pk] == Answer.YES], Cause.PERSON)
+        undecided = [pk for pk in older if answers.get(pk) in (None, Answer.UNSURE)]
+        hold(find_holds(current_rules(with_screen=False, only=category), stored_entries(undecided)))

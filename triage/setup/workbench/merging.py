@@ -14,7 +14,7 @@ from lexicons.errors import InputError
 from triage.accounts.audit import audit
 from triage.accounts.models import User
 from triage.categories import catalogue
-from triage.categories.access.restrictions import in_steps
+from triage.categories.access.restrictions import in_steps, spare_stored_messages
 from triage.categories.access.visibility import is_visible_to, known_categories
 from triage.categories.keywords import MOST_KEYWORDS
 from triage.categories.learning.scores import keyword_matches
@@ -160,6 +160,8 @@ def merge(user: User, source: Category, target: Category) -> None:
         for model, key in _tables():
             _move_rows(model, key, source, target)
         _join_settings(source, target)
+        if target.restricted:
+            spare_stored_messages(target)
         source.delete()
         for message_ids in in_steps(regrouped):
             needs_changed.send(Need, message_ids=message_ids)

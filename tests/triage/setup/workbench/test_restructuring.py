@@ -117,7 +117,7 @@ def test_moving_under_a_restricted_parent_hides_and_moving_out_releases_nothing(
 
 @pytest.mark.parametrize(("action", "field"), [("move", "parent"), ("merge", "into")])
 def test_nobody_gains_what_another_category_hides(
-    action, field, water, abuse, make_category, admin, change, cleared, receive, decide, listed
+    action, field, water, abuse, make_category, admin, change, cleared, receive, decide, listed, work
 ):
     fraud = make_category("fraud", "bribe", restricted=True)
     protector, auditor = cleared(abuse), cleared(fraud)
@@ -126,11 +126,11 @@ def test_nobody_gains_what_another_category_hides(
     decide(protector, "yes", report, category="abuse")
     cases = list(Entry.objects.order_by("pk").values_list("case"))
     assert change(admin, "water", action, **{field: "fraud"}).status_code == 200
+    work()
     assert list(Entry.objects.order_by("pk").values_list("case")) == cases
     assert (listed(auditor), sorted(listed(protector))) == ([before], [report, *later])
     decide(protector, "no", report, category="abuse")
-    assert report in listed(auditor)
-    assert report not in listed(admin)
+    assert (sorted(listed(auditor)), listed(admin)) == ([before, report, *later], [])
 
 
 def test_archiving_keeps_everything_and_can_be_undone(
