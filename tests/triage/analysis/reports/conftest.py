@@ -1,5 +1,8 @@
 import pytest
 
+from triage.categories.models import Category
+from triage.categories.verdicts import set_coding, set_verdicts
+from triage.desk.quality.models import Draw
 from triage.fields.models import Field
 from triage.fields.ready_made import READY_MADE
 
@@ -26,3 +29,20 @@ def sex_and_age(db):
 @pytest.fixture
 def cleared(make_user, abuse):
     return make_user("admin", [abuse], is_limited=False, may_see_numbers=True)
+
+
+@pytest.fixture
+def read_sample(call, monkeypatch):
+    """Draws a sample and reads it in bulk. `truth` gives the slug that belongs to a text."""
+
+    def read(user, size, truth):
+        monkeypatch.setattr("triage.desk.quality.samples.SAMPLE_SIZE", size)
+        call(user, "post", "sample")
+        texts = dict(Draw.objects.values_list("message", "message__text"))
+        categories = list(Category.objects.filter(restricted=False))
+        for category in categories:
+            set_verdicts(user, category, [pk for pk in texts if truth.get(texts[pk]) == category.slug], "yes")
+        set_coding(user, list(texts), categories)
+        Draw.objects.update(status=Draw.Status.REVIEWED)
+
+    return read

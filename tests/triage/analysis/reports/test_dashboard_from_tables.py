@@ -45,6 +45,7 @@ def site_with_history(
     work,
     decide,
     call,
+    read_sample,
 ):
     """Four weeks of messages that end in a spike, with every kind of decision, replies and a sample."""
     settings.TIME_ZONE, chance = "Africa/Kampala", random.Random(0)
@@ -63,10 +64,7 @@ def site_with_history(
     ]
     Message.objects.bulk_update(times, ["received_at"])
     work()
-    truth = {
-        pk: TEXTS.get(row[0], "food") for pk, row in zip(ids, rows, strict=True) if "raped" not in row[0]
-    }
-    free = list(truth)[:60]
+    free = [pk for pk, row in zip(ids, rows, strict=True) if "raped" not in row[0]][:60]
     for action, category in (
         ("yes", "wells"),
         ("yes", "food"),
@@ -79,10 +77,7 @@ def site_with_history(
     decide(supervisor, "spam", *chance.sample(free, 4), overwrite=True)
     for pk in chance.sample(free, 3):
         call(supervisor, "post", f"messages/{pk}/replies", text="We are coming", overwrite=True)
-    call(supervisor, "post", "sample")
-    for draw in call(supervisor, "get", "sample", limit=75)["results"]:
-        belongs = next((name for text, name in TEXTS.items() if text in str(draw)), "food")
-        call(supervisor, "post", f"sample/{draw['id']}", categories=[belongs] if belongs else [])
+    read_sample(supervisor, 95, TEXTS)
 
 
 def read_csv(client, path, **query):
@@ -221,7 +216,8 @@ def test_the_tables_reproduce_every_figure_of_the_dashboard(site_with_history, s
         if not category:
             check_trends(book, page, basis)
         if (category, basis) == ("", "likely"):
-            assert all(page.values()) and all(line["counts"]["estimate"] for line in page["categories"])
+            assert [name for name in page if not page[name]] == []
+            assert all(line["counts"]["estimate"] for line in page["categories"])
 
     def chart(name):
         return read_csv(api(supervisor), "insights/download", chart=name, category="food", **days)

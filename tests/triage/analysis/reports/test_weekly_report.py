@@ -57,13 +57,10 @@ def test_it_counts_people_and_messages_and_names_what_each_count_is(
 
 
 def test_an_estimate_comes_with_its_interval_and_is_the_one_that_the_counts_give(
-    districts, water, receive, supervisor, call, api, figures
+    districts, water, receive, supervisor, call, api, figures, read_sample
 ):
     receive(*["no water", "a dry pump", "hello"] * 40, place="Jacmel")
-    call(supervisor, "post", "sample")
-    for draw in call(supervisor, "get", "sample", limit=60)["results"]:
-        belongs = [] if "hello" in str(draw) else ["water"]
-        call(supervisor, "post", f"sample/{draw['id']}", categories=belongs)
+    read_sample(supervisor, 50, {"no water": "water", "a dry pump": "water"})
     (line,) = figures(supervisor)["categories"]
     (count,) = call(supervisor, "get", "counts", **WEEK)["results"]
     assert line["low"] < line["estimate"] < line["high"]
