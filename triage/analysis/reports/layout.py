@@ -125,7 +125,7 @@ def _categories(figures: Figures) -> list[Table]:
             "Confirmed messages are those that staff accepted. "
             "Keyword matches add what keywords or a trusted model suggest and nobody has rejected."
         ),
-        _("They can be far from the true count."),
+        _("Both can be far from the true count."),
     ]
     if any(line["estimate"] is not None for line in lines):
         header.append(_("Estimate (90% interval)"))

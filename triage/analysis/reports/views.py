@@ -18,6 +18,7 @@ from triage.core.abilities import Can
 from triage.core.api import validated
 from triage.core.pages import page
 from triage.fields.models import all_fields
+from triage.setup.files.exports import MAX_XLSX_ROWS
 
 PAGE_SIZE = 30
 
@@ -78,6 +79,7 @@ def tables(request: PageRequest) -> HttpResponse:
         "tables": [
             (reverse("reports:api_table", args=[name]), table.title) for name, table in TABLES.items()
         ],
+        "most_rows": MAX_XLSX_ROWS,
         "names": list(TABLES),
         "fields": all_fields(),
         "is_cleared": bool(clearances(request.user)),

@@ -55,7 +55,7 @@ def site_with_history(
     rows = [(chance.choice([*TEXTS, "raped for water"]), chance.choice(TOWNS), at * 4) for at in range(168)]
     rows += [("flood took our food", "Jacmel", 1)] * 20
     incoming = [
-        Incoming(text, f"+2567721{at:05}", place=town, fields={"sex": chance.choice("FM")})
+        Incoming(text, f"+2567721{at:05}", place=town, fields={"sex": chance.choice("FFFM")})
         for at, (text, town, _hours) in enumerate(rows)
     ]
     ids = [stored.id for stored in store(line, incoming)]
