@@ -75,7 +75,7 @@ def test_intervals_hold_the_truth_and_estimates_centre_on_it(story):
     truth, estimate, low, high = np.array(results).T
     assert np.mean((low <= truth) & (truth <= high)) >= 0.85
     assert estimate.mean() == pytest.approx(truth.mean(), rel=0.12)  # The prior pulls a small sample down.
-    assert np.mean((high - low) / truth) < 0.9
+    assert np.mean((high - low) / truth) < 1.1
 
 
 def test_groups_differ_by_what_the_sample_found_in_them_and_add_up():

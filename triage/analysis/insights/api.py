@@ -6,7 +6,6 @@ from functools import partial
 from django.http import StreamingHttpResponse
 from rest_framework import serializers
 
-from ingest.tables.writer import stream_csv
 from triage.accounts.requests import ApiRequest
 from triage.analysis.insights.breakdowns import Line, Lines, counts_for
 from triage.analysis.insights.downloads import CHARTS
@@ -15,6 +14,7 @@ from triage.core.abilities import Can
 from triage.core.api import Data, endpoint
 from triage.desk.inbox.queries import FilterSerializer, filters_of
 from triage.detection.places.api import PlaceSerializer
+from triage.setup.files.exports import download
 
 CountField = partial(serializers.IntegerField, allow_null=True)
 CategoryField = partial(serializers.CharField, source="category.slug")
@@ -136,9 +136,4 @@ def download_chart(request: ApiRequest, data: Data) -> StreamingHttpResponse:
     """The numbers of one chart of the Insights page, as CSV."""
     figures = figures_for(request.user, data)
     header, rows = CHARTS[data["chart"]](figures)
-    name = f"{data['chart']}-{figures.scope.since}-{figures.scope.until}.csv"
-    return StreamingHttpResponse(
-        stream_csv(header, list(rows)),
-        content_type="text/csv; charset=utf-8",
-        headers={"Content-Disposition": f'attachment; filename="{name}"'},
-    )
+    return download(data["chart"], "csv", header, iter(list(rows)))

@@ -129,6 +129,9 @@ def review(user: User, draw_id: int, slugs: Collection[str], unsure: bool = Fals
         draw.status = Draw.Status.SKIPPED if unsure else Draw.Status.REVIEWED
         if not unsure:
             _save_verdicts(user, draw, categories, slugs)
+            if draw.chance:
+                # An answer would pass for a no in a category that the reader is no longer asked about.
+                draw.sample.tails.exclude(category__in=categories).delete()
         draw.save()
 
 

@@ -130,6 +130,23 @@ def test_a_sample_of_an_older_release_is_still_read_and_counted(analyst, api):
     assert not first.verdicts.exists() and missed(client)["water"]["reviewed"] == 1
 
 
+def test_a_sample_stops_speaking_for_a_category_that_its_reader_is_no_longer_asked_about(analyst, api):
+    client = api(analyst)
+    first, second, *_ = tail_draws(start(client))
+    answer(client, first)
+    Category.objects.filter(slug="health").update(archived=True)
+    answer(client, second)
+    assert [row["reviewed"] for row in missed(client).values()] == [0, 2]
+
+
+def test_someone_with_only_a_restricted_category_can_sample(make_category, make_user, receive, api):
+    client = api(make_user(categories=[make_category("Abuse", "beaten", restricted=True)]))
+    receive("he hit her", "hello", "beaten")
+    for draw in start(client):
+        answer(client, draw, *["abuse"] * ("hit" in draw["message"]["text"]))
+    assert missed(client)["abuse"].items() >= {"tail": 2, "reviewed": 2, "found": 1}.items()
+
+
 def test_empty_screens_say_why(make_user, make_category, api, pages):
     user = make_user()
     assert b"No categories yet" in pages(user).get("/missing/").content
@@ -154,7 +171,7 @@ def test_review_and_teaching_work_by_keyboard(browse, analyst, monkeypatch):
     assert accepted.get().category.slug == "health"
     press("u", 1)
     assert not accepted.exists()
-    press([*"/wat", "Enter", "Enter"], 2)
+    press([*"1/wat", "Enter", "Enter"], 2)
     assert accepted.get().category.slug == "water"
     press("u", 1)
     tab.click("text=Stop and see the estimates")
