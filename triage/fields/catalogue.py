@@ -17,7 +17,7 @@ from triage.fields.ready_made import READY_MADE
 
 MOST_FIELDS = 20
 MOST_GROUPS = 50
-RESERVED = ("week",)  # Counts are grouped by this as they are by a field.
+RESERVED = ("week", "place")  # Counts are grouped by these, and by a level's number, as they are by a field.
 
 
 def field_named(name: str) -> Field:
@@ -80,7 +80,7 @@ def remove_field(user: User, field: Field) -> None:
 
 
 def _save(field: Field) -> None:
-    if not all(field.keys) or set(field.keys) & set(RESERVED):
+    if not all(field.keys) or field.slug in RESERVED or field.slug.isdecimal():
         raise InputError(_("Choose another name for this field."))
     for other in Field.objects.exclude(pk=field.pk):
         if set(other.keys) & set(field.keys):

@@ -24,6 +24,7 @@ def test_an_admin_defines_a_field_that_gateways_then_fill(api, admin, supervisor
         {"name": "Gender", "choices": ["a", "b"]},
         {"name": "Sex"},
         {"name": "Week", "choices": ["a", "b"]},
+        {"name": "2", "choices": ["a", "b"]},
         {"name": "???", "choices": ["a", "b"]},
         {"name": "Camp", "choices": ["north"]},
         {"name": "Camp", "choices": ["north, n", "new, N"]},

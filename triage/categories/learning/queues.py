@@ -17,6 +17,7 @@ from triage.categories.learning.scores import OrderChangedError, Ranker, ranker_
 from triage.categories.learning.summaries import open_panel
 from triage.categories.matrix.arrays import Mask, Matrix, Rows
 from triage.categories.models import Category, ModelVersion, State
+from triage.categories.scheme import linked, with_descendants
 
 Keys = NDArray[np.uint64]
 
@@ -44,8 +45,15 @@ class Cursor:
 
 
 def waiting_rows(matrix: Matrix, category: Category) -> Mask:
-    """Open messages without a verdict in this category."""
-    return (matrix.state == State.OPEN.value) & ~matrix.answered.has(category.pk)
+    """Open messages without a verdict in this category, or a yes in an open one under it."""
+    mask = (matrix.state == State.OPEN.value) & ~matrix.answered.has(category.pk)
+    if below := _open_ids_below(category):
+        mask &= ~matrix.accepted.has(*below)
+    return mask
+
+
+def _open_ids_below(category: Category) -> list[int]:
+    return [each.pk for each in with_descendants(category)[1:] if not each.restricted]
 
 
 def implied_rows(matrix: Matrix, category: Category) -> Mask:
@@ -85,9 +93,17 @@ def unsorted_rows(matrix: Matrix) -> Mask:
 def likely_counts(matrix: Matrix, mask: Mask) -> dict[int, int]:
     """By the id of each unrestricted category, how many open rows of the mask it wants and has not read."""
     panel = open_panel()
-    places = panel.unread_pairs(matrix, mask & (matrix.state == State.OPEN.value))[1]
-    counts = np.bincount(places, minlength=len(panel.rankers))
-    return dict(zip(panel.category_ids.tolist(), counts.tolist(), strict=True))
+    rows, places = panel.unread_pairs(matrix, mask & (matrix.state == State.OPEN.value))
+    sizes = np.bincount(places, minlength=len(panel.rankers))
+    counts = dict(zip(panel.category_ids.tolist(), sizes.tolist(), strict=True))
+    is_taken = matrix.accepted[rows].any()
+    rows, ids = rows[is_taken], panel.category_ids[places[is_taken]]
+    for category in linked(Category.objects.all()) if len(rows) else ():
+        if category.pk in counts and (below := _open_ids_below(category)):
+            counts[category.pk] -= int(
+                np.count_nonzero(matrix.accepted[rows[ids == category.pk]].has(*below))
+            )
+    return counts
 
 
 def urgent_rows(matrix: Matrix) -> Mask:

@@ -3,6 +3,7 @@ import pytest
 from ingest.models import Message
 from triage.categories.access.visibility import clearances, worked_categories
 from triage.categories.models import Category, Entry
+from triage.desk.inbox.counts import counted_sidebar_items
 from triage.desk.inbox.models import Case
 from triage.desk.replies.suggestions import likeliest_templates
 from triage.governance.team.notices import notices_for
@@ -177,3 +178,14 @@ def test_a_parents_rule_and_template_serve_its_children(water, admin, api, make_
     assert Case.objects.get().user == owner
     offered = likeliest_templates(admin, Message.objects.get(), "")
     assert [each.text for each in offered] == ["We will test it.", "A truck is coming.", "Thank you."]
+
+
+def test_a_yes_takes_a_message_out_of_the_parents_queue(water, add, admin, receive, decide, listed):
+    add("Salty", "water")
+    taken, waiting = receive("salty water", "no water")
+    decide(admin, "yes", taken, category="salty")
+    assert (listed(admin, category="water"), listed(admin, category="water", state="accepted")) == (
+        [waiting],
+        [taken],
+    )
+    assert [each.to_read for each in counted_sidebar_items(admin) if each.category == water] == [1]
