@@ -31,10 +31,10 @@ class CountsSerializer(serializers.Serializer):
 class CountLineSerializer(CountsSerializer):
     category = serializers.CharField()
     group = serializers.CharField(allow_null=True, help_text="With `by`: a p-code, a Monday or a value.")
-    label = serializers.CharField(allow_null=True)
+    group_name = serializers.CharField(allow_null=True)
 
     def to_representation(self, instance: Line) -> Data:
-        names = {"category": instance.category.slug, "group": instance.group, "label": instance.label}
+        names = {"category": instance.category.slug, "group": instance.group, "group_name": instance.label}
         return names | asdict(instance.counts)
 
 

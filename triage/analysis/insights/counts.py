@@ -58,11 +58,10 @@ class Counter:
         confirmed = rows[self.confirmed(category)[rows]]
         matches = np.count_nonzero(self.keyword_matches(category)[rows])
         known = shown(len(confirmed), category), shown(matches, category)
-        if (survey := self.survey(category)) is None:
+        if not (survey := self.survey(category)) or not (interval := survey.estimate(rows)):
             return Count(*known)
         held = int(np.count_nonzero(survey.states[confirmed] == LEFT_OUT))
-        interval = [each + held for each in survey.estimate(rows) or ()] or [None] * 3
-        return Count(*known, *interval)
+        return Count(*known, *(each + held for each in interval))
 
     def by_group(self, category: Category, rows: Rows, groups: NDArray, size: int) -> list[Count]:
         """`groups` has a number for each of the rows. Those from 0 to `size - 1` are counted."""

@@ -74,7 +74,8 @@ class Figures:
     @cached_property
     def counts(self) -> Count | None:
         """Of the chosen category."""
-        return self.scope.category and self.counter.count(self.scope.category, self.counter.rows(self.scope))
+        category = self.scope.category
+        return self.counter.count(category, self.counter.rows(self.scope)) if category else None
 
     @cached_property
     def has_estimates(self) -> bool:

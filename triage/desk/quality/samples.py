@@ -51,7 +51,7 @@ def draw_sample(user: User) -> Sample:
             Tail(
                 sample=sample,
                 category=category,
-                size=np.count_nonzero(unread & ~head),
+                size=int(np.count_nonzero(unread & ~head)),
                 unread=packed(matrix, unread),
                 head=packed(matrix, unread & head),
                 by_model=queues.is_trusted(category),
