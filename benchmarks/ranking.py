@@ -1,6 +1,6 @@
 """Measures ranking quality on the Haiti messages.
 
-python -m benchmarks.ranking DATA_FOLDER [quality] [replay] [labels] [lists] [missed] [teaching] [events]
+python -m benchmarks.ranking DATA_FOLDER [quality] [replay] [labels] [lists] [teaching] [events]
     [shared] [news]
 
 With --tuning, the last third of each training file stands in for the dev file, which is never opened.
@@ -20,7 +20,6 @@ from lexicons.words import split_words
 from ranking.evaluation import DEFAULT, KEYWORDS, PAPER, RIVALS, SVM, Study
 from ranking.keyword_records import keyword_records
 from ranking.metrics import quality_of, read_to_goal
-from ranking.proportions import estimate_missed
 from ranking.replay import replay_shared_queue
 from ranking.teaching import most_helpful
 
@@ -157,20 +156,6 @@ def records_of(trial, name):
     )
 
 
-def missed(trial):
-    """How often the 90% interval holds the truth, with 50, 100, 200 and 500 reviews (500 tries each)"""
-    study, chance = trial.study, np.random.default_rng(0)
-    tails = [truth[~study.matches(name)] for name, truth in study.truth.items()]
-
-    def covered(tail, reviewed):
-        found = int(chance.choice(tail, reviewed, replace=False).sum())
-        _, low, high = estimate_missed(len(tail), reviewed, found)
-        return low <= tail.sum() - found <= high
-
-    sizes = (50, 100, 200, 500)
-    show("covered", [np.mean([covered(tail, size) for tail in tails for _ in range(500)]) for size in sizes])
-
-
 def teaching(trial):
     """Mean average precision after 40, 100 and 200 verdicts in each category"""
     study, counts = trial.study, (40, 100, 200)
@@ -213,7 +198,7 @@ def report(part, trial):
 
 
 def main():
-    parts = {part.__name__: part for part in (quality, replay, shared, labels, lists, missed, teaching)}
+    parts = {part.__name__: part for part in (quality, replay, shared, labels, lists, teaching)}
     others = {part.__name__: part for part in (events, news)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
