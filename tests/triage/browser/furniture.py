@@ -156,6 +156,7 @@ class Furniture:
         self.paths += [f"/messages/{broken}/context/", f"/messages/{broken}/discussion/"]
         self.paths += [f"/messages/{broken}/", f"/messages/{beaten}/", "/inbox/groups/?lane=unsorted"]
         self.paths += [f"/inbox/?category={self.water}", "/inbox/?lane=overdue", f"/keywords/{self.water}/"]
+        self.paths.append("/inbox/?lane=all")
 
     def add_outreach(self):
         typed = self.typed

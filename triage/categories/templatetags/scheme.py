@@ -1,9 +1,10 @@
 from collections.abc import Iterable
 
 from django import template
+from django.utils.text import capfirst
 
 from triage.categories.models import Category
-from triage.categories.scheme import in_tree_order
+from triage.categories.scheme import in_tree_order, with_ancestors
 
 register = template.Library()
 
@@ -20,3 +21,8 @@ def to_choose_from(categories: Iterable[Category], chosen: Category | None = Non
 def indent(category: Category) -> str:
     """Browsers do not let CSS indent the options of a list."""
     return INDENT * category.depth
+
+
+@register.filter
+def parents(category: Category) -> str:
+    return " › ".join(capfirst(each.name) for each in with_ancestors(category)[:0:-1])

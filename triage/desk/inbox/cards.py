@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 
 import numpy as np
@@ -15,7 +15,10 @@ from lexicons.keywords import Keyword, match_spans
 from lexicons.readings import corrected_text
 from lexicons.words import split_words
 from triage.categories.access.masking import mask_numbers, text_for
+from triage.categories.access.visibility import known_categories
+from triage.categories.learning.queues import implied_rows
 from triage.categories.learning.search import keywords_to_highlight
+from triage.categories.learning.shared_queue import SharedQueue, Suggestion
 from triage.categories.matrix.arrays import row_blocks
 from triage.categories.matrix.vocabulary import stemmer, texts_of
 from triage.desk.inbox.facts import Facts, facts_of
@@ -38,6 +41,8 @@ class Card:
     facts: Facts
     repeats: bool  # Its ids are of several messages that say the same, and not of one case.
     is_below_fold: bool
+    is_read: bool  # in the shared queue, which gave it an implied no in this category
+    suggestions: Sequence[Suggestion]
     words_for: str = ""
     words_against: str = ""
 
@@ -52,6 +57,14 @@ class Card:
     def id_list(self) -> str:
         return ",".join(map(str, self.ids))
 
+    @property
+    def ticked(self) -> str:
+        return " ".join(each.category.slug for each in self.suggestions if each.ticked)
+
+    @property
+    def listed(self) -> str:
+        return " ".join(each.category.slug for each in self.suggestions if not each.ticked)
+
 
 def cards_for(
     selection: Selection, found: Sequence[Found], *, fold: bool = True, highlight: Sequence[Keyword] = ()
@@ -62,10 +75,13 @@ def cards_for(
     found = [item for item in found if item.row in repeats]
     masked = [mask_numbers(item.message.text) for item in found]
     changes = [json.loads(item.message.entry.corrections) for item in found]
-    hits = match_spans(masked, changes, highlight or _keywords_to_show(selection), stemmer())
+    hits = match_spans(masked, changes, highlight or _keywords_to_show(selection, found), stemmer())
     facts = facts_of(selection, list(repeats.values()))
-    holds = matrix.held[[item.row for item in found]].tolist()
-    category_id = selection.category.pk if selection.category else None
+    rows, category = [item.row for item in found], selection.category
+    is_held = matrix.held[rows].has(category.pk) if category else matrix.held[rows].any()
+    is_read = (
+        implied_rows(matrix, category)[rows] if category and selection.is_ranked else [False] * len(rows)
+    )
     cards = [
         Card(
             message=item.message,
@@ -76,9 +92,13 @@ def cards_for(
             keywords=", ".join({keyword.text: 1 for *_, keyword in spans}) if selection.category else "",
             facts=facts[item.message.pk],
             repeats=len(repeats[item.row]) > 1 and not selection.lists_cases,
-            is_below_fold=item.keyword_match is False and category_id not in held_in,
+            is_below_fold=bool(read or (item.keyword_match is False and not held)),
+            is_read=bool(read),
+            suggestions=item.suggestions,
         )
-        for item, text, changed, spans, held_in in zip(found, masked, changes, hits, holds, strict=True)
+        for item, text, changed, spans, held, read in zip(
+            found, masked, changes, hits, is_held, is_read, strict=True
+        )
     ]
     _explain(selection, cards, found)
     return cards
@@ -121,8 +141,28 @@ def _repeats(selection: Selection, found: Sequence[Found]) -> dict[int, list[int
     return repeats
 
 
-def _keywords_to_show(selection: Selection) -> list[Keyword]:
+def with_other_suggestions(selection: Selection, found: Sequence[Found]) -> list[Found]:
+    """In one category's queue: the other open categories that want each message, whoever works them."""
+    others = [each for each in known_categories(selection.user) if not each.restricted]
+    suggestions = SharedQueue(selection.matrix, others).suggestions(
+        np.array([item.row for item in found], int)
+    )
+    return [
+        replace(
+            item, suggestions=[each for each in own if each.ticked and each.category != selection.category]
+        )
+        for item, own in zip(found, suggestions, strict=True)
+    ]
+
+
+def _keywords_to_show(selection: Selection, found: Sequence[Found]) -> list[Keyword]:
     keywords = list(selection.ranker.keywords) if selection.ranker else []
+    if selection.is_shared:
+        matched = {each.category for item in found for each in item.suggestions if each.keyword_match}
+        theirs = (
+            ranker.keywords for ranker in selection.shared_queue.panel.rankers if ranker.category in matched
+        )
+        keywords = [keyword for listed in theirs for keyword in listed if keyword.strength == "strong"]
     return keywords + keywords_to_highlight(selection.filters.q)
 
 

@@ -7,7 +7,7 @@ from triage.accounts.models import User
 from triage.categories.access.visibility import clearances, worked_categories
 from triage.categories.learning.shared_queue import SharedQueue
 from triage.categories.matrix.cache import current_matrix
-from triage.categories.models import Answer, Category
+from triage.categories.models import Answer, Category, Verdict
 from triage.categories.scheme import with_ancestors
 from triage.categories.verdicts import set_coding
 from triage.desk.inbox.actions import Step, perform
@@ -40,7 +40,7 @@ def code(
     if suggested is None:
         offered = _open_suggestions(worked, ids)
     else:
-        offered = {each: ids for each in worked if each.slug in suggested}
+        offered = _own_yeses(user, suggested, ids) | {each: ids for each in worked if each.slug in suggested}
     included = {above for each in chosen for above in with_ancestors(each)}
 
     def change(objections: Objections) -> list[Step]:
@@ -58,6 +58,18 @@ def code(
 
     detail = ", ".join(each.name for each in chosen)[:LONGEST_DETAIL]
     return perform(user, terms, Action.CODE, ids, change, detail, is_secret=bool({*chosen} & {*cleared}))
+
+
+def _own_yeses(user: User, slugs: Collection[str], message_ids: list[int]) -> dict[Category, list[int]]:
+    """Someone with limits may take back their own yes in a category that they do not work."""
+    found = defaultdict(list)
+    if user.is_limited:
+        yeses = Verdict.objects.filter(user=user, message__in=message_ids, answer=Answer.YES)
+        for verdict in yeses.filter(category__slug__in=slugs, category__restricted=False).select_related(
+            "category"
+        ):
+            found[verdict.category].append(verdict.message_id)
+    return found
 
 
 def _open_suggestions(categories: list[Category], message_ids: list[int]) -> dict[Category, list[int]]:

@@ -48,6 +48,7 @@ class SidebarItem:
     category: Category | None = None
     lane: str = ""
     depth: int = 0
+    is_folded: bool = False
     to_read: int | None = None
     to_do: int | None = None
     unread: int = 0

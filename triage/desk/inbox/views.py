@@ -22,10 +22,10 @@ from triage.core.abilities import Can
 from triage.core.menu import menu_for
 from triage.core.pages import page
 from triage.desk.inbox.actions import WIDE
-from triage.desk.inbox.cards import cards_for
+from triage.desk.inbox.cards import cards_for, with_other_suggestions
 from triage.desk.inbox.cases.owners import assignees
-from triage.desk.inbox.counts import counted_sidebar_items, sidebar_items
-from triage.desk.inbox.filters import Lane, Status
+from triage.desk.inbox.counts import sidebar_items
+from triage.desk.inbox.filters import Filters, Lane, Status
 from triage.desk.inbox.groups import similar_groups
 from triage.desk.inbox.history import RecentActions
 from triage.desk.inbox.languages import language_choices
@@ -89,13 +89,12 @@ def inbox(request: PageRequest) -> HttpResponse:
 
 
 def _own_work(user: User) -> dict[str, str]:
-    """Their own cases, or else what is urgent, or else the queue of theirs with most to read."""
-    items = counted_sidebar_items(user)
+    """Their own cases, or else what is urgent, or else the shared queue."""
+    everything = Selection(user, Filters())
     for lane in (Lane.MINE, Lane.URGENT) if user.can(Can.DECIDE) else ():
-        if any(item.lane == lane and item.to_read for item in items):
+        if (everything.visible & everything.lane_rows(lane)).any():
             return {"lane": lane.value}
-    queues = [(item.to_read or 0, item.category.slug) for item in items if item.category]
-    return {"category": max(queues, key=lambda queue: queue[0])[1]} if queues else {}
+    return {"lane": Lane.ALL.value} if everything.worked else {}
 
 
 def _narrow_to_recent(selection: Selection) -> None:
@@ -125,6 +124,8 @@ def totals(selection: Selection) -> dict[str, Any]:
 
 def _rows(selection: Selection, limit: int) -> dict[str, Any]:
     found, cursor = selection.page(limit)
+    if selection.is_queue and not selection.is_shared and selection.user.can(Can.DECIDE):
+        found = with_other_suggestions(selection, found)
     return {
         "selection": selection,
         "cards": cards_for(selection, found, fold=not selection.filters.ids),

@@ -87,6 +87,25 @@ def test_a_colleagues_reading_spares_only_the_categories_that_they_read_for(
     assert (queue(cook), answers()) == ({}, {"water": "yes", "food": "yes"})
 
 
+def test_someone_with_limits_gives_a_no_elsewhere_only_over_their_own_yes(water, make_user, receive, code):
+    (pk,), plumber = receive("no water and no food"), make_user("analyst", [water])
+    code(plumber, pk, suggested=["food"])
+    assert answers() == {}
+    code(plumber, pk, "food")
+    code(plumber, pk, suggested=["food"])
+    assert answers() == {"food": "no"}
+
+
+def test_a_long_tree_shows_only_the_chosen_branch(water, food, owner, pages, monkeypatch):
+    Category.objects.filter(pk=food.pk).update(parent=water)
+    client = pages(owner)
+    assert client.get("/inbox/").url == "/inbox/?lane=all"
+    assert "queue-food" in client.get("/inbox/?lane=all").text
+    monkeypatch.setattr("triage.desk.inbox.templatetags.sidebar.MOST_UNFOLDED", 1)
+    for query, is_shown in {"lane=all": False, "category=water": True, "category=food": True}.items():
+        assert ("queue-food" in client.get(f"/inbox/?{query}").text) == is_shown
+
+
 def test_only_a_no_that_was_seen_overwrites_a_verdict_and_it_asks_first(owner, make_user, receive, code):
     (pk,), colleague = receive("no water"), make_user()
     code(colleague, pk, "water")

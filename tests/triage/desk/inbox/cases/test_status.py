@@ -133,7 +133,6 @@ def test_a_removed_departments_cases_return_to_the_queues(water, admin, write, c
 
 def test_people_land_in_their_work(case, owner, make_category, make_user, receive, pages):
     make_category("tents", "tent")
-    make_category("air", "air")
     receive("a tent", "two tents")
     assert pages(owner).get("/inbox/")["Location"] == "/inbox/?lane=mine"
-    assert pages(make_user()).get("/inbox/")["Location"] == "/inbox/?category=tents"
+    assert pages(make_user()).get("/inbox/")["Location"] == "/inbox/?lane=all"

@@ -61,11 +61,11 @@ export function remember(keys, rows, text, isDecided = true) {
   if (currentRow().dataset.decided) openNextUndecided();
 }
 
-// `stay` is for marks that leave the message still to be decided.
+// `stay` is for marks that leave the message still to be decided. It gives true if it decided anything.
 export function decide(fields, text, { stay = false, hides = false, url = DECISIONS } = {}) {
   const chosen = (tickedRows().length ? tickedRows() : [currentRow()]).filter((row) => row && !("gone" in row.dataset));
   // A key meant for a next message that is not there must not overturn the last decision.
-  if (isAtEnd() && !stay && !tickedRows().length) return openNextUndecided();
+  if (isAtEnd() && !stay && !tickedRows().length) return void openNextUndecided();
   if (!chosen.length || !isConfirmed(chosen, hides || HARMFUL.includes(fields.action))) return;
   const action = { url, fields: { ...fields, grace: hides }, own: { text, isDecided: !stay } };
   const requests = inParts(chosen.map((row) => ({ ids: idsOf(row), version: seenVersion(row) }))).map((rows) => requestFor(action, rows));
@@ -74,6 +74,7 @@ export function decide(fields, text, { stay = false, hides = false, url = DECISI
   slip.hidden = !hides;
   clearTimeout(slipTimer);
   slipTimer = setTimeout(() => (slip.hidden = true), SLIP_MS);
+  return true;
 }
 
 // With nothing to undo from this visit, it offers the actions of earlier ones.

@@ -1,4 +1,5 @@
 // Keys and buttons. A key presses the button that names it, so the two never disagree.
+import { codingCommand, confirmCodes, findCode, isCoding } from "./coding.js";
 import { hasDrafts, partOfContext, setMode } from "./context.js";
 import { decide, outbox, undo } from "./decisions.js";
 import { currentRow, list, loadMore, rows, step, tick } from "./list.js";
@@ -30,6 +31,8 @@ const commands = {
     typed.form.reset();
     dialog.showModal();
   },
+  "confirm-codes": confirmCodes,
+  "find-code": () => findCode(),
   undo,
   more: loadMore,
   help: () => help.showModal(),
@@ -47,6 +50,7 @@ document.addEventListener("click", (event) => {
   if (!button) return;
   const { command, action, done } = button.dataset;
   button.closest("details.menu")?.removeAttribute("open");
+  if (isCoding && event.detail) button.blur(); // Enter must confirm the codes, and not press this again.
   if (command) commands[command](button.dataset);
   else decide({ action, category: list.dataset.category }, done, { stay: "stay" in button.dataset });
 });
@@ -99,14 +103,19 @@ const keys = {
 };
 
 document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
+  if (event.ctrlKey || event.metaKey || (event.altKey && !isCoding) || document.querySelector("dialog[open]")) return;
   if (event.target.matches("input:not([type=checkbox]), textarea, select") && !event.target.closest("dialog:not([open])")) {
     if (event.key === "Escape") event.target.blur();
     return;
   }
   if (typedAhead !== null) return typeAhead(event); // its letters must not decide messages
-  // On an Arabic or other non-Latin layout, a key counts by its place on the keyboard.
-  const isOtherScript = /^\p{L}/u.test(event.key) && !/^[a-z]/i.test(event.key);
+  const coding = codingCommand(event);
+  if (coding) {
+    event.preventDefault();
+    return event.repeat || coding();
+  }
+  // On an Arabic or other non-Latin layout, and with Alt on a Mac, a key counts by its place on the keyboard.
+  const isOtherScript = (event.altKey || /^\p{L}/u.test(event.key)) && !/^[a-z]$/i.test(event.key) && event.code.startsWith("Key");
   const key = (isOtherScript ? event.code.replace("Key", "") : event.key).toLowerCase();
   const button = document.querySelector(`[data-key="${CSS.escape(key)}"]`);
   if (!button && !keys[key]) return;
@@ -127,6 +136,9 @@ help.querySelector("ul").prepend(
     return line;
   }),
 );
+
+// In All, letters find a category.
+for (const key of isCoding ? document.querySelectorAll("kbd") : []) key.textContent = key.textContent.replace(/^[A-Z]$/, "Alt+$&");
 
 // Choosing Reply or Note goes straight to its box, where letters are text and decide nothing.
 document.querySelector(".modes")?.addEventListener("click", ({ target, detail }) => target.matches("label") && detail && setTimeout(write, 0, target.control.value));

@@ -42,6 +42,7 @@ export function open(row) {
   summary.parentElement.scrollTop = 0;
   context.toggleAttribute("data-repeats", "repeats" in row.dataset);
   showContext("gone" in row.dataset ? null : idsOf(row)[0]);
+  list.dispatchEvent(new Event("opened"));
   if (rows().length - rows().indexOf(row) < LOOK_AHEAD_ROWS) loadMore();
 }
 
@@ -87,8 +88,8 @@ function admit(candidates) {
 }
 
 function markFold() {
-  const first = list.querySelector("li[data-below]");
-  if (first) first.dataset.fold = list.dataset.fold;
+  list.querySelector("li[data-below]:not([data-read])")?.setAttribute("data-fold", list.dataset.fold);
+  list.querySelector("li[data-read]")?.setAttribute("data-fold", list.dataset.read);
 }
 
 export function tick(chosen, isTicked) {
