@@ -16,7 +16,11 @@ import time
 from collections import Counter
 from pathlib import Path
 
-PAGE = 50
+PAGES = ("/inbox/?lane=all", "/api/v1/queue/", "/inbox/shelves/?lane=all", "/inbox/?category=water")
+CHANGES = {
+    "a reading": lambda options, number: read(1),
+    "ten new messages": lambda options, number: receive(options.data, 10, number + 1),
+}
 KEYWORDS = 8
 
 
@@ -69,35 +73,19 @@ def fill(options):
     User.objects.create(username="reader", role="analyst")
 
 
-def first_page(size=PAGE):
-    """What the inbox asks of the engine: the count, the rows, their suggestions and a cursor."""
-    import numpy as np
-
-    from triage.accounts.models import User
-    from triage.categories.access.visibility import visible_rows, worked_categories
-    from triage.categories.learning.queues import best
-    from triage.categories.learning.shared_queue import SharedQueue
-    from triage.categories.matrix.cache import current_matrix
-
-    user, matrix = User.objects.get(username="reader"), current_matrix()
-    queue, visible = SharedQueue(matrix, worked_categories(user)), visible_rows(user, matrix)
-    rows = np.flatnonzero(visible & queue.waiting)
-    rows = rows[best(queue.keys(rows), size)]
-    np.count_nonzero(visible & queue.likely)
-    queue.keep_for_paging()
-    return user, queue, dict(zip(matrix.message_id[rows].tolist(), queue.suggestions(rows), strict=True))
-
-
 def read(count):
     """From the top of the queue. The reader agrees with two ticks in three."""
-    from triage.categories.verdicts import set_coding, set_verdicts
+    from triage.accounts.models import User
+    from triage.desk.inbox.coding import code
+    from triage.desk.inbox.conflicts import Terms
+    from triage.desk.inbox.filters import Filters, Lane
+    from triage.desk.inbox.selection import Selection
 
-    (user, queue, page), chance = first_page(count), random.Random(0)
-    for pk, suggestions in page.items():
-        for each in suggestions:
-            if each.ticked:
-                set_verdicts(user, each.category, [pk], "yes" if chance.random() < 2 / 3 else "no")
-        set_coding(user, [pk], queue.categories)
+    user, chance = User.objects.get(username="reader"), random.Random(0)
+    for found in Selection(user, Filters(lane=Lane.ALL)).page(count)[0]:
+        ticked = [each.category for each in found.suggestions if each.ticked]
+        chosen = [each for each in ticked if chance.random() < 2 / 3]
+        code(user, Terms(), [found.message.pk], chosen, [each.slug for each in ticked])
 
 
 def catch_up():
@@ -111,17 +99,25 @@ def catch_up():
 
 def time_pages(options):
     start(options.folder)
-    import triage.urls  # noqa: F401  A web process has imported these before its first request.
-    from triage.categories.matrix.cache import current_matrix
+    from django.test import Client
 
-    current_matrix()
-    print(f"first page after a refit     {1000 * seconds(first_page):.0f} ms")
-    for label, change in {
-        "a reading": lambda number: read(1),
-        "ten new messages": lambda number: receive(options.data, 10, number + 1),
-    }.items():
-        times = [change(number) or 1000 * seconds(first_page) for number in range(5)]
-        print(f"after {label:22} {statistics.median(times):.0f} ms, at worst {max(times):.0f}", flush=True)
+    from triage.accounts.models import User
+
+    client = Client(headers={"host": "localhost"})
+    client.force_login(User.objects.get(username="reader"))
+
+    def milliseconds(url):
+        started = time.process_time()
+        assert client.get(url).status_code == 200
+        return 1000 * (time.process_time() - started)
+
+    milliseconds("/inbox/?lane=urgent")  # A web process has loaded its code and its templates.
+    print(f"first page after a refit     {milliseconds(PAGES[0]):.0f} ms")
+    for url, (label, change) in itertools.product(PAGES, CHANGES.items()):
+        times = [change(options, number) or milliseconds(url) for number in range(5)]
+        print(
+            f"{url} after {label}: {statistics.median(times):.0f} ms, at worst {max(times):.0f}", flush=True
+        )
 
 
 def main():

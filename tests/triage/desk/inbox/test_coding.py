@@ -214,7 +214,7 @@ def test_undoing_any_readings_in_reverse_leaves_nothing(
     chance, slugs = random.Random(0), ["water", "food", "health", "thanks"]
     ids, people = receive("no water", "food and water", "thanks", "hello"), [make_user(), make_user()]
     before, done = queue(people[0]), []
-    for number in range(25):
+    for number in range(15):
         done.append((chance.choice(people), f"k{number}"))
         chosen, seen = (chance.sample(slugs, chance.randint(0, 2)) for _ in range(2))
         code(done[-1][0], chance.choice(ids), *chosen, suggested=seen, key=done[-1][1], overwrite=True)

@@ -60,6 +60,6 @@ def test_removing_a_restricted_tick_asks_before_it_releases(abuse, make_user, re
 def test_in_a_departments_queue_one_key_gives_it_to_another(make_user, receive, browse):
     (pk,) = receive("no water and no food")
     tab = browse(make_user("analyst", [Category.objects.get(slug="water")]), "/inbox/?category=water")
-    expect(tab.locator("#codes li")).to_have_text(["1Food"])
+    expect(tab.locator("#codes li")).to_have_text(["1 Food"])
     tab.keyboard.type("1y")
     wait_until(lambda: answers(pk) == {"water": "yes", "food": "yes"})

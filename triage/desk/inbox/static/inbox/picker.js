@@ -41,6 +41,7 @@ search.addEventListener("keydown", (event) => {
   if (event.key === "ArrowDown") choices.find((choice) => !choice.hidden)?.focus();
   if (event.key !== "Enter") return;
   event.preventDefault();
+  event.stopPropagation(); // The dialog is about to close, and the page would take this Enter for its own.
   picker.querySelector(".chosen")?.click();
 });
 picker.addEventListener("submit", ({ submitter }) => {
