@@ -34,7 +34,7 @@ function draw(fragment) {
   if (saved.some((part) => part.dataset.mode === "note")) setMode("note");
   // A case opens at its news, and a message that is still to be decided at itself.
   if (isFirst ? unread : wasAtEnd) reading.scrollTop = reading.scrollHeight;
-  else if (isFirst) document.getElementById("summary").scrollIntoView({ block: "nearest" });
+  else if (isFirst) for (const id of ["codes", "summary"]) document.getElementById(id)?.scrollIntoView({ block: "nearest" });
   if (unread && !document.hidden) callApi("POST", `/api/v1/cases/${messageId}/read/`, { last: Number(unread) }).catch(() => {});
 }
 
