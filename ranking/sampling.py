@@ -15,7 +15,7 @@ class Doubts(NamedTuple):
 
 
 def doubts_of(summary: np.ndarray, unread: np.ndarray) -> Doubts:
-    """From the messages' `ranking.shared.SUMMARY`, and which of its codes are unread.
+    """From the messages' summaries (`ranking/shared.py`), and which of its codes are unread.
 
     A doubt weighs more in a small category, where one message is a larger part of the count.
     """

@@ -15,16 +15,19 @@ LISTED_CODES = 5
 TICKED_MATCH = 0.4  # A trusted model unticks a keyword match whose probability is lower.
 SMALLEST_SHARE = 0.002
 
-# What the queue knows of one message. Its codes are places in the list of categories, and the best is first.
-SUMMARY = np.dtype(
-    [
-        ("priority", np.float32),
-        ("code", np.int16, KEPT_CODES),  # -1 where there are too few categories
-        ("probability", np.float16, KEPT_CODES),
-        ("matched", np.bool_, KEPT_CODES),
-        ("wanted", np.bool_, KEPT_CODES),
-    ]
-)
+
+def summary_type(categories: int) -> np.dtype:
+    """What the queue knows of one message. Its codes are places in the list of categories, the best first."""
+    return np.dtype(
+        [
+            ("priority", np.float32),
+            ("code", np.int16, KEPT_CODES),  # -1 where there are too few categories
+            ("probability", np.float16, KEPT_CODES),
+            ("matched", np.bool_, KEPT_CODES),
+            ("wanted", np.bool_, KEPT_CODES),
+            ("all_wanted", np.uint8, ((categories + 7) // 8,)),  # a bit for each category, kept or not
+        ]
+    )
 
 
 def is_trusted(yes_count: int, no_count: int) -> bool:
@@ -70,10 +73,11 @@ class ModelStack:
         return _wanted(self.scores(bag, matches), matches, trusted)
 
     def summarise(self, bag: sparse.csr_matrix, matches: np.ndarray, trusted: np.ndarray) -> np.ndarray:
-        """A SUMMARY for each message. It does not depend on the other messages in the bag."""
+        """A summary for each message. It does not depend on the other messages in the bag."""
         scores = self.scores(bag, matches)
         probabilities, wanted = 1 / (1 + np.exp(-scores.clip(min=-50))), _wanted(scores, matches, trusted)
-        summary = np.zeros(len(matches), SUMMARY)
+        summary = np.zeros(len(matches), summary_type(len(trusted)))
+        summary["all_wanted"] = np.packbits(wanted, axis=1)
         # Finding a message adds more to the recall of a small category, so rare ones are not starved.
         # Of two messages that add as much, the shorter goes first.
         shares = np.maximum(self.shares, SMALLEST_SHARE)
@@ -93,6 +97,17 @@ class ModelStack:
 def _wanted(scores: np.ndarray, matches: np.ndarray, trusted: np.ndarray) -> np.ndarray:
     """A category wants a keyword match, and what its trusted model gives better than even odds."""
     return matches | (trusted & (scores > 0))
+
+
+def wanted_pairs(all_wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """From that field of some summaries, each message's place with the place of each category that wants it.
+
+    >>> [each.tolist() for each in wanted_pairs(np.packbits(np.arange(20).reshape(2, 10) % 9 == 0, axis=1))]
+    [[0, 0, 1], [0, 9, 8]]
+    """
+    octets = np.flatnonzero(all_wanted != 0)
+    bits = np.flatnonzero(np.unpackbits(all_wanted.ravel()[octets]).view(bool))
+    return np.divmod(octets[bits >> 3] * 8 + (bits & 7), max(all_wanted.shape[1] * 8, 1))
 
 
 def ticked_codes(summary: np.ndarray, trusted: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from lexicons.keywords import Keyword
 from ranking.model import PRIOR_ODDS, WordModel
-from ranking.shared import KEPT_CODES, SUMMARY, ModelStack
+from ranking.shared import ModelStack, summary_type, wanted_pairs
 from triage.categories.learning.scores import Ranker, load_models, rankers_for
 from triage.categories.matrix import row_cache
 from triage.categories.matrix.arrays import Mask, Matrix, Rows
@@ -53,22 +53,15 @@ class Panel:
         return blake2b(repr(parts).encode(), digest_size=16).hexdigest()
 
     def summaries(self, matrix: Matrix) -> NDArray:
-        """A `ranking.shared.SUMMARY` for every row."""
+        """A `ranking.shared.summary_type` for every row."""
         return _summaries.get(matrix, self.key, lambda start: self._summaries_from(matrix, start))
 
     def unread_pairs(self, matrix: Matrix, mask: Mask) -> tuple[Rows, NDArray]:
         """Each row of the mask with each category that wants it and has not read it, by its place here."""
         summaries, ids = self.summaries(matrix), self.category_ids.tolist()
         rows = np.flatnonzero(mask & summaries["wanted"][:, 0] & ~matrix.read.has_all(*ids))
-        wanted = summaries["wanted"][rows]
-        # A summary keeps only the best codes, so a row that more categories may want is scored again.
-        is_crowded = wanted[:, -1] & (len(self.rankers) > KEPT_CODES)
-        at, place = np.nonzero(wanted & ~is_crowded[:, None])
-        pairs = [(rows[at], summaries["code"][rows[at], place])]
-        for block, stack, matches in self._blocks(matrix, rows[is_crowded]):
-            at, place = np.nonzero(stack.wanted(matrix.bag(block), matches, self.trusted))
-            pairs.append((block[at], place))
-        rows, places = map(np.concatenate, zip(*pairs, strict=True))
+        at, places = wanted_pairs(summaries["all_wanted"][rows])
+        rows = rows[at]
         is_unread = ~matrix.read.has_each(ids, rows, places)
         return rows[is_unread], places[is_unread]
 
@@ -78,7 +71,7 @@ class Panel:
             row_cache.share(matrix, self.key, self._summaries_from(matrix, 0), always=True)
 
     def _summaries_from(self, matrix: Matrix, start: int) -> NDArray:
-        summaries = np.empty(len(matrix) - start, SUMMARY)
+        summaries = np.empty(len(matrix) - start, summary_type(len(self.rankers)))
         for rows, stack, matches in self._blocks(matrix, np.arange(start, len(matrix))):
             summaries[rows - start] = stack.summarise(matrix.bag(rows), matches, self.trusted)
         return summaries

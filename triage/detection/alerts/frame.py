@@ -32,13 +32,14 @@ def rota_is_empty(user: User) -> Notice | None:
 @notice(Can.DECIDE)
 def alert_reached_nobody(user: User) -> Notice | None:
     """Everyone who can see the message gets this notice, since any of them can take the alert."""
-    calls = Call.objects.filter(alert=OuterRef("pk"), is_chase=False, user__isnull=False)
+    calls = Call.objects.filter(is_chase=False, user__isnull=False)
+    failed = calls.filter(status=Call.Status.FAILED).values(
+        "alert"
+    )  # These are few, even in a flood of alerts.
     stranded = (
         visible_alerts(user)
         .open()
-        .filter(
-            Exists(calls.filter(status=Call.Status.FAILED)), ~Exists(calls.filter(status=Call.Status.MADE))
-        )
+        .filter(~Exists(calls.filter(alert=OuterRef("pk"), status=Call.Status.MADE)), pk__in=failed)
     )
     if ids := ",".join(map(str, stranded.values_list("pk", flat=True)[:LINKED_ONE_BY_ONE])):
         return Notice(
