@@ -41,7 +41,11 @@ def code(
         offered = _open_suggestions(worked, ids)
     else:
         offered = _own_yeses(user, suggested, ids) | {each: ids for each in worked if each.slug in suggested}
-    included = {above for each in chosen for above in with_ancestors(each)}
+    # A yes counts for the parents, which are then not turned down. A restricted one's hold must still be settled.
+    included = {
+        *chosen,
+        *(above for each in chosen for above in with_ancestors(each) if not above.restricted),
+    }
 
     def change(objections: Objections) -> list[Step]:
         Claim.objects.filter(user=user, message__in=ids).delete()
@@ -64,10 +68,8 @@ def _own_yeses(user: User, slugs: Collection[str], message_ids: list[int]) -> di
     """Someone with limits may take back their own yes in a category that they do not work."""
     found = defaultdict(list)
     if user.is_limited:
-        yeses = Verdict.objects.filter(user=user, message__in=message_ids, answer=Answer.YES)
-        for verdict in yeses.filter(category__slug__in=slugs, category__restricted=False).select_related(
-            "category"
-        ):
+        theirs = Verdict.objects.filter(user=user, message__in=message_ids, category__slug__in=slugs)
+        for verdict in theirs.filter(answer=Answer.YES, category__restricted=False):
             found[verdict.category].append(verdict.message_id)
     return found
 

@@ -159,6 +159,16 @@ def test_a_childs_yes_is_never_a_no_for_its_parent(water, food, owner, receive, 
     assert answers() == {"food": "yes"}
 
 
+def test_a_hold_passes_from_a_parent_to_its_child(
+    abuse, make_category, owner, make_user, receive, code, queue
+):
+    child = make_category("assault", restricted=True)
+    Category.objects.filter(pk=child.pk).update(parent=abuse)
+    (pk,), cleared = receive("he raped her"), make_user("analyst", [abuse, child])
+    code(cleared, pk, "assault", suggested=["abuse"])
+    assert (answers(), queue(cleared), queue(owner)) == ({"abuse": "no", "assault": "yes"}, {}, {})
+
+
 def test_a_counted_code_opens_no_case_and_neither_it_nor_an_implied_no_ends_an_alert(
     thanks, owner, make_user, receive, call, code, listed
 ):
