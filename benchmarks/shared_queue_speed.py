@@ -101,6 +101,7 @@ def time_pages(options):
     start(options.folder)
     from django.test import Client
 
+    import triage.wsgi  # noqa: F401  It sets the process up as a web server does.
     from triage.accounts.models import User
 
     client = Client(headers={"host": "localhost"})
@@ -111,7 +112,7 @@ def time_pages(options):
         assert client.get(url).status_code == 200
         return 1000 * (time.process_time() - started)
 
-    milliseconds("/inbox/?lane=urgent")  # A web process has loaded its code and its templates.
+    milliseconds("/inbox/?lane=urgent")  # A web process has loaded its templates.
     print(f"first page after a refit     {milliseconds(PAGES[0]):.0f} ms")
     for url, (label, change) in itertools.product(PAGES, CHANGES.items()):
         times = [change(options, number) or milliseconds(url) for number in range(5)]

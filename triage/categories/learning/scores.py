@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
-from django.db.models import Max
+from django.db.models import Exists, OuterRef
 from django.utils.functional import cached_property
 from django.utils.translation import gettext as _
 from numpy.typing import NDArray
@@ -141,11 +141,10 @@ def load_models(rankers: Sequence[Ranker]) -> list[WordModel | None]:
 def rankers_for(categories: Iterable[Category], last_version_id: int | None = None) -> list[Ranker]:
     """The newest version of each, up to a given id. Weights are fetched only if something must be scored."""
     categories = list(categories)
-    theirs = ModelVersion.objects.filter(category__in=categories)
-    if last_version_id is not None:
-        theirs = theirs.filter(pk__lte=last_version_id)
-    newest = theirs.values("category").annotate(last=Max("pk"))
-    versions = ModelVersion.objects.filter(pk__in=newest.values("last")).defer("weights")
+    stored = ModelVersion.objects.filter(**({} if last_version_id is None else {"pk__lte": last_version_id}))
+    # Asked in this way, SQLite takes the category from its index. In a row, it lies behind the long weights.
+    newer = stored.filter(category=OuterRef("category"), pk__gt=OuterRef("pk"))
+    versions = stored.filter(~Exists(newer), category__in=categories).defer("weights")
     by_category = {version.category_id: version for version in versions}
     return [Ranker(category, by_category.get(category.pk)) for category in categories]
 

@@ -41,7 +41,7 @@ def code(
         offered = _open_suggestions(worked, ids)
     else:
         offered = _own_yeses(user, suggested, ids) | {each: ids for each in worked if each.slug in suggested}
-    # A yes counts for the parents, which are then not turned down. A restricted one's hold must still be settled.
+    # A yes counts for the parents, so they are not turned down. But a restricted one must settle its hold.
     included = {
         *chosen,
         *(above for each in chosen for above in with_ancestors(each) if not above.restricted),
