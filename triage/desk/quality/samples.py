@@ -51,7 +51,7 @@ def draw_sample(user: User) -> Sample:
             Tail(
                 sample=sample,
                 category=category,
-                size=np.count_nonzero(unread & ~head),
+                size=int(np.count_nonzero(unread & ~head)),
                 unread=packed(matrix, unread),
                 head=packed(matrix, unread & head),
                 by_model=queues.is_trusted(category),
@@ -129,6 +129,9 @@ def review(user: User, draw_id: int, slugs: Collection[str], unsure: bool = Fals
         draw.status = Draw.Status.SKIPPED if unsure else Draw.Status.REVIEWED
         if not unsure:
             _save_verdicts(user, draw, categories, slugs)
+            if draw.chance:
+                # An answer would pass for a no in a category that the reader is no longer asked about.
+                draw.sample.tails.exclude(category__in=categories).delete()
         draw.save()
 
 
