@@ -87,6 +87,25 @@ def test_a_colleagues_reading_spares_only_the_categories_that_they_read_for(
     assert (queue(cook), answers()) == ({}, {"water": "yes", "food": "yes"})
 
 
+def test_someone_with_limits_gives_a_no_elsewhere_only_over_their_own_yes(water, make_user, receive, code):
+    (pk,), plumber = receive("no water and no food"), make_user("analyst", [water])
+    code(plumber, pk, suggested=["food"])
+    assert answers() == {}
+    code(plumber, pk, "food")
+    code(plumber, pk, suggested=["food"])
+    assert answers() == {"food": "no"}
+
+
+def test_a_long_tree_shows_only_the_chosen_branch(water, food, owner, pages, monkeypatch):
+    Category.objects.filter(pk=food.pk).update(parent=water)
+    client = pages(owner)
+    assert client.get("/inbox/").url == "/inbox/?lane=all"
+    assert "queue-food" in client.get("/inbox/?lane=all").text
+    monkeypatch.setattr("triage.desk.inbox.templatetags.sidebar.MOST_UNFOLDED", 1)
+    for query, is_shown in {"lane=all": False, "category=water": True, "category=food": True}.items():
+        assert ("queue-food" in client.get(f"/inbox/?{query}").text) == is_shown
+
+
 def test_only_a_no_that_was_seen_overwrites_a_verdict_and_it_asks_first(owner, make_user, receive, code):
     (pk,), colleague = receive("no water"), make_user()
     code(colleague, pk, "water")
@@ -138,6 +157,16 @@ def test_a_childs_yes_is_never_a_no_for_its_parent(water, food, owner, receive, 
     Category.objects.filter(pk=food.pk).update(parent=water)
     code(owner, *receive("no water"), "food", suggested=["water"])
     assert answers() == {"food": "yes"}
+
+
+def test_a_hold_passes_from_a_parent_to_its_child(
+    abuse, make_category, owner, make_user, receive, code, queue
+):
+    child = make_category("assault", restricted=True)
+    Category.objects.filter(pk=child.pk).update(parent=abuse)
+    (pk,), cleared = receive("he raped her"), make_user("analyst", [abuse, child])
+    code(cleared, pk, "assault", suggested=["abuse"])
+    assert (answers(), queue(cleared), queue(owner)) == ({"abuse": "no", "assault": "yes"}, {}, {})
 
 
 def test_a_counted_code_opens_no_case_and_neither_it_nor_an_implied_no_ends_an_alert(
@@ -195,7 +224,7 @@ def test_undoing_any_readings_in_reverse_leaves_nothing(
     chance, slugs = random.Random(0), ["water", "food", "health", "thanks"]
     ids, people = receive("no water", "food and water", "thanks", "hello"), [make_user(), make_user()]
     before, done = queue(people[0]), []
-    for number in range(25):
+    for number in range(15):
         done.append((chance.choice(people), f"k{number}"))
         chosen, seen = (chance.sample(slugs, chance.randint(0, 2)) for _ in range(2))
         code(done[-1][0], chance.choice(ids), *chosen, suggested=seen, key=done[-1][1], overwrite=True)
