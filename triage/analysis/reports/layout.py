@@ -128,6 +128,7 @@ def _categories(figures: Figures) -> list[Table]:
         _("Both can be far from the true count."),
     ]
     if any(line["estimate"] is not None for line in lines):
+        # xgettext:no-python-format
         header.append(_("Estimate (90% interval)"))
         cells = [[*some, _quoted(line)] for some, line in zip(cells, lines, strict=True)]
         notes.append(_("An estimate is of the true count, and comes from a random sample."))
@@ -152,6 +153,7 @@ def _breakdown(figures: Figures, table: Figures) -> Table:
         Basis.CONFIRMED: _("Each category gives its confirmed messages."),
         Basis.KEYWORD_MATCHES: _("Each category gives its keyword matches."),
         Basis.ESTIMATE: _(
+            # xgettext:no-python-format
             "Each category gives an estimate with its 90% interval, or * where the sample is too small."
         ),
     }[figures["basis"]]

@@ -10,7 +10,7 @@ from ingest.regional import local_zone
 from ingest.tables.writer import Cells
 from triage.analysis.insights.workload import DECISIONS, UNSENT
 from triage.analysis.reports.tidy.cells import moment
-from triage.analysis.reports.tidy.readers import Reader
+from triage.analysis.reports.tidy.readers import Reader, covering
 from triage.categories.learning.queues import urgent_rows
 from triage.categories.models import State
 from triage.desk.inbox.models import Event
@@ -43,7 +43,8 @@ def rows(reader: Reader) -> Iterator[Cells]:
     stored += ["text", "entry__translation"] if reader.asked.texts else []
     for chunk in reader.chunks(reader.rows):
         found = {
-            pk: rest for pk, *rest in Message.objects.filter(pk__in=chunk.ids).values_list("pk", *stored)
+            pk: rest
+            for pk, *rest in Message.objects.filter(covering("pk", chunk.ids)).values_list("pk", *stored)
         }
         decided, replied = _first_responses(reader, chunk.ids)
         arrays = (
@@ -88,8 +89,8 @@ def _place_cells(atlas: Atlas) -> dict[int, tuple[str, ...]]:
 
 def _first_responses(reader: Reader, ids: list[int]) -> tuple[dict[int, datetime], dict[int, datetime]]:
     known = Q(category=None) | Q(category__in=reader.categories)
-    decisions = Event.objects.filter(known, kind__in=DECISIONS, message__in=ids).order_by()
-    replies = Outgoing.objects.filter(purpose=Outgoing.Purpose.REPLY, in_reply_to__in=ids)
+    decisions = Event.objects.filter(known, covering("message", ids), kind__in=DECISIONS).order_by()
+    replies = Outgoing.objects.filter(covering("in_reply_to", ids), purpose=Outgoing.Purpose.REPLY)
     return (
         dict(decisions.values_list("message").annotate(Min("at"))),
         dict(replies.exclude(state__in=UNSENT).values_list("in_reply_to").annotate(Min("created_at"))),

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 from django.core.exceptions import PermissionDenied
-from django.db.models import Exists, QuerySet
+from django.db.models import Exists, Q, QuerySet
 from django.http import Http404
 from django.utils.translation import gettext as _
 
@@ -53,6 +53,13 @@ class Chunk:
     ids: list[int]
     rows: Rows
     held: set[int]
+
+
+def covering(field: str, ids: list[int]) -> Q:
+    """At least these ascending ids. Where they lie close together, a range is far quicker than a list."""
+    if ids and ids[-1] - ids[0] < 2 * len(ids):
+        return Q(**{f"{field}__gte": ids[0], f"{field}__lte": ids[-1]})
+    return Q(**{f"{field}__in": ids})
 
 
 class Reader:
@@ -111,10 +118,12 @@ class Reader:
         for start in range(0, len(rows), CHUNK_ROWS):
             some = rows[start : start + CHUNK_ROWS]
             ids = self.matrix.message_id[some]
-            seen = sorted(self.messages.filter(pk__in=ids.tolist()).values_list("pk", flat=True))
+            found = self.messages.filter(covering("pk", ids.tolist())).values_list("pk", flat=True)
+            is_seen = np.isin(ids, list(found))
+            seen = ids[is_seen].tolist()
             held = held_among(seen) if self.asked.restricted else set()
             audit_views(self.user, held)
-            yield Chunk(seen, some[np.isin(ids, seen)], held)
+            yield Chunk(seen, some[is_seen], held)
 
     def among(self, message_ids: QuerySet) -> Rows:
         """The reader's rows that have one of these ids."""
