@@ -96,7 +96,7 @@ class SharedQueue:
         for category in self._restricted:
             if (held := self._held_rows(category)[rows]).any():
                 matches = keyword_matches(self.matrix, category.patterns())
-                for at in np.flatnonzero(held):
+                for at in np.flatnonzero(held).tolist():
                     found[at].append(Suggestion(category, None, True, bool(matches[rows[at]])))
         for at, place in np.argwhere(self._unread_codes(rows, listed_codes(summaries, ticked))).tolist():
             summary = summaries[at]

@@ -110,7 +110,7 @@ def _shared(matrix: Matrix, key: Hashable, count: Callable[[], Counted]) -> Coun
 
 
 def _count_shared_queue(everything: Selection) -> int:
-    key = Visibility.of(everything.user), [category.pk for category in everything.worked]
+    key = Visibility.of(everything.user), tuple(category.pk for category in everything.worked)
     return _shared(
         everything.matrix, key, lambda: everything.count(everything.visible & everything.shared_queue.likely)
     )

@@ -183,8 +183,10 @@ class Selection:
             scores = self.ranker.scores(self.matrix)[rows].tolist()
             matches = self.ranker.matches(self.matrix)[rows].tolist()
         found = [
-            Found(messages[pk], *rest)
-            for pk, *rest in zip(message_ids, rows.tolist(), scores, matches, suggestions, strict=True)
+            Found(messages[pk], row, score, match, own)
+            for pk, row, score, match, own in zip(
+                message_ids, rows.tolist(), scores, matches, suggestions, strict=True
+            )
             if pk in messages
         ]
         held = compress(message_ids, self.matrix.held[rows].any())
