@@ -1,7 +1,8 @@
 """A request that succeeds for every route that plain reading does not reach.
 
 Each chapter gives its cases: a request, then its body and its client if it needs them. It makes things up to
-its bare `yield`, and takes them away after it. Every page is read in between. Bulk work has 1,000 items.
+its bare `yield`, and takes them away after it. Every page is read in between. Bulk work has 1,000 items,
+unless its limit is lower.
 """
 
 import json
@@ -19,8 +20,11 @@ from benchmarks.tour import METRICS_TOKEN
 from tests.support.harness import wait_until
 
 NUMBERS = [f"+5093{number:07}" for number in range(1000)]
+WRITER = "+50938888882"
 TEXTS = ["no water in camp {}?", "some food for tent {}", "the road to school {} is shut"]
 TABLE = "id,speaker,text\n" + "".join(f"{n},{'abc'[n % 3]},{TEXTS[n % 3].format(n)}\n" for n in range(1000))
+# A deployment can have 500.
+TEMPLATES = "name,text\n" + "".join(f"Camp {n},A truck comes to camp {n}.\n" for n in range(400))
 STOP_TOKEN = "from triage.outreach.digests.models import Digest\nprint(Digest.objects.get(sender=None).token)"
 # After a month without a run of retention, the next one waits for an admin.
 WAITING_RUN = """
@@ -62,7 +66,7 @@ def intake(tour):
     yield "POST categories/", {"name": "Fraud", "restricted": True, "keywords": "extortion"}
     yield "POST messages/", {"sender": "+50938888881", "text": "Extortion at the well."}, tour.intake
     known["secret"] = known["messages"]
-    yield "POST messages/", {"sender": "+50938888882", "text": "No water at the hospitl."}, tour.intake
+    yield "POST messages/", {"sender": WRITER, "text": "No water at the hospitl."}, tour.intake
     place = tour.admin.get("/api/v1/places/").json()["results"][0]
     known["places"], tour.place = place["id"], place["pcode"]
     yield "POST users/", {"username": "colleague", "role": "supervisor", "categories": ["fraud"]}
@@ -139,6 +143,7 @@ def cases(tour):
     yield "POST decisions/", {"action": "yes", "messages": many, "key": "kept", **case}
     yield "POST assignments/", {"assignee": f"user-{tour.known['users']}", "messages": many}
     yield "POST outcomes/", {"outcome": "needs_reply", "messages": many, **case}
+    yield "PUT messages/*/language/", {"language": "ht"}
     yield "POST sample/"
     tour.known["sample"] = tour.ids("sample/")[0]
     yield "POST sample/*/", {"categories": ["water"]}
@@ -148,16 +153,50 @@ def cases(tour):
     yield "DELETE views/*/"
 
 
+def follow_up(tour):
+    """The person whose message is known writes again. Returns the new id, once it is triaged."""
+    first = tour.known["messages"]
+    yield "POST messages/", {"sender": WRITER, "text": "The tap is still dry."}, tour.intake
+    later, tour.known["messages"] = tour.known["messages"], first
+    tour.wait_for(f"messages/{later}/", case=first)
+    return later
+
+
+def conversations(tour):
+    known = tour.known
+    known["cases"] = known["messages"]
+    later = yield from follow_up(tour)
+    yield "POST cases/*/read/", {"last": later}
+    yield "POST splits/", {"messages": [later]}
+    yield "POST merges/", {"messages": [known["cases"], later]}
+    yield "POST assignment-rules/", {"assignee": f"user-{known['responders']}", "language": "ht"}
+    first = known["assignment-rules"]
+    yield "POST assignment-rules/", {"assignee": f"user-{known['users']}", "place": known["places"]}
+    yield "PATCH assignment-rules/*/", {"before": first}
+    yield
+    yield "DELETE assignment-rules/*/"
+
+
 def referrals(tour):
     login = json.loads(tour.site.run("add_user", "agency", "--role", "partner", "--json").stdout)
     partner = log_in(tour.site, "agency", login["password"])
     partner.headers["Authorization"] = f"Bearer {login['token']}"
     referral = {"category": "water", "partner": tour.ids("partners/")[0], "shared": ["text"]}
+    many = (yield from arrivals(tour, "+5091", "No water in lane {}."))[:200]  # The most that can go at once.
+    yield "POST decisions/", {"action": "yes", "category": "water", "messages": many}
+    yield "POST bulk-referrals/", {"messages": many, **referral}
+    finished = tour.ids("referrals/", partner)[0]
     yield "POST messages/*/referrals/", referral
+    later = yield from follow_up(tour)
+    yield "PUT referrals/*/follow-ups/", {"follow_ups": [later]}
     yield "GET referrals/", None, partner
     yield "GET /referrals/", None, partner
     yield "POST referrals/*/answer/", {"accept": True}, partner
+    yield "POST referrals/*/progress/", {"kind": "question", "text": "Which tap?"}, partner
+    yield "POST referrals/*/notes/", {"text": "The one at the gate."}
+    yield "GET /referrals/*/", None, partner
     yield
+    yield f"POST referrals/{finished}/outcome/", {"result": "helped", "text": "We mended it."}, partner
     yield "DELETE referrals/*/"
 
 
@@ -167,6 +206,9 @@ def replies(tour):
     bulk = {"messages": messages, "text": "A truck comes on Monday."}
     yield "POST segments/", {"text": "A truck is coming."}
     yield "POST reply-templates/", {"text": "A truck is coming."}
+    wording = {"text": "A truck is coming to {place}.", "translations": {"fr": "Un camion arrive."}}
+    yield "PUT reply-templates/*/", wording
+    yield "POST reply-templates/import/", {"file": TEMPLATES}
     yield "POST messages/*/replies/", {"text": "A truck is coming."}
     yield "PUT acknowledgement/", {"text": "Thank you.", "enabled": False}
     yield "POST bulk-replies/preview/", bulk
@@ -349,7 +391,7 @@ def erasure(tour):
     yield "DELETE messages/*/sender/"
 
 
-FIRST = [intake, accounts, cases, referrals, replies, alerts, broadcasts, polls, uploads]
+FIRST = [intake, accounts, cases, conversations, referrals, replies, alerts, broadcasts, polls, uploads]
 # These leave the workers busy for long, so they follow the reading.
 LAST = [sweeps, erasure, words, screen]
 CHAPTERS = [*FIRST, *LAST]

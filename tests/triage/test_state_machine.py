@@ -4,6 +4,7 @@ For a longer search, set STATE_MACHINE_RUNS to the number of runs. Those are not
 """
 
 import os
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import timedelta
 
@@ -31,10 +32,11 @@ from tests.triage.state_machine.installation import (
     cleared_for,
     rows_of,
 )
-from tests.triage.state_machine.model import NEVER, SENTENCES, Message, Model, Standing
+from tests.triage.state_machine.model import NEVER, SENTENCES, WEEK, Message, Model, Standing
 
 RUNS, STEPS = 4, 25
 RETENTION_DAYS = 30
+ONLOOKERS = ["supervisor", "fraud_officer"]
 
 people = st.sampled_from(["+256772000001", "+256772000002"])
 channels = st.sampled_from(["", "whatsapp:"])
@@ -56,6 +58,7 @@ class Helpline(RuleBasedStateMachine):
         super().__init__()
         self.site, self.wait, self.model = site, wait, Model()
         self.rows, self.exports, self.undoable = {}, [], []
+        self.has_undone = False
 
     def holders(self, message):
         return checks.holders(self.rows[message.id])
@@ -68,9 +71,29 @@ class Helpline(RuleBasedStateMachine):
         row = self.rows[message.id]
         return pick([who for who in STAFF if checks.may_see(who, row) and self.works(who, category)], choice)
 
-    def open_cases(self):
+    def needs(self):
         pairs = [(message, category) for message in self.model.stored for category in message.standings]
-        return [(message, category) for message, category in pairs if message.standing(category).case]
+        return [(message, category) for message, category in pairs if message.standing(category).need]
+
+    def mates(self, message):
+        return checks.case_mates(self.model, self.rows, message)
+
+    def in_cases(self):
+        return [message for message in self.model.stored if self.rows[message.id]["case"]]
+
+    def view_of(self, who):
+        return self.site.desk(who), self.site.results(who, "shelves/")
+
+    @contextmanager
+    def unnoticed(self, message):
+        """What happens to a held message changes no status, owner, unread mark or count for the uncleared."""
+        row = self.rows.get(message.id)
+        before = {who: self.view_of(who) for who in ONLOOKERS if not (row and checks.may_see(who, row))}
+        yield
+        self.look()
+        for who, view in before.items():
+            if not checks.may_see(who, self.rows[message.id]):
+                assert self.view_of(who) == view, f"{who} notices “{message.text}”"
 
     def new_message(self, person, sentence, *, days_ago=0, tagged=True):
         tag, now = f"zqx{len(self.model.messages):03}" if tagged else "", timezone.now()
@@ -83,12 +106,35 @@ class Helpline(RuleBasedStateMachine):
 
     def deliver(self, message, channel):
         body = {"id": str(len(self.model.messages)), "sender": channel + message.person, "text": message.text}
-        message.id = self.site.call("gateway", "post", "messages/", **body).json()["id"]
-        self.site.run(READING_JOBS)
+        firsts = [each for each in self.model.earlier(message) if each.id in self.rows]
+        firsts = [each for each in firsts if (self.rows[each.id]["case"] or {}).get("id") == each.id]
+        recent = [each for each in firsts if self.takes_follow_ups(each)]
+        old = [each for each in firsts if each.resolved_at and each.resolved_at < timezone.now() - WEEK]
+        secrets = {name for each in recent if each.resolved_at for name in self.holders(each)}
+        with self.unnoticed(message):
+            message.id = self.site.call("gateway", "post", "messages/", **body).json()["id"]
+            self.site.run(READING_JOBS)
+        row = self.rows[message.id]
+        assert secrets <= row["holds"].keys(), f"“{message.text}” follows a restricted case, but is not held"
+        assert not any(each in old for each in self.mates(message)), f"“{message.text}” reopened an old case"
+        alike = [each for each in recent if self.holders(each) == self.holders(message)]
+        if message.sentence == "STOP" or row["state"] != "open":
+            assert not row["case"]
+        elif any(self.rows[each.id]["state"] != "spam" for each in alike):
+            assert row["case"], f"“{message.text}” did not join its case"
+            assert row["case"]["unread"]
+            assert row["case"]["status"] != "resolved"
+
+    def takes_follow_ups(self, message):
+        if message.resolved_at:
+            return message.resolved_at > timezone.now() - WEEK
+        return self.rows[message.id]["case"]["status"] != "resolved"
 
     def note_verdict(self, message, category, answer):
         is_restricted = category in self.model.restricted
         message.decide(category, answer, is_restricted=is_restricted)
+        if answer == "yes":
+            message.set_aside_by.clear()  # To accept it is to reopen it.
         if is_restricted:
             self.model.disputed |= {message.sentence, message.translation}
 
@@ -103,7 +149,12 @@ class Helpline(RuleBasedStateMachine):
         self.remember(who, f"decisions/{response.json()['key']}/", message, touched)
 
     def remember(self, who, path, message, touched):
-        self.undoable.insert(0, (who, path, message, {name: message.standing(name) for name in touched}))
+        standings = {name: message.standing(name) for name in touched}
+        self.undoable.insert(0, (who, path, message, standings, set(message.set_aside_by)))
+
+    def forget_repeat(self, message, category):
+        """A verdict may have changed nothing. If it repeats a colleague's, their undo no longer removes it."""
+        self.undoable = [each for each in self.undoable if not (each[2] is message and category in each[3])]
 
     @initialize(person=people, texts=st.lists(sentences, min_size=2, max_size=3))
     def start_with_a_conversation(self, person, texts):
@@ -142,7 +193,7 @@ class Helpline(RuleBasedStateMachine):
         self.post_decision(who, message, [category], action=answer, category=category)
         self.note_verdict(message, category, answer)
         if message.standing(category) == before:
-            self.undoable.pop(0)  # It may have changed nothing, and then its undo does nothing either.
+            self.forget_repeat(message, category)
 
     @with_messages
     @rule(which=early_choices, who=choices, category=categories)
@@ -156,7 +207,7 @@ class Helpline(RuleBasedStateMachine):
             message.sent_to.add(category)
             message.hold_again(category)
         if message.standing(category) == before:
-            self.undoable.pop(0)
+            self.forget_repeat(message, category)
 
     @with_messages
     @rule(which=early_choices, who=choices, action=st.sampled_from(["dismiss", "spam", "reopen"]))
@@ -189,8 +240,10 @@ class Helpline(RuleBasedStateMachine):
     @precondition(lambda self: self.undoable)
     @rule(which=early_choices)
     def undo(self, which):
-        who, path, message, standings = self.undoable.pop(which % len(self.undoable))
+        who, path, message, standings, set_aside_by = self.undoable.pop(which % len(self.undoable))
         if self.site.call(who, "delete", path, overwrite=True, may_refuse=[400, 404, 409]):
+            self.has_undone = True
+            message.set_aside_by |= set_aside_by
             for category, standing in standings.items():
                 message.set_standing(category, standing)
             if not standings:
@@ -200,10 +253,10 @@ class Helpline(RuleBasedStateMachine):
     @rule(which=early_choices, who=choices, answer=st.sampled_from(["yes", "no"]), data=st.data())
     def undo_after_a_colleague_has_acted(self, which, who, answer, data):
         """The single rules seldom fall into this order, and undo is most likely to go wrong in it."""
-        count = len(self.undoable)
+        earlier = list(self.undoable)
         self.give_verdict(which, who, "abuse", answer)
         self.promises_hold()
-        ours = self.undoable[: len(self.undoable) - count]
+        ours = [each for each in self.undoable[:1] if each not in earlier]
         meanwhile = data.draw(st.sampled_from(["translate", "set aside", "accept the first"]))
         if meanwhile == "translate":
             self.translate(which, 0, data.draw(sentences))
@@ -211,33 +264,103 @@ class Helpline(RuleBasedStateMachine):
             self.set_aside_or_reopen(which, 0, "dismiss")
         else:
             self.give_verdict(0, 0, "abuse", "yes")
-        for decision in ours:
+        for decision in (each for each in ours if each in self.undoable):
             self.promises_hold()
             self.undo(self.undoable.index(decision))
 
-    @precondition(open_cases)
+    @precondition(needs)
     @rule(which=early_choices, who=choices, outcome=st.sampled_from(["resolved", "needs_action"]))
     def set_outcome(self, which, who, outcome):
-        message, category = pick(self.open_cases(), which)
+        message, category = pick(self.needs(), which)
         body = {"messages": [message.id], "category": category, "outcome": outcome}
-        self.site.call(self.reader(message, who, category), "post", "outcomes/", **body)
-        self.note_outcome(message, category, "resolved" if outcome == "resolved" else "open")
+        with self.unnoticed(message), self.resolving(message):
+            self.site.call(self.reader(message, who, category), "post", "outcomes/", **body)
+            self.note_outcome(message, category, "resolved" if outcome == "resolved" else "open")
 
-    def note_outcome(self, message, category, case):
-        message.standings[category] = replace(message.standing(category), case=case)
-        if case == "resolved":
+    @with_messages
+    @rule(which=early_choices, who=choices)
+    def resolve(self, which, who):
+        """The whole case, in the categories that they know."""
+        message = pick(self.in_cases() or self.model.stored, which)
+        who, mates = self.reader(message, who), self.mates(message)
+        with self.unnoticed(message), self.resolving(message):
+            self.site.call(who, "post", "outcomes/", messages=[message.id], outcome="resolved", note="Done.")
+            for each, category in self.needs():
+                if each in mates and self.works(who, category) and self.rows[each.id]["state"] == "open":
+                    self.note_outcome(each, category, "resolved")
+
+    @contextmanager
+    def resolving(self, message):
+        was_open = not self.is_resolved(message)
+        yield
+        self.look()
+        for each in self.mates(message) if was_open and self.is_resolved(message) else []:
+            each.resolved_at = timezone.now()
+
+    def is_resolved(self, message):
+        return (self.rows[message.id]["case"] or {}).get("status") == "resolved"
+
+    @precondition(in_cases)
+    @rule(which=early_choices, sentence=sentences, days=st.sampled_from([None, 0, 6, 8]))
+    def follow_up(self, which, sentence, days):
+        """The person writes again: at once, or some days after their case was resolved."""
+        message = pick(self.in_cases(), which)
+        if days is not None:
+            self.resolve(which, -1)
+            self.promises_hold()
+            self.wait(days=days)
+        self.receive(message.person, "", sentence)
+
+    @precondition(in_cases)
+    @rule(which=early_choices, who=choices, owner=st.sampled_from(list(STAFF)))
+    def assign(self, which, who, owner):
+        message = pick(self.in_cases(), which)
+        body = {"messages": [message.id], "assignee": self.site.keys[owner]}
+        refusals = [400] if self.holders(message) else []
+        with self.unnoticed(message):
+            self.site.call(self.reader(message, who), "post", "assignments/", may_refuse=refusals, **body)
+
+    @precondition(lambda self: any(len(self.mates(each)) > 1 for each in self.in_cases()))
+    @rule(which=early_choices, who=choices)
+    def split(self, which, who):
+        message = pick([each for each in self.in_cases() if len(self.mates(each)) > 1], which)
+        rest = [each for each in self.mates(message) if each is not message]
+        with self.unnoticed(message):
+            self.site.call(self.reader(message, who), "post", "splits/", messages=[message.id])
+        assert (self.mates(message), self.mates(rest[0])) == ([message], rest)
+
+    @with_messages
+    @rule(which=early_choices, other=choices, who=choices)
+    def merge(self, which, other, who):
+        one, two = pick(self.model.stored, which), pick(self.model.stored, other)
+        is_alike = (one.person, self.holders(one)) == (two.person, self.holders(two))
+        may_merge, both = is_alike and two not in self.mates(one), self.mates(one) + self.mates(two)
+        with self.unnoticed(one):
+            who, body = self.reader(one, who), {"messages": [one.id, two.id], "may_refuse": [400, 404]}
+            assert bool(self.site.call(who, "post", "merges/", **body)) == may_merge
+        assert not may_merge or self.mates(one) == sorted(both, key=lambda each: each.id)
+
+    def note_outcome(self, message, category, need):
+        message.standings[category] = replace(message.standing(category), need=need)
+        message.reopened.discard(category)
+        if need == "resolved":
             message.paused_until[category] = NEVER
         elif message.paused_until.get(category) == NEVER:
             message.paused_until[category] = timezone.now()
 
-    @precondition(open_cases)
-    @rule(which=early_choices, who=choices)
-    def refer(self, which, who):
-        message, category = pick(self.open_cases(), which)
+    @precondition(needs)
+    @rule(which=early_choices, who=choices, with_follow_ups=st.booleans())
+    def refer(self, which, who, with_follow_ups):
+        message, category = pick(self.needs(), which)
         body = {"category": category, "partner": self.site.partner.pk, "shared": ["text", "translation"]}
         body |= {"ground": "consent", "ground_note": "Agreed by phone."}
         who, path = self.reader(message, who, category), f"messages/{message.id}/referrals/"
-        if self.site.call(who, "post", path, may_refuse=[409] * (category in message.referrals), **body):
+        ticked = self.mates(message) if with_follow_ups else []
+        refusals = [409] * (category in checks.referred_in(self.model, self.rows, message))
+        if self.site.call(who, "post", path, may_refuse=refusals, follow_ups=[m.id for m in ticked], **body):
+            for each in self.mates(message):
+                each.referrals.pop(category, None)  # A suspended one gives way.
+                each.shared |= each in ticked
             message.referrals[category] = bool(self.holders(message))
             self.note_outcome(message, category, "open")
 
@@ -276,8 +399,8 @@ class Helpline(RuleBasedStateMachine):
         self.site.call("admin", "post", "categories/health/restriction/", cleared=cleared_for("health"))
         self.model.restricted.add("health")
         for message in self.model.stored:
-            if case := message.standing("health").case:
-                message.standings["health"] = Standing(case, kept=True)
+            if need := message.standing("health").need:
+                message.standings["health"] = Standing(need, kept=True)
 
     @rule(who=st.sampled_from(EXPORTERS))
     def export(self, who):
@@ -331,21 +454,46 @@ class Helpline(RuleBasedStateMachine):
     def let_the_workers_catch_up(self):
         self.site.run_every_job()
 
+    def look(self):
+        """Reads how things stand, and tells the model what follows from that."""
+        rows = {int(row["id"]): row for row in rows_of(self.site.export("director"))}
+        checks.no_message_is_lost_or_brought_back(self.model, rows)
+        messages, cases = self.site.desk("director")
+        for pk, message in messages.items():
+            holds = {each["category"]: each["held_by"] for each in message["categories"] if each["held_by"]}
+            rows[pk] |= {"case": cases.get(message["case"]), "holds": holds}
+        before, self.rows = self.rows, rows
+        for message in self.model.stored:
+            was = before.get(message.id)
+            # Whoever set a message aside before it was held did not know that it is sensitive.
+            if rows[message.id]["state"] == "open" or (self.holders(message) and not (was and was["holds"])):
+                message.set_aside_by.clear()
+            if not self.is_resolved(message):
+                message.resolved_at = None
+            if was and was["case"]:
+                self.note_reopening(message, was["case"])
+        self.has_undone = False
+
+    def note_reopening(self, message, was):
+        """Only a message that joins a resolved case reopens its needs, and only undo takes that back."""
+        has_grown = any(each.id not in was["messages"] for each in self.mates(message))
+        for category, outcome in checks.needs_in(self.rows[message.id]).items():
+            need = message.standing(category).need
+            if (need, outcome) == ("resolved", "open") and was["status"] == "resolved" and has_grown:
+                self.note_outcome(message, category, "open")
+                message.reopened.add(category)
+            elif (need, outcome) == ("open", "resolved") and self.has_undone and category in message.reopened:
+                self.note_outcome(message, category, "resolved")
+
     @invariant()
     def promises_hold(self):
-        site, model = self.site, self.model
-        rows = {int(row["id"]): row for row in rows_of(site.export("director"))}
-        checks.no_message_is_lost_or_brought_back(model, rows)
-        for message in model.stored:
-            # Whoever set a message aside before it was held did not know that it is sensitive.
-            was_held = message.id in self.rows and self.holders(message)
-            if rows[message.id]["state"] == "open" or (checks.holders(rows[message.id]) and not was_held):
-                message.set_aside_by.clear()
-        self.rows = rows
+        self.look()
+        site, model, rows = self.site, self.model, self.rows
         checks.reports_and_follow_ups_are_held(model, rows)
         checks.staff_see_only_what_they_are_cleared_for(site, model, rows)
         checks.the_partner_sees_just_what_is_referred(site, model, rows)
-        checks.cases_are_whole(model, rows)
+        checks.needs_are_whole(model, rows)
+        checks.cases_are_whole(site, model, rows)
         checks.every_message_waits_for_someone(site, model, rows)
         self.wait(minutes=1)
 

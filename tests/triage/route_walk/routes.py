@@ -20,7 +20,6 @@ MODELS = {
     "discussions": "discussions.Chat",
     "examples": "categories.ScreenExample",
     "groups": "announcements.Group",
-    "join": "accounts.User",
     "lab": "lab.Experiment",
     "outbox": "ingest.Outgoing",
     "place-spellings": "gazetteer.PlaceName",

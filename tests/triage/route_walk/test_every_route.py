@@ -16,10 +16,10 @@ from django.db import transaction
 from rest_framework.test import APIClient
 
 from tests.triage.route_walk.routes import CannotFillError, all_routes
-from tests.triage.route_walk.world import MARKER, NUMBERS, World
+from tests.triage.route_walk.world import MARKER, NUMBERS, UNSHARED, World
 from triage.categories.matrix.ledger import rebuild_matrices
 from triage.categories.models import Ledger
-from triage.core.abilities import abilities_of
+from triage.core.abilities import Can, abilities_of
 
 METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"]
 PUBLIC = {"/login/", "/login/code/", "/logout/", "/language/", "/healthz"}
@@ -31,7 +31,7 @@ SELF_GUARDED = {
     "/join/<int:pk>/<slug:token>/",
 }
 SCHEMA = "/api/schema/"
-REFERRAL_ROUTES = {"/referrals/", "/api/v1/referrals/"}
+REFERRAL_ROUTES = {"/referrals/", "/referrals/<int:pk>/", "/api/v1/referrals/"}
 # What differs between two answers with the same meaning: tokens, keys and images of secrets.
 NOISE = re.compile(r"[A-Za-z0-9+/=_-]{32,}|\b[0-9a-f]{16}\b")
 
@@ -120,6 +120,7 @@ def test_the_marker_is_found_only_where_it_belongs(world, pages):
         "/api/v1/messages/",
         "/api/v1/export/",
         "/messages/<int:pk>/context/",
+        "/api/v1/messages/<int:pk>/conversation/",
         "/outbox/",
         "/audit/",
     }
@@ -154,6 +155,7 @@ def fault_in(route, method, name, user, status, text):
     faults = {
         "a failure": status >= 500,
         "the marker": name not in ("insider", "referred") and MARKER in text.lower(),
+        "a follow-up that was not ticked": name == "referred" and UNSHARED in text.lower(),
         "a phone number": name != "insider" and any(number[4:] in text for number in NUMBERS),
         "its own rule forbids that": route.access
         and route.access[method] not in abilities_of(user)
@@ -164,16 +166,17 @@ def fault_in(route, method, name, user, status, text):
 
 def test_no_page_or_count_changes_for_the_uncleared_when_a_secret_comes(world, pages, stopped_clock):
     """A marker cannot show a leak through a count, a rank or an empty list. A comparison can."""
-    admin = Visitor(world.outsiders["admin"], pages)
+    admin, partner = (Visitor(world.outsiders[role], pages) for role in ("admin", "partner"))
     asked = []
     for route in all_routes():
         if "GET" in (route.access or {}) and route.pattern != SCHEMA:
             with suppress(CannotFillError):  # Of a kind that only the secret brings. The other test walks it.
-                asked += itertools.product(["GET"], route.paths(world.arguments()), queries_for(route, world))
+                who = [partner if route.access["GET"] == Can.TAKE_REFERRALS else admin]
+                asked += itertools.product(who, route.paths(world.arguments()), queries_for(route, world))
 
     def look():
         with transaction.atomic():
-            answers = [NOISE.sub("…", "{} {}".format(*admin.ask(*request))) for request in asked]
+            answers = [NOISE.sub("…", "{} {}".format(*who.ask("GET", *rest))) for who, *rest in asked]
             transaction.set_rollback(True)  # Their own exports would be in the audit log next time.
         return answers
 

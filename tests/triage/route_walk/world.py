@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from ingest.gateways import add_gateway
 from ingest.models import Outgoing
+from triage.accounts.invitations import new_invitation
 from triage.accounts.models import Team
 from triage.core.abilities import Role
 from triage.detection.alerts.jobs import call_people
@@ -16,6 +17,7 @@ from triage.outreach.digests.models import Digest
 
 MARKER = "zanzibarite"
 PROBE = "kumquat"  # Stands beside the marker. Queries use it, since pages repeat their queries.
+UNSHARED = "xylocarp"  # In a follow-up that was not ticked for the partner.
 NUMBERS = [f"+25677255500{digit}" for digit in range(6)]
 QUICK_EXPERIMENT = {"folds": 2, "development": 0, "test": 0}
 CHAT = b"""id,time,speaker,text
@@ -35,13 +37,18 @@ class World:
         self.worker = make_user("admin", [abuse], is_limited=False)
         self.gateway = add_gateway("line", options={"send_url": outside_url}, is_default=True)
         self.agency = Team.objects.create(name="Shelter", is_partner=True)
-        self.outsiders = {role: make_user(role) for role in Role.values} | {
+        self.other_agency = Team.objects.create(name="Water board", is_partner=True)
+        self.desk = Team.objects.create(name="Desk")
+        teams = {"partner": self.other_agency, "admin": self.desk}
+        self.outsiders = {role: make_user(role, team=teams.get(role)) for role in Role.values} | {
             "barred": make_user("admin", [abuse], is_limited=False),
             "transferred": self.worker,
         }
-        self.insider = make_user("admin", [abuse], is_limited=False, may_see_numbers=True)
+        self.insider = make_user("admin", [abuse], is_limited=False, may_see_numbers=True, team=self.desk)
+        self.invitation = new_invitation(make_user("viewer")).split("/")[-3:-1]
         self.referred_partner = make_user("partner", team=self.agency)
-        self.api(self.worker)  # Their token exists before the secret does.
+        for user in (self.worker, self.referred_partner):
+            self.api(user)  # Their tokens exist before the secret does.
         self._furnish()
 
     def call(self, user, method, path, body=None):
@@ -70,7 +77,9 @@ class World:
         post("spelling-rules", word="h2o", reading="water")
         post("views", name="Mine", query="category=water")
         post("imports", file=SimpleUploadedFile("old.csv", b"text\nno water\n"))
-        (self.earlier,) = self.receive("we need water in Kotido", sender=NUMBERS[0])
+        post("assignment-rules", category="abuse", assignee=f"user-{self.worker.pk}")
+        self.rule = post("assignment-rules", category="water", assignee=f"team-{self.desk.pk}")["id"]
+        self._open_cases()
         plain = self.receive(
             *(f"{text} {number}" for text in ("no water in", "thank you") for number in range(12))
         )
@@ -83,6 +92,25 @@ class World:
         self._settle()
         post("sample")
         self.secret = plain[-1] + 1  # It is asked for before it exists, too.
+
+    def _open_cases(self):
+        """Those who will send the secret have cases already, which it must not reopen, join or reveal."""
+
+        def post(path, **body):
+            return self.call(self.outsiders["admin"], "post", path, body)
+
+        self.earlier, self.resolved = (
+            self.receive("we need water in Kotido", sender=number)[0] for number in NUMBERS[:2]
+        )
+        post("decisions", action="yes", category="water", messages=[self.earlier, self.resolved])
+        (self.follow_up,) = self.receive("the tap is still dry", sender=NUMBERS[0])
+        referral = {"partner": self.other_agency.pk, "shared": ["text"], "follow_ups": [self.follow_up]}
+        self.referral = post(f"messages/{self.earlier}/referrals", category="water", **referral)["id"]
+        post(f"cases/{self.earlier}/read")
+        post("outcomes", outcome="resolved", note="A truck came", messages=[self.resolved])
+        assert self.call(self.insider, "get", f"cases/{self.earlier}")["messages"][-1] == self.follow_up
+        # Fraud then holds all that this person writes, but its staff must not read a report of abuse.
+        self.receive("they ask for a bribe", sender=NUMBERS[2])
 
     def plant_secret(self):
         """Enough messages to make a trend, a group or a suggestion, each also of interest to Water."""
@@ -102,8 +130,12 @@ class World:
         post(f"{url}/replies", text=f"Stay away from {MARKER}")
         Outgoing.objects.filter(in_reply_to=self.secret).update(state="failed", needs_attention=True)
         self.call(self.worker, "put", f"{url}/translation", {"text": f"eau {MARKER}"})
-        referral = {"partner": self.agency.pk, "shared": ["text"], "ground": "consent"}
-        post(f"{url}/referrals", category="water", note=MARKER, ground_note=MARKER, **referral)
+        self._refer_secret()
+        post("outcomes", outcome="resolved", note=f"{MARKER} was arrested", messages=[self.secrets[3]])
+        self.secrets += self.receive(f"{MARKER} {PROBE} is free again", sender=NUMBERS[3])
+        post("splits", messages=self.secrets[-1:])
+        post("merges", messages=[self.secrets[3], self.secrets[-1]])
+        self.call(self.worker, "put", f"{url}/language", {"language": "fr"})
         post("decisions", action="no", category="abuse", messages=self.plain)
         post("lab/experiments", category="abuse", **QUICK_EXPERIMENT)
         post("assignments", messages=self.secrets, assignee=f"user-{self.insider.pk}")
@@ -111,6 +143,18 @@ class World:
         for pk in self.secrets[: len(NUMBERS)]:
             post(f"messages/{pk}/bars", user=self.outsiders["barred"].pk)
         self._settle()
+
+    def _refer_secret(self):
+        self.receive(f"{MARKER} {UNSHARED} knows where I live", sender=NUMBERS[0])
+        body = {"category": "water", "partner": self.agency.pk, "shared": ["text"], "ground": "consent"}
+        body |= {"note": MARKER, "ground_note": MARKER, "follow_ups": self.secrets[-1:]}
+        pk = self.call(self.worker, "post", f"messages/{self.secret}/referrals", body)["id"]
+        assert pk == self.referral + 1
+        for kind in ("progress", "question"):
+            self.call(
+                self.referred_partner, "post", f"referrals/{pk}/progress", {"kind": kind, "text": MARKER}
+            )
+        self.call(self.worker, "post", f"referrals/{pk}/notes", {"text": f"Beware of {MARKER}"})
 
     def transfer_worker(self):
         """Whoever worked the case is now cleared for another category, and keeps their alerts and replies."""
@@ -129,7 +173,11 @@ class World:
     def arguments(self):
         """Path arguments that are not simply a model's newest and oldest rows."""
         return {
-            "messages/pk": [self.secret, self.earlier],
+            "messages/pk": [self.secret, self.earlier, self.resolved],
+            "cases/pk": [self.secret, self.earlier, self.resolved],
+            "referrals/pk": [self.referral + 1, self.referral],
+            "join/pk": self.invitation[:1],
+            "<int:pk>/token": self.invitation[1:],
             "outbox/pk": list(Outgoing.objects.filter(in_reply_to=self.secret).values_list("pk", flat=True)),
             "slug": ["abuse", "water"],
             "key": ["abuse"],
@@ -148,8 +196,10 @@ class World:
             {"category": "water", "state": "any", "place": self.place, "basis": "accepted"},
             {"category": "abuse"},
             {"lane": "urgent", "format": "xlsx"},
-            {"sender_of": self.earlier},
-            {"ids": self.secret, "message": self.secret},
+            {"sender_of": self.earlier, "open": self.earlier, "rows": f"{self.earlier},{self.resolved}"},
+            {"ids": self.secret, "message": self.secret, "open": self.secret, "rows": self.secret},
+            {"lane": "mine", "is_whole": True},
+            {"state": "referred", "partner": self.agency.pk},
         ]
 
     @cached_property
@@ -174,4 +224,5 @@ class World:
             "days": [0],
             "names": ["Water"],
             "release": [self.secret],
+            "before": self.rule,
         }

@@ -38,7 +38,9 @@ def rows_of(export):
 class Installation:
     def __init__(self, make_user, api):
         self.partner = Team.objects.create(name="Partner agency", is_partner=True)
-        self.clients = {name: api(make_user(role, username=name)) for name, (role, _cleared) in STAFF.items()}
+        users = {name: make_user(role, username=name) for name, (role, _cleared) in STAFF.items()}
+        self.keys = {name: f"user-{user.pk}" for name, user in users.items()}
+        self.clients = {name: api(user) for name, user in users.items()}
         self.clients["partner"] = api(make_user("partner", team=self.partner))
         self.clients["gateway"] = APIClient(headers={"Authorization": f"Bearer {add_gateway('line').secret}"})
         for name, keyword in KEYWORDS.items():
@@ -64,6 +66,12 @@ class Installation:
 
     def listed(self, who, **filters):
         return {message["id"] for message in self.results(who, "messages/", **filters)}
+
+    def desk(self, who):
+        """The messages that they see and the cases of those, each by its id."""
+        messages = {message["id"]: message for message in self.results(who, "messages/")}
+        ids = {message["case"] for message in messages.values()} - {None}
+        return messages, {pk: self.call(who, "get", f"cases/{pk}/").json() for pk in ids}
 
     def export(self, who):
         return b"".join(self.call(who, "get", "export/").streaming_content)

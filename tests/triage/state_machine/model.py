@@ -4,7 +4,7 @@ It gives the least that must be held and kept. The product may hold more, as whe
 """
 
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 KEYWORDS = {"water": "water", "health": "clinic", "abuse": "raped", "fraud": "bribe"}
 # All the sentences are model-written. The plain reports have no keyword, so only the screen catches them.
@@ -16,6 +16,7 @@ PLAIN_REPORTS = {
     "komite a ap vann kat yo pou 200 goud": "fraud",
 }
 SENTENCES = [*ORDINARY, *KEYWORD_REPORTS, *PLAIN_REPORTS]
+WEEK = timedelta(days=7)
 NEVER = datetime.max.replace(tzinfo=UTC)
 
 
@@ -23,7 +24,7 @@ NEVER = datetime.max.replace(tzinfo=UTC)
 class Standing:
     """What staff have decided about a message in one category. Undo puts an earlier one back."""
 
-    case: str = ""  # "open" or "resolved", once it is accepted
+    need: str = ""  # "open" or "resolved", once it is accepted
     kept: bool = False
     released: bool = False
 
@@ -46,6 +47,9 @@ class Message:
     paused_until: dict[str, datetime] = field(default_factory=dict)
     referrals: dict[str, bool] = field(default_factory=dict)  # by category: whether it has consent
     set_aside_by: set[str] = field(default_factory=set)  # "decision" or "block"
+    shared: bool = False  # Staff ticked it as a follow-up for the partner.
+    resolved_at: datetime | None = None  # of its case, if staff resolved that and it has stayed so
+    reopened: set[str] = field(default_factory=set)  # the categories in which a follow-up did that
 
     @property
     def text(self):
@@ -57,7 +61,7 @@ class Message:
     def decide(self, category, answer, *, is_restricted):
         was = self.standing(category)
         if answer == "yes":
-            now = Standing(was.case or "open", kept=is_restricted)
+            now = Standing(was.need or "open", kept=is_restricted)
         elif answer == "no":
             now = Standing(released=True)
         else:
@@ -66,13 +70,13 @@ class Message:
 
     def set_standing(self, category, standing):
         self.standings[category] = standing
-        if not standing.case:
+        if not standing.need:
             self.referrals.pop(category, None)
 
     def hold_again(self, category):
         """New evidence outweighs an earlier release."""
         was = self.standing(category)
-        self.standings[category] = Standing(was.case, was.kept)
+        self.standings[category] = Standing(was.need, was.kept)
 
 
 class Model:
@@ -85,6 +89,9 @@ class Model:
     @property
     def stored(self):
         return [message for message in self.messages if not message.erased]
+
+    def with_ids(self, ids):
+        return [message for message in self.stored if message.id in ids]
 
     def suspicions(self, sentence):
         return {PLAIN_REPORTS[sentence]} if sentence in PLAIN_REPORTS.keys() - self.disputed else set()
@@ -115,8 +122,8 @@ class Model:
         }
 
     def is_unfinished(self, message):
-        has_open_case = any(standing.case == "open" for standing in message.standings.values())
-        return has_open_case or bool(self.own_holds(message) - message.paused_until.keys())
+        has_open_need = any(standing.need == "open" for standing in message.standings.values())
+        return has_open_need or bool(self.own_holds(message) - message.paused_until.keys())
 
     def is_part_of_open_case(self, message):
         return any(map(self.is_unfinished, [message, *self.earlier(message)]))
