@@ -76,10 +76,13 @@ class ReferralSerializer(serializers.Serializer):
     result = serializers.CharField()
     link = serializers.CharField(help_text="For the partner. It opens only with their login.")
     told_at = serializers.DateTimeField(allow_null=True, help_text="When an e-mail last told the partner.")
-    follow_ups = serializers.PrimaryKeyRelatedField(many=True, read_only=True)  # type: ignore[var-annotated]
+    follow_ups = serializers.SerializerMethodField()
     suspended = serializers.BooleanField(
         source="is_suspended", help_text="Hidden from the partner, since the message was restricted later."
     )
+
+    def get_follow_ups(self, referral: Referral) -> list[int]:
+        return list(referral.follow_ups.order_by("pk").values_list("pk", flat=True))
 
 
 class PartnerSerializer(serializers.Serializer):
