@@ -153,7 +153,7 @@ class Helpline(RuleBasedStateMachine):
         self.undoable.insert(0, (who, path, message, standings, set(message.set_aside_by)))
 
     def forget_repeat(self, message, category):
-        """A verdict may have changed nothing. If it repeats a colleague's, their undo no longer removes it."""
+        """It may have changed nothing. If it repeats a colleague's verdict, their undo leaves that."""
         self.undoable = [each for each in self.undoable if not (each[2] is message and category in each[3])]
 
     @initialize(person=people, texts=st.lists(sentences, min_size=2, max_size=3))

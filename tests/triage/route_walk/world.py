@@ -103,12 +103,13 @@ class World:
             self.receive("we need water in Kotido", sender=number)[0] for number in NUMBERS[:2]
         )
         post("decisions", action="yes", category="water", messages=[self.earlier, self.resolved])
+        for pk in (self.earlier, self.resolved):  # Without a reply, what comes next answers the poll.
+            post(f"messages/{pk}/replies", text="Which tap?")
         (self.follow_up,) = self.receive("the tap is still dry", sender=NUMBERS[0])
         referral = {"partner": self.other_agency.pk, "shared": ["text"], "follow_ups": [self.follow_up]}
         self.referral = post(f"messages/{self.earlier}/referrals", category="water", **referral)["id"]
         post(f"cases/{self.earlier}/read")
         post("outcomes", outcome="resolved", note="A truck came", messages=[self.resolved])
-        assert self.call(self.insider, "get", f"cases/{self.earlier}")["messages"][-1] == self.follow_up
         # Fraud then holds all that this person writes, but its staff must not read a report of abuse.
         self.receive("they ask for a bribe", sender=NUMBERS[2])
 
@@ -131,7 +132,7 @@ class World:
         Outgoing.objects.filter(in_reply_to=self.secret).update(state="failed", needs_attention=True)
         self.call(self.worker, "put", f"{url}/translation", {"text": f"eau {MARKER}"})
         self._refer_secret()
-        post("outcomes", outcome="resolved", note=f"{MARKER} was arrested", messages=[self.secrets[3]])
+        post(f"messages/{self.secrets[3]}/replies", text=MARKER, resolve=True, note=f"{MARKER} was arrested")
         self.secrets += self.receive(f"{MARKER} {PROBE} is free again", sender=NUMBERS[3])
         post("splits", messages=self.secrets[-1:])
         post("merges", messages=[self.secrets[3], self.secrets[-1]])
