@@ -86,7 +86,13 @@ class Furniture:
         self.send("categories", name="Health", keywords="clinic, bleeding")
         self.send(f"categories/{self.water}/keywords", text=typed("tap"), strength="hint")
         self.send("spelling-rules", word="bh", reading=typed("bore hole"))
-        self.send("reply-templates", category=self.water, text=typed("A truck comes today"))
+        self.send(
+            "reply-templates",
+            category=self.water,
+            name=typed("Truck"),
+            text=typed("A truck comes today"),
+            translations={"fr": typed("Un camion arrive")},
+        )
         self.send("acknowledgement", "put", text=typed("Received"), enabled=False)
 
     def add_people(self):
@@ -94,7 +100,13 @@ class Furniture:
         self.send("organisation", "patch", name=typed("Relief"))
         self.team = self.send("teams", name=typed("Logistics"))["id"]
         self.agency = self.send("teams", name=typed("Red Cross"), is_partner=True)["id"]
-        self.send("users", username="analyst", role="analyst", team=self.team)
+        self.send(
+            "users",
+            username="analyst",
+            full_name=printable(typed("Field Analyst")),
+            role="analyst",
+            team=self.team,
+        )
         self.send("users", username="partner", role="partner", team=self.agency)
         self.analyst, self.partner = (User.objects.get(username=name) for name in ("analyst", "partner"))
         access = {"role": "admin", "categories": [self.abuse], "may_see_numbers": True, "is_limited": False}
@@ -144,16 +156,25 @@ class Furniture:
         self.send(f"messages/{beaten}/needs", text=typed("A family needs water"), category=self.water)
         self.send(f"messages/{beaten}/bars", user=self.analyst.pk)
         referral = {"partner": self.agency, "shared": ["text", "translation", "place", "received_at"]}
-        self.send(
+        referred = self.send(
             f"messages/{broken}/referrals", category=self.water, note=typed("Can you fix it"), **referral
+        )["id"]
+        self.send(
+            f"referrals/{referred}/progress",
+            client=self.api(self.partner),
+            kind="question",
+            text=typed("Which one"),
         )
+        self.send(f"referrals/{referred}/notes", text=typed("The one at the school"))
+        store(None, [Incoming(text=typed("Nobody has come"), sender="+256772000100")])
+        self.send("assignment-rules", category=self.water, assignee=f"team-{self.team}")
         ground = {"ground": "child_protection", "ground_note": typed("A minor")}
         self.send(f"messages/{beaten}/referrals", category=self.abuse, **referral, **ground)
         self.send("views", name=typed("Wells"), query=f"category={self.water}&q=borehole")
         Outgoing.objects.filter(purpose="reply").update(state="failed", reason=typed("Refused"))
         self.work()
         self.send("sample")
-        self.paths += [f"/messages/{broken}/context/", f"/messages/{broken}/discussion/"]
+        self.paths += [f"/messages/{broken}/context/", f"/referrals/{referred}/"]
         self.paths += [f"/messages/{broken}/", f"/messages/{beaten}/", "/inbox/groups/?lane=unsorted"]
         self.paths += [f"/inbox/?category={self.water}", "/inbox/?lane=overdue", f"/keywords/{self.water}/"]
 

@@ -126,7 +126,15 @@ def test_the_inboxs_menus_and_dialogs_open_by_keyboard_and_are_accessible(furnis
         complaints["ticked"] = complaints_about_part(tab, "#bulk")
         for summary in tab.locator("details.menu > summary:visible").all():
             summary.press("Enter")
-            complaints[summary.inner_text()] = complaints_about_part(tab, "details.menu[open]")
+            name = summary.get_attribute("aria-label") or summary.inner_text()
+            complaints[name] = complaints_about_part(tab, "details.menu[open]")
             tab.keyboard.press("Escape")
+        if language == "en":
+            visit(tab, f"/messages/{furniture.ids[0]}/")
+            tab.keyboard.press("x")
+            for button in tab.locator("[data-opens]").all():
+                button.press("Enter")
+                complaints[button.inner_text()] = complaints_about_part(tab, "dialog[open]")
+                tab.keyboard.press("Escape")
         assert len(complaints) > 9
         assert not report(complaints), report(complaints)

@@ -61,10 +61,11 @@ def test_a_reply_begun_before_its_box_arrives_decides_nothing(analyst, browse, l
 def test_an_unsent_reply_outlasts_another_action_and_a_look_at_another_message(analyst, browse, link):
     tab = browse(analyst, QUEUE)
     reply, note = tab.locator(REPLY), tab.get_by_label("A note for colleagues")
-    tab.get_by_text("Notes and timeline").click()
+    tab.keyboard.press("t")
+    expect(note).to_be_focused()
     link.held = "/context/"
-    note.fill("I called the engineer")
-    note.press("Enter")
+    tab.keyboard.type("I called the engineer\n")
+    tab.locator(".modes label", has_text="Reply").click()
     reply.fill("A truck")
     link.released.set()
     expect(tab.locator(".remark")).to_contain_text("I called the engineer")
@@ -85,7 +86,7 @@ def test_a_decision_on_a_dead_link_is_shown_and_survives_leaving_the_page(analys
     expect(tab.locator("#unsaved")).to_contain_text("not yet saved: 1")
     follow(tab.get_by_role("link", name="Resolved"))
     assert questions == [], "Another list of the inbox goes on sending."
-    follow(tab.get_by_role("link", name="Insights"))
+    follow(tab.get_by_role("link", name="Type in a report"))
     assert questions == ["beforeunload"]
 
     # Else a timer might try again before the button does.

@@ -13,7 +13,7 @@ from lexicons.errors import InputError
 from triage.accounts.audit import audit
 from triage.accounts.models import User
 from triage.categories.access.restrictions import restrict
-from triage.categories.access.visibility import clearances
+from triage.categories.access.visibility import clearances, worked_category
 from triage.categories.matrix.ledger import touch
 from triage.categories.models import Answer, Category, Cause, Entry, State, Verdict
 from triage.categories.signals import urgency_marked
@@ -185,6 +185,13 @@ def give_verdict(
         }
         for pk in changed
     ]
+
+
+def accept_first(user: User, slug: str, message_ids: list[int], objections: Objections) -> list[Step]:
+    """What is resolved straight from a category's queue belongs there, and must leave that queue."""
+    return (
+        give_verdict(user, worked_category(user, slug), message_ids, Answer.YES, objections) if slug else []
+    )
 
 
 def _settle(rejected: list[int], lost_needs: list[int]) -> None:

@@ -25,8 +25,8 @@ NAMES = {
     "outcome": _("Status"),
     "due": _("Due time"),
     "assign": _("Owner"),
-    "split": _("Split"),
-    "merge": _("Merged"),
+    "split": _("Case split"),
+    "merge": _("Cases merged"),
 }
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from itertools import compress
+from typing import cast
 
 import numpy as np
 from django.core.exceptions import PermissionDenied
@@ -36,6 +37,7 @@ from triage.desk.inbox.cases.owners import owned_by, owner_fields
 from triage.desk.inbox.filters import Filters, Lane, Status
 from triage.desk.inbox.models import NOBODY, Case, Need, Outcome
 from triage.desk.inbox.searching import query_rows
+from triage.desk.inbox.signals import finding_referred
 from triage.gazetteer.hierarchy import places_within
 
 SET_ASIDE = {
@@ -249,9 +251,8 @@ class Selection:
         return mask | np.isin(cases, np.unique(cases[members & (cases != 0)]))
 
     def _partner_rows(self, partner_id: int) -> Mask:
-        has_it = Q(referrals__partner=partner_id, referrals__category__in=known_categories(self.user))
-        messages = Message.objects.filter(has_it, referrals__status__in=["waiting", "accepted"])
-        return self.matrix.mask_of(messages.values_list("pk", flat=True))
+        answers = finding_referred.send(Case, user=self.user, partner_id=partner_id)
+        return self.matrix.mask_of(pk for _receiver, ids in answers for pk in cast(list[int], ids))
 
     def _likely_rows(self) -> Mask:
         mask = self._has(self.matrix.accepted)

@@ -52,6 +52,15 @@ class RetrySerializer(WriteSerializer):
     )
 
 
+class AccountSerializer(serializers.Serializer):
+    note = serializers.CharField(
+        max_length=LONGEST_TEXT, allow_blank=True, default="", help_text="What was done."
+    )
+    accept = SlugField(
+        allow_blank=True, default="", help_text="A category to accept the messages into first."
+    )
+
+
 def terms_of(data: Data, message_ids: Sequence[int]) -> Terms:
     versions = data.get("version", [])
     if len(versions) not in (0, 1, len(message_ids)):

@@ -25,7 +25,7 @@ from triage.desk.inbox.actions import WIDE
 from triage.desk.inbox.cards import cards_for
 from triage.desk.inbox.cases.owners import assignees
 from triage.desk.inbox.counts import counted_sidebar_items, sidebar_items
-from triage.desk.inbox.filters import Lane, Status
+from triage.desk.inbox.filters import MOST_IDS, Lane, Status
 from triage.desk.inbox.groups import similar_groups
 from triage.desk.inbox.history import RecentActions
 from triage.desk.inbox.languages import language_choices
@@ -78,7 +78,8 @@ def inbox(request: PageRequest) -> HttpResponse:
         "tools": render_panels(request, "tools", selection),
         "bulk_actions": render_panels(request, "bulk", selection),
         **totals(selection),
-        **_rows(selection, FIRST_ROWS),
+        # A list of ids comes whole, so that ticking them all leaves none out.
+        **_rows(selection, MOST_IDS if filters.ids else FIRST_ROWS),
     }
     if not context["cards"]:
         context |= {"is_new": not selection.visible.any(), "is_unranked": new_messages().exists()}

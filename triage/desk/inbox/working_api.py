@@ -11,8 +11,9 @@ from triage.core.abilities import Can
 from triage.core.api import Data, endpoint
 from triage.desk.inbox import backlog, claims, decisions, reports, timeline
 from triage.desk.inbox import undo as undoing
+from triage.desk.inbox.actions import perform
 from triage.desk.inbox.cases.rules import route
-from triage.desk.inbox.conflicts import check_fresh, require_visible
+from triage.desk.inbox.conflicts import Terms, check_fresh, require_visible
 from triage.desk.inbox.history import RecentActions
 from triage.desk.inbox.languages import language_name
 from triage.desk.inbox.models import Decision, Event
@@ -72,6 +73,10 @@ class ClaimSerializer(serializers.Serializer):
 
 class NoteSerializer(serializers.Serializer):
     text = serializers.CharField(max_length=LONGEST_TEXT)
+
+
+class KeyedNoteSerializer(NoteSerializer, RetrySerializer):
+    pass
 
 
 class NeedSerializer(NoteSerializer):
@@ -141,13 +146,17 @@ def claim(request: ApiRequest, data: Data, pk: int) -> None:
     claims.claim(request.user, pk, take_over=data["take_over"])
 
 
-@endpoint(Can.DECIDE, takes=NoteSerializer)
+@endpoint(Can.DECIDE, takes=KeyedNoteSerializer)
 def add_note(request: ApiRequest, data: Data, pk: int) -> None:
     """Add a note to the message's timeline."""
-    with changing():
-        timeline.record(
-            request.user, [visible_message(request.user, pk).pk], Event.Kind.NOTE, text=data["text"]
-        )
+    user = request.user
+    perform(
+        user,
+        Terms(data["key"]),
+        "",
+        [pk],
+        lambda _objections: timeline.record(user, [pk], Event.Kind.NOTE, text=data["text"]),
+    )
 
 
 @endpoint(Can.DECIDE, takes=NeedSerializer, gives=CreatedSerializer)

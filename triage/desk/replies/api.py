@@ -13,14 +13,21 @@ from triage.categories.access.visibility import audit_held, known_categories, vi
 from triage.categories.matrix.ledger import changing
 from triage.core.abilities import Can
 from triage.core.api import Data, endpoint
-from triage.desk.inbox.actions import perform
+from triage.desk.inbox.actions import Step, perform
 from triage.desk.inbox.cases.needs import set_outcome
 from triage.desk.inbox.conflicts import Objections
 from triage.desk.inbox.conversation import Turn, conversation
+from triage.desk.inbox.decisions import accept_first
 from triage.desk.inbox.languages import language_of
 from triage.desk.inbox.models import Event, Outcome
-from triage.desk.inbox.serializers import LONGEST_TEXT as LONGEST_NOTE
-from triage.desk.inbox.serializers import MaskedField, MessageIdsField, RetrySerializer, SlugField, terms_of
+from triage.desk.inbox.serializers import (
+    AccountSerializer,
+    MaskedField,
+    MessageIdsField,
+    RetrySerializer,
+    SlugField,
+    terms_of,
+)
 from triage.desk.replies import sending
 from triage.desk.replies.models import AcknowledgementPolicy, ReplyTemplate
 from triage.desk.replies.suggestions import MOST_SUGGESTIONS, likeliest_templates
@@ -43,11 +50,8 @@ class ReplySerializer(RetrySerializer):
     text = serializers.CharField(max_length=LONGEST_TEXT, help_text="It may hold {reference} and {place}.")
 
 
-class ClosingReplySerializer(ReplySerializer):
+class ClosingReplySerializer(ReplySerializer, AccountSerializer):
     resolve = serializers.BooleanField(default=False, help_text="Also resolve the case.")
-    note = serializers.CharField(
-        max_length=LONGEST_NOTE, allow_blank=True, default="", help_text="What was done."
-    )
 
 
 class QueuedReplySerializer(serializers.Serializer):
@@ -133,10 +137,12 @@ def reply(request: ApiRequest, data: Data, pk: int) -> Outgoing:
     """Queue a reply, through the gateway that the message came by."""
     user, message, terms = request.user, visible_message(request.user, pk), terms_of(data, [pk])
 
-    def resolve(objections: Objections) -> None:
+    def resolve(objections: Objections) -> list[Step]:
         objections.add_if_stale(Event.Kind.OUTCOME)
         objections.add_if_stale(Event.Kind.REPLY)
+        steps = accept_first(user, data["accept"], [pk], objections)
         set_outcome(user, None, [pk], Outcome.RESOLVED, data["note"])
+        return steps
 
     with changing():
         if data["resolve"]:

@@ -133,14 +133,14 @@ def test_a_row_of_repeats_is_answered_and_resolved_for_all_its_senders(
     assert sorted(line.outgoing.values_list("in_reply_to", flat=True)) == ids
 
     tab.get_by_role("button", name="Clear").click()
-    tab.keyboard.type("yvThe truck came\n")
+    tab.keyboard.type("vThe truck came\n")
     wait_until(lambda: sorted(listed(analyst, state="resolved")) == ids)
 
 
 def test_a_wide_action_asks_first_and_is_undone_on_a_later_visit(water, make_user, receive, browse, listed):
-    receive(*(f"no water in block {number}" for number in range(WIDE)))
+    ids = receive(*(f"no water in block {number}" for number in range(WIDE)))
     analyst, questions = make_user(), []
-    tab = browse(analyst, f"{QUEUE}#tick-all")
+    tab = browse(analyst, f"/inbox/?ids={','.join(map(str, ids))}#tick-all")
     tab.once("dialog", lambda question: (questions.append(question.message), question.dismiss()))
     tab.keyboard.press("p")
     expect(tab.locator("#rows .decided:not(:empty)")).to_have_count(0)
@@ -178,7 +178,7 @@ def test_a_search_keeps_the_dates_and_a_view_saves_what_is_typed(water, make_use
     tab = browse(analyst, "/inbox/?since=2020-01-01")
     with tab.expect_navigation():
         tab.keyboard.type("/a*\n")
-    expect(tab.locator(".search .error")).to_be_visible()
+    expect(tab.locator(".heading > .error")).to_be_visible()
     expect(tab.locator("#search")).to_have_value("a*")
     assert "since=2020-01-01" in tab.url
 
@@ -189,9 +189,7 @@ def test_a_search_keeps_the_dates_and_a_view_saves_what_is_typed(water, make_use
     assert "q=pump" in analyst.saved_views.get().query
 
 
-def test_a_phone_shows_one_pane_with_the_decision_under_the_thumb(
-    water, make_user, receive, browse
-):
+def test_a_phone_shows_one_pane_with_the_decision_under_the_thumb(water, make_user, receive, browse):
     receive(*(f"no water in block {number}" for number in range(9)))
     tab = browse(make_user(), QUEUE, viewport=PHONE, locale="ar")
     panes = tab.locator(":is(.shelves, .list, .detail, .properties):visible")

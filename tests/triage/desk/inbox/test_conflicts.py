@@ -1,3 +1,6 @@
+from triage.desk.inbox.models import Event
+
+
 def test_a_stale_write_names_each_message_and_changes_nothing(water, owner, make_user, receive, call):
     ids, colleague = receive("water one", "water two", "water three"), make_user()
     call(owner, "assignments", messages=ids[1:], assignee=f"user-{owner.pk}")
@@ -40,3 +43,9 @@ def test_refusals_are_in_plain_words_and_name_their_field(owner, supervisor, api
             True,
             False,
         )
+
+
+def test_a_note_that_is_sent_again_is_kept_once(case, owner, call):
+    for _ in range(2):
+        call(owner, f"messages/{case}/notes", text="I rang", key="k")
+    assert Event.objects.filter(kind="note").count() == 1

@@ -94,3 +94,12 @@ def test_a_slip_leaves_an_earlier_release_as_it_was(abuse, owner, make_user, wri
         "no",
         True,
     )
+
+
+def test_resolving_from_a_queue_accepts_too_and_one_undo_takes_back_both(water, owner, write, call, listed):
+    pk = write("no water")
+    call(owner, "outcomes", messages=[pk], outcome="resolved", accept="water", key="k")
+    assert (listed(owner, category="water"), listed(owner, state="resolved")) == ([], [pk])
+    call(owner, "decisions/k", "delete")
+    assert listed(owner, category="water") == [pk]
+    call(owner, f"cases/{pk}", "get", status=404)

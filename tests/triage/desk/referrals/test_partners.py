@@ -103,3 +103,15 @@ def test_referring_in_bulk_says_what_it_left_out(
     assert call(officer, "bulk-referrals", **body) == {"referred": 2, "restricted": 1, "left_out": 2}
     assert "already with" in call(officer, "bulk-referrals", status=409, **body)["detail"]
     assert len(theirs(call, partner)) == 3
+
+
+def test_the_partner_filter_keeps_a_secret_referral_secret_after_a_release(
+    water, abuse, agency, owner, make_user, write, call, listed
+):
+    officer, pk = make_user("analyst", [abuse], is_limited=False), write("raped at the water point")
+    call(officer, "decisions", action="yes", category="water", messages=[pk])
+    ground = {"ground": "child_protection", "ground_note": "A minor"}
+    call(officer, f"messages/{pk}/referrals", category="water", partner=agency.pk, shared=["text"], **ground)
+    call(officer, "decisions", action="no", category="abuse", messages=[pk])
+    assert (listed(owner), listed(owner, partner=agency.pk)) == ([pk], [])
+    assert listed(officer, partner=agency.pk) == [pk]

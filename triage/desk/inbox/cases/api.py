@@ -12,14 +12,15 @@ from triage.accounts.requests import ApiRequest
 from triage.categories.access.visibility import visible_message, with_slug
 from triage.core.abilities import Can
 from triage.core.api import Data, IdField, endpoint
-from triage.desk.inbox.actions import perform
+from triage.desk.inbox.actions import Step, perform
 from triage.desk.inbox.cases import needs, owners, regrouping
 from triage.desk.inbox.cases.status import CaseStatus, statuses
 from triage.desk.inbox.conflicts import Objections
+from triage.desk.inbox.decisions import accept_first
 from triage.desk.inbox.filters import ASSIGNEE
 from triage.desk.inbox.models import Event, Outcome
 from triage.desk.inbox.serializers import (
-    LONGEST_TEXT,
+    AccountSerializer,
     CaseSerializer,
     MessageIdsField,
     RetrySerializer,
@@ -34,13 +35,10 @@ class MessagesSerializer(RetrySerializer):
     messages = MessageIdsField()
 
 
-class SetOutcomeSerializer(MessagesSerializer):
+class SetOutcomeSerializer(MessagesSerializer, AccountSerializer):
     category = SlugField(required=False, help_text="Without one, it applies to the messages' whole cases.")
     outcome = serializers.ChoiceField(Outcome.choices, required=False)
     due_at = serializers.DateTimeField(required=False, allow_null=True)
-    note = serializers.CharField(
-        max_length=LONGEST_TEXT, allow_blank=True, default="", help_text="What was done."
-    )
 
 
 class AssignSerializer(MessagesSerializer):
@@ -86,14 +84,16 @@ def set_outcome(request: ApiRequest, data: Data) -> None:
         with_slug(needs.workable_categories(user, ids), data["category"]) if "category" in data else None
     )
 
-    def change(objections: Objections) -> None:
+    def change(objections: Objections) -> list[Step]:
         # A second account of what was done is not the same action.
         objections.add_if_stale(Kind.OUTCOME if outcome else Kind.DUE, None if data["note"] else outcome)
+        steps = accept_first(user, data["accept"], sorted(set(ids)), objections)
         objections.check()
         if outcome:
             needs.set_outcome(user, category, set(ids), outcome, data["note"])
         if due_at and outcome != Outcome.RESOLVED:
             needs.set_due(user, category, set(ids), due_at)
+        return steps
 
     action, is_secret = Kind.OUTCOME if outcome else Kind.DUE, bool(category and category.restricted)
     perform(user, terms_of(data, ids), action, ids, change, outcome or "", is_secret=is_secret)

@@ -1,7 +1,7 @@
 // Gives the forms of the open message and of the ticked rows what every write needs: its messages, version and key.
 import { context, loadContext, partOfContext, shown } from "./context.js";
 import { newKey, remember, seenVersion } from "./decisions.js";
-import { currentRow, idsOf, tickedRows } from "./list.js";
+import { currentRow, idsOf, list, tickedRows } from "./list.js";
 
 const SAID_MS = 10000;
 
@@ -36,6 +36,7 @@ document.addEventListener("formdata", ({ target: form, formData }) => {
     if (id) formData.append("messages", id);
     formData.append("version", version);
   }
+  if ("accepts" in form.dataset) formData.set("accept", list.dataset.queue);
   formData.set("key", (form.key ??= newKey()));
   form.rows = isBulk(form) ? tickedRows() : [currentRow()];
 });
