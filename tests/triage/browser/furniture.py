@@ -3,6 +3,7 @@
 import csv
 import io
 from datetime import timedelta
+from urllib.parse import urlsplit
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
@@ -107,6 +108,8 @@ class Furniture:
             role="analyst",
             team=self.team,
         )
+        invited = self.send("invitations", username="invited", role="viewer")
+        self.paths.append(urlsplit(invited["link"]).path)
         self.send("users", username="partner", role="partner", team=self.agency)
         self.analyst, self.partner = (User.objects.get(username=name) for name in ("analyst", "partner"))
         access = {"role": "admin", "categories": [self.abuse], "may_see_numbers": True, "is_limited": False}

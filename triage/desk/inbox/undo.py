@@ -111,7 +111,7 @@ def _undo_steps(user: User, decision: Decision, steps: list[Step], objections: O
         by_category[step.get("category")].append(step)
     marks = by_category.pop(None, [])
     for category in Category.objects.filter(pk__in=[pk for pk in by_category if pk]):
-        _undo_verdicts(user, category, by_category[category.pk], objections)
+        _undo_verdicts(decision, category, by_category[category.pk], objections)
         if category.restricted:
             _hold_by_rules_again(
                 [step for step in by_category[category.pk] if step["was"] != Answer.NO], decision.at
@@ -158,13 +158,14 @@ def _undo_marks(user: User, steps: list[Step], *, is_side_effect: bool) -> None:
         urgency_marked.send(Entry, user=user, message_ids=marked)
 
 
-def _undo_verdicts(user: User, category: Category, steps: list[Step], objections: Objections) -> None:
-    message_ids = [step["message"] for step in steps]
+def _undo_verdicts(decision: Decision, category: Category, steps: list[Step], objections: Objections) -> None:
+    user, message_ids = decision.user, [step["message"] for step in steps]
     still_ours = category.verdicts.filter(message__in=message_ids, user=user, answer=steps[0]["answer"])
     # A referral made here is withdrawn, after a warning. Any other outcome is work that must not be lost.
     with_partner = Q(outcome=Outcome.REFERRED, message__referrals__category=category)
     needs = category.needs.filter(message__in=message_ids)
-    worked_on = needs.exclude(outcome=Outcome.OPEN).exclude(pk__in=needs.filter(with_partner))
+    left_as = decision.detail if decision.action == Event.Kind.OUTCOME else Outcome.OPEN
+    worked_on = needs.exclude(outcome=left_as).exclude(pk__in=needs.filter(with_partner))
     if still_ours.count() < len(steps) or worked_on.exists():
         raise _changed_since()
     if category.restricted and category not in clearances(user):
