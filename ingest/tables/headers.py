@@ -25,6 +25,7 @@ SYNONYMS = {
     "categories": "category, labels, label, topics, categorie, categoria, categorias",
     "category": "categories, category name, topic, label, categorie, categoria",
     "keyword": "keywords, word, words, term, terms, phrase, mot cle, mots cles, palabra clave",
+    "name": "nom, nombre, jina",
     "language": "lang, language code, langue, idioma",
     "strength": "keyword strength, keyword type",
     "urgent": "is urgent",

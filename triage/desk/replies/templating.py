@@ -22,6 +22,8 @@ from triage.desk.replies.placeholders import check_wording
 MOST_TEMPLATES = 500
 MOST_ROWS = 20 * MOST_TEMPLATES
 LONGEST_NAME = 80
+# A no-break space is not in the GSM alphabet, so it would raise the cost. PostgreSQL holds no NUL.
+UNSEEN = str.maketrans({"\xa0": " ", "\0": None})
 
 
 def usable_templates(user: User | None) -> QuerySet[ReplyTemplate]:
@@ -47,17 +49,19 @@ def save_wording(wording: Wording, **fields: Any) -> None:
 
 def import_templates(user: User | None, source: Source) -> dict[str, int]:
     """All or nothing. Rows with one name are one template, and what the file does not say stays."""
-    table = read_table(
-        source, ("text",), ("name", "category", "language", *message_languages()), max_rows=MOST_ROWS
-    )
+    optional = ("name", "title", "category", "language", *message_languages())
+    table = read_table(source, ("text",), optional, max_rows=MOST_ROWS)
     if not len(table):
         raise InputError(_("This file has a header but no templates."))
     with transaction.atomic():
         templates = list(usable_templates(user))
         before = {each.pk: (each.category_id, each.texts) for each in templates}
+        given: dict[tuple[int, str], str] = {}
         for index in range(len(table)):
             try:
-                _take_row(user, table, index, templates)
+                template, language, text = _take_row(user, table, index, templates)
+                if given.setdefault((template.pk, language), text) != text:
+                    raise InputError(_("An earlier row has the same name and language, but another text."))
             except InputError as error:
                 raise table.error(index, str(error).rstrip(".")) from None
     changed = [each for each in templates if before.get(each.pk) != (each.category_id, each.texts)]
@@ -65,9 +69,12 @@ def import_templates(user: User | None, source: Source) -> dict[str, int]:
     return {"added": added, "changed": len(changed) - added}
 
 
-def _take_row(user: User | None, table: Table, index: int, templates: list[ReplyTemplate]) -> None:
-    row = {name: cells[index].replace("\r\n", "\n") for name, cells in table.cells.items()}
-    name, text = tidy_name(row.get("name", ""))[:LONGEST_NAME], row["text"]
+def _take_row(
+    user: User | None, table: Table, index: int, templates: list[ReplyTemplate]
+) -> tuple[ReplyTemplate, str, str]:
+    """Gives the template that it saved, with the row's language and text."""
+    row = {name: cells[index].translate(UNSEEN).replace("\r\n", "\n") for name, cells in table.cells.items()}
+    name, text = tidy_name(row.get("name") or row.get("title", ""))[:LONGEST_NAME], row["text"]
     language = "".join(language_codes([row.get("language", "")]))
     category = _category(user, row.get("category", ""))
     if not text:
@@ -85,6 +92,7 @@ def _take_row(user: User | None, table: Table, index: int, templates: list[Reply
     else:
         translations[language] = text
     save_wording(template, category=category or template.category, translations=translations)
+    return template, language or template.language, text
 
 
 def _category(user: User | None, name: str) -> Category | None:

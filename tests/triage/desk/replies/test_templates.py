@@ -103,3 +103,15 @@ def test_an_import_joins_rows_by_name_and_changes_nothing_the_second_time(water,
 def test_an_import_with_a_bad_row_names_it_and_stores_nothing(upload):
     assert "row 3" in upload("text,category\nHello,\nBye,Watr")["detail"].lower()
     assert not ReplyTemplate.objects.exists()
+
+
+def test_an_import_refuses_a_row_that_would_replace_an_earlier_one(upload):
+    refusal = upload("name,language,text\nTruck,sw,Lori linakuja\nTruck,,A truck comes")["detail"]
+    assert "row 3" in refusal
+    assert "same name and language" in refusal
+
+
+@pytest.mark.parametrize("heading", ["Nom", "Title"])
+def test_an_import_reads_other_headings_and_drops_unseen_characters(heading, upload):
+    upload(f"{heading},Langue,Texte\nCamion,fr,Il arrive\xa0!\0\nCamion,en,It is coming")
+    assert ReplyTemplate.objects.get(name="Camion").texts == ["Il arrive !", "It is coming"]
