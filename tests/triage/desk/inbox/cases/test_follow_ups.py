@@ -183,3 +183,16 @@ def test_erasure_takes_the_case(case, admin, write, call):
     write("it never came")
     call(admin, "erasures", number=PHONE)
     assert not Case.objects.exists()
+
+
+def test_an_accepted_message_that_a_hold_brings_back_from_spam_has_a_case(
+    water, abuse, make_user, write, call
+):
+    officer = make_user(categories=[abuse], is_limited=False)
+    first, later = write("good morning"), write("no water")
+    call(officer, "decisions", action="yes", category="water", messages=[later])
+    call(officer, "decisions", action="spam", messages=[later])
+    call(officer, "decisions", action="yes", category="abuse", messages=[first])
+    entry = entry_of(call, officer, later)
+    assert entry["state"] == "open"
+    assert entry["case"]
