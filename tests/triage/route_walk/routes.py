@@ -21,7 +21,6 @@ MODELS = {
     "editions": "reports.Edition",
     "examples": "categories.ScreenExample",
     "groups": "announcements.Group",
-    "join": "accounts.User",
     "lab": "lab.Experiment",
     "outbox": "ingest.Outgoing",
     "place-spellings": "gazetteer.PlaceName",
