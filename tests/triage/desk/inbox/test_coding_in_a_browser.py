@@ -6,6 +6,8 @@ from triage.categories.models import Category, Coding, Restriction, Verdict
 
 ALL = "/inbox/?lane=all"
 
+pytestmark = pytest.mark.standalone
+
 
 @pytest.fixture(autouse=True)
 def scheme(make_category, transactional_db):
