@@ -181,12 +181,11 @@ def refer(request: ApiRequest, data: Data, pk: int) -> Referral:
 def refer_many(request: ApiRequest, data: Data) -> dict[str, int]:
     """Refer the cases of many messages, each with its first accepted message and no follow-up."""
     user, ids = request.user, data["messages"]
-    with changing():
-        require_visible(user, ids)
-        check_fresh(user, terms_of(data, ids), Kind.REFER)
-        categories = workable_categories(user, ids)
-        chosen = [with_slug(categories, data["category"])] if data["category"] else categories
-        return referring.refer_many(user, ids, chosen, **_details(data))
+    require_visible(user, ids)
+    check_fresh(user, terms_of(data, ids), Kind.REFER)
+    categories = workable_categories(user, ids)
+    chosen = [with_slug(categories, data["category"])] if data["category"] else categories
+    return referring.refer_many(user, ids, chosen, **_details(data))
 
 
 @contextmanager

@@ -47,7 +47,7 @@ def refer(
         holder = holding_category(user, message)
         if not holder:
             notes = {"note": notes["note"]}
-        elif not (notes["ground"] and notes["ground_note"]):
+        elif not (notes.get("ground") and notes.get("ground_note")):
             raise InputError(_("Record the sender's consent, or the ground for going without it."))
         if Shared.NUMBER in shared:
             if not user.may_see_numbers:
@@ -87,30 +87,30 @@ def refer(
 def refer_many(
     user: User, message_ids: list[int], categories: Collection[Category], partner: Team, **details: Any
 ) -> dict[str, int]:
-    """Each case goes once, for its first category among these. A restricted one needs a ground of its own."""
-    with changing():
-        cases = {each.entry.case or each.pk for each in visible_among(user, message_ids)}
-        held, firsts = held_among(cases), {}
-        accepted = Verdict.objects.filter(
-            message__in=whole_cases(cases), category__in=categories, answer=Answer.YES
+    """Each case goes once, for its first category among these. A restricted one needs a ground of its own.
+
+    Each is committed alone, so that intake does not wait for them all.
+    """
+    cases = {each.entry.case or each.pk for each in visible_among(user, message_ids)}
+    held, firsts = held_among(cases), {}
+    accepted = Verdict.objects.filter(
+        message__in=whole_cases(cases), category__in=categories, answer=Answer.YES
+    )
+    for verdict in accepted.order_by("-pk").select_related("message__entry", "message__sender", "category"):
+        firsts[verdict.message.entry.case or verdict.message_id] = verdict
+    refusals, count = [], 0
+    for verdict in (firsts[pk] for pk in sorted(firsts.keys() - held)):
+        try:
+            refer(user, verdict.message, verdict.category, partner, **details)
+            count += 1
+        except InputError as refusal:
+            refusals.append(refusal)
+    if not count:
+        raise next(
+            iter(refusals),
+            InputError(_("Only accepted messages that are not restricted can go together.")),
         )
-        for verdict in accepted.order_by("-pk").select_related(
-            "message__entry", "message__sender", "category"
-        ):
-            firsts[verdict.message.entry.case or verdict.message_id] = verdict
-        refusals, count = [], 0
-        for verdict in (firsts[pk] for pk in sorted(firsts.keys() - held)):
-            try:
-                refer(user, verdict.message, verdict.category, partner, **details)
-                count += 1
-            except InputError as refusal:
-                refusals.append(refusal)
-        if not count:
-            raise next(
-                iter(refusals),
-                InputError(_("Only accepted messages that are not restricted can go together.")),
-            )
-        return {"referred": count, "restricted": len(held), "left_out": len(cases) - len(held) - count}
+    return {"referred": count, "restricted": len(held), "left_out": len(cases) - len(held) - count}
 
 
 def share_follow_ups(user: User, referral: Referral, message_ids: Collection[int]) -> None:

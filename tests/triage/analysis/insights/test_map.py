@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.support.gazetteers import geojson, load, load_districts, square
+from tests.triage.browser.actions import open_sheet
 from triage.analysis.insights.maps import draw_map
 from triage.analysis.insights.volumes import PlaceCount
 from triage.detection.places.atlas import current_atlas
@@ -45,10 +46,9 @@ def test_the_map_leads_to_a_message_whose_place_can_be_corrected(browse, receive
     tab.locator(".map a", has_text="Jacmel: 1").click()
     expect(tab.get_by_text("no water in Jacmel").first).to_be_visible()
     expect(tab.get_by_text("no food in Delmas")).to_have_count(0)
-    panel = tab.locator("details.panel", has_text="Where it is")
-    panel.locator("summary").click()
+    panel = open_sheet(tab, "Jacmel")
     panel.get_by_label("Where it is").fill("leog")
     expect(panel.locator("datalist option")).to_have_attribute("value", "Léogâne, Ouest (W1)")
     panel.get_by_label("Where it is").fill("Léogâne, Ouest (W1)")
     panel.get_by_role("button", name="Save").click()
-    expect(panel.locator("summary")).to_contain_text("Léogâne")
+    expect(tab.locator(".properties [data-opens]", has_text="Léogâne")).to_be_visible()

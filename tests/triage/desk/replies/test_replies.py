@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from ingest.models import Outgoing, Sender
 from tests.support.harness import wait_until
+from tests.triage.browser.actions import open_sheet
 from triage.desk.replies.models import Acknowledgement, AcknowledgementPolicy, ReplyTemplate
 
 PHONE = "+256772123456"
@@ -136,13 +137,12 @@ def test_replying_in_the_browser_to_one_and_to_many(water, make_user, receive, b
     tab = browse(make_user(), "/inbox/?q=water&order=oldest")
     tab.locator("#context").get_by_label("Your reply").fill("😀" * 36)
     expect(tab.locator("#context")).to_contain_text("SMS: 2 UCS-2")
-    tab.get_by_role("button", name="Send reply").click()
+    tab.get_by_role("button", name="Send ⏎").click()
     expect(tab.locator(".thread .ours")).to_contain_text("Queued")
 
-    tab.keyboard.press("x")
+    tab.keyboard.press("Escape+x")
     tab.get_by_role("button", name="Tick all shown").click()
-    bulk = tab.locator("#bulk")
-    bulk.get_by_text("Reply to all").click()
+    bulk = open_sheet(tab, "Reply to all", "#bulk")
     for text in ("A truck comes", "A truck comes at 3"):
         bulk.get_by_label("Your reply").fill(text)
         expect(bulk.locator("table")).to_be_hidden()

@@ -6,7 +6,6 @@ from ingest.models import Message, Sender
 from triage.categories.access.restrictions import release, restrict
 from triage.categories.matrix.ledger import changing
 from triage.categories.models import Bar, Category, Cause
-from triage.categories.signals import messages_released
 from triage.detection.alerts import rota
 from triage.detection.alerts.models import Alert
 from triage.governance.protection.erasure import erase_number
@@ -30,7 +29,6 @@ def off_duty(duty):
 def let_out(category, message):
     with changing():
         release(category, [message])
-        messages_released.send(Category, category=category, message_ids=[message])
 
 
 @pytest.mark.parametrize("answer", ["acknowledge", "yes", "dismiss", None])

@@ -70,6 +70,6 @@ def test_nor_does_the_conversation_or_an_outcome(text_one, api, admin, water, de
     decide(admin, "yes", *ids, category="water")
     client.post("/api/v1/outcomes/", {"messages": ids, "category": "water", "outcome": "needs_reply"})
     assert text_one(WITH_CASE) == text_one(WITHOUT)
-    assert set(water.cases.values_list("outcome", flat=True)) == {"resolved"}
+    assert set(water.needs.values_list("outcome", flat=True)) == {"resolved"}
     for pk in ids:
         assert len(client.get(f"/api/v1/messages/{pk}/conversation/").json()["results"]) == 1
