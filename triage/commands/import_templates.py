@@ -1,6 +1,7 @@
 """Import reply templates. Rows with one name are one template, in several languages."""
 
 import argparse
+import sys
 
 USES_DATABASE = True
 
@@ -12,4 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from triage.desk.replies.templating import import_templates
 
-    print("Templates added: {added}. Changed: {changed}.".format(**import_templates(None, options.file)))
+    result = import_templates(None, options.file)
+    print("Templates added: {added}. Changed: {changed}.".format(**result))
+    if result["left_out"]:
+        print(f"Columns left out: {', '.join(result['left_out'])}", file=sys.stderr)

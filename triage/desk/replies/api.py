@@ -115,6 +115,7 @@ class TemplateFileSerializer(serializers.Serializer):
 class ImportedTemplatesSerializer(serializers.Serializer):
     added = serializers.IntegerField()
     changed = serializers.IntegerField()
+    left_out = serializers.ListField(child=serializers.CharField(), help_text="Columns that were not read.")
 
 
 class AcknowledgementSerializer(TextDraftSerializer, WordingSerializer):

@@ -47,7 +47,7 @@ def save_wording(wording: Wording, **fields: Any) -> None:
     wording.save()
 
 
-def import_templates(user: User | None, source: Source) -> dict[str, int]:
+def import_templates(user: User | None, source: Source) -> dict[str, Any]:
     """All or nothing. Rows with one name are one template, and what the file does not say stays."""
     optional = ("name", "title", "category", "language", *message_languages())
     table = read_table(source, ("text",), optional, max_rows=MOST_ROWS)
@@ -66,7 +66,8 @@ def import_templates(user: User | None, source: Source) -> dict[str, int]:
                 raise table.error(index, str(error).rstrip(".")) from None
     changed = [each for each in templates if before.get(each.pk) != (each.category_id, each.texts)]
     added = sum(each.pk not in before for each in changed)
-    return {"added": added, "changed": len(changed) - added}
+    left_out = [name for name, cells in table.cells.items() if name not in ("text", *optional) and any(cells)]
+    return {"added": added, "changed": len(changed) - added, "left_out": left_out}
 
 
 def _take_row(

@@ -94,8 +94,9 @@ def test_an_import_joins_rows_by_name_and_changes_nothing_the_second_time(water,
     rows = (
         "Name;Category;Language;Text\nTruck;Water;EN;A truck comes\ntruck;;sw;Lori linakuja\n;;;Thank you\n"
     )
-    assert [upload(rows), upload(rows)] == [{"added": 2, "changed": 0}, {"added": 0, "changed": 0}]
-    assert upload("name,text\nTruck,Two trucks come") == {"added": 0, "changed": 1}
+    assert [(each["added"], each["changed"]) for each in (upload(rows), upload(rows))] == [(2, 0), (0, 0)]
+    answer = upload("name,text,Swahili,Empty\nTruck,Two trucks come,Malori mawili,")
+    assert answer == {"added": 0, "changed": 1, "left_out": ["Swahili"]}
     truck = ReplyTemplate.objects.get(name="Truck")
     assert (truck.category, truck.texts) == (water, ["Two trucks come", "Lori linakuja"])
 
