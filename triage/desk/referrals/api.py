@@ -81,10 +81,13 @@ class ReferralSerializer(serializers.Serializer):
     result = serializers.CharField()
     link = serializers.CharField(help_text="For the partner. It opens only with their login.")
     told_at = serializers.DateTimeField(allow_null=True, help_text="When an e-mail last told the partner.")
-    follow_ups = serializers.PrimaryKeyRelatedField(many=True, read_only=True)  # type: ignore[var-annotated]
+    follow_ups = serializers.SerializerMethodField()
     suspended = serializers.BooleanField(
         source="is_suspended", help_text="Hidden from the partner, since the message was restricted later."
     )
+
+    def get_follow_ups(self, referral: Referral) -> list[int]:
+        return list(referral.follow_ups.order_by("pk").values_list("pk", flat=True))
 
 
 class PartnerSerializer(serializers.Serializer):
@@ -185,12 +188,11 @@ def refer(request: ApiRequest, data: Data, pk: int) -> Referral:
 def refer_many(request: ApiRequest, data: Data) -> dict[str, int]:
     """Refer the cases of many messages, each with its first accepted message and no follow-up."""
     user, ids = request.user, data["messages"]
-    with changing():
-        require_visible(user, ids)
-        check_fresh(user, terms_of(data, ids), Kind.REFER)
-        categories = workable_categories(user, ids)
-        chosen = [with_slug(categories, data["category"])] if data["category"] else categories
-        return referring.refer_many(user, ids, chosen, **_details(data))
+    require_visible(user, ids)
+    check_fresh(user, terms_of(data, ids), Kind.REFER)
+    categories = workable_categories(user, ids)
+    chosen = [with_slug(categories, data["category"])] if data["category"] else categories
+    return referring.refer_many(user, ids, chosen, **_details(data))
 
 
 @contextmanager
