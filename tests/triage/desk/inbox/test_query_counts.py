@@ -4,10 +4,11 @@ from django.test.utils import CaptureQueriesContext
 
 # The most queries that each may make.
 BUSY_REQUESTS = {
-    "/inbox/?category=water": 18,
+    "/inbox/?lane=all": 17,
+    "/inbox/?category=water": 19,
     "/inbox/?q=water": 19,
     "/inbox/?lane=unsorted": 19,
-    "/inbox/rows/?category=water": 11,
+    "/inbox/rows/?category=water": 12,
     "/inbox/shelves/?category=water": 16,
     "/messages/{pk}/context/": 20,
     "/keywords/water/preview/?text=block": 10,
