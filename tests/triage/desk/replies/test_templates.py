@@ -94,8 +94,9 @@ def test_an_import_joins_rows_by_name_and_changes_nothing_the_second_time(water,
     rows = (
         "Name;Category;Language;Text\nTruck;Water;EN;A truck comes\ntruck;;sw;Lori linakuja\n;;;Thank you\n"
     )
-    assert [upload(rows), upload(rows)] == [{"added": 2, "changed": 0}, {"added": 0, "changed": 0}]
-    assert upload("name,text\nTruck,Two trucks come") == {"added": 0, "changed": 1}
+    assert [(each["added"], each["changed"]) for each in (upload(rows), upload(rows))] == [(2, 0), (0, 0)]
+    answer = upload("name,text,Swahili,Empty\nTruck,Two trucks come,Malori mawili,")
+    assert answer == {"added": 0, "changed": 1, "left_out": ["Swahili"]}
     truck = ReplyTemplate.objects.get(name="Truck")
     assert (truck.category, truck.texts) == (water, ["Two trucks come", "Lori linakuja"])
 
@@ -103,3 +104,15 @@ def test_an_import_joins_rows_by_name_and_changes_nothing_the_second_time(water,
 def test_an_import_with_a_bad_row_names_it_and_stores_nothing(upload):
     assert "row 3" in upload("text,category\nHello,\nBye,Watr")["detail"].lower()
     assert not ReplyTemplate.objects.exists()
+
+
+def test_an_import_refuses_a_row_that_would_replace_an_earlier_one(upload):
+    refusal = upload("name,language,text\nTruck,sw,Lori linakuja\nTruck,,A truck comes")["detail"]
+    assert "row 3" in refusal
+    assert "same name and language" in refusal
+
+
+@pytest.mark.parametrize("heading", ["Nom", "Title"])
+def test_an_import_reads_other_headings_and_drops_unseen_characters(heading, upload):
+    upload(f"{heading},Langue,Texte\nCamion,fr,Il arrive\xa0!\0\nCamion,en,It is coming")
+    assert ReplyTemplate.objects.get(name="Camion").texts == ["Il arrive !", "It is coming"]
