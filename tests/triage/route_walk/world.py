@@ -10,6 +10,7 @@ from ingest.gateways import add_gateway
 from ingest.models import Outgoing
 from triage.accounts.invitations import new_invitation
 from triage.accounts.models import Team
+from triage.analysis.reports.models import Edition
 from triage.analysis.reports.tidy.downloads import TABLES
 from triage.core.abilities import Role
 from triage.detection.alerts.jobs import call_people
@@ -132,6 +133,9 @@ class World:
         for category in ("abuse", "water"):
             post("decisions", action="yes", category=category, messages=self.secrets[:4], key=category)
         post("decisions", action="urgent", messages=self.secrets)
+        # As if it had been quoted in an edition before it was held.
+        by = {"starred_by": self.worker, "cleared_by": self.worker}
+        Edition.objects.get().quotes.create(message_id=self.secret, wording=MARKER, **by)
         post(f"{url}/notes", text=f"I rang {MARKER}")
         post(f"{url}/replies", text=f"Stay away from {MARKER}")
         Outgoing.objects.filter(in_reply_to=self.secret).update(state="failed", needs_attention=True)

@@ -41,11 +41,16 @@ def listed(user: User, cleared: bool | None) -> QuerySet[Quote]:
     return found if cleared is None else found.filter(cleared_by__isnull=not cleared)
 
 
+def _quotable(user: User, message_id: int) -> Message:
+    message = visible_message(user, message_id)
+    if held_among([message_id]):
+        raise InputError(_("A restricted message cannot be quoted."))
+    return message
+
+
 def star(user: User, message_id: int) -> Quote:
     with changing():  # An erasure takes the same lock, so it cannot miss the new row.
-        message = visible_message(user, message_id)
-        if held_among([message_id]):
-            raise InputError(_("A restricted message cannot be quoted."))
+        message = _quotable(user, message_id)
         return Quote.objects.get_or_create(message=message, defaults={"starred_by": user})[0]
 
 
@@ -64,7 +69,7 @@ def unstar(user: User, message_id: int) -> None:
 def clear(user: User, message_id: int, wording: str, seen_version: int | None = None) -> Quote:
     wording = mask_numbers(wording)
     with changing():  # A redaction takes the same lock, so the wording is checked against what is left.
-        quote = get_object_or_404(quotes_for(user), message=message_id)
+        quote = get_object_or_404(Quote, message=_quotable(user, message_id))
         if not any(is_shortening(wording, text) for text in sources_of(quote.message)):
             problem = _(
                 "Keep the sender's words, in their order. Put words of your own in [square brackets]."
