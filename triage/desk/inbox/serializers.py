@@ -125,7 +125,7 @@ class RankedMessageSerializer(MessageSerializer):
     keyword_match = serializers.BooleanField(allow_null=True)
 
 
-class SuggestionSerializer(serializers.Serializer):
+class SuggestedCodeSerializer(serializers.Serializer):
     category = serializers.CharField(source="category.slug")
     probability = serializers.FloatField(allow_null=True, help_text="None if it holds the message.")
     ticked = serializers.BooleanField()
@@ -134,7 +134,7 @@ class SuggestionSerializer(serializers.Serializer):
 
 class QueuedMessageSerializer(RankedMessageSerializer):
     suggested = serializers.SerializerMethodField(help_text="The slugs that a page would tick.")
-    suggestions = SuggestionSerializer(many=True, help_text="Those, and the next likeliest.")
+    suggestions = SuggestedCodeSerializer(many=True, help_text="Those, and the next likeliest.")
 
     def get_suggested(self, message: Any) -> list[str]:
         return [each.category.slug for each in message.suggestions if each.ticked]

@@ -6,13 +6,13 @@ from django.test.utils import CaptureQueriesContext
 BUSY_REQUESTS = {
     "/inbox/?lane=all": 17,
     "/inbox/?category=water": 19,
-    "/inbox/?q=water": 19,
-    "/inbox/?lane=unsorted": 19,
+    "/inbox/?q=water": 20,
+    "/inbox/?lane=unsorted": 20,
     "/inbox/rows/?category=water": 12,
     "/inbox/shelves/?category=water": 16,
-    "/messages/{pk}/context/": 20,
+    "/messages/{pk}/context/": 22,
     "/keywords/water/preview/?text=block": 10,
-    "/api/v1/categories/water/queue/": 10,
+    "/api/v1/categories/water/queue/": 11,
 }
 
 

@@ -166,9 +166,9 @@ def test_log_in_decide_undo_add_a_keyword_and_see_an_old_message_rise(
     tab.keyboard.press("Enter")
     expect(tab.locator("#summary mark")).to_have_text("water")
 
-    tab.keyboard.press("y")
+    tab.keyboard.press("Enter")
     wait_until(Verdict.objects.exists)
-    tab.keyboard.press("u")
+    tab.keyboard.press("Alt+u")
     wait_until(lambda: not Verdict.objects.exists())
     expect(tab.locator("#summary mark")).to_have_text("water")
 
