@@ -26,9 +26,12 @@ pytest_plugins = ["tests.support.repeatable"]
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """A test that has no database need not run again on the other one."""
+    """A test that has no database, or is about the browser, need not run again on the other database."""
     for item in items:
-        if not ({"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker("django_db")):
+        uses_database = {"db", "transactional_db"} & set(item.fixturenames) or item.get_closest_marker(
+            "django_db"
+        )
+        if "browse" in item.fixturenames or not uses_database:
             item.add_marker(pytest.mark.standalone)
 
 

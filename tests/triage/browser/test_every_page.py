@@ -1,5 +1,3 @@
-import pytest
-
 from tests.triage.browser.tour import (
     DESK,
     PHONE,
@@ -12,8 +10,6 @@ from tests.triage.browser.tour import (
     visit,
 )
 from triage.accounts.views import HALFWAY
-
-pytestmark = pytest.mark.standalone
 
 NO_PAGES = {"set_language", "accounts:logout", "categories:healthz", "metrics:metrics", "inbox:home"}
 COLOUR_RULES = ["color-contrast", "link-in-text-block"]

@@ -1,12 +1,9 @@
-import pytest
 from playwright.sync_api import expect
 
 from ingest.models import Outgoing
 from tests.support.harness import wait_until
 from tests.triage.browser.actions import follow, open_sheet
 from triage.setup.gateways.jobs import send_texts
-
-pytestmark = pytest.mark.standalone
 
 
 def test_one_case_from_the_first_sms_to_the_closing_text(

@@ -11,8 +11,6 @@ from triage.accounts.models import Team
 from triage.categories.models import Verdict
 from triage.desk.inbox.models import Event
 
-pytestmark = pytest.mark.standalone
-
 
 def press(keys):
     return lambda tab: tab.keyboard.type(keys)

@@ -9,8 +9,6 @@ from triage.desk.inbox.actions import WIDE
 
 QUEUE = "/inbox/?category=water"
 
-pytestmark = pytest.mark.standalone
-
 
 @pytest.fixture
 def water(make_category, transactional_db):
