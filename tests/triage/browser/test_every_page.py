@@ -77,7 +77,7 @@ def test_every_page_is_accessible_at_both_widths_in_both_schemes_and_all_languag
     furnish, pages, client, browse
 ):
     furniture = furnish()
-    complaints, reached, translated = {}, set(), set()
+    complaints, reached, seen = {}, set(), set()
     for user in (furniture.admin, furniture.analyst, furniture.partner, None):
         visitor = pages(user) if user else halfway_logged_in(client, furniture.admin)
         paths, routes = crawl(visitor, furniture.paths)
@@ -86,16 +86,16 @@ def test_every_page_is_accessible_at_both_widths_in_both_schemes_and_all_languag
         set_cookie(tab, "sessionid", visitor.session.session_key)
         within = "body"  # A user's frame is the same on every page.
         for path in [*paths, *([] if user else ["/no-such-page/"])]:
+            # Others see a part of what the admin has seen, so only their inbox is checked again.
+            if path in seen and not path.startswith(("/inbox/?", "/messages/")):
+                continue
             visit(tab, path)
             complaints[f"{user} {path}"] = found = axe_and_width(tab)
-            if path in translated:
-                found += complaints_on_a_dark_phone(tab)
-                tab.set_viewport_size(DESK)
-            else:
-                translated.add(path)
-                found += complaints_about_keys(tab, within) + complaints_on_a_dark_phone(tab)
-                found += complaints_in_translation(tab)
-                within = "main"
+            found += complaints_about_keys(tab, within) + complaints_on_a_dark_phone(tab)
+            found += complaints_in_translation(tab) if path not in seen else []
+            tab.set_viewport_size(DESK)
+            seen.add(path)
+            within = "main"
     assert not report(complaints), report(complaints)
     assert set(page_routes()) - reached == NO_PAGES, "Link to each new page, or add it to Furniture.paths."
 

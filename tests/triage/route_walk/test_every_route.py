@@ -164,7 +164,6 @@ def fault_in(route, method, name, user, status, text):
     return ", ".join(fault for fault, is_there in faults.items() if is_there)
 
 
-@pytest.mark.standalone
 def test_no_page_or_count_changes_for_the_uncleared_when_a_secret_comes(world, pages, stopped_clock):
     """A marker cannot show a leak through a count, a rank or an empty list. A comparison can."""
     admin, partner = (Visitor(world.outsiders[role], pages) for role in ("admin", "partner"))

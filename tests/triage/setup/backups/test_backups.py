@@ -229,14 +229,13 @@ def test_an_encrypted_backup_needs_a_long_passphrase(deployment, tmp_path):
 
 
 @pytest.mark.parametrize("is_large", [False, True], ids=["small", "large"])
-def test_only_its_passphrase_opens_an_encrypted_backup(unstarted, tmp_path, is_large):
+def test_only_its_passphrase_opens_an_encrypted_backup(stocked, tmp_path, is_large):
     backup, passphrase_file = tmp_path / "backup.age", tmp_path / "passphrase"
     passphrase_file.write_text(f"{PASSPHRASE}\n")
-    unpack_data_folder(unstarted)
     change = (
         "from triage.setup.backups import encryption; encryption.LARGEST_IN_MEMORY = 1000" if is_large else ""
     )
-    done = run_changed(unstarted, change, "backup", backup, "--passphrase-file", passphrase_file)
+    done = run_changed(stocked, change, "backup", backup, "--passphrase-file", passphrase_file)
     assert done.returncode == 0, done.stderr
     assert b"secret_key" not in backup.read_bytes()
     if is_large:
@@ -244,13 +243,13 @@ def test_only_its_passphrase_opens_an_encrypted_backup(unstarted, tmp_path, is_l
     else:
         assert pyrage.passphrase.decrypt(backup.read_bytes(), PASSPHRASE).startswith(b"PK")
 
-    assert "is encrypted" in refusal(unstarted, "restore", backup, "--replace")
-    unstarted.environment["TRIAGE_BACKUP_PASSPHRASE"] = "a guess"
-    assert "passphrase is wrong" in refusal(unstarted, "restore", backup, "--replace")
-    unstarted.environment["TRIAGE_BACKUP_PASSPHRASE"] = PASSPHRASE
+    assert "is encrypted" in refusal(stocked, "restore", backup, "--replace")
+    stocked.environment["TRIAGE_BACKUP_PASSPHRASE"] = "a guess"
+    assert "passphrase is wrong" in refusal(stocked, "restore", backup, "--replace")
+    stocked.environment["TRIAGE_BACKUP_PASSPHRASE"] = PASSPHRASE
     with backup.open("rb") as piped:
-        unstarted.run("restore", "-", "--replace", stdin=piped)
-    assert int(unstarted.script(COUNT)) > 10
+        stocked.run("restore", "-", "--replace", stdin=piped)
+    assert int(stocked.script(COUNT)) > 10
 
 
 def changed_backup(path, **changes):
