@@ -1,19 +1,26 @@
 """For tests that start, stop and break whole installations."""
 
 import atexit
+import os
 import shutil
 import subprocess
 import sys
 import tarfile
 import tempfile
-from functools import cache
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 from tests.support.harness import PATIENCE_SECONDS, ROOT, Deployment
 
 RELEASE = ROOT / "tests/triage/releases/0.1.0"
+# The first process makes this folder and removes it. Its workers inherit the variable, and so share it.
+if "TEST_TEMPLATES" not in os.environ:
+    os.environ["TEST_TEMPLATES"] = tempfile.mkdtemp(prefix="triage-templates-")
+    atexit.register(shutil.rmtree, os.environ["TEST_TEMPLATES"])
+TEMPLATES = Path(os.environ["TEST_TEMPLATES"])
+TEMPLATES.chmod(0o711)  # PostgreSQL may run as another user.
 KILL = "lambda *_, **__: os.kill(os.getpid(), 9)"
 
 on_both_databases = pytest.mark.parametrize("scaled", [False, True], ids=["SQLite", "PostgreSQL"])
@@ -29,17 +36,19 @@ def restored(folder, scaled=False):
     return Deployment(folder, scaled, template=_template(scaled, RELEASE / "sqlite.zip"))
 
 
-@cache
 def _template(scaled, backup):
-    """Migrating takes seconds and copying does not, so each process makes each kind only once."""
-    folder = Path(tempfile.mkdtemp(prefix="triage-template-"))
-    folder.chmod(0o711)  # PostgreSQL may run as another user.
-    atexit.register(shutil.rmtree, folder)
-    with Deployment(folder, scaled, keep=True) as deployment:
-        if backup:
-            deployment.run("restore", backup)
-        else:
-            deployment.script("pass")  # Opening the database migrates it.
+    """Migrating takes seconds and copying does not, so a run makes each kind only once."""
+    folder = TEMPLATES / f"{scaled}-{backup and backup.stem}"
+    with FileLock(f"{folder}.lock"):
+        if not (folder / "whole").exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir(mode=0o711)
+            with Deployment(folder, scaled, keep=True) as deployment:
+                if backup:
+                    deployment.run("restore", backup)
+                else:
+                    deployment.script("pass")  # Opening the database migrates it.
+            (folder / "whole").touch()
     return folder
 
 

@@ -49,11 +49,11 @@ def translate(tab, language):
         tab.evaluate("checks.unfold()")
 
 
-def complaints_in_translation(tab):
+def complaints_in_translation(tab, within):
     translate(tab, "fr")
     found = [f"French: {each}" for each in tab.evaluate("checks.width()")]
     translate(tab, "ar")
-    arabic = axe_and_width(tab)
+    arabic = axe_and_width(tab, within=within)
     tab.set_viewport_size(DESK)
     arabic += tab.evaluate("checks.width()")
     speak(tab, "en")
@@ -91,8 +91,8 @@ def test_every_page_is_accessible_at_both_widths_in_both_schemes_and_all_languag
                 continue
             visit(tab, path)
             complaints[f"{user} {path}"] = found = axe_and_width(tab)
-            found += complaints_about_keys(tab, within) + complaints_on_a_dark_phone(tab)
-            found += complaints_in_translation(tab) if path not in seen else []
+            found += complaints_about_keys(tab, within) + complaints_on_a_dark_phone(tab, within)
+            found += complaints_in_translation(tab, within) if path not in seen else []
             tab.set_viewport_size(DESK)
             seen.add(path)
             within = "main"

@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from tests.support.harness import Deployment, has_ended, wait_until
+from tests.support.harness import has_ended, wait_until
+from tests.support.installations import migrated
 
 pytestmark = pytest.mark.standalone
 
@@ -13,7 +14,7 @@ pytestmark = pytest.mark.standalone
 def test_a_posted_message_reaches_its_queue(tmp_path, scaled):
     keywords = tmp_path / "keywords.csv"
     keywords.write_text("category,keyword\nwater,borehole\n")
-    with Deployment(tmp_path, scaled) as deployment:
+    with migrated(tmp_path, scaled) as deployment:
         deployment.run("import_keywords", keywords)
         analyst, gateway = deployment.add_user("reader", "analyst"), deployment.add_gateway("line")
         deployment.serve()

@@ -60,6 +60,7 @@ ON_A_NEW_MESSAGE = {
     "a yes after spam": either(press, "p", "y"),
     "urgency": either(press, "e", "d"),
     "language": (choose("Language", 1), choose("Language", 2)),
+    "field": (choose("Sex", 1), choose("Sex", 2)),
     "translation": sheets("Translation", "Save", "textarea", "Pas d'eau", "Sans eau"),
     "place": sheets("Unknown", "Save", "[name=place]", "Jacmel", "Delmas"),
 }
@@ -133,6 +134,16 @@ def test_every_action_on_a_case_asks_the_second_analyst(line, agency, tabs, rece
         if name in ON_A_REFERRAL:
             call(owner, f"messages/{case}/referrals", category="water", partner=agency.pk, shared=["text"])
         race(name, tabs(case), acts)
+
+
+def test_a_withdrawal_waits_for_what_the_partner_has_just_said(case, agency, partner, owner, tabs, call):
+    referral = call(owner, f"messages/{case}/referrals", category="water", partner=agency.pk, shared=["text"])
+    _early, late = tabs(case)
+    call(partner, f"referrals/{referral['id']}/progress", text="A team is on its way")
+    in_sheet("Write, share", "Withdraw")(late)
+    expect(late.locator("dialog[open] .error")).to_contain_text("reported progress")
+    late.get_by_role("button", name="Use mine").click()
+    wait_until(lambda: not call(partner, "referrals", "get")["results"])
 
 
 def test_leaving_it_shows_the_colleagues_choice_and_keeps_an_unsent_reply(line, case, tabs):

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.harness import Deployment, Postgres
-from tests.support.installations import RELEASE, on_both_databases, unpack_data_folder
+from tests.support.installations import RELEASE, unpack_data_folder
 from tests.triage.releases.record import ERASED, STOPPED, TWO_WAYS, code_at
 
 RELEASES = sorted(Path(__file__).parent.glob("*.zip"))
@@ -82,9 +82,11 @@ def test_a_releases_data_folder_opens_whole(unstarted):
 
 
 @pytest.mark.standalone
-@on_both_databases
-@pytest.mark.parametrize("engine", ["sqlite", "postgresql"], ids="from {}".format)
+@pytest.mark.parametrize(
+    ("engine", "scaled"), [("sqlite", True), ("postgresql", True), ("postgresql", False)]
+)
 def test_a_releases_backup_opens_whole_on_either_database(tmp_path, scaled, engine):
+    """The tests above cover SQLite's own data and backup."""
     # Embedded workers start sooner than Celery's.
     with (
         Postgres() if scaled else nullcontext() as postgres,
