@@ -35,11 +35,14 @@ def time_requests(tour, parts):
 
 def time_commands(site, data):
     """Those that use the database. `ranking_speed` times the others."""
-    archive = site.folder / "backup.zip"
+    archive, table = site.folder / "backup.zip", site.folder / "table.csv"
+    table.write_text("category,text\nFishing,A boat is coming\n")
     for command in [
         ["add_user", "newcomer", "--role", "analyst"],
         ["reset_login", "newcomer"],
         ["add_category", "Fishing"],
+        ["import_categories", table],
+        ["import_templates", table],
         ["add_gateway", "second", "--kind", "json"],
         ["import_keywords", data / "haiti/ht_keywords.csv"],
         ["import_places", data / "places/haiti_communes.geojson"],

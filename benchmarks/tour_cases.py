@@ -106,7 +106,7 @@ def accounts(tour):
     yield "POST /language/", {"language": "en"}, they
     yield "PUT users/*/", {"role": "analyst", "categories": ["fraud"]}
     yield "PATCH account/", {"full_name": "Field Officer"}, they
-    yield "POST invitations/", {"username": "newcomer", "role": "viewer"}
+    yield "POST invitations/", {"username": "invited", "role": "viewer"}
     link, chosen = urlsplit(tour.answer["link"]).path, tour.password * 2
     yield f"GET {link}", None, they
     yield "POST teams/", {"name": "Field"}
@@ -357,7 +357,7 @@ def words(tour):
     yield "POST starter-lists/", {"names": ["Energy", "Thanks"], "languages": ["en", "fr"]}
     yield "POST category-file/", {"file": "category,parent,keywords\nHerds,,\nCattle,Herds,cow\n"}
     yield "POST starter-scheme/", {"languages": ["en"]}
-    yield "POST codes/", {"name": "Goats", "messages": [tour.known["messages"]], "reply": "A vet is coming"}
+    yield "POST codes/", {"name": "Goats", "messages": tour.ids("messages/")[:1], "reply": "A vet is coming"}
     for action, fields in [("move", {"parent": "herds"}), ("archive", {}), ("merge", {"into": "cattle"})]:
         yield f"GET /keywords/goats/{action}/?{urlencode(fields)}"
         yield f"GET categories/goats/{action}/?{urlencode(fields)}"
