@@ -2,6 +2,8 @@ import pytest
 
 from tests.support.gazetteers import load_districts
 from triage.cli import run_command
+from triage.fields.models import Field
+from triage.fields.ready_made import READY_MADE
 
 
 @pytest.fixture
@@ -22,6 +24,15 @@ def water(make_category):
 @pytest.fixture
 def abuse(make_category):
     return make_category("abuse", "raped", restricted=True)
+
+
+@pytest.fixture
+def ready_made(db):
+    """A test that empties the database takes away what the migration added."""
+    return {
+        slug: Field.objects.get_or_create(slug=slug, defaults=definition)[0]
+        for slug, definition in READY_MADE.items()
+    }
 
 
 @pytest.fixture

@@ -116,7 +116,9 @@ def race(name, both, acts):
     expect(refusal, name).to_have_count(0)
 
 
-def test_every_action_on_a_new_message_asks_the_second_analyst(districts, tabs, receive, settings):
+def test_every_action_on_a_new_message_asks_the_second_analyst(
+    districts, tabs, ready_made, receive, settings
+):
     settings.MESSAGE_LANGUAGES = ["en", "fr"]
     for name, acts in ON_A_NEW_MESSAGE.items():
         race(name, tabs(receive(f"no water: {name}")[0], "&category=water"), acts)

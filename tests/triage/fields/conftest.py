@@ -4,18 +4,7 @@ import pytest
 from django.test import Client
 
 from ingest.gateways import add_gateway
-from triage.fields.models import Field
-from triage.fields.ready_made import READY_MADE
 from triage.fields.values import plain, values_of
-
-
-@pytest.fixture
-def ready_made(db):
-    """A test that empties the database takes away what the migration added."""
-    return {
-        slug: Field.objects.get_or_create(slug=slug, defaults=definition)[0]
-        for slug, definition in READY_MADE.items()
-    }
 
 
 @pytest.fixture

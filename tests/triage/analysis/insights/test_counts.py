@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 import numpy as np
 import pytest
 
-from tests.triage.fields.conftest import ready_made  # noqa: F401
 from triage.analysis.insights.census import Census
 from triage.analysis.insights.counts import Counter
 from triage.analysis.insights.downloads import CHARTS
@@ -108,7 +107,7 @@ def test_an_estimate_follows_new_messages_but_not_held_ones_or_new_keywords(
 
 
 def test_a_field_hides_small_counts_and_what_would_reveal_them(
-    ready_made,  # noqa: F811
+    ready_made,
     make_category,
     make_user,
     receive,
