@@ -22,7 +22,8 @@ from triage.categories.matrix.category_sets import CategorySets
 from triage.categories.models import Category, State
 from triage.categories.scheme import linked, with_descendants
 from triage.desk.inbox.filters import Filters
-from triage.desk.inbox.selection import Selection, start_of
+from triage.desk.inbox.matching import start_of
+from triage.desk.inbox.selection import Selection
 from triage.detection.places.atlas import Site, current_atlas
 
 # In a restricted category, a count below this could point to a person.

@@ -14,8 +14,8 @@ from triage.categories.matrix.arrays import Mask, Matrix, Rows
 from triage.categories.models import Category, Entry, State
 from triage.categories.scheme import with_descendants
 from triage.desk.inbox.cases.grouping import live_needs
+from triage.desk.inbox.matching import start_of
 from triage.desk.inbox.models import Case, Event
-from triage.desk.inbox.selection import start_of
 from triage.desk.referrals.models import Referral
 
 

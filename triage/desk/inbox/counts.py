@@ -20,7 +20,8 @@ from triage.categories.scheme import in_tree_order
 from triage.desk.inbox.cases.grouping import live_needs, messages_of
 from triage.desk.inbox.cases.owners import owned_by
 from triage.desk.inbox.filters import Filters, Lane
-from triage.desk.inbox.selection import CASE_LANES, Selection, count_cases, unsorted_rows
+from triage.desk.inbox.matching import CASE_LANES, count_cases, unsorted_rows
+from triage.desk.inbox.selection import Selection
 
 SMALLEST_SHARING_ROWS = 100_000
 SHARED_SECONDS = 15

@@ -29,9 +29,10 @@ from triage.desk.inbox.filters import MOST_IDS, Filters, Lane, Status
 from triage.desk.inbox.groups import similar_groups
 from triage.desk.inbox.history import RecentActions
 from triage.desk.inbox.languages import language_choices
+from triage.desk.inbox.matching import start_of
 from triage.desk.inbox.panels import render_panels
 from triage.desk.inbox.queries import parse_filters
-from triage.desk.inbox.selection import Selection, start_of
+from triage.desk.inbox.selection import Selection
 from triage.fields.models import all_fields
 from triage.fields.values import sees_individuals
 from triage.gazetteer.models import Place
