@@ -29,7 +29,7 @@ def counts_by_field(counter: Counter, splits: list[Split], rows: Rows) -> list[F
         for kind in (counter.confirmed, counter.keyword_matches)
     }
     tables = [FieldCounts(split, split.table(rows).total, {}) for split in splits]
-    lines = [[_lines(split, rows, each) for each in members.values()] for split in splits]
+    lines = [[_lines(table, rows, each) for each in members.values()] for table in tables]
     parts = [split_rows(rows, split.codes[rows], len(split.groups)) for split in splits]
     for category in categories:
         for table, (confirmed, matches), groups in zip(tables, lines, parts, strict=True):
@@ -41,7 +41,7 @@ def counts_by_field(counter: Counter, splits: list[Split], rows: Rows) -> list[F
     return tables
 
 
-def _lines(split: Split, rows: Rows, members: dict[Category, Rows]) -> dict[Category, Line]:
+def _lines(top: FieldCounts, rows: Rows, members: dict[Category, Rows]) -> dict[Category, Line]:
     """A parent is about the sum of its children, so each family is a table with its parent as the total."""
     by_id = {category.pk: category for category in members}
     families = defaultdict(list)
@@ -49,7 +49,7 @@ def _lines(split: Split, rows: Rows, members: dict[Category, Rows]) -> dict[Cate
         families[by_id.get(category.parent_id or 0)].append(category)
     lines: dict[Category, Line] = {}
     for parent, children in families.items():
-        whole, total = (members[parent], lines[parent]) if parent else (rows, None)
-        table = split.table(whole, [members[child] for child in children], total=total)
+        whole, total = (members[parent], lines[parent]) if parent else (rows, top.total)
+        table = top.split.table(whole, [members[child] for child in children], total=total)
         lines |= zip(children, table.rows, strict=True)
     return lines

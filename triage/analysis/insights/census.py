@@ -82,6 +82,7 @@ class Census:
         self.atlas = current_atlas()
         self.is_unrestricted = unrestricted_rows(matrix)
         self._members: dict[tuple[Category, str], Rows] = {}
+        self._readable_rows: dict[tuple, Rows] = {}
 
     @classmethod
     def for_user(cls, user: User, basis: str) -> "Census":
@@ -158,6 +159,14 @@ class Census:
         return self.in_place(
             self.in_period(self.members(scope.category), scope.since, scope.until), scope.place
         )
+
+    def readable_rows(self, since: date, until: date, place: Site | None = None) -> Rows:
+        """All that the reader may see in the period and the place, in any category or in none."""
+        key = since, until, place and place.id
+        if key not in self._readable_rows:
+            rows = self.in_period(np.flatnonzero(self.readable), since, until)
+            self._readable_rows[key] = self.in_place(rows, place)
+        return self._readable_rows[key]
 
     def parts_of(self, rows: Rows, parts: list[Site]) -> NDArray[np.int32]:
         """For each row, which of `parts` it lies in, or `len(parts)` for none."""

@@ -37,10 +37,7 @@ class Counter:
         self._members = lru_cache(maxsize=2)(self._mask)
 
     def rows(self, scope: Scope) -> Rows:
-        """All that the reader may see in the period and the place, in any category or in none."""
-        census = self.census
-        rows = census.in_period(np.flatnonzero(census.readable), scope.since, scope.until)
-        return census.in_place(rows, scope.place)
+        return self.census.readable_rows(scope.since, scope.until, scope.place)
 
     def confirmed(self, category: Category) -> Mask:
         return self._members(category, Basis.ACCEPTED)

@@ -53,7 +53,7 @@ def latest_week(user: User) -> Period:
 def count_figures(user: User, period: Period, basis: str) -> Figures:
     census = _census(user)
     counter, matrix = Counter(census), census.matrix
-    rows = census.in_period(np.flatnonzero(census.allowed), *period)
+    rows = census.readable_rows(*period)
     counts = {category: counter.count(category, rows) for category in census.categories}
     sizes = {each: count.estimate or count.keyword_matches or 0 for each, count in counts.items()}
     listed = _largest(sizes)

@@ -98,12 +98,8 @@ class Reader:
     def counted_rows(self) -> Rows:
         """An estimate needs the messages that no queue suggests too, even for someone with limits."""
         census, filters = self.census, self.asked.filters
-        rows = census.in_period(
-            np.flatnonzero(census.readable),
-            filters.since or date.min,
-            min(filters.until or LAST_DAY, LAST_DAY),
-        )
-        return census.in_place(rows, census.atlas.sites.get(filters.place or 0))
+        since, until = filters.since or date.min, min(filters.until or LAST_DAY, LAST_DAY)
+        return census.readable_rows(since, until, census.atlas.sites.get(filters.place or 0))
 
     def _mask(self, mask: Mask) -> Mask:
         return mask if self.asked.restricted else mask & unrestricted_rows(self.matrix)
