@@ -29,7 +29,7 @@ class Responses:
         )
         self.span = first, end - datetime.resolution
 
-        answered = self._rows(self._answered_ids())
+        answered = matrix.known_rows(self._answered_ids())
         self.answered = self._cases(answered[allowed[answered]])
         # A follow-up may be answered, so the case's categories count, and not only that message's.
         with_verdicts = np.flatnonzero(allowed & matrix.accepted.any())
@@ -44,7 +44,7 @@ class Responses:
         # A case also ends when all its messages are set aside, but nothing was done for that one.
         is_live = Exists(Entry.objects.filter(case=OuterRef("pk"), state=State.OPEN))
         ended = Case.objects.filter(is_live, resolved_at__range=self.span).values_list("pk", flat=True)
-        resolved = self._rows(ended)
+        resolved = matrix.known_rows(ended)
         self.resolved = self._cases(resolved[allowed[resolved]])
         needs = live_needs().filter(message__entry__case__in=ended)
         self._resolved = self._pairs(needs.values_list("message", "category"))
@@ -77,10 +77,6 @@ class Responses:
         }
         sent = texts.filter(purpose=Outgoing.Purpose.REPLY).exclude(state__in=UNSENT)
         return noted | set(sent.values_list("in_reply_to", flat=True))
-
-    def _rows(self, message_ids: Iterable[int]) -> Rows:
-        rows = self.matrix.rows_of(message_ids)
-        return rows[rows >= 0]
 
     def _pairs(self, pairs: Iterable[tuple[int, int]]) -> tuple[Rows, np.ndarray]:
         """The rows of the messages that may be counted, and the category's id beside each."""

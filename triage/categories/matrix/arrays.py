@@ -78,10 +78,14 @@ class Matrix:
         rows[known] = np.where(self.message_id[rows[known]] == wanted[known], rows[known], -1)
         return rows
 
-    def mask_of(self, message_ids: Iterable[int]) -> Mask:
+    def known_rows(self, message_ids: Iterable[int]) -> Rows:
+        """The rows of those that have one."""
         rows = self.rows_of(message_ids)
+        return rows[rows >= 0]
+
+    def mask_of(self, message_ids: Iterable[int]) -> Mask:
         mask = np.zeros(len(self), bool)
-        mask[rows[rows >= 0]] = True
+        mask[self.known_rows(message_ids)] = True
         return mask
 
     def newest_id(self, mask: Mask) -> int:

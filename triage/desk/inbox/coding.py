@@ -77,8 +77,7 @@ def _own_yeses(user: User, slugs: Collection[str], message_ids: list[int]) -> di
 def _open_suggestions(categories: list[Category], message_ids: list[int]) -> dict[Category, list[int]]:
     """A no in a restricted category releases the message, so only a request that names it gives one."""
     matrix, found = current_matrix(), defaultdict(list)
-    rows = matrix.rows_of(message_ids)
-    rows = rows[rows >= 0]
+    rows = matrix.known_rows(message_ids)
     queue = SharedQueue(matrix, [each for each in categories if not each.restricted])
     for pk, suggestions in zip(matrix.message_id[rows].tolist(), queue.suggestions(rows), strict=True):
         for each in suggestions:

@@ -31,8 +31,8 @@ def cases(reader: Reader) -> Iterator[Cells]:
     """Every case with one of the reader's messages. Whoever sees one of those sees the whole case."""
     zone, matrix, categories = local_zone(), reader.matrix, set(reader.categories)
     case_ids = sorted(set(matrix.case[reader.rows].tolist()) - {0})
-    firsts = matrix.rows_of(case_ids)  # A case has the id of its first message.
-    for chunk in reader.chunks(firsts[firsts >= 0]):
+    firsts = matrix.known_rows(case_ids)  # A case has the id of its first message.
+    for chunk in reader.chunks(firsts):
         for pk, found in sorted(statuses(reader.user, chunk.ids).items()):
             found.needs = [need for need in found.needs if need.category in categories]
             case, slugs = found.case, sorted({need.category.slug for need in found.needs})
