@@ -55,21 +55,19 @@ class Split:
         whole: Rows,
         parts: Sequence[Rows] = (),
         *,
-        of_people: bool = False,
         total: list[int | None] | None = None,
     ) -> Table:
-        """Counts the messages, or the people, in `whole` and in each of its parts, such as categories.
+        """Counts the messages in `whole` and in each of its parts, such as categories.
 
         Give the `total` if `whole` is a row of another table, which has settled what is hidden of it.
         """
-        count = self.people_in if of_people else self.messages_in
         is_unknown = [not group.value for group in self.groups]
-        total = total or hide_small(count(whole), self.people_in(whole), spare=is_unknown)[0]
+        total = total or hide_small(self.messages_in(whole), self.people_in(whole), spare=is_unknown)[0]
         if not parts:
             return Table(self.field, self.groups, total, [])
         # A hidden total could be added up from its column.
         is_hidden = [cell is None for cell in total]
-        counts, people = list(map(count, parts)), list(map(self.people_in, parts))
+        counts, people = list(map(self.messages_in, parts)), list(map(self.people_in, parts))
         return Table(
             self.field, self.groups, total, hide_small(counts, people, also=is_hidden, spare=is_unknown)
         )

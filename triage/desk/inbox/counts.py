@@ -48,11 +48,14 @@ class SidebarItem:
     name: str | Promise
     category: Category | None = None
     lane: str = ""
-    depth: int = 0
     is_folded: bool = False
     to_read: int | None = None
     to_do: int | None = None
     unread: int = 0
+
+    @property
+    def depth(self) -> int:
+        return self.category.depth if self.category else 0
 
     @property
     def icon(self) -> str:
@@ -65,7 +68,7 @@ def sidebar_items(selection: Selection) -> list[SidebarItem]:
     first = [SidebarItem(lane.label, lane=lane.value) for lane in lanes]
     last = [] if selection.user.is_limited else [SidebarItem(Lane.UNSORTED.label, lane=Lane.UNSORTED.value)]
     tree = in_tree_order(category for category in selection.worked if not category.archived)
-    return [*first, *(SidebarItem(each.name, each, depth=each.depth) for each in tree), *last]
+    return [*first, *(SidebarItem(each.name, each) for each in tree), *last]
 
 
 class _QueueCounts(NamedTuple):
