@@ -14,6 +14,7 @@ import random
 import statistics
 import tempfile
 import time
+from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
 
@@ -138,6 +139,23 @@ def in_new_process(function, *arguments):
     assert process.exitcode == 0
 
 
+@contextmanager
+def filled_database(data, messages, days):
+    """Opens a throwaway installation in this process, and gives its admin."""
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.pop("DATABASE_URL", None)
+        os.environ.update(DJANGO_SETTINGS_MODULE="triage.settings", TRIAGE_DATA_DIR=folder)
+        from triage.core.startup import open_database
+
+        open_database()
+        from triage.accounts.models import User
+
+        user = User.objects.create(username="admin", role="admin")
+        triage_originals(data)
+        copy_entries(messages, days, user)
+        yield user
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -146,18 +164,9 @@ def main():
         "--days", type=int, default=30, help="over how many days they came; 30 is the worst case"
     )
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.pop("DATABASE_URL", None)
-        os.environ.update(DJANGO_SETTINGS_MODULE="triage.settings", TRIAGE_DATA_DIR=folder)
-        from triage.core.startup import open_database
-
-        open_database()
-        from triage.accounts.models import User
+    with filled_database(options.data, options.messages, options.days) as user:
         from triage.categories.matrix.cache import current_matrix
 
-        user = User.objects.create(username="admin", role="admin")
-        triage_originals(options.data)
-        copy_entries(options.messages, options.days, user)
         current_matrix()  # Its files last for as long as some process has them open.
         print("Before a worker has started:", flush=True)
         in_new_process(time_pages, options.days, True)

@@ -6,15 +6,13 @@ has a case and a reply, one in five of them a referral, and one message in three
 
 import argparse
 import importlib
-import os
 import random
 import statistics
-import tempfile
 import time
 from datetime import timedelta
 from pathlib import Path
 
-from benchmarks.insights import copy_entries, in_new_process, start_worker, triage_originals
+from benchmarks.insights import filled_database, in_new_process, start_worker
 
 DAYS = 28
 
@@ -94,18 +92,9 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("--messages", type=int, default=20_000)
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.pop("DATABASE_URL", None)
-        os.environ.update(DJANGO_SETTINGS_MODULE="triage.settings", TRIAGE_DATA_DIR=folder)
-        from triage.core.startup import open_database
-
-        open_database()
-        from triage.accounts.models import User
+    with filled_database(options.data, options.messages, DAYS) as user:
         from triage.categories.matrix.cache import current_matrix
 
-        user = User.objects.create(username="admin", role="admin")
-        triage_originals(options.data)
-        copy_entries(options.messages, DAYS, user)
         add_work(user)
         current_matrix()  # Its files last for as long as some process has them open.
         in_new_process(start_worker)

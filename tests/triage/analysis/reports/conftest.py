@@ -3,8 +3,6 @@ import pytest
 from triage.categories.models import Category
 from triage.categories.verdicts import set_coding, set_verdicts
 from triage.desk.quality.models import Draw
-from triage.fields.models import Field
-from triage.fields.ready_made import READY_MADE
 
 
 @pytest.fixture
@@ -17,13 +15,6 @@ def call(api):
         return answer.json() if answer.content else None
 
     return send
-
-
-@pytest.fixture
-def sex_and_age(db):
-    """A test that empties the database takes the ready-made fields with it."""
-    for slug in ("sex", "age"):
-        Field.objects.get_or_create(slug=slug, defaults=READY_MADE[slug])
 
 
 @pytest.fixture

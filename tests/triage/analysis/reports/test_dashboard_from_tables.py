@@ -35,7 +35,7 @@ TOWNS = ["Jacmel", "Delmas", "Carrefour", ""]
 def site_with_history(
     settings,
     time_machine,
-    sex_and_age,
+    ready_made,
     districts,
     line,
     water,

@@ -71,7 +71,7 @@ def test_the_tables_join_by_message_and_case(file_format, work_on, supervisor, r
 
 
 def test_texts_and_fields_come_only_when_asked_for_and_no_cell_is_a_formula(
-    sex_and_age, work_on, supervisor, receive, api
+    ready_made, work_on, supervisor, receive, api
 ):
     (pk,) = receive("=1+1 no water, ring 0772555001", place="Ann's yard", fields={"sex": "F", "age": "17"})
     work_on(supervisor, pk)
@@ -86,7 +86,7 @@ def test_texts_and_fields_come_only_when_asked_for_and_no_cell_is_a_formula(
 
 
 def test_a_read_only_token_has_no_clearance_and_by_default_no_texts(
-    sex_and_age, work_on, cleared, receive, decide, api, call, work, stopped_clock
+    ready_made, work_on, cleared, receive, decide, api, call, work, stopped_clock
 ):
     (ordinary,) = receive("no water, ring 0772555001", sender="+256772555002")
     work_on(cleared, ordinary)

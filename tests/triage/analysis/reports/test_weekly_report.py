@@ -71,7 +71,7 @@ def test_an_estimate_comes_with_its_interval_and_is_the_one_that_the_counts_give
 
 
 def test_small_counts_are_hidden_with_those_that_would_reveal_them(
-    sex_and_age, districts, water, make_category, receive, decide, supervisor, figures
+    ready_made, districts, water, make_category, receive, decide, supervisor, figures
 ):
     make_category("food", "food")
     crowds = [(9, "water", "Jacmel", "F"), (7, "water", "Delmas", "M"), (6, "food", "Jacmel", "F")]
@@ -97,7 +97,7 @@ def test_small_counts_are_hidden_with_those_that_would_reveal_them(
 
 
 def test_a_parent_counts_its_children_and_cannot_reveal_one_by_subtraction(
-    sex_and_age, water, make_category, receive, decide, supervisor, figures
+    ready_made, water, make_category, receive, decide, supervisor, figures
 ):
     for name in "wells", "taps":
         Category.objects.filter(pk=make_category(name, name).pk).update(parent=water)
