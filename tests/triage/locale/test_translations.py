@@ -35,9 +35,9 @@ def marked(tmp_path_factory):
     """Every string that the source marks for translation, extracted from a copy of it."""
     find_program("xgettext")
     copy = tmp_path_factory.mktemp("source")
-    for package in ("triage", "ingest"):
+    for package in ("triage", "ingest", "ranking", "lexicons"):
         shutil.copytree(
-            ROOT / package, copy / package, ignore=shutil.ignore_patterns("locale", "__pycache__")
+            ROOT / package, copy / package, ignore=shutil.ignore_patterns("locale", "data", "__pycache__")
         )
     (copy / "locale").mkdir()
     with pytest.MonkeyPatch.context() as patch:
