@@ -20,7 +20,7 @@ from ingest.limits import MAX_SEGMENTS, MAX_TEXT_LENGTH
 from ingest.models import Gateway, Message, Outgoing, Sender, random_token
 from ingest.receipts import TROUBLED, set_state
 from ingest.segments import count_segments
-from ingest.signals import text_queued
+from ingest.signals import resending, text_queued
 from lexicons.errors import InputError
 
 Purpose, State = Outgoing.Purpose, Outgoing.State
@@ -225,6 +225,7 @@ def resend(outgoing: Outgoing) -> None:
             outgoing.reference = random_token()
         outgoing.gateway_status, outgoing.attempts, outgoing.attempted_at = "", 0, None
         outgoing.next_attempt_at, outgoing.expires_at = timezone.now(), timezone.now() + LIFETIME
+        resending.send(Outgoing, outgoing=outgoing)
         outgoing.save(force_update=True)
         outgoing.receipts.all().delete()
         set_state(outgoing, State.QUEUED)

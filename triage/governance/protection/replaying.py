@@ -13,6 +13,7 @@ from triage.governance.protection.erasure import ERASURE, finish_erasures, forge
 from triage.governance.protection.models import Erasure
 from triage.governance.protection.purging import purge_now
 from triage.governance.protection.redaction import REDACTION, redact_again
+from triage.governance.protection.signals import journal_replaying
 
 
 def replay_journal() -> int:
@@ -22,6 +23,7 @@ def replay_journal() -> int:
     """
     _replay_rules()  # First, because erasure keeps the hashes of a person only if they have a rule.
     _replay_redactions()
+    journal_replaying.send(Erasure)
     applied = set(Erasure.objects.values_list("token", flat=True))
     for line in journal.read(ERASURE):
         if line["token"] not in applied:

@@ -25,3 +25,6 @@ erasure_ending = Signal()
 # Outside any transaction, about once an hour while a retention period is set. Receivers delete what
 # they have kept since before `cutoff`, in short transactions.
 retention_due = Signal()
+
+# After a restore, outside any transaction. Receivers apply their own lines of the journal again.
+journal_replaying = Signal()
