@@ -17,6 +17,7 @@ from triage.detection.places.api import PlaceField
 from triage.detection.places.atlas import current_atlas
 from triage.gazetteer.models import MAX_NAME_LENGTH
 from triage.outreach.announcements import from_view, groups, posting, proposing
+from triage.outreach.announcements.mailings.api import MailingAccountSerializer
 from triage.outreach.announcements.models import Announcement, AnnouncementSettings, Group, Membership, Policy
 
 MAX_TEXT_LENGTH = 2000
@@ -89,10 +90,11 @@ class ProposalSerializer(serializers.Serializer):
     score = serializers.FloatField()
     by_sms = serializers.BooleanField()
     reason = serializers.CharField()
-    recipients = serializers.IntegerField()
+    recipients = serializers.IntegerField(help_text="People, or the digests that would carry it.")
     left_out = serializers.IntegerField()
     segments = serializers.IntegerField()
     total_segments = serializers.IntegerField()
+    can_post = serializers.BooleanField(help_text="False if it would reach nobody. `warning` says why.")
     warning = serializers.CharField()
 
 
@@ -105,9 +107,10 @@ class AnnouncementSerializer(serializers.Serializer):
     text = serializers.CharField()
     tag = serializers.BooleanField(allow_null=True)
     by_sms = serializers.BooleanField()
-    queuing = serializers.BooleanField()
-    recipients = serializers.IntegerField()
-    refused = serializers.IntegerField()
+    queuing = serializers.BooleanField(help_text="Its texts are still being put into the outbox.")
+    recipients = serializers.IntegerField(help_text="People, or the digests that will carry it.")
+    refused = serializers.IntegerField(help_text="Members who were left out.")
+    account = MailingAccountSerializer()
 
 
 class AnnouncementPolicySerializer(serializers.Serializer):
@@ -200,7 +203,7 @@ def remove_member(request: ApiRequest, pk: int) -> None:
 @endpoint(Can.SUPERVISE, takes=DraftSerializer, gives=ProposalSerializer)
 def preview_announcement(request: ApiRequest, data: Data) -> proposing.Proposal:
     """Whether it would be texted, to how many, and at what cost. Nothing is stored or sent."""
-    return proposing.propose(get_object_or_404(Group, pk=data["group"]), data["text"])
+    return proposing.propose(request.user, get_object_or_404(Group, pk=data["group"]), data["text"])
 
 
 @endpoint(Can.SUPERVISE, takes=NewAnnouncementSerializer, gives=AnnouncementSerializer)

@@ -1,6 +1,6 @@
 from triage.core.jobs import Queue, job
+from triage.outreach.announcements.mailings.sending import queue_next_batch
 from triage.outreach.announcements.models import Announcement
-from triage.outreach.announcements.posting import queue_next_batch
 
 
 @job(Queue.SLOW, every=1)

@@ -2,7 +2,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from ingest.models import Sender
+from ingest.models import Outgoing, Sender
 from triage.accounts.models import User
 from triage.core.models import Singleton
 from triage.gazetteer.models import MAX_NAME_LENGTH, Place
@@ -71,14 +71,79 @@ class Announcement(models.Model):
     score = models.FloatField()
     by_sms = models.BooleanField()  # or else it waits for the next digest
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
-    # Texts are queued a few at a time, in the order of the members' ids.
-    queuing = models.BooleanField(default=False)
-    last_sender_id = models.BigIntegerField(default=0)
-    recipients = models.PositiveIntegerField(default=0)  # as the preview counted them
-    refused = models.PositiveIntegerField(default=0)  # by the outbox, since then
+    recipients = models.PositiveIntegerField(default=0)  # people or digests, as the preview counted them
 
     class Meta:
         ordering = ["-pk"]
+
+    @property
+    def dispatches(self) -> "models.QuerySet[Dispatch]":
+        return Dispatch.objects.filter(mailing__subject=subject_of(self))
+
+    @property
+    def queuing(self) -> bool:
+        """A second try has a reason. It does not count, since it would reveal that a text had failed."""
+        return self.dispatches.filter(state=Attempt.State.QUEUED, reason="").exists()
+
+    @property
+    def refused(self) -> int:
+        return self.dispatches.filter(state=Attempt.State.SKIPPED).count()
+
+
+class Mailing(models.Model):
+    """One text to a group."""
+
+    subject = models.CharField(max_length=40, unique=True)  # such as "poll 3"
+    group = models.ForeignKey(Group, null=True, on_delete=models.SET_NULL, related_name="+")
+    author = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
+    text = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField()  # of the texts that are queued next
+    closes_at = models.DateTimeField()  # Nothing is tried again after this.
+
+    @property
+    def is_open(self) -> bool:
+        return timezone.now() < self.closes_at
+
+
+def subject_of(sent: models.Model) -> str:
+    """How a mailing names its announcement or poll. It cannot point at them, as polls import this app."""
+    return f"{sent._meta.model_name} {sent.pk}"
+
+
+class Attempt(models.Model):
+    """What became of a text or an e-mail to one person."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued", _("Queued")  # It waits for a job, and has no text in the outbox.
+        SENT = "sent", _("Sent")
+        UNKNOWN = "unknown", _("Unknown")
+        FAILED = "failed", _("Failed")
+        SKIPPED = "skipped", _("Not sent")
+
+    state = models.CharField(max_length=10, choices=State)
+    reason = models.CharField(max_length=300, blank=True)
+    outgoing = models.ForeignKey(Outgoing, null=True, on_delete=models.SET_NULL, related_name="+")
+    # The outbox refuses an SMS to someone with a restricted case, so its answer is for cleared staff.
+    is_confidential = models.BooleanField(default=False)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def status(self) -> "Attempt | Outgoing":
+        """For an SMS, the outbox has the latest state."""
+        return self.outgoing or self
+
+
+class Dispatch(Attempt):
+    """One member's part of a mailing. It outlasts their erasure, so that the account still adds up."""
+
+    mailing = models.ForeignKey(Mailing, on_delete=models.CASCADE, related_name="dispatches", db_index=False)
+    sender = models.ForeignKey(Sender, null=True, on_delete=models.SET_NULL, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["mailing", "sender"], name="dispatched_once")]
         indexes = [
-            models.Index(fields=["id"], condition=models.Q(queuing=True), name="announcements_queuing")
+            models.Index(fields=["mailing", "id"], condition=models.Q(state="queued"), name="to_queue")
         ]

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from django.utils.translation import gettext as _
 
 from ingest import outbox
-from ingest.limits import MAX_SEGMENTS
 from ingest.models import Gateway
-from ingest.segments import count_segments
 from lexicons.errors import InputError
 from ranking.urgency.model import UrgencyModel
 from ranking.urgency.signs import Evidence
-from triage.outreach.announcements.groups import members_of
+from triage.accounts.models import User
+from triage.outreach.announcements.mailings.audience import Audience
 from triage.outreach.announcements.models import AnnouncementSettings, Group, Policy
+from triage.outreach.announcements.signals import counting_digests
 
 _TAG = re.compile(r" ?\[ ?(no[ -]?)?sms ?\] ?", re.IGNORECASE)
 
@@ -25,10 +25,15 @@ class Proposal:
     score: float
     by_sms: bool
     reason: str
-    recipients: int
-    left_out: int  # members who opted out, or must not be texted
     segments: int  # of one text
+    audience: Audience | None  # if it goes by SMS
+    recipients: int  # people, or else digests
+    can_post: bool
     warning: str
+
+    @property
+    def left_out(self) -> int:
+        return len(self.audience.left_out) if self.audience else 0
 
     @property
     def total_segments(self) -> int:
@@ -46,24 +51,24 @@ def take_tag(text: str) -> tuple[str, bool | None]:
     return text.strip(), next(iter(tags), None)
 
 
-def propose(group: Group, written: str) -> Proposal:
+def propose(user: User, group: Group, written: str) -> Proposal:
     text, tag = take_tag(written.replace("\r\n", "\n"))
-    segments = count_segments(text)
-    if not segments:
-        raise InputError(_("The text is empty."))
-    if segments > MAX_SEGMENTS:
-        raise InputError(_("The text is too long: it may take up to %d SMS.") % MAX_SEGMENTS)
+    text, segments = outbox.sendable(text)
     chosen = AnnouncementSettings.load()
     model = UrgencyModel.from_bytes(bytes(chosen.weights)) if chosen.weights else UrgencyModel()
     score = float(model.score(Evidence.of([text]))[0])
     by_sms, reason = _apply_policy(chosen, tag, score)
-    # We check as for a reply. The check for a bulk text would reveal who has a restricted case.
-    can_text = [outbox.why_not(member) is None for member in members_of(group).iterator()]
-    recipients = sum(can_text)
-    warning = _warning(recipients * segments) if by_sms else ""
-    return Proposal(
-        text, tag, score, by_sms, reason, recipients, len(can_text) - recipients, segments, warning
-    )
+    if audience := Audience(group) if by_sms else None:
+        recipients, refusal = len(audience.recipients), audience.why_nobody(user)
+        warning = refusal or _over_the_cap(recipients * segments)
+    else:
+        recipients = sum(count for _receiver, count in counting_digests.send(Group, group=group))
+        warning = refusal = (
+            ""
+            if recipients
+            else _("No digest would carry it, so nobody would see it. Tag it [sms] to text it.")
+        )
+    return Proposal(text, tag, score, by_sms, reason, segments, audience, recipients, not refusal, warning)
 
 
 def _apply_policy(chosen: AnnouncementSettings, tag: bool | None, score: float) -> tuple[bool, str]:
@@ -80,14 +85,8 @@ def _apply_policy(chosen: AnnouncementSettings, tag: bool | None, score: float) 
     return False, _("It does not look clearly urgent. Add [sms] to text it.")
 
 
-def sending_gateways() -> list[Gateway]:
-    return list(filter(outbox.can_send, Gateway.objects.all()))
-
-
-def _warning(total_segments: int) -> str:
-    gateways = sending_gateways()
-    if not gateways:
-        return _("No gateway is set up to send.")
-    if total_segments > (cap := sum(gateway.daily_cap for gateway in gateways)):
+def _over_the_cap(total_segments: int) -> str:
+    cap = sum(gateway.daily_cap for gateway in Gateway.objects.all() if outbox.can_send(gateway))
+    if total_segments > cap:
         return _("This is over the daily cap of %d segments, so some texts would expire unsent.") % cap
     return ""

@@ -10,7 +10,8 @@ from triage.desk.inbox.queries import parse_filters
 from triage.detection.places.atlas import current_atlas
 from triage.outreach.announcements.from_view import named_groups, writers_in
 from triage.outreach.announcements.groups import groups_with_sizes, members_of
-from triage.outreach.announcements.models import Announcement, AnnouncementSettings, Group, Policy
+from triage.outreach.announcements.mailings.accounts import account_of
+from triage.outreach.announcements.models import Announcement, AnnouncementSettings, Group, Mailing, Policy
 
 PAGE_SIZE = 30
 
@@ -27,6 +28,13 @@ def announcements(request: PageRequest) -> HttpResponse:
         "page": posted.get_page(request.GET.get("page")),
     }
     return render(request, "announcements/announcements.html", context)
+
+
+@page(Can.SUPERVISE)
+def account(request: PageRequest, pk: int) -> HttpResponse:
+    """The part of a page that follows a mailing while its texts are queued."""
+    found = account_of(request.user, get_object_or_404(Mailing, pk=pk).subject)
+    return render(request, "announcements/account.html", {"account": found})
 
 
 @page(Can.SUPERVISE)

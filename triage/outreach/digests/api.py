@@ -1,7 +1,6 @@
 from django.conf import settings
 from django.db.models import Prefetch, QuerySet
 from django.shortcuts import get_object_or_404
-from django.utils import timezone
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
@@ -16,9 +15,11 @@ from triage.core.abilities import Can
 from triage.core.api import Data, endpoint
 from triage.desk.inbox.serializers import CountSerializer
 from triage.detection.places.api import PlaceField, PlaceSerializer
-from triage.outreach.digests import schedule
+from triage.outreach.announcements.mailings.accounts import Account
+from triage.outreach.announcements.mailings.api import SendingAccountSerializer
+from triage.outreach.digests import coverage, schedule, sending
 from triage.outreach.digests.models import Delivery, Digest
-from triage.outreach.digests.wording import DigestText, DigestWriter
+from triage.outreach.digests.wording import DigestText
 
 MAX_FILE_BYTES = 5 * 1024 * 1024
 DELIVERIES_SHOWN = 10
@@ -59,12 +60,13 @@ class DigestSerializer(DigestChangeSerializer):
     place = PlaceSerializer(allow_null=True)
     channel = serializers.CharField()
     email = serializers.CharField()
+    number_ending = serializers.CharField(help_text="The last three digits, for an SMS.")
     opted_out = serializers.BooleanField()
     due_at = serializers.DateTimeField()
     deliveries = DigestDeliverySerializer(
         source="latest",
         many=True,
-        help_text="Only staff cleared for every restricted category see those that went to the outbox.",
+        help_text="Those to a number that can be texted take clearance for every restricted category.",
     )
 
 
@@ -107,7 +109,20 @@ def remove_digest(request: ApiRequest, pk: int) -> None:
 @endpoint(Can.SUPERVISE, gives=DigestPreviewSerializer)
 def preview_digest(request: ApiRequest, pk: int) -> DigestText:
     """What the digest would say if it went now. Nothing is sent."""
-    return DigestWriter().write(get_object_or_404(Digest, pk=pk), timezone.now())
+    return coverage.preview(request.user, get_object_or_404(Digest, pk=pk))
+
+
+@endpoint(Can.SUPERVISE, gives=SendingAccountSerializer)
+def show_account(request: ApiRequest) -> Account:
+    """What became of each officer's last digest."""
+    return sending.latest_account(request.user)
+
+
+@endpoint(Can.SUPERVISE, gives=SendingAccountSerializer)
+def retry_digests(request: ApiRequest) -> Account:
+    """Try again each digest whose last delivery failed. Nobody gets it twice, however often you ask."""
+    sending.retry_failed(request.user)
+    return sending.latest_account(request.user)
 
 
 @endpoint(Can.SUPERVISE, takes=OfficersFileSerializer, gives=CountSerializer)

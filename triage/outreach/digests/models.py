@@ -1,10 +1,10 @@
 from django.db import models
 from django.utils import timezone
-from django.utils.translation import gettext_lazy as _
 
-from ingest.models import Outgoing, Sender, random_token
+from ingest.models import Sender, random_token
 from triage.analysis.insights.census import Basis
 from triage.gazetteer.models import Place
+from triage.outreach.announcements.models import Attempt
 
 
 class Digest(models.Model):
@@ -22,8 +22,9 @@ class Digest(models.Model):
     unsubscribed = models.BooleanField(default=False)  # by the officer; for SMS, the sender's STOP
     token = models.CharField(max_length=32, unique=True, default=random_token)
     due_at = models.DateTimeField(db_index=True)
-    retry_at = models.DateTimeField(null=True)  # while the mail server cannot be reached
+    retry_at = models.DateTimeField(null=True)  # while the mail server cannot take it
     # Earlier digests covered the messages up to this day, and the announcements up to this time.
+    # If the last one did not arrive, `coverage.resume` goes back to its start.
     covered_until = models.DateField(null=True)
     announced_until = models.DateTimeField(default=timezone.now)
 
@@ -38,28 +39,29 @@ class Digest(models.Model):
     def opted_out(self) -> bool:
         return self.sender.opted_out if self.sender else self.unsubscribed
 
+    @property
+    def number_ending(self) -> str:
+        return self.sender.number[-3:] if self.sender else ""
 
-class Delivery(models.Model):
+
+class Delivery(Attempt):
     """What became of a digest at one of its due times. It holds no text."""
-
-    class State(models.TextChoices):
-        SENT = "sent", _("Sent")
-        UNKNOWN = "unknown", _("Unknown")
-        FAILED = "failed", _("Failed")
-        SKIPPED = "skipped", _("Not sent")
 
     digest = models.ForeignKey(Digest, on_delete=models.CASCADE, related_name="deliveries")
     at = models.DateTimeField(default=timezone.now)
-    state = models.CharField(max_length=10, choices=State)
-    reason = models.CharField(max_length=300, blank=True)
-    outgoing = models.ForeignKey(Outgoing, null=True, on_delete=models.SET_NULL, related_name="+")
-    # The outbox refuses an SMS to someone with a restricted case, so its answer is for cleared staff.
-    is_confidential = models.BooleanField(default=False)
+    # Where its news began.
+    covered_before = models.DateField(null=True)
+    announced_before = models.DateTimeField(null=True)
 
     class Meta:
         ordering = ["-pk"]
 
-    @property
-    def status(self) -> "Delivery | Outgoing":
-        """For an SMS, the outbox has the latest state."""
-        return self.outgoing or self
+
+class OptOut(models.Model):
+    """An e-mail address that wants no digests. `token` keeps the link of a removed digest working."""
+
+    address_hash = models.CharField(max_length=32)
+    token = models.CharField(max_length=32, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["address_hash", "token"], name="opted_out_once")]

@@ -20,6 +20,7 @@ from triage.accounts.audit import audit
 from triage.accounts.models import User
 from triage.detection.places.atlas import current_atlas
 from triage.outreach.digests.models import Digest
+from triage.outreach.digests.opting_out import hash_of, stopped_hashes
 
 MAX_DIGESTS = 2000
 
@@ -80,13 +81,13 @@ def _subscribe(user: User, subscribers: Sequence[Subscriber], choices: dict[str,
         (each.place_id, each.sender_id, each.email): each
         for each in Digest.objects.order_by().select_for_update()
     }
-    stopped = {digest.email for digest in digests.values() if digest.unsubscribed}
+    stopped = stopped_hashes()
     chosen = {}
     for place_id, phone, email, officer in subscribers:
         key = place_id, senders.get(phone.number), email
         if key not in digests:
             digests[key] = Digest(
-                place_id=place_id, sender_id=key[1], email=email, unsubscribed=email in stopped
+                place_id=place_id, sender_id=key[1], email=email, unsubscribed=hash_of(email) in stopped
             )
         chosen[key] = digests[key]
         chosen[key].officer = officer[:80] or chosen[key].officer

@@ -2,21 +2,28 @@
 
 import logging
 from contextlib import closing, suppress
-from datetime import date, datetime, timedelta
-from smtplib import SMTPRecipientsRefused, SMTPResponseException
-from typing import cast
+from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.core.mail import EmailMessage, get_connection
+from django.core.mail import get_connection
 from django.db import transaction
-from django.utils.translation import gettext as _
+from django.db.models import Max, Q, QuerySet
+from django.utils import translation
+from django.utils.translation import gettext_noop
 
+from ingest import outbox
 from ingest.models import Outgoing, Sender
-from ingest.outbox import queue_text, route, why_not
-from lexicons.errors import InputError
+from triage.accounts.audit import audit
+from triage.accounts.models import User
+from triage.core.wakeups import wake
+from triage.outreach.announcements.mailings.accounts import Account, tally
+from triage.outreach.announcements.mailings.audience import obstacles
+from triage.outreach.announcements.mailings.sending import note_result, try_again
+from triage.outreach.digests import mail
+from triage.outreach.digests.coverage import resume
 from triage.outreach.digests.models import Delivery, Digest
 from triage.outreach.digests.schedule import next_due_time
-from triage.outreach.digests.wording import DigestText, DigestWriter, unsubscribe_url
+from triage.outreach.digests.wording import DigestText, DigestWriter
 
 logger = logging.getLogger(__name__)
 
@@ -26,92 +33,130 @@ KEEP_DELIVERIES = timedelta(days=90)
 State = Delivery.State
 
 
+def latest_deliveries() -> QuerySet[Delivery]:
+    """The last one of each digest."""
+    latest = Delivery.objects.order_by().values("digest").annotate(latest=Max("pk")).values("latest")
+    return Delivery.objects.filter(pk__in=latest)
+
+
+def _still_wanted() -> QuerySet[Delivery]:
+    active = latest_deliveries().filter(digest__paused=False, digest__unsubscribed=False)
+    return active.exclude(digest__sender__opted_out=True)
+
+
+def latest_account(user: User) -> Account:
+    return tally(user, latest_deliveries(), _still_wanted())
+
+
+def retry_failed(user: User) -> None:
+    """Each is written afresh, so it holds what has happened since."""
+    audit(user, "failed texts tried again", "digests")
+    try_again(_still_wanted())
+    wake("digests.send_digests")
+
+
 def send_due(now: datetime) -> int:
-    due = Digest.objects.filter(paused=False, due_at__lte=now).exclude(retry_at__gt=now)
-    digests = list(due.select_related("sender", "place").defer("place__boundary").order_by("due_at")[:BATCH])
-    writer = DigestWriter()
-    for digest in digests:
-        written = writer.write(digest, now)
-        if digest.opted_out:
-            _claim_delivery(digest, now, State.SKIPPED, _("The officer has opted out."))
-        elif digest.covered_until and digest.covered_until >= written.until:
-            _claim_delivery(digest, now, State.SKIPPED, _("These days were in the last digest."))
-        elif written.is_empty:
-            _claim_delivery(digest, now, State.SKIPPED, _("There was nothing to report."))
-        elif digest.sender_id:
-            _send_sms(digest, written, now)
-        elif not _send_email(digest, written, now):
-            due.filter(sender=None).update(retry_at=now + RETRY_AFTER)
-            break
+    waiting = latest_deliveries().filter(state=State.QUEUED).exclude(digest__retry_at__gt=now)
+    due = Digest.objects.filter(Q(due_at__lte=now) | Q(pk__in=waiting.values("digest")), paused=False)
+    digests = list(due.select_related("sender").order_by("due_at")[:BATCH])
+    turn = Turn(now)
+    with translation.override(None):  # Reasons are stored in English.
+        for digest in digests:
+            turn.send(digest)
     if digests:
         Delivery.objects.filter(at__lt=now - KEEP_DELIVERIES).delete()
     return len(digests)
 
 
-@transaction.atomic(savepoint=False)
-def _claim_delivery(digest: Digest, now: datetime, state: str, reason: str = "") -> Delivery | None:
-    """Returns None if another worker was first. It also covers the times missed while the server was down."""
-    unclaimed = Digest.objects.filter(pk=digest.pk, due_at=digest.due_at, paused=False)
-    if not unclaimed.update(due_at=next_due_time(digest, now), retry_at=None):
-        return None
-    return Delivery.objects.create(digest=digest, at=now, state=state, reason=reason)
+class Turn:
+    """The digests that go together. They share their counts, and the news that the mail server is down."""
 
+    def __init__(self, now: datetime) -> None:
+        self.now, self.writer, self.mail_trouble = now, DigestWriter(), ""
 
-def _mark_covered(digest: Digest, covered_until: date | None, announced_until: datetime) -> None:
-    Digest.objects.filter(pk=digest.pk).update(covered_until=covered_until, announced_until=announced_until)
+    def send(self, digest: Digest) -> None:
+        if digest.due_at <= self.now:  # This one takes the place of one that is still in the outbox.
+            earlier = digest.deliveries.filter(at__lt=digest.due_at)
+            outbox.cancel(Outgoing.objects.filter(pk__in=earlier.values("outgoing")))
+        last = digest.deliveries.select_related("outgoing").first()
+        resume(digest, last)
+        written = self.writer.write(digest, self.now)
+        delivery = last if last and digest.due_at > self.now else Delivery(digest=digest, at=self.now)
+        obstacle = obstacles([digest.sender]).get(digest.sender.pk) if digest.sender else None
+        # Whether there is news depends on whether the last SMS went, so even that is for cleared staff.
+        delivery.is_confidential |= bool(digest.sender and not obstacle)
+        if digest.opted_out:
+            self._claim(digest, delivery, State.SKIPPED, gettext_noop("The officer has opted out."))
+        elif obstacle:
+            self._claim(digest, delivery, State.FAILED, obstacle, written)
+        elif reason := _why_skip(digest, written):
+            self._claim(digest, delivery, State.SKIPPED, reason)
+        elif digest.sender:
+            self._send_sms(digest, digest.sender, delivery, written)
+        else:
+            self._send_email(digest, delivery, written)
 
-
-@transaction.atomic
-def _send_sms(digest: Digest, written: DigestText, now: datetime) -> None:
-    if delivery := _claim_delivery(digest, now, State.SENT):
-        try:
-            _require_reachable(cast(Sender, digest.sender))
-            # Its days count as covered even if the outbox refuses it, or the next preview would reveal that.
-            _mark_covered(digest, written.until, written.announced_until)
-            delivery.is_confidential = True
-            delivery.outgoing = queue_text(digest.sender, written.text, Outgoing.Purpose.BULK)
-        except InputError as error:
-            delivery.state, delivery.reason = State.FAILED, str(error)[:300]
+    @transaction.atomic
+    def _claim(
+        self,
+        digest: Digest,
+        delivery: Delivery,
+        state: str,
+        reason: str = "",
+        written: DigestText | None = None,
+    ) -> bool:
+        """False if another worker was first. One claim covers the times missed while the server was down."""
+        if not Digest.objects.select_for_update().filter(pk=digest.pk, due_at=digest.due_at, paused=False):
+            return False
+        is_retry = delivery.pk is not None
+        waiting = digest.deliveries.filter(state=State.QUEUED)
+        if not waiting.update(state=State.FAILED) and is_retry:
+            return False
+        delivery.state, delivery.reason = state, reason
+        delivery.covered_before = written.covered_before if written else digest.covered_until
+        delivery.announced_before = digest.announced_until
         delivery.save()
-
-
-def _require_reachable(sender: Sender) -> None:
-    """Any supervisor may learn these reasons, since none depends on a restricted case."""
-    if reason := why_not(sender):
-        raise InputError(reason)
-    route(sender)
-
-
-def _send_email(digest: Digest, written: DigestText, now: datetime) -> bool:
-    """Returns False if the server could not be reached. Nothing was sent, so it is safe to try again."""
-    if not settings.EMAIL_ENABLED:
-        _claim_delivery(digest, now, State.SKIPPED, _("E-mail is not set up on this server."))
+        Digest.objects.filter(pk=digest.pk).update(
+            due_at=digest.due_at if is_retry else next_due_time(digest, self.now),
+            retry_at=None,
+            covered_until=written.until if written else digest.covered_until,
+            announced_until=written.announced_until if written else digest.announced_until,
+        )
         return True
-    connection = get_connection()
-    try:
-        connection.open()
-    except OSError as error:
-        logger.warning("Digests wait for the mail server: %s", type(error).__name__)
-        return False
-    # An error while closing the connection does not affect the delivery.
-    with suppress(OSError), closing(connection):
-        with transaction.atomic():
-            if not (delivery := _claim_delivery(digest, now, State.UNKNOWN)):
-                return True
-            _mark_covered(digest, written.until, written.announced_until)
-        headers = {
-            "List-Unsubscribe": f"<{unsubscribe_url(digest)}>",
-            "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",  # RFC 8058
-        }
-        try:
-            EmailMessage(
-                written.subject, written.text, to=[digest.email], headers=headers, connection=connection
-            ).send()
-            delivery.state = State.SENT
-        except (SMTPRecipientsRefused, SMTPResponseException):
-            delivery.state, delivery.reason = State.FAILED, _("The mail server refused it.")
-            _mark_covered(digest, digest.covered_until, digest.announced_until)  # The next one covers it.
-        except OSError:
-            delivery.reason = _("The mail server did not answer. It may have been sent.")
-        delivery.save()
-    return True
+
+    @transaction.atomic
+    def _send_sms(self, digest: Digest, officer: Sender, delivery: Delivery, written: DigestText) -> None:
+        if self._claim(digest, delivery, State.UNKNOWN, "", written):
+            (result,) = outbox.queue_texts(
+                [outbox.Addressee(officer.pk)], written.text, Outgoing.Purpose.BULK
+            )
+            note_result(delivery, result)
+            delivery.save()
+
+    def _send_email(self, digest: Digest, delivery: Delivery, written: DigestText) -> None:
+        # An error while closing the connection does not affect the delivery.
+        with suppress(OSError), closing(get_connection()) as connection:
+            if not self.mail_trouble and (trouble := mail.connect(connection)):
+                self.mail_trouble = trouble
+                logger.warning("Digests wait. %s", trouble)
+            if not self._claim(digest, delivery, State.UNKNOWN, "", written):
+                return
+            state, reason = (
+                (State.QUEUED, self.mail_trouble)
+                if self.mail_trouble
+                else mail.send(connection, digest, written)
+            )
+            with transaction.atomic():
+                if state == State.QUEUED:
+                    Digest.objects.filter(pk=digest.pk).update(retry_at=self.now + RETRY_AFTER)
+                Delivery.objects.filter(pk=delivery.pk).update(state=state, reason=reason)
+
+
+def _why_skip(digest: Digest, written: DigestText) -> str:
+    if digest.covered_until and digest.covered_until >= written.until:
+        return gettext_noop("These days were in the last digest.")
+    if written.is_empty:
+        return gettext_noop("There was nothing to report.")
+    if not (digest.sender or settings.EMAIL_ENABLED):
+        return gettext_noop("E-mail is not set up on this server.")
+    return ""

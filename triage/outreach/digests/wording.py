@@ -17,9 +17,9 @@ from django.utils.translation import ngettext
 from ingest.segments import GSM, count_segments, is_gsm
 from triage.analysis.insights.census import DAY, Basis, Census, Scope
 from triage.analysis.insights.trends import Spike, recent_spikes, spikes_in
-from triage.outreach.announcements.groups import waiting_announcements
 from triage.outreach.announcements.models import Announcement
 from triage.outreach.digests.models import Digest
+from triage.outreach.digests.news import waiting_announcements
 
 MAX_SEGMENTS = 2
 LONGEST_DAYS = 31
@@ -46,6 +46,7 @@ class DigestText:
     subject: str
     text: str
     segments: int
+    covered_before: date
     until: date
     announced_until: datetime
     is_empty: bool
@@ -68,6 +69,7 @@ class DigestWriter:
                 _heading(contents.scope),
                 text,
                 segments,
+                contents.scope.since - DAY,
                 contents.scope.until,
                 announced_until,
                 contents.is_empty,
@@ -82,7 +84,7 @@ class DigestWriter:
         scope = Scope(since, until, census.atlas.sites.get(digest.place_id or 0), None, digest.basis)
         counts = [(each.name, len(census.rows(replace(scope, category=each)))) for each in census.categories]
         oldest = max(digest.announced_until, now - LONGEST_DAYS * DAY)
-        waiting = waiting_announcements(oldest, now, place=digest.place, sender=digest.sender)
+        waiting = waiting_announcements(digest, oldest, now)
         return Contents(
             scope,
             len(census.rows(scope)),
@@ -102,6 +104,17 @@ def _spike_name(spike: Spike, scope: Scope) -> str:
     return f"{capfirst(spike.category.name)}{where}"
 
 
+def _note(announcement: Announcement, scope: Scope) -> str:
+    """News for another place than the digest's own says which."""
+    place_id = announcement.group.place_id if announcement.group else None
+    is_elsewhere = place_id and not (scope.place and scope.place.id == place_id)
+    return (
+        f"{announcement.audience[:LONGEST_SMS_NAME]}: {announcement.text}"
+        if is_elsewhere
+        else announcement.text
+    )
+
+
 def unsubscribe_url(digest: Digest) -> str:
     return settings.PUBLIC_URL + reverse("digests:unsubscribe", args=[digest.token])
 
@@ -112,6 +125,7 @@ def _email(contents: Contents, digest: Digest) -> str:
         "heading": _heading(contents.scope),
         "basis": Basis(contents.scope.basis).label,
         "spikes": [(_spike_name(spike, contents.scope), spike) for spike in contents.spikes],
+        "notes": [_note(announcement, contents.scope) for announcement in contents.announcements],
         "unsubscribe_url": unsubscribe_url(digest),
     }
     return render_to_string("digests/email.txt", context).strip() + "\n"
@@ -148,14 +162,17 @@ def sms_text(contents: Contents) -> tuple[str, list[Announcement]]:
 
     all_spikes = [_spike_name(spike, contents.scope) for spike in contents.spikes]
     all_counts = [f"{name} {count}" for name, count in contents.categories]
-    all_notes = [" ".join(announcement.text.split()) for announcement in contents.announcements]
+    all_notes = [" ".join(_note(each, contents.scope).split()) for each in contents.announcements]
     fill(spikes, all_spikes[:LEADING_SPIKES])
     fill(counts, all_counts[:LEADING_CATEGORIES])
     fill(notes, all_notes)
-    if all_notes and not notes:
-        for length in range(min(len(all_notes[0]), 300), SHORTEST_EXCERPT, -5):
-            if add(notes, f"{all_notes[0][:length]}..."):
-                break
+    # The first announcement always goes. It is cut if need be, and in the end pushes the figures out.
+    while all_notes and not notes:
+        lengths = range(min(len(all_notes[0]) - 1, 300), SHORTEST_EXCERPT, -5)
+        excerpts = [all_notes[0], *(f"{all_notes[0][:length]}..." for length in lengths)]
+        if any(add(notes, excerpt) for excerpt in excerpts) or not (counts or spikes):
+            break
+        (counts or spikes).pop()
     fill(spikes, all_spikes)
     fill(counts, all_counts)
     return text(), contents.announcements[max(1, len(notes)) :]

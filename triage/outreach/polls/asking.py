@@ -10,9 +10,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from ingest import outbox
-from ingest.limits import MAX_SEGMENTS
-from ingest.models import Gateway, Outgoing, Sender, random_token
-from ingest.segments import count_segments
+from ingest.bulk import insert_rows
+from ingest.models import random_token
 from lexicons.errors import InputError
 from lexicons.words import split_words
 from triage.accounts.audit import audit
@@ -21,8 +20,10 @@ from triage.categories.models import Ledger
 from triage.core.errors import ConflictError
 from triage.core.wakeups import wake
 from triage.outreach.announcements.groups import members_of
-from triage.outreach.announcements.models import Group
-from triage.outreach.announcements.proposing import sending_gateways
+from triage.outreach.announcements.mailings import sending
+from triage.outreach.announcements.mailings.accounts import account_of
+from triage.outreach.announcements.mailings.audience import Audience
+from triage.outreach.announcements.models import Dispatch, Group, Mailing, subject_of
 from triage.outreach.polls.models import Poll, Progress, Recipient
 
 MAX_CHOICES = 12
@@ -68,16 +69,17 @@ def draft_poll(
         raise InputError(_("Choose a group to send the poll to."))
     if group and not members_of(group).exists():
         raise InputError(_("This group has no members."))
-    if send and count_segments(poll.text) > MAX_SEGMENTS:
-        raise InputError(_("The text is too long: it may take up to %d SMS.") % MAX_SEGMENTS)
-    if send and not sending_gateways():
-        raise InputError(_("No gateway is set up to send."))
+    if send and group:
+        outbox.sendable(poll.text)
+        Audience(group).require_someone()
     return poll
 
 
 def start_poll(user: User, poll: Poll, key: str = "") -> Poll:
     """The same `key` from the same person gives the first poll again, and sends nothing more."""
     poll.author = user
+    if audience := Audience(poll.group) if poll.group and poll.sent_here else None:
+        poll.left_out = len(audience.left_out)
     fields = {field.attname: getattr(poll, field.attname) for field in Poll._meta.concrete_fields}
     fields["key"] = f"{user.pk} {key or random_token()}"
     with transaction.atomic():
@@ -91,6 +93,12 @@ def start_poll(user: User, poll: Poll, key: str = "") -> Poll:
                 gettext_noop("poll sent") if poll.sent_here else gettext_noop("poll recorded"),
                 f"{saved.pk} {poll.audience}",
             )
+            if audience:
+                audience.require_someone(user)
+                window = saved.closes_at - saved.opens_at
+                sending.start(
+                    subject_of(saved), audience, saved.text, user, closes_at=saved.closes_at, lifetime=window
+                )
             wake("polls.ask_members")
         elif (saved.text, saved.group_id) != (poll.text, poll.group_id):
             raise ConflictError(_("This key was used for another poll."))
@@ -102,7 +110,7 @@ def close_poll(user: User, poll: Poll) -> Poll:
     with transaction.atomic():
         if Poll.objects.filter(pk=poll.pk, closes_at__gt=timezone.now()).update(closes_at=timezone.now()):
             audit(user, "poll closed", str(poll.pk))
-        outbox.cancel(Outgoing.objects.filter(recipients__poll=poll))
+        sending.close(subject_of(poll))
     poll.refresh_from_db()
     return poll
 
@@ -114,41 +122,36 @@ def delete_poll(user: User, poll: Poll) -> None:
         audit(user, "poll deleted", str(poll.pk))
         overlapping = Poll.objects.filter(opens_at__lt=poll.closes_at, closes_at__gt=poll.opens_at)
         overlapping.exclude(stage=Poll.Stage.ASKING).update(stage=Poll.Stage.GATHERING, last_id=0)
+        Mailing.objects.filter(subject=subject_of(poll)).delete()
         poll.delete()
 
 
+def people_reached(user: User | None, poll: Poll) -> int:
+    """The base of a response rate. Queued and failed texts are taken off, if the user may know of them."""
+    account = account_of(user, subject_of(poll))
+    return account.reached if account else poll.asked
+
+
 def ask_next_batch() -> int:
-    """Notes who was asked, a few at a time, and queues their texts if the poll is sent from here."""
+    """Notes who was asked, a few at a time."""
     asking = Poll.objects.filter(stage=Poll.Stage.ASKING)
     if not asking.exists():
         return 0
     with transaction.atomic():
         if (poll := asking.select_for_update().last()) is None:
             return 0
-        members = []
-        if poll.group and (poll.is_open or not poll.sent_here):
-            step = outbox.TEXTS_AT_ONCE if poll.sent_here else MEMBERS_AT_ONCE
-            members = list(members_of(poll.group, after=poll.last_id)[:step])
-        if not members:
+        if not (ids := _next_asked(poll)):
             return asking.filter(pk=poll.pk).update(stage=Poll.Stage.GATHERING, last_id=0)
-        asked = Recipient.objects.bulk_create(_ask(poll, members))
-        return asking.filter(pk=poll.pk).update(
-            last_id=members[-1].pk,
-            asked=F("asked") + len(asked),
-            left_out=F("left_out") + len(members) - len(asked),
-        )
+        insert_rows(Recipient, ("poll_id", "sender_id"), [(poll.pk, pk) for pk in ids], skip_conflicts=True)
+        return asking.filter(pk=poll.pk).update(last_id=ids[-1], asked=F("asked") + len(ids))
 
 
-def _ask(poll: Poll, members: list[Sender]) -> list[Recipient]:
-    if not poll.sent_here:
-        return [Recipient(poll=poll, sender=member) for member in members]
-    addressees = [outbox.Addressee(member.pk) for member in members]
-    queued = outbox.queue_texts(
-        addressees, poll.text, Outgoing.Purpose.BULK, author_id=poll.author_id, expires_at=poll.closes_at
-    )
-    # Someone whose text is held back for a restricted case counts as asked, or the count would reveal it.
-    return [
-        Recipient(poll=poll, sender=member, outgoing=text if isinstance(text, Outgoing) else None)
-        for member, text, way in zip(members, queued, outbox.routes(addressees), strict=True)
-        if isinstance(text, Outgoing) or (isinstance(way, Gateway) and not outbox.why_not(member))
-    ]
+def _next_asked(poll: Poll) -> list[int]:
+    """Someone whose text is held back for a restricted case counts as asked, or the count would reveal it."""
+    if poll.sent_here:
+        listed = Dispatch.objects.filter(mailing__subject=subject_of(poll), sender__gt=poll.last_id)
+        asked = listed.exclude(state=Dispatch.State.SKIPPED).order_by("sender_id")
+        return list(asked.values_list("sender", flat=True)[:MEMBERS_AT_ONCE])
+    if poll.group:
+        return list(members_of(poll.group, after=poll.last_id).values_list("pk", flat=True)[:MEMBERS_AT_ONCE])
+    return []

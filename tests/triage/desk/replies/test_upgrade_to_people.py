@@ -8,7 +8,7 @@ from django.utils import timezone
 from ingest.crypto import encrypt, keyed_hash
 from ingest.intake import Incoming, store
 from ingest.models import Message, Outgoing, Sender
-from ingest.outbox import queue_text
+from ingest.outbox import LIFETIME, queue_text
 from ingest.senders import addresses_of, find_sender, sender_with_hashes, senders_with_addresses
 from tests.support.released_schema import old, upgrade  # noqa: F401
 from triage.accounts.models import User
@@ -17,7 +17,7 @@ from triage.categories.access.visibility import visible_messages
 from triage.categories.models import Rereading
 from triage.desk.replies.models import Acknowledgement
 from triage.detection.alerts.models import Contact
-from triage.outreach.announcements.models import Membership
+from triage.outreach.announcements.models import Dispatch, Membership
 from triage.outreach.polls.models import Recipient
 
 NUMBER, WHATSAPP = "+256772123456", "whatsapp:+256772123456"
@@ -75,6 +75,10 @@ def test_the_upgrade_makes_one_person_of_their_addresses_and_loses_nothing(old, 
         old("polls.Recipient", poll=poll, sender=each)
         old("replies.Acknowledgement", sender=each, at=now)
     old("announcements.Membership", group=one, sender=relayed)
+    news = {"group": both, "author": analyst, "score": 0, "by_sms": True, "created_at": now - LIFETIME}
+    old("announcements.Announcement", key="went", recipients=3, refused=1, **news)
+    old("announcements.Announcement", key="going", recipients=1, queuing=True, **news | {"author": barred})
+    Outgoing.objects.filter(pk=waiting.pk).update(purpose="bulk", author_id=analyst.pk)
     old("alerts.Contact", user=analyst, phone=chat)
     table = old("lab.Table", user=analyst, name="labels.csv")
     old("lab.TableRow", table=table, number=1, text="ring 3712-34-56", cells=["0772/999/888"])
@@ -91,6 +95,14 @@ def test_the_upgrade_makes_one_person_of_their_addresses_and_loses_nothing(old, 
         (one.pk, person.pk),
     ]
     assert Recipient.objects.get().sender == Acknowledgement.objects.get().sender == person
+    dispatches = Dispatch.objects.order_by("pk")
+    assert list(dispatches.values_list("mailing__subject", "sender", "state", "outgoing")) == [
+        ("announcement 1", person.pk, "unknown", waiting.pk),
+        ("announcement 1", None, "unknown", None),
+        ("announcement 1", None, "skipped", None),
+        ("announcement 2", person.pk, "queued", None),
+        ("poll 1", person.pk, "unknown", None),
+    ]
     assert Contact.objects.get().phone == person
     assert Outgoing.objects.get(pk=waiting.pk).destination == WHATSAPP
     replies = [

@@ -1,8 +1,5 @@
-from datetime import timedelta
-
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -97,17 +94,6 @@ def test_the_preview_counts_what_is_then_sent_once(announce, boss, group, work):
     assert list(Outgoing.objects.values_list("text", flat=True)) == [text] * 44
 
 
-def test_someone_with_a_restricted_case_is_skipped_and_no_count_shows_it(
-    announce, make_category, receive, work, api, boss
-):
-    make_category("Abuse", "beaten", restricted=True)
-    receive("I am beaten at home", sender=NUMBERS[0])
-    announce(URGENT)
-    work("announcements")
-    (posted,) = api(boss).get("/api/v1/announcements/").json()["results"]
-    assert (Outgoing.objects.count(), posted["recipients"], posted["refused"]) == (2, 3, 0)
-
-
 def test_nothing_is_posted_if_the_proposal_has_changed_since_the_preview(announce):
     assert announce(URGENT, by_sms=False).status_code == 409
 
@@ -117,18 +103,9 @@ def test_an_empty_or_overlong_text_is_refused(text, announce):
     assert announce(text).status_code == 400
 
 
-def test_what_is_not_texted_waits_for_the_members_digests(announce, work):
-    announce(f"[nosms] {URGENT}")
-    announce(f"[sms] {LOW}")
-    period = timezone.now() - timedelta(days=1), timezone.now()
-    assert [each.text for each in groups.waiting_announcements(*period, sender=sender_for(NUMBERS[0]))] == [
-        URGENT
-    ]
-    assert not groups.waiting_announcements(*period, sender=sender_for(NUMBERS[9]))
-
-
 @pytest.mark.parametrize("count", [6, 12])
-def test_tags_teach_the_proposals(count, announce, work):
+def test_tags_teach_the_proposals(count, announce, work, api, boss):
+    api(boss).post("/api/v1/digests/", {"address": NUMBERS[0]})
     assert not announce("Payday moved for team 99", "preview/").json()["by_sms"]
     for number in range(count):
         announce(f"[sms] Payday moved for team {'abcdefghijkl'[number]}")
@@ -188,5 +165,5 @@ def test_the_page_sends_only_what_was_previewed(browse, boss, group):
         tab.get_by_role("button", name="Preview").click()
         send.wait_for()
     send.click()
-    tab.get_by_text("By SMS to 3 people").wait_for()
+    tab.get_by_text("Queued: 3").wait_for()
     assert Announcement.objects.get().text == URGENT

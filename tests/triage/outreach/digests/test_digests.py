@@ -1,24 +1,23 @@
+import re
 from datetime import UTC, date, datetime, timedelta
 from importlib import import_module
 from itertools import product
-from smtplib import SMTPDataError
 
 import pytest
 from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.core.mail.backends.locmem import EmailBackend
-from django.test import Client
+from django.utils import timezone
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ingest.models import Outgoing, Sender
+from ingest.models import Gateway, Outgoing, Sender
 from ingest.segments import count_segments
-from tests.support.gazetteers import load_districts
 from triage.analysis.insights.census import Scope
-from triage.categories.models import Category
+from triage.categories.models import Category, Restriction
 from triage.detection.places.atlas import Site
+from triage.gazetteer.models import Place
 from triage.outreach.announcements.groups import subscribers_of
-from triage.outreach.announcements.models import Announcement
+from triage.outreach.announcements.models import Announcement, Group
 from triage.outreach.digests import sending
 from triage.outreach.digests.models import Delivery, Digest
 from triage.outreach.digests.schedule import next_due_time
@@ -29,22 +28,9 @@ DAY = timedelta(days=1)
 PHONE, EMAIL = "+256772555000", "officer@example.org"
 
 
-@pytest.fixture
-def subscribe(settings, api, make_user, make_category, receive, line):
-    """Adds a digest of Léogâne, and some messages on the day before it is due."""
-    settings.EMAIL_ENABLED, settings.TIME_ZONE = True, "Africa/Kampala"
-    load_districts()
-    make_category("Water", "water")
-    make_category("Abuse", "beaten", restricted=True)
-
-    def add(address):
-        answer = api(make_user("supervisor")).post("/api/v1/digests/", {"address": address, "place": "W1"})
-        digest = Digest.objects.get(pk=answer.json()["id"])
-        texts = "water in Leogan", "hello from Leogan", "water in Jacmel", "beaten, no water, Leogan"
-        receive(*texts, received_at=digest.due_at - DAY)
-        return digest
-
-    return add
+def deliver(now):
+    send_due(now)
+    Outgoing.objects.update(state="delivered")
 
 
 def test_an_sms_digest_goes_once_at_its_hour_without_restricted_messages(subscribe):
@@ -72,14 +58,14 @@ def test_a_worker_that_read_the_digest_before_another_sent_it_sends_nothing(subs
 
 def test_missed_days_make_one_digest_with_the_announcements_that_waited(subscribe, receive, make_user):
     digest = subscribe(PHONE)
-    send_due(digest.due_at)
+    deliver(digest.due_at)
     for day in range(3):
         receive("water in Leogan", received_at=digest.due_at + day * DAY)
     subscribers_of(digest.place).announcements.create(
         author=make_user(), text="Meeting on Friday", score=0, by_sms=False, created_at=digest.due_at + DAY
     )
     for day in 3, 3, 4:
-        send_due(digest.due_at + day * DAY)
+        deliver(digest.due_at + day * DAY)
     _first, second = Outgoing.objects.order_by("pk")
     assert "Water 3.\nMeeting on Friday" in second.text
     assert digest.deliveries.first().reason == "There was nothing to report."
@@ -90,7 +76,7 @@ def test_an_announcement_that_does_not_fit_waits_for_the_next_digest(subscribe, 
     for word in "first ", "second ":
         group.announcements.create(author=make_user(), key=word, text=word * 25, score=0, by_sms=False)
     for day in range(3):
-        send_due(digest.due_at + day * DAY)
+        deliver(digest.due_at + day * DAY)
     texts = Outgoing.objects.order_by("pk").values_list("text", flat=True)
     assert [(text.count("first"), text.count("second")) for text in texts] == [(25, 0), (0, 25)]
 
@@ -119,7 +105,10 @@ def test_only_cleared_staff_learn_that_a_digest_was_held_back(
     first, second = (
         api(uncleared).get(f"/api/v1/digests/{each.pk}/preview/") for each in (with_case, without)
     )
-    assert first.json()["subject"] == second.json()["subject"]
+    assert first.json() == second.json()
+    account = api(uncleared).post("/api/v1/digests/retry/").json()
+    assert (account["hidden"], account["failed"], account["reasons"]) == (2, None, [])
+    send_due(with_case.due_at)
     for path in ("/digests/", f"/digests/{with_case.pk}/", f"/digests/{without.pk}/"):
         assert not any(word in pages(uncleared).get(path).text for word in ("contacted", "Failed", "Queued"))
     cleared = make_user("supervisor", Category.objects.filter(restricted=True))
@@ -135,7 +124,6 @@ def test_any_supervisor_learns_that_no_gateway_can_send_a_digest(subscribe, rece
         each["deliveries"] for each in api(supervisor).get("/api/v1/digests/").json()["results"]
     )
     assert (delivery["state"], delivery["reason"]) == ("failed", "No gateway is set up to send.")
-    assert Digest.objects.get().covered_until is None
 
 
 def test_the_upgrade_hides_the_old_refusals_of_sms_digests(subscribe):
@@ -148,57 +136,86 @@ def test_the_upgrade_hides_the_old_refusals_of_sms_digests(subscribe):
     assert (hidden.digest.channel, hidden.state) == ("sms", "failed")
 
 
-def test_an_email_is_not_repeated_after_a_crash_in_sending(subscribe, mailoutbox, monkeypatch):
-    digest, really_send = subscribe(EMAIL), EmailBackend.send_messages
-
-    def send_and_die(*arguments):
-        really_send(*arguments)
-        raise SystemExit
-
-    with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr(EmailBackend, "send_messages", send_and_die)
-        send_due(digest.due_at)
-    send_due(digest.due_at + timedelta(hours=1))
-    assert len(mailoutbox) == 1 and digest.deliveries.get().state == "unknown"
-
-
-def test_an_email_waits_while_the_mail_server_is_down(subscribe, mailoutbox, monkeypatch):
-    digest = subscribe(EMAIL)
-
-    def refuse(backend):
-        raise ConnectionRefusedError
-
-    with monkeypatch.context() as patch:
-        patch.setattr(EmailBackend, "open", refuse)
-        assert [send_due(digest.due_at), send_due(digest.due_at)] == [1, 0]
-    send_due(digest.due_at + timedelta(hours=1))
-    assert ["- Water: 1" in mail.body for mail in mailoutbox] == [True]
+@pytest.mark.parametrize("fate", ["failed", "expired", "queued", "held back", "no gateway"])
+def test_the_news_of_an_sms_that_did_not_go_is_in_the_next(fate, subscribe, announce, receive, line):
+    digest = subscribe(PHONE)
+    announce("W1", "Meeting on Friday")
+    if fate == "held back":
+        receive("I was beaten", sender=PHONE)
+    Gateway.objects.update(enabled=fate != "no gateway")
+    for day in 0, 1:
+        send_due(digest.due_at + day * DAY)
+        Outgoing.objects.filter(state="queued").update(state=fate)
+    Gateway.objects.update(enabled=True)
+    Restriction.objects.update(closed=True)
+    send_due(digest.due_at + 2 * DAY)
+    text = Outgoing.objects.get(state="queued").text
+    assert "Water 1.\nMeeting on Friday" in text
+    Outgoing.objects.filter(state="queued").update(state="delivered")
+    send_due(digest.due_at + 3 * DAY)
+    assert digest.deliveries.first().reason == "There was nothing to report."
 
 
-def test_what_a_refused_email_held_goes_with_the_next(subscribe, make_user, mailoutbox, monkeypatch):
-    digest = subscribe(EMAIL)
-    group = subscribers_of(digest.place)
-    group.announcements.create(author=make_user(), text="Meeting on Friday", score=0, by_sms=False)
+def test_failed_digests_are_tried_again_once(subscribe, api, make_user, time_machine):
+    first, *_others = (subscribe(f"+25677255500{digit}") for digit in range(3))
+    boss = api(make_user("supervisor", Category.objects.filter(restricted=True)))
+    time_machine.move_to(first.due_at)
+    send_due(timezone.now())
+    Outgoing.objects.update(state="failed", reason="HTTP 400")
+    account = boss.get("/api/v1/digests/account/").json()
+    assert account["reasons"] == [{"state": "failed", "reason": "HTTP 400", "people": 3}]
+    Sender.objects.filter(pk=first.sender_id).update(opted_out=True)
+    for _click in range(2):
+        boss.post("/api/v1/digests/retry/")
+        account = boss.post("/api/v1/digests/retry/").json()
+        send_due(timezone.now())
+    assert (account["queued"], account["failed"], account["can_retry"]) == (2, 1, False)
+    assert ["Water 3" in each.text for each in Outgoing.objects.filter(state="queued")] == [True, True]
+    assert set(Digest.objects.values_list("due_at", flat=True)) == {first.due_at + DAY}
 
-    def refuse(*arguments):
-        raise SMTPDataError(451, "Try again later")
 
-    with monkeypatch.context() as patch:
-        patch.setattr(EmailBackend, "send_messages", refuse)
-        send_due(digest.due_at)
-    send_due(digest.due_at + DAY)
-    assert ["Meeting on Friday" in mail.body for mail in mailoutbox] == [True]
+def test_a_digest_has_the_news_of_places_inside_and_around_its_own(subscribe, announce, api, supervisor):
+    region = Place.objects.get(pcode="W1").parent.pcode
+    assert "No digest would carry it" in announce("W1", "unread").json()["detail"]
+    for number, place in enumerate(["", region, "W1", "Jacmel"]):
+        api(supervisor).post("/api/v1/digests/", {"address": f"{number}{EMAIL}", "place": place})
+    assert announce("W1", "local").json()["recipients"] == 3
+    announce(region, "regional")
+    notes = [
+        re.findall("- (.*)", api(supervisor).get(f"/api/v1/digests/{pk}/preview/").json()["text"])
+        for pk in Digest.objects.order_by("pk").values_list("pk", flat=True)
+    ]
+    assert notes == [
+        ["Léogâne: local", "Ouest: regional"],
+        ["Léogâne: local", "regional"],
+        ["local", "Ouest: regional"],
+        [],
+    ]
 
 
-def test_the_link_in_an_email_opts_out_but_only_when_confirmed(subscribe, mailoutbox, receive):
-    digest = subscribe(EMAIL)
-    send_due(digest.due_at)
-    link, officer = mailoutbox[0].body.split()[-1], Client(enforce_csrf_checks=True)
-    assert officer.get(link).status_code == 200 and not Digest.objects.get().opted_out
-    officer.post(link)
-    receive("water in Leogan", received_at=digest.due_at)
-    send_due(digest.due_at + DAY)
-    assert len(mailoutbox) == 1
+def test_news_for_a_group_is_refused_unless_a_members_digest_can_go(subscribe, api, supervisor, line):
+    boss, digest = api(supervisor), subscribe(PHONE)
+    group = Group.objects.create(name="Officers")
+
+    def is_taken():
+        draft = {"group": group.pk, "text": "Minutes are filed"}
+        can_post = boss.post("/api/v1/announcements/preview/", draft).json()["can_post"]
+        assert boss.post("/api/v1/announcements/", draft).status_code == (200 if can_post else 400)
+        return can_post
+
+    assert not is_taken()
+    group.members.add(digest.sender)
+    assert is_taken()
+    assert "Minutes are filed" in boss.get(f"/api/v1/digests/{digest.pk}/preview/").json()["text"]
+    for model, field in (Digest, "paused"), (Sender, "opted_out"):
+        model.objects.update(**{field: True})
+        assert not is_taken()
+        model.objects.update(**{field: False})
+
+
+def test_unnamed_officers_are_told_apart(subscribe, pages, supervisor):
+    subscribe(PHONE), subscribe("+256773555000")
+    assert len(set(re.findall("•••000[^<]*", pages(supervisor).get("/digests/").text))) == 2
 
 
 def test_a_preview_sends_nothing_and_shows_no_number(subscribe, api, pages, make_user):
@@ -237,16 +254,17 @@ def test_summer_time_does_not_move_the_hour(db, settings):
 
 @settings(max_examples=40)
 @given(st.text(max_size=100), st.lists(st.text(max_size=80), max_size=30), st.lists(st.text(), max_size=3))
-def test_an_sms_digest_never_takes_over_two_segments(place, categories, announcements):
+def test_an_sms_digest_fits_two_segments_with_the_first_announcement(place, categories, announcements):
     scope = Scope(date(2026, 9, 1), date(2026, 9, 30), Site(1, place, "A", 1, None, False))
     contents = Contents(
         scope,
         10**6,
         [(name, 99_999) for name in categories],
         [],
-        [Announcement(text=text * 9) for text in announcements],
+        [Announcement(text=f"news {text * 9}") for text in announcements],
     )
-    assert count_segments(sms_text(contents)[0]) <= 2
+    text, _left_over = sms_text(contents)
+    assert count_segments(text) <= 2 and text.count("news") >= bool(announcements)
 
 
 def test_a_long_file_of_officers_holds_the_write_lock_for_a_few_queries(

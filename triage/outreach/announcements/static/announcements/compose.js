@@ -5,4 +5,5 @@ form.addEventListener("api:done", ({ detail: proposal }) => {
   form.elements.by_sms.value = proposal.by_sms;
   for (const part of form.querySelectorAll("[data-by-sms]")) part.hidden = part.dataset.bySms !== `${proposal.by_sms}`;
   form.querySelector("[data-field=warning]").hidden = !proposal.warning;
+  form.querySelector("button.primary").hidden = !proposal.can_post;
 });
