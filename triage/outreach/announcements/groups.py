@@ -1,7 +1,6 @@
 """Groups, a place's subscribers, and what waits for their digests."""
 
 from collections.abc import Sequence
-from datetime import datetime
 
 from django.db import transaction
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
@@ -15,10 +14,10 @@ from lexicons.errors import InputError
 from lexicons.numbers import Address
 from triage.accounts.audit import audit
 from triage.accounts.models import User
-from triage.detection.places.atlas import Site, current_atlas
+from triage.detection.places.atlas import Site
 from triage.gazetteer.hierarchy import places_within
 from triage.gazetteer.models import Place
-from triage.outreach.announcements.models import Announcement, Group, Membership
+from triage.outreach.announcements.models import Group, Membership
 
 MAX_NUMBERS_AT_ONCE = 5000
 
@@ -89,17 +88,3 @@ def _addresses(numbers: Sequence[str]) -> list[Address]:
         if not address.can_reply:
             raise InputError(_("Entry %d is not a phone number that can be texted.") % position)
     return addresses
-
-
-def waiting_announcements(
-    since: datetime, until: datetime, *, place: Place | None = None, sender: Sender | None = None
-) -> QuerySet[Announcement]:
-    """Returns the announcements that were not texted, oldest first, for a place's or a member's digest."""
-    place_ids = [place.pk] if place else []
-    audiences = Q()
-    if sender:
-        audiences |= Q(group__in=sender.groups.all())
-        place_ids += sender.groups.exclude(place=None).values_list("place", flat=True)
-    audiences |= Q(group__place__in=current_atlas().around(place_ids))
-    waiting = Announcement.objects.filter(by_sms=False, created_at__gte=since, created_at__lt=until)
-    return waiting.filter(audiences).order_by("pk")
