@@ -12,6 +12,7 @@ from triage.core.api import Data, IdField, endpoint
 from triage.desk.inbox.serializers import MaskedField
 from triage.fields.serializers import FieldTableSerializer
 from triage.outreach.announcements.groups import members_of
+from triage.outreach.announcements.mailings.api import MailingAccountSerializer
 from triage.outreach.announcements.models import Group
 from triage.outreach.polls import asking, replies
 from triage.outreach.polls.models import Poll, Reply
@@ -50,6 +51,7 @@ class PollSerializer(serializers.Serializer):
     is_open = serializers.BooleanField()
     asked = serializers.IntegerField()
     left_out = serializers.IntegerField(help_text="Members who must not be texted.")
+    account = MailingAccountSerializer()
 
 
 class PollPreviewSerializer(serializers.Serializer):

@@ -23,7 +23,7 @@ def start(api, supervisor, work):
     def post(question="Do you have safe water where you live?", choices=("Yes", "No"), **fields):
         answer = api(supervisor).post("/api/v1/polls/", {"question": question, "choices": choices, **fields})
         assert answer.status_code == 200, answer.content
-        work("polls")
+        work("polls", "announcements")
         return f"/api/v1/polls/{answer.json()['id']}/"
 
     return post
