@@ -254,11 +254,14 @@ def broadcasts(tour):
     news = {"group": tour.known["groups"], "text": "[nosms] The clinic has moved."}
     yield "PUT announcements/policy/", {"policy": "tags-only"}
     yield "POST announcements/preview/", news
-    yield "POST announcements/", news
+    yield "POST announcements/", news | {"text": "[sms] The clinic has moved."}
+    tour.known["mailings"] = tour.answer["account"]["mailing"]
+    yield "POST mailings/*/retry/"
     officers = "place,phone\n" + "".join(f"{tour.place},{number}\n" for number in NUMBERS[:200])
     yield "POST digest-imports/", {"file": officers}
     yield "POST digests/", {"address": "officer@example.org"}
     yield "PATCH digests/*/", {"hour": 9}
+    yield "POST digests/retry/"
     tour.known["stop"] = tour.site.script(STOP_TOKEN).strip()
     yield "POST /digests/stop/*/"
     yield

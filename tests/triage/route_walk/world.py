@@ -68,6 +68,7 @@ class World:
         self.place = post("places", name="Kotido")["id"]
         self.group = post("groups", name="Teachers")["id"]
         post(f"groups/{self.group}/members", numbers="+256772000001")
+        post("announcements", group=self.group, text="[sms] The school is open")
         post("polls", question="Is there water?", send=False)
         self.call(self.insider, "patch", f"responders/{self.worker.pk}", {"phone": "+256772000004"})
         post("shifts", user=self.worker.username, days=list(range(7)))
