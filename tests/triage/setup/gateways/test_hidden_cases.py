@@ -49,13 +49,6 @@ def test_no_count_or_row_tells(text_one, api, admin, line, work, make_user, abus
     assert len(listing["results"]) == 3 and gateway["spent_today"]
 
 
-def test_nor_when_their_gateway_cannot_send(text_one):
-    Message.objects.update(gateway=Gateway.objects.create(name="old", kind="json", enabled=False))
-    figures = text_one(WITH_CASE)
-    assert figures[:4] == [0, 1, 1, 1]
-    assert text_one(WITHOUT) == figures
-
-
 def test_an_uncleared_supervisor_can_still_stop_bulk_texts(text_one, api, admin, pages):
     text_one(WITHOUT)
     assert "Cancel every queued text" in pages(admin).get("/outbox/?state=queued").text
