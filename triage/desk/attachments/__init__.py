@@ -1,0 +1,1 @@
+"""Opening the pictures, voice notes and positions that came with messages."""
