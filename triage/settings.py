@@ -46,6 +46,7 @@ INSTALLED_APPS = [
     "triage.detection.screening",
     "triage.governance.protection",
     "triage.governance.team",
+    "triage.desk.attachments",
     "triage.desk.inbox",
     "triage.desk.quality",
     "triage.desk.referrals",
