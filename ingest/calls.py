@@ -32,36 +32,45 @@ def _client() -> httpx.Client:
 
 def make_call(call: Call) -> httpx.Response | RetryLater | Uncertain:
     """Returns the response, or the outcome of a failure that means the same for every gateway."""
+    response = _request(call)
+    return (_trouble_in(response) or response) if isinstance(response, httpx.Response) else response
+
+
+def send_text(adapter: Adapter, text: Text) -> Outcome:
+    response = _request(adapter.call_to_send(text))
+    if not isinstance(response, httpx.Response):
+        return response
+    trouble = _trouble_in(response)
     try:
-        response = _client().request(call.method, call.url, timeout=TIMEOUT, **call.arguments)
+        return trouble if trouble and not adapter.blames_the_text(response) else adapter.read_answer(response)
+    except UNREADABLE:
+        if response.is_success:
+            return Uncertain(gettext_noop("The gateway's answer could not be read."), is_general=False)
+        return trouble or Rejected(f"The gateway refused it (HTTP {response.status_code}).")
+
+
+def _request(call: Call) -> httpx.Response | RetryLater | Uncertain:
+    try:
+        return _client().request(call.method, call.url, timeout=TIMEOUT, **call.arguments)
     except NEVER_SENT:
         return RetryLater(gettext_noop("The gateway could not be reached."))
     except UNUSABLE:
         return RetryLater(gettext_noop("The gateway's address or login cannot be used."))
     except httpx.HTTPError:
         return Uncertain(NO_ANSWER)
+
+
+def _trouble_in(response: httpx.Response) -> RetryLater | Uncertain | None:
     status = response.status_code
     if status in (401, 403):
-        return RetryLater(f"The gateway refused our login (HTTP {status}).")
+        return RetryLater(f"The gateway refused our login (HTTP {status}).", is_general=status == 401)
     if status in (429, 503):
         return RetryLater(f"The gateway is busy (HTTP {status}).", _retry_after(response))
     if response.is_redirect:
         return RetryLater(f"The gateway has moved (HTTP {status}). Check its address.")
     if response.is_server_error:
-        return Uncertain(f"The gateway failed (HTTP {status}).")
-    return response
-
-
-def send_text(adapter: Adapter, text: Text) -> Outcome:
-    response = make_call(adapter.call_to_send(text))
-    if not isinstance(response, httpx.Response):
-        return response
-    try:
-        return adapter.read_answer(response)
-    except UNREADABLE:
-        if response.is_success:
-            return Uncertain(gettext_noop("The gateway's answer could not be read."))
-        return Rejected(f"The gateway refused it (HTTP {response.status_code}).")
+        return Uncertain(f"The gateway failed (HTTP {status}).", is_general=False)
+    return None
 
 
 def _retry_after(response: httpx.Response) -> float:

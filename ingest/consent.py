@@ -1,8 +1,7 @@
-"""STOP and START. Only a message that is the word alone counts: `stop beating children` is a report."""
+"""STOP and START. Only a message that asks for nothing else counts: `stop beating children` is a report."""
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from functools import cache
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -12,42 +11,15 @@ from ingest import journal
 from ingest.languages import message_languages
 from ingest.models import Sender
 from ingest.senders import hashes_of
-from lexicons.words import split_words
+from lexicons.consent import phrases_in
 
 RULES = "rules"  # The kind of the journal's lines that say how a person may be contacted.
-LONGEST_COMMAND = 40
-# Model-written. English always applies, since networks everywhere teach STOP.
-STOP_WORDS = {
-    "en": "stop, stopall, stop all, unsubscribe, end, quit, cancel, revoke, optout, opt out",
-    "ar": "توقف, إيقاف, قف, إلغاء, إلغاء الاشتراك",
-    "es": "baja, alto, parar, cancelar",
-    "fr": "arrêt, arrêter, arrêtez, désabonner, désinscrire",
-    "hi": "बंद, रोकें",
-    "ht": "sispann",
-    "pt": "parar, pare, sair, cancelar",
-    "so": "jooji",
-    "sw": "acha, sitisha, jiondoe",
-    "uk": "стоп, відписатися",
-}
-START_WORDS = {
-    "en": "start, unstop",
-    "ar": "ابدأ, اشتراك",
-    "es": "alta, iniciar",
-    "fr": "démarrer, commencer, reprendre",
-    "hi": "शुरू",
-    "ht": "kòmanse",
-    "pt": "iniciar, começar",
-    "so": "bilow",
-    "sw": "anza, jiunge",
-    "uk": "старт",
-}
+LONGEST_REQUEST = 80
 
 
 def opts_out(text: str) -> bool | None:
     """True for STOP, False for START, and None for any other message."""
-    if len(text := text.strip()) > LONGEST_COMMAND:
-        return None
-    return _commands(*message_languages()).get(tuple(split_words(text)))
+    return phrases_in(*message_languages()).opts_out(text) if len(text.strip()) <= LONGEST_REQUEST else None
 
 
 def set_opted_out(sender_id: int, opted_out: bool, at: datetime | None) -> None:
@@ -106,13 +78,3 @@ def _rules_of(senders: QuerySet[Sender]) -> Iterator[journal.Line]:
                 "contact_rule": sender.contact_rule,
                 "blocked": sender.blocked,
             }
-
-
-@cache
-def _commands(*languages: str) -> dict[tuple[str, ...], bool]:
-    return {
-        tuple(split_words(command)): opted_out
-        for words, opted_out in ((START_WORDS, False), (STOP_WORDS, True))
-        for language in {"en", *languages} & words.keys()
-        for command in words[language].split(",")
-    }

@@ -32,7 +32,9 @@ class Destinations:
         further = self._further[sender.pk]
         if in_reply_to:
             choices = [self._wrote.get(in_reply_to.pk)]
-            if in_reply_to.gateway_id == gateway.pk:
+            if in_reply_to.gateway_id == gateway.pk and self._adapter(gateway).answers(
+                _scheme_of(sender, choices[0])
+            ):
                 return further.get(choices[0])
         else:
             choices = [*further, None] if sender.whatsapp_only else [None, *further]
@@ -40,10 +42,12 @@ class Destinations:
             if purpose != Outgoing.Purpose.ALERT and (sender.pk, gateway.pk) in self._last_wrote:
                 choices.insert(0, self._last_wrote[sender.pk, gateway.pk])
         for address_id in choices:
-            if self._adapter(gateway).reaches(WHATSAPP if address_id else _scheme_of(sender.number)):
+            if self._adapter(gateway).reaches(_scheme_of(sender, address_id)):
                 return further.get(address_id)
         return InputError(_("The gateway %s cannot send to this kind of address.") % gateway.name)
 
 
-def _scheme_of(number: str) -> str:
-    return parse_address(number).scheme if ":" in number else TEL
+def _scheme_of(sender: Sender, address_id: int | None) -> str:
+    if address_id:
+        return WHATSAPP
+    return parse_address(number).scheme if ":" in (number := sender.number) else TEL

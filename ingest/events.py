@@ -1,15 +1,15 @@
-"""Stores whatever an adapter has read, from a request or from a pull."""
+"""Stores whatever an adapter has read, from a gateway's request."""
 
 from collections.abc import Sequence
 
 from django.utils import timezone
 
-from ingest.adapters.base import Adapter, Event, ListedText, OptOut, Part, Report
+from ingest.adapters.base import Adapter, Event, OptOut, Part, Report
 from ingest.consent import set_opted_out
 from ingest.fragments import store_part
 from ingest.group_commit import store_together
 from ingest.intake import Incoming, short
-from ingest.receipts import record_listed_texts, record_report
+from ingest.receipts import record_report
 from ingest.senders import sender_for
 
 
@@ -17,7 +17,6 @@ def record_events(adapter: Adapter, events: Sequence[Event]) -> None:
     gateway = adapter.gateway
     if messages := [event for event in events if isinstance(event, Incoming)]:
         store_together(gateway, messages)
-    record_listed_texts(adapter, [event for event in events if isinstance(event, ListedText)])
     for event in events:
         match event:
             case Part():

@@ -11,15 +11,15 @@ from urllib.parse import urlsplit
 import phonenumbers
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q
 from django.db.models.signals import post_delete, post_save
 from django.dispatch import receiver
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from ingest.adapters.base import Adapter
 from ingest.adapters.registry import ADAPTERS, adapter_for
-from ingest.crypto import encrypt, keyed_hash
-from ingest.models import Gateway, Outgoing
+from ingest.crypto import encrypt, keyed_hash, same_secret
+from ingest.models import Attachment, Gateway, OldSecret, Outgoing
 from lexicons.errors import InputError
 
 OLD_SECRET_LASTS = timedelta(hours=24)
@@ -35,10 +35,10 @@ def add_gateway(
 ) -> Gateway:
     if kind not in ADAPTERS:
         raise InputError(_("The kind must be one of: %s.") % ", ".join(ADAPTERS))
-    gateway = Gateway(kind=kind)
+    gateway, implied = Gateway(kind=kind), {} if secret.strip() else ADAPTERS[kind].without_secret
     with transaction.atomic():
         _set_secret(gateway, secret)
-        return _save(gateway, options or {}, {"name": name, **fields})
+        return _save(gateway, {**implied, **(options or {})}, {"name": name, **fields})
 
 
 def change_gateway(gateway: Gateway, options: Mapping[str, str] | None = None, **fields: Any) -> Gateway:
@@ -49,14 +49,22 @@ def change_gateway(gateway: Gateway, options: Mapping[str, str] | None = None, *
         gateway.outgoing.filter(state=Outgoing.State.QUEUED, next_attempt_at__gt=now).update(
             next_attempt_at=now
         )
+        unfetched = [Attachment.State.WAITING, Attachment.State.FAILED]
+        Attachment.objects.filter(message__gateway=gateway, state__in=unfetched).update(
+            state=Attachment.State.WAITING, attempts=0, next_attempt_at=None
+        )
+        if not (gateway.enabled and adapter_for(gateway).pulls):
+            gateway.pull_state = {}  # What it got while we were not listening is history.
         return _save(gateway, options or {}, {"paused_until": now, **fields})
 
 
 def rotate_secret(gateway: Gateway, secret: str = "", *, keep_old: bool = True) -> Gateway:
     with transaction.atomic():
         gateway = lock(gateway.pk)
-        gateway.old_secret_encrypted, gateway.old_secret_hash = gateway.secret_encrypted, gateway.secret_hash
-        gateway.old_secret_until = timezone.now() + OLD_SECRET_LASTS if keep_old else None
+        if secret.strip() == gateway.secret:
+            raise InputError(_("That is the secret that it has now."))
+        replaced = OldSecret(gateway.secret_encrypted, (timezone.now() + OLD_SECRET_LASTS).timestamp())
+        gateway.old_secrets = [*gateway.lasting_secrets, replaced] if keep_old else []
         _set_secret(gateway, secret)
         return _save(gateway, {}, {})
 
@@ -67,8 +75,13 @@ def lock(gateway_id: int) -> Gateway:
 
 
 def hook_url(gateway: Gateway) -> str:
-    url = f"{settings.PUBLIC_URL}/hooks/{gateway.pk}/"
-    return url if adapter_for(gateway).signs else f"{url}{gateway.secret}/"
+    url, adapter = f"{settings.PUBLIC_URL}/hooks/{gateway.pk}/", adapter_for(gateway)
+    return url if adapter.must_sign() else f"{url}{secret_in_url(adapter, gateway.secret)}/"
+
+
+def secret_in_url(adapter: Adapter, secret: str) -> str:
+    """A secret that the gateway signs with must never end up in an address."""
+    return keyed_hash("address", secret) if adapter.signs else secret
 
 
 def url_to_paste(gateway: Gateway) -> str:
@@ -85,8 +98,17 @@ def gateway_with_secret(secret: str) -> Gateway | None:
     hashed = keyed_hash(secret)
     if gateway := _recall(hashed):
         return gateway
-    holds_it = Q(secret_hash=hashed) | Q(old_secret_hash=hashed, old_secret_until__gt=timezone.now())
-    return _remember(hashed, Gateway.objects.filter(holds_it, kind="json").first())
+    current = Gateway.objects.filter(secret_hash=hashed, kind="json").first()
+    return _remember(hashed, current or next(iter(_accepting(secret)), None))
+
+
+def _accepting(secret: str) -> list[Gateway]:
+    """Only our JSON endpoint finds a gateway by its secret. Two Twilio numbers may share an auth token."""
+    return [
+        gateway
+        for gateway in Gateway.objects.filter(kind="json")
+        if any(same_secret(secret, each) for each in gateway.valid_secrets)
+    ]
 
 
 def _recall(key: int | str) -> Gateway | None:
@@ -111,9 +133,8 @@ def _set_secret(gateway: Gateway, secret: str) -> None:
     if not SECRET.fullmatch(secret):
         raise InputError(_("A secret is up to 200 ASCII characters, without spaces."))
     gateway.secret_encrypted = encrypt(secret)
-    # Only our JSON endpoint finds a gateway by its secret. Two Twilio numbers may share an auth token.
     gateway.secret_hash = keyed_hash(secret if gateway.kind == "json" else secrets.token_hex())
-    if Gateway.objects.filter(secret_hash=gateway.secret_hash).exclude(pk=gateway.pk).exists():
+    if gateway.kind == "json" and any(other.pk != gateway.pk for other in _accepting(secret)):
         raise InputError(_("Another gateway has this secret."))
 
 
@@ -133,7 +154,7 @@ def _save(gateway: Gateway, options: Mapping[str, str], fields: Mapping[str, Any
     gateway.options = {name: value for name, value in merged.items() if value}
     if gateway.pk and was_signed and not adapter_for(gateway).signs:
         _set_secret(gateway, "")  # A signing secret must never end up in an address.
-        gateway.old_secret_until = None
+        gateway.old_secrets = []
     if not adapter_for(gateway).signs and not URL_SECRET.fullmatch(gateway.secret):
         raise InputError(_("This secret goes into a URL, so use only letters, digits and - . _ ~"))
     if gateway.is_default:

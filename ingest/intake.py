@@ -10,6 +10,7 @@ from django.db import connection, transaction
 from django.dispatch import Signal
 from django.utils import timezone
 
+from ingest.attachments import UNKNOWN, Attached, complete, store_attachments, summary_of
 from ingest.bulk import ids_by, insert_rows
 from ingest.consent import opts_out, set_opted_out
 from ingest.crypto import keyed_hash
@@ -17,7 +18,7 @@ from ingest.limits import MAX_FIELD_LENGTH, MAX_TEXT_LENGTH
 from ingest.models import Gateway, Message, MessageAddress, random_token
 from ingest.senders import read_address, writers
 from ingest.signals import messages_stored
-from lexicons.numbers import Address
+from lexicons.numbers import CHANNELS, Address
 
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
@@ -37,6 +38,9 @@ class Incoming:
     repeat_key: str = ""  # Stands in for the id in recognising a repeat, and is not stored.
     fields: Mapping[str, str] | None = None  # Such as the sender's age, as it was written.
     translation: str = ""
+    attachments: Sequence[Attached] = ()
+    opts_out: bool | None = None  # If the gateway itself took it for a STOP or a START.
+    is_late: bool = False  # We fetched it, so newer messages may have come before it.
 
 
 class Stored(NamedTuple):
@@ -65,14 +69,15 @@ class Row(NamedTuple):
     place: str
     receiver: str
     partial: bool
+    attached: str | None
 
 
 class Draft(NamedTuple):
     address: Address
     row: Row
     old_fingerprint: str  # Its fingerprint under an old form of its address. It is usually empty.
-    fields: Mapping[str, str] | None
-    translation: str
+    incoming: Incoming
+    attachments: Sequence[Attached]
 
 
 def store(gateway: Gateway | None, incoming: Sequence[Incoming], source: str = "gateway") -> list[Stored]:
@@ -90,6 +95,9 @@ def draft(gateway: Gateway | None, incoming: Sequence[Incoming], source: str = "
     drafts = []
     for item in incoming:
         address, key = addresses[item.sender], item.repeat_key or item.external_id
+        # Nobody can send an empty message in a chat app, so something else came.
+        is_bare = not item.text and address.scheme in CHANNELS
+        attachments = item.attachments or ((UNKNOWN,) if is_bare else ())
         row = Row(
             keyed_hash(str(gateway_id), key, address.number, item.text) if key else random_token(),
             gateway_id,
@@ -101,9 +109,10 @@ def draft(gateway: Gateway | None, incoming: Sequence[Incoming], source: str = "
             short(item.place),
             short(item.receiver),
             item.partial or len(item.text) > MAX_TEXT_LENGTH,
+            summary_of(attachments),
         )
         old = key and address.old_form and keyed_hash(str(gateway_id), key, address.old_form, item.text)
-        drafts.append(Draft(address, row, old, item.fields, item.translation))
+        drafts.append(Draft(address, row, old, item, attachments))
     return drafts
 
 
@@ -121,11 +130,15 @@ def save_drafts(drafts: Sequence[Draft]) -> list[Stored]:
         ids |= new_ids | ids_by(Message, "fingerprint", unseen.keys() - new_ids.keys())
         fingerprints = (each.row.fingerprint for each in drafts)
         stored = [Stored(ids[each], new_ids.pop(each, None) is not None) for each in fingerprints]
-        if extras := [
-            Extras(*message, each.row.received_at, each.fields or {}, storable(each.translation))
-            for each, message in zip(drafts, stored, strict=True)
-            if each.fields or each.translation
-        ]:
+        extras = []
+        for (_, row, _, item, attachments), message in zip(drafts, stored, strict=True):
+            if attachments and not message.is_new:
+                complete(message.id, attachments)
+            if item.fields or item.translation:
+                extras.append(
+                    Extras(*message, row.received_at, item.fields or {}, storable(item.translation))
+                )
+        if extras:
             extras_arrived.send(Message, extras=extras)
     return stored
 
@@ -166,18 +179,30 @@ def _insert(drafts: list[Draft]) -> dict[str, int]:
     ]
     columns, returning = ["sender_id", *Row._fields], ["fingerprint", "id"]
     new_ids = dict(insert_rows(Message, columns, rows, skip_conflicts=True, returning=returning))
-    links = []
-    for address, row, _, _, _ in drafts:
-        if not address.number or row.fingerprint not in new_ids:
+    links, attached = [], {}
+    for address, row, _, item, attachments in drafts:
+        if row.fingerprint not in new_ids:
+            continue
+        if attachments:
+            attached[new_ids[row.fingerprint]] = attachments
+        if not address.number:
             continue
         sender_id, address_id = senders[address]
         if address_id:
             links.append((new_ids[row.fingerprint], address_id))
-        if (opted_out := opts_out(row.text)) is not None:
-            is_dated = row.source != Message.Source.IMPORT or row.sent_at
-            set_opted_out(sender_id, opted_out, row.received_at if is_dated else None)
+        if (opted_out := opts_out(row.text) if item.opts_out is None else item.opts_out) is not None:
+            set_opted_out(sender_id, opted_out, _said_at(row, item))
     if links:
         insert_rows(MessageAddress, ["message_id", "address_id"], links)
+    if attached:
+        store_attachments(attached)
     ids = list(new_ids.values())
     transaction.on_commit(lambda: messages_stored.send_robust(Message, ids=ids))
     return new_ids
+
+
+def _said_at(row: Row, item: Incoming) -> datetime | None:
+    """The latest STOP or START applies, so an old one that comes late must keep its own time."""
+    if row.source == Message.Source.IMPORT:
+        return row.sent_at
+    return min(row.sent_at, row.received_at) if item.is_late and row.sent_at else row.received_at

@@ -1,7 +1,11 @@
 import json
 import secrets
-from typing import Any
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any, NamedTuple
 
+from cryptography.exceptions import InvalidTag
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -9,10 +13,20 @@ from django.utils.translation import gettext_lazy as _
 
 from ingest.crypto import decrypt, encrypt
 from ingest.regional import home_country
+from lexicons.numbers import CHANNELS, WHATSAPP, channel_of
 
 
 def random_token() -> str:
     return secrets.token_hex(16)
+
+
+class OldSecret(NamedTuple):
+    encrypted: str
+    until: float  # in epoch seconds
+
+    @property
+    def ends_at(self) -> datetime:
+        return datetime.fromtimestamp(self.until, UTC)
 
 
 class Gateway(models.Model):
@@ -25,9 +39,7 @@ class Gateway(models.Model):
 
     secret_encrypted = models.TextField()
     secret_hash = models.CharField(max_length=32, unique=True, default=random_token)
-    old_secret_encrypted = models.TextField(blank=True)
-    old_secret_hash = models.CharField(max_length=32, blank=True)
-    old_secret_until = models.DateTimeField(null=True)
+    old_secrets = models.JSONField(default=list)  # Each is an `OldSecret`.
     options_encrypted = models.TextField(blank=True)
 
     # Sending is limited, and counted, in segments.
@@ -54,11 +66,13 @@ class Gateway(models.Model):
         return decrypt(self.secret_encrypted)
 
     @property
+    def lasting_secrets(self) -> list[OldSecret]:
+        """A secret that was replaced lasts a while, so that no message is refused meanwhile."""
+        return [old for old in map(OldSecret._make, self.old_secrets) if old.ends_at > timezone.now()]
+
+    @property
     def valid_secrets(self) -> list[str]:
-        """After a rotation the old secret lasts a while, so that no message is refused meanwhile."""
-        if self.old_secret_until and self.old_secret_until > timezone.now():
-            return [self.secret, decrypt(self.old_secret_encrypted)]
-        return [self.secret]
+        return [self.secret, *(decrypt(old.encrypted) for old in self.lasting_secrets)]
 
     @property
     def options(self) -> dict[str, str]:
@@ -162,6 +176,8 @@ class Message(models.Model):
     partial = models.BooleanField(default=False)
     stage = models.CharField(max_length=4, choices=Stage, default=Stage.NEW.value)
     fingerprint = models.CharField(max_length=32, null=True)
+    # The kinds of its attachments, between spaces, so that a plain SMS needs no query for them.
+    attached = models.CharField(max_length=100, null=True)
 
     class Meta:
         indexes = [
@@ -169,6 +185,88 @@ class Message(models.Model):
             models.Index(fields=["gateway", "received_at"], name="messages_by_gateway"),
         ]
         constraints = [models.UniqueConstraint(fields=["fingerprint"], name="stored_once")]
+
+    @property
+    def attached_kinds(self) -> list["Attachment.Kind"]:
+        return list(map(Attachment.Kind, self.attached.split())) if self.attached else []
+
+    @property
+    def wording(self) -> str:
+        """What to show for it: its text, or else what came in place of one."""
+        return self.text or " ".join(f"[{kind.label}]" for kind in self.attached_kinds)
+
+    @cached_property
+    def channel(self) -> str:
+        """The chat app that it came by, such as `whatsapp`. It is empty for SMS."""
+        if hasattr(self, "written_from"):
+            return WHATSAPP
+        with suppress(InvalidTag):  # Release 0.1.0 could store a sender under a stray key.
+            return channel_of(self.sender.number) if self.sender else ""
+        return ""
+
+    @property
+    def channel_name(self) -> str:
+        return CHANNELS.get(self.channel, "")
+
+
+class Position(NamedTuple):
+    latitude: float
+    longitude: float
+    label: str
+
+
+class Attachment(models.Model):
+    """A file or a position that came with a message. The message's text is its caption."""
+
+    class Kind(models.TextChoices):
+        PICTURE = "picture", _("Picture")
+        VOICE = "voice", _("Voice note")
+        VIDEO = "video", _("Video")
+        FILE = "file", _("File")
+        POSITION = "position", _("Position")
+        UNKNOWN = "unknown", _("Attachment")
+
+    class State(models.TextChoices):
+        WAITING = "waiting", _("It has not been fetched yet.")
+        READY = "ready"
+        FAILED = "failed", _("It could not be fetched.")
+        MISSING = "missing", _("The gateway did not pass it on.")
+        REMOVED = "removed", _("A supervisor removed it.")
+
+    message = models.ForeignKey(Message, models.CASCADE, related_name="attachments", db_index=False)
+    number = models.PositiveSmallIntegerField()  # from 1
+    kind = models.CharField(max_length=8, choices=Kind)
+    state = models.CharField(max_length=7, choices=State)
+    source_encrypted = models.TextField(blank=True)  # A position, or a file's address until it is fetched.
+    content_type = models.CharField(max_length=100, blank=True)  # as its server gave it
+    size = models.PositiveIntegerField(default=0)
+    released = models.BooleanField(default=False)  # Cleared staff have opened it to the others.
+    problem = models.CharField(max_length=100, blank=True)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    next_attempt_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["number"]
+        indexes = [models.Index(fields=["state", "released"], name="attachments_by_state")]
+        constraints = [models.UniqueConstraint(fields=["message", "number"], name="attachment_once")]
+
+    @property
+    def source(self) -> str:
+        return decrypt(self.source_encrypted)
+
+    @property
+    def position(self) -> Position | None:
+        if self.kind != self.Kind.POSITION or self.state != self.State.READY:
+            return None
+        latitude, longitude, label = self.source.split("\n")
+        return Position(float(latitude), float(longitude), label)
+
+
+class AttachmentFile(models.Model):
+    """The bytes have a table of their own, so that no list or deletion reads them."""
+
+    attachment = models.OneToOneField(Attachment, models.CASCADE, primary_key=True, related_name="file")
+    content = models.BinaryField()
 
 
 class MessageAddress(models.Model):
@@ -215,7 +313,7 @@ class Outgoing(models.Model):
     address = models.ForeignKey(SenderAddress, models.CASCADE, null=True, related_name="+")  # or their number
     in_reply_to = models.ForeignKey(Message, models.CASCADE, null=True, related_name="replies")
     text = models.TextField()
-    segments = models.PositiveSmallIntegerField(default=1)
+    segments = models.PositiveSmallIntegerField(default=1)  # 0 if it goes by a chat app
     purpose = models.CharField(max_length=9, choices=Purpose, default=Purpose.REPLY.value)
     priority = models.PositiveSmallIntegerField(default=1)  # 0 goes first
     author_id = models.BigIntegerField(null=True)
@@ -245,6 +343,11 @@ class Outgoing(models.Model):
     @property
     def is_alert(self) -> bool:
         return self.purpose == self.Purpose.ALERT
+
+    @property
+    def cost(self) -> int:
+        """What it counts for in its gateway's limits."""
+        return max(self.segments, 1)
 
     @property
     def destination(self) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from datetime import datetime, timedelta
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 from django.db import transaction
@@ -16,12 +16,13 @@ from ingest.crypto import keyed_hash
 from ingest.destinations import Destinations
 from ingest.gateways import lock
 from ingest.intake import storable
-from ingest.limits import MAX_SEGMENTS, MAX_TEXT_LENGTH
+from ingest.limits import MAX_CHAT_LENGTH, MAX_SEGMENTS, MAX_TEXT_LENGTH
 from ingest.models import Gateway, Message, Outgoing, Sender, random_token
 from ingest.receipts import TROUBLED, set_state
 from ingest.segments import count_segments
 from ingest.signals import resending, text_queued
 from lexicons.errors import InputError
+from lexicons.numbers import channel_of
 
 Purpose, State = Outgoing.Purpose, Outgoing.State
 Result = TypeVar("Result")
@@ -103,11 +104,11 @@ def unreachable(messages: Sequence[Message]) -> dict[int, str]:
     reasons = {
         each.pk: str(way) for each, way in zip(messages, ways, strict=True) if isinstance(way, InputError)
     }
-    # The gateway that brought a message can answer it, so only imported and typed ones need a closer look.
+    # The gateway that brought an SMS can answer it, so only the other messages need a closer look.
     unsure = [
         (each, each.sender, way)
         for each, way in zip(messages, ways, strict=True)
-        if each.sender and not each.gateway_id and isinstance(way, Gateway)
+        if each.sender and (each.channel or not each.gateway_id) and isinstance(way, Gateway)
     ]
     destinations = Destinations([sender for _message, sender, _gateway in unsure])
     for message, sender, gateway in unsure:
@@ -120,12 +121,16 @@ def can_send(gateway: Gateway) -> bool:
     return gateway.enabled and adapter_for(gateway).can_send
 
 
-def sendable(text: str) -> tuple[str, int]:
+def sendable(text: str, *, is_chat: bool = False) -> tuple[str, int]:
     """The text as it would go, and how many SMS it takes. A preview asks this too, so the two agree."""
     text = storable(text[:MAX_TEXT_LENGTH]).strip()
-    segments = count_segments(text)
-    if not segments:
+    if not text:
         raise InputError(_("The text is empty."))
+    if is_chat and len(text) <= MAX_CHAT_LENGTH:
+        return text, 0
+    if is_chat:
+        raise InputError(_("The text is too long: it may have up to %d characters.") % MAX_CHAT_LENGTH)
+    segments = count_segments(text)
     if segments > MAX_SEGMENTS:
         raise InputError(_("The text is too long: it may take up to %d SMS.") % MAX_SEGMENTS)
     return text, segments
@@ -156,12 +161,10 @@ def queue_texts(
     gateway: Gateway | None = None,
 ) -> list[Outgoing | InputError]:
     """Returns the text or a refusal for each of up to `TEXTS_AT_ONCE` people. A `key` is queued once."""
-    text, segments = sendable(text)
+    wording = cache(partial(sendable, text))
     keys = {each.sender_id: keyed_hash(str(each.sender_id), key) for each in addressees if key}
     draft = partial(
         Outgoing,
-        text=text,
-        segments=segments,
         purpose=purpose,
         priority=PRIORITIES[purpose],
         author_id=author_id,
@@ -194,9 +197,9 @@ def queue_texts(
             elif isinstance(to := destinations.choose(senders[pk], way, purpose, in_reply_to), InputError):
                 results.append(to)
             else:
-                results.append(
-                    draft(gateway=way, sender=sender, address=to, in_reply_to=in_reply_to, key=keys.get(pk))
-                )
+                body, segments = wording(is_chat=bool(to or channel_of(senders[pk].number)))
+                going = {"gateway": way, "sender": sender, "address": to, "in_reply_to": in_reply_to}
+                results.append(draft(text=body, segments=segments, key=keys.get(pk), **going))
         if Outgoing.objects.bulk_create(
             each for each in results if isinstance(each, Outgoing) and not each.pk
         ):

@@ -49,17 +49,15 @@ def is_ready(gateway: Gateway, now: datetime) -> bool:
 
 def charge(gateway: Gateway, outgoing: Outgoing, now: datetime) -> bool:
     """Count a text against the day's allowance and the rate, if both have room for it."""
-    if not is_ready(gateway, now) or outgoing.segments > left_today(gateway, for_alerts=outgoing.is_alert):
+    if not is_ready(gateway, now) or outgoing.cost > left_today(gateway, for_alerts=outgoing.is_alert):
         return False
-    _spend(gateway, outgoing, outgoing.segments)
-    gateway.busy_until = max(gateway.busy_until, now) + timedelta(
-        minutes=outgoing.segments / gateway.per_minute
-    )
+    _spend(gateway, outgoing, outgoing.cost)
+    gateway.busy_until = max(gateway.busy_until, now) + timedelta(minutes=outgoing.cost / gateway.per_minute)
     return True
 
 
 def refund(gateway: Gateway, outgoing: Outgoing) -> None:
-    _spend(gateway, outgoing, -outgoing.segments)
+    _spend(gateway, outgoing, -outgoing.cost)
 
 
 def pause(gateway: Gateway, trouble: RetryLater | Uncertain) -> None:

@@ -4,6 +4,7 @@ Each is kept under the gateway's id, and a text's state follows from all of its 
 Whoever changes a text's state holds its gateway's lock.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import timedelta
 
@@ -12,11 +13,12 @@ from django.utils import timezone
 
 from ingest.adapters.base import Adapter, ListedText, Report
 from ingest.consent import set_opted_out
+from ingest.crypto import keyed_hash
 from ingest.gateways import lock
 from ingest.intake import short
 from ingest.models import Outgoing, Receipt
 from ingest.refusals import without_numbers
-from ingest.senders import find_sender
+from ingest.senders import read_address
 
 State = Outgoing.State
 
@@ -38,30 +40,32 @@ def expect_reports(outgoing: Outgoing, external_ids: Sequence[str]) -> None:
         )
 
 
-def follow_receipts(outgoing: Outgoing) -> None:
-    """One failed part fails the text, and it is delivered once every part is."""
+def follow_receipts(adapter: Adapter, outgoing: Outgoing) -> None:
+    """A text is delivered once every part is. Until then, one failed part fails it."""
     if outgoing.state in (State.SENDING, State.FAILED):
         return  # While it is being sent, we do not know yet how many parts there are.
-    reasons = dict(outgoing.receipts.values_list("state", "reason"))
-    if State.FAILED in reasons:
+    receipts = list(outgoing.receipts.values_list("state", "reason"))
+    if not receipts:
+        return
+    parts, reasons = outgoing.cost if adapter.reports_each_part else len(receipts), dict(receipts)
+    if sum(state == State.DELIVERED for state, _reason in receipts) >= parts:
+        set_state(outgoing, State.DELIVERED)
+    elif State.FAILED in reasons:
         set_state(outgoing, State.FAILED, reasons[State.FAILED])
-    elif reasons and outgoing.state != State.DELIVERED:
-        set_state(outgoing, State.SENT if State.SENT in reasons else State.DELIVERED)
+    elif outgoing.state != State.DELIVERED:
+        set_state(outgoing, State.SENT)
 
 
 @transaction.atomic
 def record_report(adapter: Adapter, report: Report) -> None:
     gateway = lock(adapter.gateway.pk)
-    external_id = short(report.external_id or report.reference)
+    external_id = short(f"{report.external_id or report.reference} {report.part}".strip())
     receipt = Receipt.objects.filter(gateway=gateway, external_id=external_id).first()
     receipt = receipt or Receipt(gateway=gateway, external_id=external_id)
     outgoing = receipt.outgoing or gateway.outgoing.filter(reference=short(report.reference)).first()
     state = adapter.statuses.get(report.status.lower())
     if state and external_id:
-        another_part_failed = (
-            state == State.FAILED and adapter.reports_each_part and outgoing and outgoing.segments > 1
-        )
-        if receipt.state == State.SENT or another_part_failed:
+        if receipt.state == State.SENT:
             receipt.state = state
             receipt.reason = without_numbers(report.reason or f"The gateway reported: {report.status}")
         receipt.outgoing = outgoing
@@ -69,29 +73,35 @@ def record_report(adapter: Adapter, report: Report) -> None:
     if outgoing:
         outgoing.gateway_status = short(report.status, 50)
         outgoing.save(update_fields=["gateway_status"])
-        follow_receipts(outgoing)
+        follow_receipts(adapter, outgoing)
         if report.opted_out:
             set_opted_out(outgoing.sender_id, True, outgoing.attempted_at)
 
 
 def record_listed_texts(adapter: Adapter, listed_texts: Sequence[ListedText]) -> None:
     """Finds our texts among all that the gateway has sent, by their words, recipient and time."""
-    unsettled = adapter.gateway.outgoing.filter(state__in=[State.SENT, State.UNKNOWN])
-    earliest = min((seen.content.sent_at for seen in listed_texts if seen.content.sent_at), default=None)
-    if earliest is None:
+    seen = [
+        (content, status, content.sent_at)
+        for content, status in listed_texts
+        if content.text and content.sent_at
+    ]
+    if not seen:
         return
-    unsettled = unsettled.filter(attempted_at__gte=earliest - SIGHTED_WITHIN)
-    texts = set(unsettled.values_list("text", flat=True))
-    for content, status in listed_texts:
-        if content.text in texts and (at := content.sent_at):
-            matching = unsettled.filter(
-                sender=find_sender(short(content.sender), adapter.gateway.region),
-                text=content.text,
-                attempted_at__range=(at - SIGHTED_WITHIN, at + SIGHTED_WITHIN),
-            )
-            if gaps := {ours.reference: abs((ours.attempted_at or at) - at) for ours in matching}:
-                nearest = min(gaps, key=gaps.__getitem__)
-                record_report(adapter, Report(status, content.external_id, reference=nearest))
+    times = [at for _content, _status, at in seen]
+    unsettled = adapter.gateway.outgoing.filter(
+        state__in=[State.SENT, State.UNKNOWN],
+        attempted_at__range=(min(times) - SIGHTED_WITHIN, max(times) + SIGHTED_WITHIN),
+    )
+    ours = defaultdict(list)
+    columns = ("text", "sender__number_hash", "attempted_at", "reference", "gateway_status")
+    for text, number_hash, *rest in unsettled.values_list(*columns):
+        ours[text, number_hash].append(rest)
+    for content, status, at in seen if ours else ():
+        number_hash = keyed_hash(read_address(content.sender, adapter.gateway.region).number)
+        if alike := ours.get((content.text, number_hash)):
+            attempted_at, reference, known_status = min(alike, key=lambda text: abs(text[0] - at))
+            if abs(attempted_at - at) <= SIGHTED_WITHIN and status != known_status:
+                record_report(adapter, Report(status, content.external_id, reference=reference))
 
 
 def forget_orphans() -> int:

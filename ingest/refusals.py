@@ -39,3 +39,11 @@ def note_refusal(gateway: Gateway, cause: str) -> None:
     with contextlib.suppress(Error), transaction.atomic():
         refusal, _ = Refusal.objects.get_or_create(gateway=gateway, cause=key[1])
         Refusal.objects.filter(pk=refusal.pk).update(count=F("count") + count, last_at=timezone.now())
+
+
+def refusals_of(gateway: Gateway, limit: int) -> list[Refusal]:
+    """The latest. Their counts include what this process has not written yet."""
+    refusals = list(gateway.refusals.all()[:limit])
+    for refusal in refusals:
+        refusal.count += _unwritten.get((gateway.pk, refusal.cause), 0)
+    return refusals

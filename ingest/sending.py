@@ -92,9 +92,9 @@ def _start_rounds(rounds: dict[int, Round]) -> int:
 
 def _due(gateway: Gateway, now: datetime) -> QuerySet[Outgoing]:
     is_alert = Q(purpose=Outgoing.Purpose.ALERT)
-    affordable = (is_alert & Q(segments__lte=pacing.left_today(gateway, for_alerts=True))) | (
-        ~is_alert & Q(segments__lte=pacing.left_today(gateway, for_alerts=False))
-    )
+    # A text by a chat app has no segments, but it costs one.
+    for_alerts, for_others = (pacing.left_today(gateway, for_alerts=each) or -1 for each in (True, False))
+    affordable = (is_alert & Q(segments__lte=for_alerts)) | (~is_alert & Q(segments__lte=for_others))
     # A text that was never tried has no reason to wait, whatever the clock said when it was queued.
     is_time = Q(next_attempt_at__lte=now) | Q(attempts=0) | Q(next_attempt_at__gt=pacing.latest_retry(now))
     waiting = gateway.outgoing.filter(affordable, is_time, state=State.QUEUED)
@@ -139,7 +139,7 @@ def _text(outgoing: Outgoing) -> Text:
 
 
 def _record(gateway_id: int, outcomes: list[tuple[Outgoing, Outcome]]) -> None:
-    troubles = [outcome for _, outcome in outcomes if isinstance(outcome, RetryLater | Uncertain)]
+    troubles = {text: outcome for text, outcome in outcomes if isinstance(outcome, RetryLater | Uncertain)}
     with transaction.atomic():
         gateway = lock(gateway_id)
         adapter = adapter_for(gateway)
@@ -150,12 +150,28 @@ def _record(gateway_id: int, outcomes: list[tuple[Outgoing, Outcome]]) -> None:
                 _conclude(adapter, outgoing, outcome)
             if isinstance(outcome, RetryLater):
                 pacing.refund(gateway, claimed)
-        gateway.failures = gateway.failures + 1 if troubles else 0
-        for trouble in troubles:
+        all_failed = len(troubles) == len(outcomes)
+        is_spreading = all_failed and _is_spreading(gateway, list(troubles))
+        general = [trouble for trouble in troubles.values() if trouble.is_general or is_spreading]
+        gateway.failures = gateway.failures + 1 if general or all_failed else 0
+        for trouble in general:
             pacing.pause(gateway, trouble)
         gateway.save(update_fields=pacing.PACING_FIELDS)
-    for trouble in troubles:
+    for trouble in troubles.values():
         note_refusal(gateway, f"Sending: {trouble.reason}")
+
+
+def _is_spreading(gateway: Gateway, failed: list[Outgoing]) -> bool:
+    """Whether texts to a second person have begun to fail. Only that shows that the gateway is at fault."""
+
+    def failed_before(text: Outgoing) -> bool:
+        earlier = Outgoing.objects.filter(sender=text.sender_id, attempts__gt=0).exclude(pk=text.pk)
+        states = [
+            state for pk, state in earlier.order_by("pk").values_list("gateway", "state") if pk == gateway.pk
+        ]
+        return text.attempts > 1 or (bool(states) and states[-1] not in (State.SENT, State.DELIVERED))
+
+    return sum(not failed_before(text) for text in failed) + bool(gateway.failures) > 1
 
 
 def _conclude(adapter: Adapter, outgoing: Outgoing, outcome: Outcome) -> None:
@@ -173,7 +189,7 @@ def _conclude(adapter: Adapter, outgoing: Outgoing, outcome: Outcome) -> None:
             outgoing.may_have_gone |= isinstance(outcome, Uncertain)
             outgoing.next_attempt_at = pacing.back_off(outgoing.attempts, outcome.seconds)
             set_state(outgoing, State.QUEUED, outcome.reason, also=["may_have_gone", "next_attempt_at"])
-    follow_receipts(outgoing)
+    follow_receipts(adapter, outgoing)
 
 
 def _close_overdue(now: datetime) -> int:

@@ -6,3 +6,9 @@ text_queued = Signal()
 
 # Before an `outgoing` text is queued again. A receiver may shorten its life, or raise InputError.
 resending = Signal()
+
+# Inside the transaction, when a repeat has brought the attachments of the stored `message_id`.
+attachments_added = Signal()
+
+# With the `drafts` that catching up is about to store. A receiver returns the fingerprints to leave out.
+finding_unwanted = Signal()

@@ -11,7 +11,7 @@ from ingest.adapters.json import read_message
 from ingest.adapters.registry import adapter_for
 from ingest.crypto import same_secret
 from ingest.events import record_events
-from ingest.gateways import gateway_with_id, gateway_with_secret
+from ingest.gateways import gateway_with_id, gateway_with_secret, secret_in_url
 from ingest.group_commit import store_together
 from ingest.intake import Incoming
 from ingest.limits import MAX_BATCH_BYTES, MAX_BATCH_SIZE
@@ -25,6 +25,7 @@ logger = logging.getLogger(__name__)
 UNAVAILABLE = "The database is not available, so nothing was stored. Please send it again."
 SWITCHED_OFF = "This gateway is switched off."
 BAD_SIGNATURE = "The signature is missing, wrong or old. Check the secret, the public address and the clocks."
+WRONG_BEARER = "A post to the JSON endpoint had a wrong secret, or none. Every JSON gateway lists these."
 RETRY_SECONDS = 5
 
 
@@ -34,6 +35,8 @@ def post_messages(request: HttpRequest) -> HttpResponse:
     try:
         gateway = gateway_with_secret(secret.strip()) if scheme.lower() == "bearer" else None
         if gateway is None:
+            for each in Gateway.objects.filter(kind="json"):  # We cannot tell which one was meant.
+                note_refusal(each, WRONG_BEARER)
             detail = "Send a JSON gateway's secret in the header Authorization: Bearer SECRET."
             return JsonResponse({"detail": detail}, status=401, headers={"WWW-Authenticate": "Bearer"})
         if not gateway.enabled:
@@ -73,9 +76,10 @@ def take_hook(request: HttpRequest, gateway_id: str, secret: str = "") -> HttpRe
 
 def _why_refused(adapter: Adapter, hook: Hook, url_secret: str) -> str | None:
     secrets = adapter.gateway.valid_secrets
-    if adapter.signs and not any(adapter.is_signed(hook, secret) for secret in secrets):
-        return BAD_SIGNATURE
-    if not adapter.signs and not any(same_secret(url_secret, secret) for secret in secrets):
+    if adapter.must_sign(hook):
+        if not any(adapter.is_signed(hook, secret) for secret in secrets):
+            return BAD_SIGNATURE
+    elif not any(same_secret(url_secret, secret_in_url(adapter, secret)) for secret in secrets):
         return "The secret in the address is wrong."
     return None if adapter.gateway.enabled else SWITCHED_OFF
 

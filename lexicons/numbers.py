@@ -12,6 +12,15 @@ FEWEST_DIGITS = 7
 FEWEST_DIGITS_IN_A_WORD = 9
 ENDING_DIGITS = 8  # These are the same in a number's local and international forms.
 TEL, WHATSAPP, NAME = "tel", "whatsapp", "name"
+# The chat apps that gateways relay, by the scheme of their addresses.
+CHANNELS = {
+    WHATSAPP: "WhatsApp",
+    "telegram": "Telegram",
+    "messenger": "Messenger",
+    "facebook": "Messenger",
+    "instagram": "Instagram",
+    "viber": "Viber",
+}
 
 _DASHES = r"\-\u2010-\u2015\u2212"
 _INVISIBLE = r"\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufeff"
@@ -79,6 +88,12 @@ def parse_address(written: str, country: str = "") -> Address:
     if channel := CHANNEL_ADDRESS.fullmatch(written):
         return Address(written, True, channel[1])
     return Address(written, False, NAME)
+
+
+def channel_of(address: str) -> str:
+    """The scheme of a chat app's address. It is empty for any other, which we take to be reached by SMS."""
+    scheme, colon, _value = address.partition(":")
+    return scheme if colon and scheme in CHANNELS else ""
 
 
 def forms_of(number: str) -> list[str]:

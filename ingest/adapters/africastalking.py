@@ -35,7 +35,7 @@ class AfricasTalking(Adapter):
     statuses = {
         **dict.fromkeys(["sent", "submitted", "buffered"], State.SENT),
         "success": State.DELIVERED,
-        **dict.fromkeys(["rejected", "failed", "expired"], State.FAILED),
+        **dict.fromkeys(["rejected", "failed", "expired", "absentsubscriber"], State.FAILED),
     }
 
     def instructions(self, url: str) -> list[tuple[Label, str]]:

@@ -40,7 +40,11 @@ class Android(Adapter):
             "api_url", _("API address, or the phone's own"), default="https://api.sms-gate.app/3rdparty/v1"
         ),
     )
-    statuses = {"sms:sent": State.SENT, "sms:delivered": State.DELIVERED, "sms:failed": State.FAILED}
+    statuses = {
+        "sms:sent": State.SENT,
+        "sms:delivered": State.DELIVERED,
+        **dict.fromkeys(["sms:failed", "sms:cancelled"], State.FAILED),
+    }
 
     @property
     def deduplicates(self) -> bool:
@@ -49,7 +53,11 @@ class Android(Adapter):
     def instructions(self, url: str) -> list[tuple[Label, str]]:
         hooks = "\n".join(json.dumps({"url": url, "event": event}) for event in (RECEIVED, *self.statuses))
         return [
-            (_("Register four webhooks, by posting each line to /webhooks at the app's API address:"), hooks)
+            (_("Register five webhooks, by posting each line to /webhooks at the app's API address:"), hooks),
+            (
+                _("Switch RCS off on the phone, since RCS chats never reach us. In its messaging app:"),
+                "Settings → RCS chats → Off",
+            ),
         ]
 
     def is_signed(self, hook: Hook, secret: str) -> bool:
@@ -66,18 +74,27 @@ class Android(Adapter):
             # The id is a 32-bit hash, too short to be unique.
             repeat_key = external_id and f"{fields['deviceId']} {external_id} {payload['receivedAt']}"
             sent_at = read_time(payload["receivedAt"])
-            return [Incoming(payload.need("message"), sender, external_id, sent_at, repeat_key=repeat_key)]
+            # The phone and its SIM stand for our number, so that the same ones send the reply.
+            sim = f"{fields['deviceId']}/{payload['simNumber']}"
+            text = payload.need("message")
+            return [Incoming(text, sender, external_id, sent_at, receiver=sim, repeat_key=repeat_key)]
         if event.startswith("sms:") and "messageId" in payload:
-            return [Report(event, reference=payload["messageId"], reason=payload["reason"])]
+            part = f"{event} {fields['id']} {payload['deliveredAt']}"  # A retry repeats all of these.
+            return [Report(event, reference=payload["messageId"], reason=payload["reason"], part=part)]
         return []
 
     def call_to_send(self, text: Text) -> Call:
-        body = {
+        body: dict[str, object] = {
             "id": text.reference,
             "textMessage": {"text": text.body},
             "phoneNumbers": [text.to],
             "ttl": text.seconds_left,
         }
+        device, _slash, sim = text.origin.rpartition("/")
+        if device:
+            body["deviceId"] = device
+        if sim.isdecimal():
+            body["simNumber"] = int(sim)
         login = (self.options["username"], self.options["password"])
         return Call("POST", self.api("/messages"), {"json": body, "auth": login})
 

@@ -2,14 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeAlias
 
 from django.http import HttpResponse
 from django.utils.functional import Promise
+from django.utils.translation import gettext_lazy as _
 
 from ingest.intake import Incoming
 from ingest.models import Gateway, Outgoing
-from ingest.payloads import Hook
+from ingest.payloads import Fields, Hook
 from lexicons.numbers import TEL
 
 if TYPE_CHECKING:
@@ -50,6 +52,7 @@ class Report:
     reference: str = ""
     reason: str = ""
     opted_out: bool = False
+    part: str = ""  # Tells the reports on a text's parts apart, if the parts share one id.
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,7 @@ class ListedText(NamedTuple):
     status: str
 
 
-Event = Incoming | Part | Report | ListedText | OptOut
+Event = Incoming | Part | Report | OptOut
 
 
 @dataclass(frozen=True)
@@ -105,6 +108,7 @@ class RetryLater:
 
     reason: str
     seconds: float = 0
+    is_general: bool = True  # False if the cause may lie with this one text or its recipient.
 
 
 @dataclass(frozen=True)
@@ -113,15 +117,21 @@ class Uncertain:
 
     reason: str
     seconds: float = 0
+    is_general: bool = True
 
 
 Outcome = Accepted | Rejected | RetryLater | Uncertain
 
 
-class Pulled(NamedTuple):
-    events: list[Event]
-    state: dict[str, Any]  # given back to the next pull
-    has_more: bool
+class Page(NamedTuple):
+    """A page of the gateway's list of messages, newest first."""
+
+    items: list[Any]
+    next_url: str | None
+
+
+PULL = Option("pull", _("Fetch the messages that its webhook missed"), default="yes", choices=("yes", "no"))
+MEDIA_URL = Option("media_url", _("Address of its files, if they are on a private network"), needed=False)
 
 
 class Adapter:
@@ -129,6 +139,7 @@ class Adapter:
     asks_for: ClassVar[Sequence[Option]] = ()
     statuses: ClassVar[Mapping[str, State]] = {}  # its delivery statuses in lower case, and ours
     signing_secret: ClassVar[Label] = ""  # what the gateway calls it; empty if it does not sign
+    without_secret: ClassVar[Mapping[str, str]] = {}  # its options if it is added with no signing secret
     url_suffix: ClassVar[str] = ""
     reports_each_part: ClassVar[bool] = False  # under the one id of the whole text
 
@@ -138,8 +149,12 @@ class Adapter:
 
     @property
     def signs(self) -> bool:
-        """Whether the gateway signs its requests. If it does not, the secret is part of the URL."""
+        """Whether the secret is the one that the gateway signs with. Any other is part of the URL."""
         return bool(self.signing_secret)
+
+    def must_sign(self, hook: Hook | None = None) -> bool:
+        """If the gateway only may sign, its URL carries a secret too."""
+        return self.signs
 
     @property
     def deduplicates(self) -> bool:
@@ -159,6 +174,10 @@ class Adapter:
     def reaches(self, scheme: str) -> bool:
         """Whether it can start a conversation with an address of this kind."""
         return scheme == TEL
+
+    def answers(self, scheme: str) -> bool:
+        """Whether it can answer a message that it brought from an address of this kind."""
+        return True
 
     def api(self, path: str) -> str:
         return self.options["api_url"].rstrip("/") + path
@@ -185,12 +204,33 @@ class Adapter:
     def call_to_send(self, text: Text) -> Call:
         raise NotImplementedError
 
+    def blames_the_text(self, response: Response) -> bool:
+        """Whether an answer such as 403, which usually concerns the gateway, is for `read_answer`."""
+        return False
+
     def read_answer(self, response: Response) -> Outcome:
         """The core has dealt with 401, 403, 429 and 5xx. An unreadable answer counts as uncertain."""
         raise NotImplementedError
 
-    def call_to_pull(self, state: dict[str, Any]) -> Call:
+    def lines(self) -> list[str]:
+        """Our addresses, if the gateway has a list of messages for each."""
+        return [""]
+
+    def call_to_pull(self, line: str, after: datetime, cursor: str) -> Call:
+        """`cursor` is the query of the last page's `next_url`, or empty for the first page."""
         raise NotImplementedError
 
-    def read_pulled(self, response: Response, state: dict[str, Any]) -> Pulled:
+    def read_page(self, response: Response) -> Page:
         raise NotImplementedError
+
+    def read_listed(self, fields: Fields) -> Incoming | ListedText | None:
+        """One item of a page. None if it is not ours."""
+        raise NotImplementedError
+
+    def login_for_file(self, url: str) -> tuple[str, str] | None:
+        """It is sent only to the server of `api_url`."""
+        return None
+
+    def file_listed_in(self, url: str, content: bytes) -> str | None:
+        """The address of the file, if `url` gave only a list of files."""
+        return None

@@ -1,11 +1,13 @@
 """Our own JSON format, for scripts and for gateways that have no adapter."""
 
+from collections import defaultdict
 from typing import Any
 
 from django.http import HttpResponse, JsonResponse
 from django.utils.translation import gettext_lazy as _
 
 from ingest.adapters.base import (
+    MEDIA_URL,
     Accepted,
     Adapter,
     Call,
@@ -19,8 +21,9 @@ from ingest.adapters.base import (
     State,
     Text,
 )
+from ingest.attachments import Attached, file_at, position_at
 from ingest.intake import Incoming
-from ingest.limits import MAX_FIELD_LENGTH, MAX_TEXT_LENGTH
+from ingest.limits import MAX_ATTACHMENTS, MAX_FIELD_LENGTH, MAX_TEXT_LENGTH
 from ingest.payloads import Fields, Hook, read_time
 from lexicons.errors import InputError
 
@@ -30,7 +33,8 @@ def read_message(item: Any) -> Incoming:
     if not isinstance(item, dict):
         raise InputError('A message must be an object with "sender" and "text".')
     fields = Fields(item)
-    text = fields.need("text")
+    attachments = _attachments(item["attachments"]) if "attachments" in fields else []
+    text = fields["text"] if attachments else fields.need("text")
     if "sender" not in item:
         raise InputError('"sender" is missing. Give null if it is not known.')
     message = Incoming(
@@ -41,6 +45,7 @@ def read_message(item: Any) -> Incoming:
         fields["place"],
         fields=fields.written("fields") if "fields" in item else None,
         translation=fields["translation"].strip() if "translation" in item else "",
+        attachments=attachments,
     )
     if len(text) > MAX_TEXT_LENGTH:
         raise InputError(f'"text" is longer than {MAX_TEXT_LENGTH:,} characters.')
@@ -51,12 +56,25 @@ def read_message(item: Any) -> Incoming:
     return message
 
 
+def _attachments(items: Any) -> list[Attached]:
+    """What cannot be read here refuses no message, since a script may use the name for something else."""
+    found = []
+    for item in items[:MAX_ATTACHMENTS] if isinstance(items, list) else ():
+        given = defaultdict(str, Fields({"item": item}).written("item"))
+        if "latitude" in given:
+            found.append(position_at(given["latitude"], given["longitude"], given["label"]))
+        else:
+            found.append(file_at(given["url"], given["content_type"]))
+    return found
+
+
 class Json(Adapter):
     label = "JSON"
     asks_for = (
         Option("send_url", _("Address to post replies to")),
         Option("token", _("Bearer token for that address"), needed=False, secret=True),
         Option("deduplicates", _("It ignores a repeated id"), default="no", choices=("no", "yes")),
+        MEDIA_URL,
     )
     statuses = {"sent": State.SENT, "delivered": State.DELIVERED, "failed": State.FAILED}
 

@@ -95,6 +95,9 @@ class Kannel(Adapter):
         filled = {name: value for name, value in query.items() if value}
         return Call("GET", self.api(f"/cgi-bin/sendsms?{urlencode(filled)}"), {})
 
+    def blames_the_text(self, response: Response) -> bool:
+        return response.text.startswith("Not routable")  # It comes as 403, like a wrong login.
+
     def read_answer(self, response: Response) -> Outcome:
         return Accepted() if response.is_success else Rejected(f"Kannel: {response.text}")
 

@@ -1,15 +1,17 @@
-"""RapidPro and TextIt: a flow calls our webhook, or we read the workspace's messages."""
+"""RapidPro and TextIt: a flow calls our webhook, and we read the workspace's messages."""
 
+import re
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlencode
 
 from django.http import HttpResponse, JsonResponse
-from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from ingest.adapters.base import (
+    MEDIA_URL,
+    PULL,
     Accepted,
     Adapter,
     Call,
@@ -18,26 +20,28 @@ from ingest.adapters.base import (
     ListedText,
     Option,
     Outcome,
-    Pulled,
+    Page,
     Rejected,
     Response,
     State,
     Text,
 )
+from ingest.attachments import Attached, file_at, position_at
 from ingest.intake import Incoming
+from ingest.models import Attachment
 from ingest.payloads import Fields, Hook, read_time
 from lexicons.errors import InputError
 
 BODY = """@(json(object(
   "uuid", input.uuid,
   "text", input.text,
+  "attachments", input.attachments,
   "urn", input.urn,
   "created_on", input.created_on,
   "contact", object("uuid", contact.uuid, "fields", contact.fields)
 )))"""
 CONTACT = "contact:"
-FIRST_REACH = timedelta(days=1)  # Older messages are history, which must raise no alert.
-OVERLAP = timedelta(minutes=10)  # A message is listed only once a flow has handled it.
+COORDINATES = re.compile(r"\s*(?:geo:)?-?\d+\.\d+\s*,\s*-?\d+\.\d+\s*")
 
 
 class RapidPro(Adapter):
@@ -45,7 +49,8 @@ class RapidPro(Adapter):
     asks_for = (
         Option("token", _("API token"), secret=True),
         Option("api_url", _("API address"), default="https://textit.com"),
-        Option("pull", _("Fetch messages and delivery states from it"), default="no", choices=("no", "yes")),
+        PULL,
+        MEDIA_URL,
     )
     statuses = {
         **dict.fromkeys(["queued", "wired", "sent", "errored"], State.SENT),
@@ -68,7 +73,7 @@ class RapidPro(Adapter):
 
     def read(self, hook: Hook) -> list[Event]:
         fields = hook.fields.inside("input") if "input" in hook.fields else hook.fields
-        if "text" not in fields:
+        if "text" not in fields and not fields.values.get("attachments"):
             raise InputError("The webhook's body has no text. Replace it with the one that this page gives.")
         contact = hook.fields.values.get("contact")
         written = Fields(contact).written("fields") if isinstance(contact, dict) else {}
@@ -96,30 +101,17 @@ class RapidPro(Adapter):
             return Accepted()
         return Rejected(f"RapidPro refused: {', '.join(response.json())}")
 
-    def call_to_pull(self, state: dict[str, Any]) -> Call:
-        after = max(self._watermark(state) - OVERLAP, self.gateway.created_at)
-        query = state.get("next") or urlencode({"after": after.strftime("%Y-%m-%dT%H:%M:%S.%fZ")})
+    def call_to_pull(self, line: str, after: datetime, cursor: str) -> Call:
+        query = cursor or urlencode({"after": after.strftime("%Y-%m-%dT%H:%M:%S.%fZ")})
         return Call("GET", self.api(f"/api/v2/messages.json?{query}"), {"headers": self._login()})
 
-    def read_pulled(self, response: Response, state: dict[str, Any]) -> Pulled:
+    def read_page(self, response: Response) -> Page:
         page = response.json()
-        events: list[Event] = []
-        newest = read_time(state.get("newest", "")) or self._watermark(state)
-        for fields in map(Fields, reversed(page["results"])):
-            message = _message(fields)
-            newest = max(newest, min(message.sent_at or newest, timezone.now()))
-            events.append(message if fields["direction"] == "in" else ListedText(message, fields["status"]))
-        # The newest come first, so the watermark moves only after the last page. The next page's
-        # address gives just its query, so that the token goes to no other host.
-        if page["next"]:
-            return Pulled(
-                events, state | {"newest": newest.isoformat(), "next": urlsplit(page["next"]).query}, True
-            )
-        return Pulled(events, {"watermark": newest.isoformat()}, False)
+        return Page(page["results"], page["next"])
 
-    def _watermark(self, state: dict[str, Any]) -> datetime:
-        first = max(self.gateway.created_at, timezone.now() - FIRST_REACH)
-        return read_time(state.get("watermark", "")) or first
+    def read_listed(self, fields: Fields) -> Incoming | ListedText:
+        message = _message(fields)
+        return message if fields["direction"] == "in" else ListedText(message, fields["status"])
 
     def _login(self) -> dict[str, str]:
         return {"Authorization": f"Token {self.options['token']}"}
@@ -130,7 +122,23 @@ def _message(fields: Fields) -> Incoming:
     if not sender or sender.endswith("*"):  # An anonymous workspace hides the number.
         contact = fields.inside("contact")["uuid"]
         sender = contact and CONTACT + contact
-    return Incoming(fields["text"], sender, fields["uuid"] or fields["id"], read_time(fields["created_on"]))
+    listed = fields.values.get("attachments")
+    attachments = list(map(_attachment, listed)) if isinstance(listed, list) else []
+    # Some channels repeat a position as the text, where everyone could read it.
+    is_position = any(each.kind == Attachment.Kind.POSITION for each in attachments)
+    text = "" if is_position and COORDINATES.fullmatch(fields["text"]) else fields["text"]
+    external_id, sent_at = fields["uuid"] or fields["id"], read_time(fields["created_on"])
+    return Incoming(text, sender, external_id, sent_at, attachments=attachments)
+
+
+def _attachment(item: Any) -> Attached:
+    """A flow writes one as `image/jpeg:https://…` or `geo:3.1,34.2`, and the API as an object."""
+    written = f"{item.get('content_type')}:{item.get('url')}" if isinstance(item, dict) else str(item)
+    content_type, _colon, url = written.partition(":")
+    if content_type != "geo":
+        return file_at(url, content_type)
+    latitude, _comma, longitude = url.removeprefix("geo:").partition(",")
+    return position_at(latitude, longitude)
 
 
 ADAPTER = RapidPro

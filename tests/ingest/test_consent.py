@@ -13,26 +13,21 @@ from lexicons.errors import InputError
 from tests.ingest.adapters.case_table import NUMBER, Request
 from tests.ingest.adapters.cases import twilio
 
+STOPS = """STOP | Stop. | opt-out | END | ARRET | ايقاف | Stop. Thank you | please stop | STOP STOP
+| Stop now!! | stop texting me | pls stop sending me these messages | I want to unsubscribe
+| Don’t text me again | cancel my subscription
+| Arrêtez de m'envoyer des SMS, merci | stop svp | توقف من فضلك | أوقفوا الرسائل"""
+STARTS = "Start | START START | start please | démarrer"
+# Swahili is not among the languages, so `acha` is here.
+REPORTS = """stop beating children | stop 5 | acha | yes | | please stop him | please stop me | make it stop
+| I want to end | please end | end this now | do not stop texting me | stop sending him | bus stop | thank you
+| no messages | start stop | I want to start | arrêtez le | il faut arrêter la violence | cessez"""
 
-@pytest.mark.parametrize(
-    ("text", "meaning"),
-    [
-        ("STOP", True),
-        (" Stop. ", True),
-        ("opt-out", True),
-        ("ARRET", True),
-        ("ايقاف", True),
-        ("Start", False),
-        ("stop beating children", None),
-        ("stop 5", None),
-        ("acha", None),  # Swahili is not among the languages.
-        ("yes", None),
-        ("", None),
-    ],
-)
-def test_only_the_word_alone_counts(db, settings, text, meaning):
+
+def test_only_a_message_that_asks_for_nothing_else_counts(db, settings):
     settings.MESSAGE_LANGUAGES = ["fr", "ar"]
-    assert opts_out(text) is meaning
+    for texts, meaning in ((STOPS, True), (STARTS, False), (REPORTS, None)):
+        assert [text for text in texts.split("|") if opts_out(text) is not meaning] == []
 
 
 @pytest.mark.parametrize("purpose", Outgoing.Purpose.values)
@@ -75,3 +70,15 @@ def test_opt_outs_that_the_gateway_tells_us_of_are_honoured(client, connect):
     twilio.request(hook_url(gateway), gateway.secret, twilio.MESSAGE | {"OptOutType": "STOP"}).send(client)
     assert sender_for("+256772000000").opted_out
     assert sender_for(NUMBER).opted_out
+
+
+def test_twilios_start_opts_in_again_but_not_when_it_is_repeated(client, connect):
+    gateway = connect("twilio")
+
+    def opted_out_after(sid, kind):
+        fields = twilio.MESSAGE | {"MessageSid": sid, "Body": "Its own word", "OptOutType": kind}
+        twilio.request(hook_url(gateway), gateway.secret, fields).send(client)
+        return sender_for(NUMBER).opted_out
+
+    posts = [("1", "STOP"), ("2", "HELP"), ("3", "START"), ("4", "STOP"), ("3", "START")]
+    assert [opted_out_after(*post) for post in posts] == [True, True, False, True, True]

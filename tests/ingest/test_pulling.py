@@ -8,7 +8,6 @@ from ingest import pulling
 from ingest.gateways import change_gateway, hook_url
 from ingest.models import Message
 from ingest.outbox import queue_text
-from ingest.payloads import read_time
 from ingest.pulling import pull_due
 from ingest.sending import send_due
 from tests.ingest.adapters.case_table import NUMBER, Request
@@ -17,7 +16,7 @@ from tests.support.fake_gateway import Answer, FakeGateway
 
 @pytest.fixture
 def gateway(connect, wait):
-    gateway = connect("rapidpro", {"token": "token", "pull": "yes"})
+    gateway = connect("rapidpro", {"token": "token"})
     wait(hours=1)
     return gateway
 
@@ -36,27 +35,6 @@ def listed(uuid, minutes_ago=0, **fields):
 
 def page(*results, next_url=None):
     return Answer(200, {"next": next_url, "results": results})
-
-
-def test_every_page_is_read_before_the_watermark_moves_and_windows_overlap(gateway, fake, wait):
-    newest, other_host = listed("c", 1), fake.url.replace("127.0.0.1", "localhost")
-    fake.answers += [
-        page(newest, listed("sent by a flow", 2, direction="out"), next_url=f"{other_host}/x?cursor=2"),
-        Answer(429, headers={"Retry-After": "120"}),
-        page(listed("a", 30)),
-        page(newest, listed("late", 5)),
-    ]
-    for seconds, pulls in ((0, 1), (0, 1), (100, 0), (30, 1), (0, 0), (30, 1)):
-        wait(seconds=seconds)
-        assert pull_due() == pulls
-    assert sorted(Message.objects.values_list("text", flat=True)) == ["a", "c", "late"]
-    first, *following, last = [seen.form for seen in fake.seen]
-    assert read_time(first["after"]) == gateway.created_at
-    assert following == [{"cursor": "2"}] * 2
-    assert read_time(last["after"]) == read_time(newest["created_on"]) - timedelta(minutes=10)
-    assert {(seen.headers["Host"], seen.path) for seen in fake.seen} == {
-        (fake.url[7:], "/api/v2/messages.json")
-    }
 
 
 def test_a_message_that_comes_both_ways_is_stored_once(gateway, fake, client):
@@ -90,12 +68,28 @@ def test_a_failure_is_shown_and_loses_no_place(gateway, fake, answer):
     fake.answers.append(answer)
     pull_due()
     gateway.refresh_from_db()
-    assert gateway.pull_state == {}
+    assert gateway.pull_state["watermark"] == 0
     assert gateway.refusals.get().cause.startswith("Fetching: ")
 
 
-def test_nothing_is_fetched_unless_an_admin_asks(gateway, fake):
-    change_gateway(gateway, {"pull": ""})
+def test_an_item_that_makes_no_sense_holds_up_no_other(gateway, fake):
+    fake.answers.append(page(listed("a"), 1, listed("b", text=["?"])))
+    pull_due()
+    assert (Message.objects.get().text, gateway.refusals.count()) == ("a", 2)
+
+
+def test_the_token_goes_to_no_other_host_and_a_refused_cursor_is_dropped(gateway, fake, wait):
+    with FakeGateway() as other:
+        fake.answers += [page(listed("a"), next_url=f"{other.url}/x?cursor=2"), Answer(404, {}), page()]
+        for _ in range(3):
+            pull_due()
+            wait(seconds=20)
+    assert ([list(seen.form) for seen in fake.seen], other.seen) == ([["after"], ["cursor"], ["after"]], [])
+
+
+@pytest.mark.parametrize("options", [{"pull": "no"}, {"token": ""}])
+def test_nothing_is_fetched_without_a_token_or_against_an_admins_wish(gateway, fake, options):
+    change_gateway(gateway, options)
     assert (pull_due(), fake.seen) == (0, [])
 
 
@@ -112,7 +106,7 @@ def test_a_gateway_that_hangs_holds_up_no_other(gateway, connect, fake):
     with FakeGateway() as healthy:
         fake.answer = lambda seen: freed.append(all_asked.wait(10)) or page(listed("slow"))
         healthy.answer = three_pages
-        other = connect("rapidpro", {"token": "token", "pull": "yes"}, name="healthy")
+        other = connect("rapidpro", {"token": "token"}, name="healthy")
         change_gateway(other, {"api_url": healthy.url})
         assert pull_due() == 4
     assert freed == [True]

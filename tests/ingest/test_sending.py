@@ -125,13 +125,26 @@ def test_waits_double_and_a_troubled_gateway_gets_one_text_at_a_time(queue, gate
     assert gateway.spent == 0
 
 
-def test_a_text_that_is_always_turned_away_holds_up_no_other(queue, fake, run_for):
-    fake.answer = lambda seen: Answer(403 if seen.json["text"] == "barred" else 200)
-    queue("barred", "alert")
-    run_for(minutes=20)
+@pytest.mark.parametrize("refusal", [403, 500])
+def test_texts_to_one_person_that_always_fail_never_pause_the_gateway(queue, gateway, fake, wait, refusal):
+    fake.answer = lambda seen: Answer(refusal if seen.json["text"] == "barred" else 200)
+    barred = queue("barred", "alert").sender
+    for _ in range(4):
+        queue_text(barred, "barred", gateway=gateway)
+        while send_due():
+            gateway.refresh_from_db()
+            assert gateway.paused_until <= timezone.now()
+            wait(seconds=1)
     other = queue()
-    run_for(minutes=1)
-    assert state_of(other) == "sent"
+    assert (send_due(), state_of(other)) == (1, "sent")
+
+
+def test_a_failure_beside_a_success_pauses_nothing_but_failures_for_two_people_do(queue, fake, wait):
+    fake.answer = lambda seen: Answer(200 if seen.json["text"] == "good" else 500)
+    for texts, sent in ((["bad", "good"], 2), (["bad"], 1), (["bad"], 1), (["good"], 0)):
+        for text in texts:
+            queue(text)
+        assert send_due() == sent
 
 
 def test_saving_the_settings_ends_the_wait(queue, gateway, fake):
@@ -215,13 +228,44 @@ def test_a_long_text_is_delivered_only_if_every_part_is(queue, connect, fake, cl
     assert state_of(outgoing) == state
 
 
-def test_a_failed_part_counts_even_where_parts_share_an_id(queue, connect, fake, client):
+@pytest.mark.parametrize(
+    ("reports", "state"),
+    [
+        (["sms:sent 1", "sms:delivered 2", "sms:delivered 2"], "sent"),
+        (["sms:delivered 2", "sms:sent 1", "sms:delivered 3"], "delivered"),
+        (["sms:delivered 2", "sms:failed 3"], "failed"),
+    ],
+)
+def test_every_part_counts_even_where_parts_share_an_id(queue, connect, fake, client, reports, state):
     gateway = connect("android", android.OPTIONS)
     outgoing = queue("a" * 200, through=gateway)
     send_due()
-    for status in ("sms:delivered", "sms:failed"):
-        android.report(fake.seen[0], hook_url(gateway), gateway.secret, status).send(client)
-    assert state_of(outgoing) == "failed"
+    for report in reports:
+        android.report(fake.seen[0], hook_url(gateway), gateway.secret, *report.split()).send(client)
+    assert state_of(outgoing) == state
+
+
+def test_the_phone_and_sim_that_were_written_to_send_the_reply(connect, fake, client):
+    gateway = connect("android", android.OPTIONS)
+    android.request(
+        hook_url(gateway), gateway.secret, android.event(android.PAYLOAD | {"simNumber": 2})
+    ).send(client)
+    message = gateway.messages.get()
+    queue_text(message.sender, "Thank you", in_reply_to=message)
+    send_due()
+    assert (fake.seen[0].json["deviceId"], fake.seen[0].json["simNumber"]) == ("d1", 2)
+
+
+def test_a_chat_text_has_no_segments_and_counts_once_against_the_cap(gateway, hear, fake, run_for):
+    change_gateway(gateway, daily_cap=2)
+    long_text = "ماء " * 300
+    for address in ("whatsapp:+256772000001", "telegram:4711", "telegram:4712"):
+        message = hear(sender=address)
+        assert queue_text(message.sender, long_text, in_reply_to=message).segments == 0
+    with pytest.raises(InputError, match="10 SMS"):
+        queue_text(hear().sender, long_text)
+    run_for()
+    assert sorted(seen.json["to"] for seen in fake.seen) == ["telegram:4711", "whatsapp:+256772000001"]
 
 
 def test_a_report_that_overtakes_the_answer_is_not_lost(queue, connect, fake, client, wait):

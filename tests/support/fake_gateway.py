@@ -43,10 +43,12 @@ class Handler(BaseHTTPRequestHandler):
         answer = self.server.answer(seen)
         if answer.status == HANG_UP:
             return
-        body = (answer.body if isinstance(answer.body, str) else json.dumps(answer.body)).encode()
+        body = answer.body if isinstance(answer.body, str | bytes) else json.dumps(answer.body)
+        body = body.encode() if isinstance(body, str) else body
         self.send_response(answer.status)
         for name, value in {"Content-Length": len(body), **answer.headers}.items():
-            self.send_header(name, str(value))
+            if value is not None:
+                self.send_header(name, str(value))
         self.end_headers()
         self.wfile.write(body)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
-from django.http import Http404, HttpResponseBase, StreamingHttpResponse
+from django.http import Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.urls import URLPattern, path
 from django.utils.translation import gettext as _
 from drf_spectacular.types import OpenApiTypes
@@ -88,7 +88,7 @@ class Endpoint:
         if self.many and not (self.takes and "cursor" in self.takes._declared_fields):
             query.append(OffsetSerializer)
         responses: dict[Any, Any] = {200 if gives else 204: gives}
-        if self.function.__annotations__.get("return") is StreamingHttpResponse:
+        if self.function.__annotations__.get("return") in (HttpResponse, StreamingHttpResponse):
             responses = {(200, "*/*"): OpenApiTypes.BINARY}
         return extend_schema(
             operation_id=f"{self.app or app_label_of(self.function)}_{self.function.__name__}",

@@ -13,6 +13,11 @@ MESSAGE = {
         | {"description": "The gateway's own id. Without one, a post is never taken for a repeat."},
         "sender": FIELD,
         "text": {"type": "string", "maxLength": MAX_TEXT_LENGTH},
+        "attachments": {
+            "type": "array",
+            "items": {"type": "object"},
+            "description": "Each has `url` and `content_type`, or `latitude`, `longitude` and `label`.",
+        },
         "sent_at": {"type": "string", "nullable": True, "description": "ISO 8601, or seconds since 1970."},
         "place": FIELD,
         "fields": {

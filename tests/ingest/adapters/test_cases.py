@@ -92,6 +92,7 @@ def test_a_wrong_secret_is_refused_and_shows_nowhere(client, gateway, plain_requ
     answer = plain_request(secret="almost-the-secret").send(client)
     assert answer.status_code == (401 if gateway.kind == "json" else 403)
     assert not Message.objects.exists()
+    assert "secret" in gateway.refusals.get().cause
     shown = caplog.text + answer.content.decode() + str(list(gateway.refusals.values()))
     assert not any(word in shown for word in (gateway.secret, "almost-the-secret", "772123456", "water"))
 
@@ -106,15 +107,20 @@ def test_one_changed_letter_breaks_the_signature(client, gateway, plain_request)
 
 
 @each_kind
-def test_the_old_secret_lasts_a_day_unless_it_is_revoked(client, gateway, plain_request, wait):
-    second = rotate_secret(gateway).secret
-    assert plain_request().send(client).status_code < 300
-    assert plain_request(second).send(client).status_code < 300
-    third = rotate_secret(gateway, keep_old=False).secret
-    assert plain_request(second).send(client).status_code in (401, 403)
-    rotate_secret(gateway)
-    wait(hours=24, minutes=1)
-    assert plain_request(third).send(client).status_code in (401, 403)
+def test_each_old_secret_lasts_a_day_unless_it_is_revoked(client, gateway, plain_request, wait, monkeypatch):
+    monkeypatch.setattr("ingest.gateways.REMEMBER_SECONDS", 0)
+
+    def working(*secrets):
+        return [plain_request(secret).send(client).status_code < 300 for secret in secrets]
+
+    first, second = gateway.secret, rotate_secret(gateway).secret
+    wait(hours=1)
+    third = rotate_secret(gateway).secret
+    assert working(first, second, third) == [True, True, True]
+    wait(hours=23, minutes=1)
+    assert working(first, second, third) == [False, True, True]
+    fourth = rotate_secret(gateway, keep_old=False).secret
+    assert working(second, third, fourth) == [False, False, True]
 
 
 @pytest.mark.parametrize("kind", [kind for kind, adapter in ADAPTERS.items() if adapter.asks_for])

@@ -29,6 +29,7 @@ smsc = fake
 smsc-id = fake
 port = {smsc}
 our-host = 127.0.0.1
+allowed-prefix = "+256"
 
 group = smsbox
 bearerbox-host = 127.0.0.1
@@ -81,8 +82,8 @@ class Kannel(ExitStack):
     def status(self):
         return httpx.get(f"http://127.0.0.1:{self.ports['admin']}/status.txt", trust_env=False).text
 
-    def send(self, line):
-        self.phone.process.stdin.write(f"0772123456 8500 {line}\n".encode())
+    def send(self, line, sender="0772123456"):
+        self.phone.process.stdin.write(f"{sender} 8500 {line}\n".encode())
         self.phone.process.stdin.flush()
         self.sent += 1  # It reads only the first of several lines that come together.
         self.wait_for("fakesmsc", f"sent message {self.sent}")
@@ -152,3 +153,13 @@ def test_texts_and_reports_pass_both_ways_and_our_answers_are_never_texted(kanne
     assert unquote_to_bytes(wide.removeprefix("ucs-2 ").replace("+", " ")).decode("utf-16-be") == "شكرا 😀"
     assert "".join(piece.split()[-1] for piece in sorted(pieces)) == long_text
     assert len(pieces) == 3
+
+    # Kannel has no route to Kenya. That text fails, and the next one goes.
+    kannel.send("text No food", sender="+254712345678")
+    wait_until(lambda: "No food" in listed("messages", "text"), PATIENCE_SECONDS)
+    ask("POST", f"messages/{listed('messages', 'id')[0]}/replies", text="Where?")
+    wait_until(lambda: listed("outbox", "state")[0] == "failed", PATIENCE_SECONDS)
+    ask("POST", f"messages/{message}/replies", text="Tomorrow")
+    wait_until(lambda: listed("outbox", "state")[0] == "delivered", PATIENCE_SECONDS)
+    assert listed("outbox", "reason")[1] == "Kannel: Not routable. Do not try again."
+    assert not any("Sending" in each["cause"] for each in listed("gateways", "refusals")[0])

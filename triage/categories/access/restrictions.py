@@ -139,12 +139,15 @@ class _Arrival(NamedTuple):
     id: int
     received_at: datetime
     source: str
+    sent_at: datetime | None
 
     def is_after(self, other: "_Arrival") -> bool:
         """Ids order live messages, since a clock can be wrong. An imported one has only its date."""
         is_live, follows_live = (each.source != Message.Source.IMPORT for each in (self, other))
         if is_live and (follows_live or self.id > other.id):
-            return self.id > other.id
+            # A message that was fetched after an outage can be older than some that came before it.
+            was_sent_later = other.sent_at is not None and (self.sent_at or self.received_at) > other.sent_at
+            return self.id > other.id or was_sent_later
         return (self.received_at, self.id) > (other.received_at, other.id)
 
 

@@ -90,8 +90,12 @@ def visible_message(user: User, message_id: int) -> Message:
 
 
 def visible_among(user: User, message_ids: list[int]) -> QuerySet[Message]:
-    """Each comes with its entry, place and sender."""
-    messages = visible_messages(user).filter(pk__in=message_ids).select_related("entry__place", "sender")
+    """Each comes with its entry, place, sender and the address that wrote."""
+    messages = (
+        visible_messages(user)
+        .filter(pk__in=message_ids)
+        .select_related("entry__place", "sender", "written_from")
+    )
     return messages.defer("entry__place__boundary", "entry__words")
 
 

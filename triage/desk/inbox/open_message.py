@@ -27,12 +27,16 @@ MOST_TO_MERGE = 10
 
 
 def stamp_of(turns: list[Turn]) -> str:
-    """It changes when a message comes or a text's state changes."""
+    """It changes when a message comes or the state of a text or an attachment changes."""
     marks = [
-        (turn.message and turn.message.pk, turn.outgoing and (turn.outgoing.pk, turn.outgoing.state))
+        (turn.message and _mark_of(turn.message), turn.outgoing and (turn.outgoing.pk, turn.outgoing.state))
         for turn in turns
     ]
     return hashlib.sha256(repr(marks).encode()).hexdigest()[:12]
+
+
+def _mark_of(message: Message) -> tuple:
+    return message.pk, *(message.attachments.values_list("state", "released") if message.attached else ())
 
 
 @page(Can.READ)

@@ -4,7 +4,9 @@ from functools import partial
 from itertools import cycle
 from typing import Any
 
+from django.urls import reverse
 from django.utils.translation import gettext as _
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from ingest.models import Message
@@ -76,10 +78,28 @@ class MaskedField(serializers.CharField):
         return text_for(self.context["request"].user, value)
 
 
+class AttachmentLinkSerializer(serializers.Serializer):
+    kind = serializers.CharField(help_text="picture, voice, video, file, position or unknown.")
+    url = serializers.CharField()
+
+
+@extend_schema_field(AttachmentLinkSerializer(many=True))
+class AttachmentLinksField(serializers.Field):
+    """What came with a message. It needs no query."""
+
+    def to_representation(self, message: Message) -> list[dict[str, str]]:
+        return [
+            {"kind": kind.value, "url": reverse("attachments:api_open", args=[message.pk, number])}
+            for number, kind in enumerate(message.attached_kinds, 1)
+        ]
+
+
 class MessageSerializer(serializers.Serializer):
     id = serializers.IntegerField()
     external_id = serializers.CharField()
     text = MaskedField()
+    attachments = AttachmentLinksField(source="*")
+    channel = serializers.CharField(help_text="A chat app, such as `whatsapp` or `telegram`. Empty for SMS.")
     read_as = serializers.SerializerMethodField(help_text="The text with its spelling corrected.")
     translation = MaskedField(source="entry.translation")
     sender = serializers.CharField(source="sender.pseudonym", allow_null=True, help_text="A pseudonym.")

@@ -60,7 +60,7 @@ def shared_fields(user: User, referral: Referral) -> dict[str, Any]:
 
     def fields_of(message: Message) -> dict[str, Any]:
         fields: dict[str, Any] = {
-            Shared.TEXT: show(message.text),
+            Shared.TEXT: show(message.wording),
             Shared.TRANSLATION: show(message.entry.translation),
             Shared.PLACE: show(str(message.entry.place or message.place)),
             Shared.RECEIVED_AT: message.received_at,

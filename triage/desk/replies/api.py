@@ -22,6 +22,7 @@ from triage.desk.inbox.languages import language_of
 from triage.desk.inbox.models import Event, Outcome
 from triage.desk.inbox.serializers import (
     AccountSerializer,
+    AttachmentLinksField,
     MaskedField,
     MessageIdsField,
     RetrySerializer,
@@ -57,7 +58,7 @@ class ClosingReplySerializer(ReplySerializer, AccountSerializer):
 class QueuedReplySerializer(serializers.Serializer):
     id = serializers.IntegerField()
     state = serializers.CharField()
-    segments = serializers.IntegerField()
+    segments = serializers.IntegerField(help_text="0 if it goes by a chat app, such as WhatsApp.")
 
 
 class BulkDraftSerializer(ReplySerializer):
@@ -83,6 +84,7 @@ class BulkPlanSerializer(serializers.Serializer):
 class TurnSerializer(serializers.Serializer):
     at = serializers.DateTimeField()
     text = MaskedField()
+    attachments = AttachmentLinksField(source="message", allow_null=True)
     message = serializers.IntegerField(
         source="message.pk", allow_null=True, help_text="Null for our own texts."
     )

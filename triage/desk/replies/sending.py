@@ -33,7 +33,7 @@ from triage.desk.replies.templating import usable_templates
 
 
 def obstacle(message: Message) -> str | None:
-    """Why this message cannot be answered by SMS, if anything."""
+    """Why this message cannot be answered, if anything."""
     return why_not(message.sender) or unreachable([message]).get(message.pk)
 
 
@@ -72,7 +72,7 @@ def plan_bulk_reply(
 
     With `translate`, a template's text goes to each person in their language.
     """
-    sendable(text)
+    sendable(text, is_chat=True)  # The limit on SMS is checked below, for those who get one.
     chosen = list(visible_among(user, list(message_ids)).order_by("-pk"))
     held, without_route = held_among(each.pk for each in chosen), unreachable(chosen)
     with_route = {each.pk for each in chosen if each.pk not in without_route and not why_not(each.sender)}
@@ -99,7 +99,7 @@ def plan_bulk_reply(
                 texts[message.sender_id] = message, filled
         if message.sender_id in texts:
             answered.append(message)
-    segments = sum(sendable(filled)[1] for _message, filled in texts.values())
+    segments = sum(sendable(filled, is_chat=bool(each.channel))[1] for each, filled in texts.values())
     left_out = len(set(message_ids)) - len(answered) - len(held)
     return BulkPlan(dict(texts.values()), answered, segments, len(held), left_out)
 

@@ -1,4 +1,4 @@
-"""Gives each message a place: a person's choice, else its text, the gateway's field, or its sender's."""
+"""A message's place: a person's choice, else its position, its text, the gateway's field, its sender's."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -19,6 +19,7 @@ from triage.desk.inbox.models import Event
 from triage.desk.inbox.timeline import record
 from triage.detection.places.atlas import Atlas, current_atlas
 from triage.detection.places.models import Sweep
+from triage.detection.places.positions import places_by_position
 
 STEP = 1000
 NEWEST_FIRST = 5000
@@ -29,6 +30,7 @@ class PlaceHints(NamedTuple):
     text: str
     field: str
     sender_id: int | None
+    attached: str | None
     is_held: bool = False
 
 
@@ -36,7 +38,9 @@ def place_new(batch: Batch) -> None:
     atlas, entries = current_atlas(), batch.entries
     if atlas.sites:
         messages = [entry.message for entry in entries]
-        places = find_places(atlas, [PlaceHints(m.pk, m.text, m.place, m.sender_id) for m in messages], {})
+        places = find_places(
+            atlas, [PlaceHints(m.pk, m.text, m.place, m.sender_id, m.attached) for m in messages], {}
+        )
         for entry in entries:
             entry.place_id = places[entry.pk]
 
@@ -44,7 +48,9 @@ def place_new(batch: Batch) -> None:
 def find_places(
     atlas: Atlas, messages: list[PlaceHints], chosen: dict[int, int | None]
 ) -> dict[int, int | None]:
-    places = {message.message_id: _named_place(atlas, message) for message in messages} | chosen
+    located = places_by_position(atlas, [each.message_id for each in messages if each.attached])
+    places = {each.message_id: located.get(each.message_id) or _named_place(atlas, each) for each in messages}
+    places |= chosen
     senders = {message.sender_id for message in messages if not places[message.message_id]} - {None}
     known = _known_places(senders, before=min(places)) if senders else {}
     for message in sorted(messages):
@@ -115,9 +121,8 @@ def sweep_step() -> int:
     entries = Entry.objects.filter(pk__gt=sweep.after, pk__lte=sweep.last, state__lt=State.ERASED)
     # We limit before the join, or PostgreSQL scans the messages from the first at every step.
     step = Entry.objects.filter(pk__in=entries.order_by("pk").values("pk")[:STEP]).order_by("pk")
-    rows = list(
-        step.values_list("pk", "message__text", "message__place", "message__sender", _is_held(), "place")
-    )
+    hints = ("pk", "message__text", "message__place", "message__sender", "message__attached")
+    rows = list(step.values_list(*hints, _is_held(), "place"))
     end = rows[-1][0] if len(rows) == STEP else sweep.last
     before = {row[0]: row[-1] for row in rows}
     corrections = Event.objects.filter(kind=Event.Kind.PLACE, message__gt=sweep.after, message__lte=end)

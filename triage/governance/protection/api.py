@@ -3,13 +3,14 @@ from functools import partial
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 
-from ingest.limits import MAX_FIELD_LENGTH, MAX_TEXT_LENGTH
+from ingest.limits import MAX_ATTACHMENTS, MAX_FIELD_LENGTH, MAX_TEXT_LENGTH
 from ingest.models import Sender
 from triage.accounts.requests import ApiRequest
 from triage.categories.access.visibility import visible_message
 from triage.categories.models import Bar
 from triage.core.abilities import Can
 from triage.core.api import Data, IdField, endpoint
+from triage.desk.attachments.access import openable
 from triage.governance.protection import bars, erasure, matching, redaction, retention, senders
 from triage.governance.protection.models import Retention
 
@@ -50,6 +51,10 @@ class BlockSerializer(serializers.Serializer):
 
 class RedactionSerializer(serializers.Serializer):
     passage = serializers.CharField(max_length=MAX_TEXT_LENGTH, help_text="As you see it in the text.")
+
+
+class AttachmentChoiceSerializer(serializers.Serializer):
+    attachment = serializers.IntegerField(min_value=1, max_value=MAX_ATTACHMENTS, help_text="Its number.")
 
 
 class ErasedSerializer(serializers.Serializer):
@@ -147,6 +152,15 @@ def lift_bar(request: ApiRequest, pk: int) -> None:
 def redact(request: ApiRequest, data: Data, pk: int) -> None:
     """Black out a passage for good, in the text, its translation, notes, replies and referrals."""
     redaction.redact(request.user, visible_message(request.user, pk), data["passage"])
+
+
+@endpoint(Can.SUPERVISE, takes=AttachmentChoiceSerializer)
+def remove_attachment(request: ApiRequest, data: Data, pk: int) -> None:
+    """Remove a file or a position for good. You must be allowed to open it."""
+    message = visible_message(request.user, pk)
+    redaction.remove_attachment(
+        request.user, message, openable(request.user, message, data["attachment"]).number
+    )
 
 
 @endpoint(Can.ADMINISTER, gives=ErasureSerializer)

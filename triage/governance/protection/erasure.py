@@ -8,6 +8,7 @@ import fcntl
 import json
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from typing import NamedTuple
 
 from django.conf import settings
@@ -46,7 +47,10 @@ from triage.governance.team.notices import announce
 
 ERASURE = "erasure"  # The kind of its lines in the journal.
 STEP = 100
-EMPTY_MESSAGE = {"text": "", "sender": None, "external_id": "", "place": "", "receiver": "", "sent_at": None}
+EMPTY_MESSAGE = {
+    **dict.fromkeys(["text", "external_id", "place", "receiver"], ""),
+    **dict.fromkeys(["sender", "sent_at", "attached"]),
+}
 EMPTY_ENTRY = {
     field.attname: field.get_default()
     for field in Entry._meta.concrete_fields
@@ -97,6 +101,12 @@ def finish_erasures(*, has_worker: bool = True) -> int:
     if finished:
         purge_now(has_worker=has_worker)
     return finished
+
+
+def erased_until() -> dict[str, datetime]:
+    """The time of each person's latest erasure, by their keyed hashes."""
+    ends = [(datetime.fromisoformat(line["until"]), line["hashes"]) for line in journal.read(ERASURE)]
+    return {hashed: until for until, hashes in sorted(ends) for hashed in hashes}
 
 
 def _request(

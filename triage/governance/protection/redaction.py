@@ -1,16 +1,16 @@
-"""Blacking out a passage, wherever it stands in what we hold about one message."""
+"""Blacking out a passage, wherever it stands in what we hold about a message, and removing an attachment."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import regex
 from django.db import transaction
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 from django.utils.translation import gettext as _
 
 from ingest import journal
 from ingest.crypto import keyed_hash
-from ingest.models import Message
+from ingest.models import Attachment, AttachmentFile, Message
 from lexicons.errors import InputError
 from lexicons.words import split_words
 from triage.accounts.audit import audit
@@ -22,6 +22,7 @@ from triage.categories.models import Entry, State
 from triage.categories.reading.rereading import reread_later
 from triage.desk.inbox.models import WRITTEN_EVENTS, Event
 from triage.desk.inbox.timeline import holding_category, record, timeline
+from triage.governance.protection.erasure import locked
 from triage.governance.protection.mentions import BLACK
 from triage.governance.protection.purging import purge_later, purge_now
 from triage.governance.protection.senders import REVEALED
@@ -29,7 +30,7 @@ from triage.governance.protection.signals import forgetting
 
 # Not within a word or a number: redacting Ann must spare "planned". Other scripts join their words.
 EDGE = r"(?!(?<=\p{Latin})\p{Latin}|(?<=\d)\d)"
-REDACTION = "redaction"  # The kind of its lines in the journal.
+REDACTION, REMOVAL = "redaction", "removal"  # The kinds of its lines in the journal.
 
 # Where each text is to be blacked out, by the keyed hash of the whole text.
 Spans = Mapping[str, Sequence[Sequence[int]]]
@@ -66,6 +67,35 @@ def redact_again(fingerprint: str, spans: Spans) -> bool:
                 _black_out(message, spans)
                 return True
     return False
+
+
+def remove_attachment(user: User, message: Message, number: int) -> None:
+    """A file cannot be blacked out in part, so all of it goes. The message still says what came."""
+    with locked([message.pk]):
+        if _remove(message.attachments.filter(number=number)):
+            record(user, [message.pk], Event.Kind.REDACT, holding_category(user, message))
+            audit(user, "attachment removed", message_id=message.pk)
+            line = {"fingerprint": message.fingerprint, "number": number}
+            transaction.on_commit(lambda: journal.append(REMOVAL, [line]))
+    purge_now()
+
+
+def remove_again(fingerprint: str, number: int) -> bool:
+    """For a restored backup."""
+    with changing():
+        return _remove(Attachment.objects.filter(message__fingerprint=fingerprint, number=number))
+
+
+def _remove(attachments: QuerySet[Attachment]) -> bool:
+    attachment = attachments.exclude(state=Attachment.State.REMOVED).first()
+    if attachment:
+        forgetting.send(Message, message_ids=[attachment.message_id], person=None)
+        attachments.update(
+            state=Attachment.State.REMOVED, source_encrypted="", content_type="", size=0, problem=""
+        )
+        AttachmentFile.objects.filter(attachment=attachment).delete()
+        purge_later()
+    return attachment is not None
 
 
 def _black_out(message: Message, spans: Spans) -> None:

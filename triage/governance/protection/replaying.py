@@ -12,7 +12,7 @@ from ingest.senders import addresses_of, sender_with_hashes
 from triage.governance.protection.erasure import ERASURE, finish_erasures, forget_senders
 from triage.governance.protection.models import Erasure
 from triage.governance.protection.purging import purge_now
-from triage.governance.protection.redaction import REDACTION, redact_again
+from triage.governance.protection.redaction import REDACTION, REMOVAL, redact_again, remove_again
 from triage.governance.protection.signals import journal_replaying
 
 
@@ -39,7 +39,9 @@ def replay_journal() -> int:
 
 
 def _replay_redactions() -> None:
-    if sum(redact_again(line["fingerprint"], line["spans"]) for line in journal.read(REDACTION)):
+    redacted = sum(redact_again(line["fingerprint"], line["spans"]) for line in journal.read(REDACTION))
+    removed = sum(remove_again(line["fingerprint"], line["number"]) for line in journal.read(REMOVAL))
+    if redacted or removed:
         purge_now(has_worker=False)
 
 

@@ -15,6 +15,7 @@ urlpatterns = [
     ),
     api_path("messages/<int:pk>/bars/", "api_bars", get=api.list_bars, post=api.add_bar),
     api_path("messages/<int:pk>/redactions/", "api_redactions", post=api.redact),
+    api_path("messages/<int:pk>/removals/", "api_removals", post=api.remove_attachment),
     api_path("bars/<int:pk>/", "api_bar", delete=api.lift_bar),
     api_path("erasures/", "api_erasures", post=api.erase_number),
     api_path("erasures/preview/", "api_erasure_preview", post=api.preview_erasure),

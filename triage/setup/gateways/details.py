@@ -2,10 +2,12 @@
 
 from typing import Any
 
+from ingest.adapters.base import PULL
 from ingest.adapters.registry import adapter_for
 from ingest.gateways import url_to_paste
 from ingest.models import Gateway
 from ingest.pacing import spent_today
+from ingest.refusals import refusals_of
 from ingest.silence import last_message_at
 from triage.accounts.models import User
 from triage.categories.access.texts import sees_bulk_texts
@@ -27,12 +29,13 @@ def details_of(user: User, gateway: Gateway) -> dict[str, Any]:
         "url": url,
         "secret": None if adapter.signs else gateway.secret,
         "signing_secret": adapter.signing_secret if adapter.signs else "",
-        "old_secret_until": gateway.old_secret_until if len(gateway.valid_secrets) > 1 else None,
+        "old_secrets_until": [old.ends_at for old in gateway.lasting_secrets],
+        "catches_up": adapter.pulls and bool(adapter.lines()) if PULL in adapter.asks_for else None,
         "instructions": [{"step": step, "paste": paste} for step, paste in adapter.instructions(url)],
         "options": options,
         "can_send": adapter.can_send,
         "spent_today": spent_today(gateway, on_alerts=False) if sees_bulk_texts(user) else None,
         "last_message_at": last_message_at(gateway),
         "warnings": warnings_of(gateway),
-        "refusals": gateway.refusals.all()[:REFUSALS_SHOWN],
+        "refusals": refusals_of(gateway, REFUSALS_SHOWN),
     }

@@ -45,9 +45,15 @@ class GatewaySerializer(serializers.Serializer):
     alert_budget = serializers.IntegerField(source="gateway.alert_budget")
     url = serializers.CharField()
     secret = serializers.CharField(allow_null=True, help_text="Null if the gateway signs with it.")
+    old_secrets_until = serializers.ListField(
+        child=serializers.DateTimeField(), help_text="When each replaced secret stops working."
+    )
     instructions = GatewayStepSerializer(many=True)
     options = GatewayOptionSerializer(many=True)
     can_send = serializers.BooleanField()
+    catches_up = serializers.BooleanField(
+        allow_null=True, help_text="Whether we fetch what its webhook missed. Null if its kind has no list."
+    )
     spent_today = serializers.IntegerField(
         allow_null=True, help_text="Null unless you are cleared for every restricted category."
     )
@@ -93,7 +99,7 @@ def list_gateways(request: ApiRequest) -> list[Data]:
 def add_gateway(request: ApiRequest, data: Data) -> Data:
     """A gateway that signs its requests needs its `secret`. For any other, one is made."""
     unsaved = Gateway(kind=data["kind"])
-    unsaved.options = data.get("options", {})
+    unsaved.options = {**ADAPTERS[data["kind"]].without_secret, **data.get("options", {})}
     _need_signing_secret(unsaved, data)
     gateway = gateways.add_gateway(**data)
     audit(request.user, "gateway added", gateway.name)

@@ -32,6 +32,6 @@ def why_waiting(outgoing: Outgoing) -> str:
     gateway = outgoing.gateway
     if not can_send(gateway):
         return _("It waits, since its gateway is not set up to send.")
-    if outgoing.segments > left_today(gateway, for_alerts=outgoing.is_alert):
+    if outgoing.cost > left_today(gateway, for_alerts=outgoing.is_alert):
         return _("It waits, since its gateway has reached today's limit.")
     return _("It waits, since its gateway is failing.") if gateway.failures else ""

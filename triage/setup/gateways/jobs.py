@@ -16,6 +16,13 @@ def pull_messages() -> int:
     return pull_due()
 
 
+@job(Queue.FAST, every=2)
+def fetch_files() -> int:
+    from ingest.fetching import fetch_due
+
+    return fetch_due()
+
+
 @job(Queue.FAST, every=5)
 def release_incomplete_messages() -> int:
     return fragments.release_incomplete()

@@ -27,6 +27,7 @@ def list_gateways(request: PageRequest) -> HttpResponse:
         "kinds": {name: adapter.label for name, adapter in ADAPTERS.items()},
         "kind": kind,
         "signing_secret": ADAPTERS[kind].signing_secret,
+        "needs_secret": not ADAPTERS[kind].without_secret,
         "country": home_country(),
     }
     return render(request, "gateways/list.html", context)

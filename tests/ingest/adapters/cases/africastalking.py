@@ -51,6 +51,7 @@ SENDS = [
 REPORTS = [
     Reports(["Buffered", "Success", "Sent"], "delivered"),
     Reports(["Expired"], "failed"),
+    Reports(["Sent", "AbsentSubscriber"], "failed"),
     Reports(["Teleported"], "sent"),
 ]
 

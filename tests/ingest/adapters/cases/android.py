@@ -57,6 +57,8 @@ SENDS = [
 REPORTS = [
     Reports(["sms:delivered", "sms:sent"], "delivered"),
     Reports(["sms:failed", "sms:delivered"], "failed"),
+    Reports(["sms:delivered", "sms:failed"], "delivered"),
+    Reports(["sms:cancelled"], "failed"),
     Reports(["sms:new"], "sent"),
 ]
 
@@ -67,5 +69,5 @@ def check_call(seen, secret):
     assert 86_000 < seen.json["ttl"] <= 86_400
 
 
-def report(seen, url, secret, status):
-    return request(url, secret, event({"messageId": seen.json["id"]}, status))
+def report(seen, url, secret, status, event_id="e1"):
+    return request(url, secret, event({"messageId": seen.json["id"]}, status) | {"id": event_id})

@@ -44,6 +44,7 @@ SENDS = [
     Sends("accepted", Answer(202, "0: Accepted for delivery"), "sent"),
     Sends("queued", Answer(202, "3: Queued for later delivery"), "sent"),
     Sends("wrong login", Answer(403, "Authorization failed for sendsms"), "queued", "login"),
+    Sends("no route", Answer(403, "Not routable. Do not try again."), "failed", "Not routable"),
     Sends("busy", Answer(503, "Sending failed."), "queued", "busy"),
     Sends("no sender", Answer(400, "Sender missing and no global set, rejected"), "failed", "Sender missing"),
 ]

@@ -29,6 +29,16 @@ RECEIVES = [
     Receives("an anonymous workspace", MESSAGE | {"urn": "tel:********"}, {"sender": "contact:c1"}),
     Receives("another channel", MESSAGE | {"urn": "telegram:4711#handle"}, {"sender": "telegram:4711"}),
     Receives(
+        "a picture and a file",
+        MESSAGE | {"attachments": ["image/jpeg:http://127.0.0.1/a.jpg", {"content_type": "text/html"}, 7]},
+        {"text": "No water", "attached": "picture file file"},
+    ),
+    Receives(
+        "a position that is the text too",
+        MESSAGE | {"text": "3.010000,34.100000", "attachments": ["geo:3.010000,34.100000"]},
+        {"text": "", "attached": "position"},
+    ),
+    Receives(
         "the default body", {"contact": {"urn": f"tel:{NUMBER}"}, "flow": {}, "results": {}}, status=400
     ),
 ]

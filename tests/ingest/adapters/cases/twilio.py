@@ -17,6 +17,7 @@ from tests.support.fake_gateway import Answer
 OPTIONS = {"account_sid": "AC1", "from": "+15005550006"}
 ACKNOWLEDGEMENT = ("text/xml", b"<Response/>")
 MESSAGE = {"MessageSid": "SM0", "From": NUMBER, "To": SHORT_CODE, "Body": "No water", "SmsStatus": "received"}
+PICTURE = {"NumMedia": "1", "MediaUrl0": "http://127.0.0.1/ME1", "MediaContentType0": "image/jpeg"}
 
 
 def request(url, secret, fields, algorithm=None):
@@ -33,8 +34,28 @@ RECEIVES = [
     Receives("unknown and empty fields", MESSAGE | {"New": "é&=+", "FromCity": ""}, {"text": "No water"}),
     Receives("Arabic and emoji", MESSAGE | {"Body": "ماء 😀\r\n"}, {"text": "ماء 😀\r\n"}),
     Receives("a NUL", MESSAGE | {"Body": "a\0b"}, {"text": "a\ufffdb"}),
-    Receives("only a picture", MESSAGE | {"Body": "", "NumMedia": "1"}, {"text": ""}),
-    Receives("no body", without(MESSAGE, "Body"), status=400),
+    Receives("only a picture", MESSAGE | PICTURE | {"Body": ""}, {"text": "", "attached": "picture"}),
+    Receives("a caption", MESSAGE | PICTURE, {"text": "No water", "attached": "picture"}),
+    Receives(
+        "a voice note with no body",
+        without(MESSAGE, "Body") | PICTURE | {"MediaContentType0": "audio/ogg", "MessageStatus": "received"},
+        {"text": "", "attached": "voice"},
+    ),
+    Receives(
+        "a position",
+        without(MESSAGE, "Body") | {"Latitude": "3.01", "Longitude": "34.1"},
+        {"attached": "position"},
+    ),
+    Receives(
+        "a position that is none", MESSAGE | {"Latitude": "nan", "Longitude": "x"}, {"text": "No water"}
+    ),
+    Receives("far too many files", MESSAGE | {"NumMedia": "9" * 5000}, {"attached": " ".join(["file"] * 10)}),
+    Receives(
+        "nothing, by WhatsApp",
+        without(MESSAGE, "Body") | {"From": f"whatsapp:{NUMBER}"},
+        {"attached": "unknown"},
+    ),
+    Receives("neither a body nor a sender", {"MessageSid": "SM0"}, status=400),
     Receives("a report on another program's text", {"MessageSid": "SM9", "MessageStatus": "sent"}),
 ]
 SENDS = [
@@ -55,6 +76,9 @@ SENDS = [
         "30006",
     ),
     Sends("wrong login", Answer(401, {"code": 20003}), "queued", "login"),
+    Sends("403 for the account", Answer(403, {"code": 20005}), "queued", "login"),
+    Sends("403 from a proxy", Answer(403, "<html>"), "queued", "login"),
+    Sends("403 for one number", Answer(403, {"code": 21408, "message": "Region"}), "failed", "21408"),
     Sends("a proxy's page", Answer(200, "<html>"), "unknown"),
 ]
 REPORTS = [

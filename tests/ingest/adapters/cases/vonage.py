@@ -16,7 +16,7 @@ from tests.support.fake_gateway import Answer
 from tests.support.repeatable import START
 
 NOW = int(START.timestamp())
-OPTIONS = {"api_key": "key", "api_secret": "password", "from": "Relief"}
+OPTIONS = {"api_key": "key", "api_secret": "password", "from": "Relief", "signed": "yes"}
 ACKNOWLEDGEMENT = ("text/plain", b"")
 MESSAGE = {
     "messageId": "0A1",
@@ -66,6 +66,7 @@ SENDS = [
     Sends("accepted", answer("0"), "sent"),
     Sends("200 with a barred number", answer("7"), "failed", "status 7"),
     Sends("throttled", answer("1"), "queued", "status 1"),
+    Sends("an internal error", answer("5"), "queued", "status 5"),
     Sends("one part went, so it must not go again", answer("0", "1"), "failed", "status 1"),
     Sends("no part", answer(), "failed"),
 ]
