@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Sequence
 
 
-def add_column_option(parser: argparse.ArgumentParser, names: Sequence[str]) -> None:
+def add_column_option(parser: argparse.ArgumentParser, names: Sequence[str], flag: str = "--column") -> None:
     """`dict(options.column)` is then the reader's `chosen`."""
 
     def column(value: str) -> tuple[str, str]:
@@ -14,7 +14,7 @@ def add_column_option(parser: argparse.ArgumentParser, names: Sequence[str]) -> 
         return name, heading.strip()
 
     parser.add_argument(
-        "--column",
+        flag,
         type=column,
         action="append",
         default=[],
