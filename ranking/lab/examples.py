@@ -14,10 +14,15 @@ FEWEST_MESSAGES = 20
 @dataclass(frozen=True)
 class Examples:
     texts: Sequence[str]
-    labels: Sequence[str]
+    labels: Sequence[str] = ()  # Messages that are to be predicted have none.
     senders: Sequence[str] = ()  # Anything that is equal for one sender's messages; "" if unknown.
     copies: Sequence[str] = ()  # Likewise for near-copies. Exact repeats are found without it.
     columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
+
+
+def require_filled(heading: str, cells: Sequence[str]) -> None:
+    if not any(cells):
+        raise InputError(f"The column “{heading}” is empty. Fill it, or choose another.")
 
 
 def classes_of(labels: Sequence[str]) -> list[str]:

@@ -19,13 +19,7 @@ MAX_KEPT_HITS = 1_000_000
 
 def run_experiment(examples: Examples, settings: Settings) -> Result:
     """Cross-validate one part, and then learn from all of it to predict the other two."""
-    settings.check()
-    classes = classes_of(examples.labels)
-    if settings.keywords and (settings.learner != "pooled" or tuple(classes) != YES_OR_NO):
-        raise InputError(
-            "Keywords are for pooled multinomials, with yes-or-no labels or one label to look for."
-        )
-    actual = np.array([classes.index(label) for label in examples.labels], np.int8)
+    classes, actual = numbered_labels(examples, settings)
     wordings = wordings_of(examples.texts)
     groups = groups_of(examples, wordings)
     draws = draws_of(wordings, groups, settings.seed)
@@ -35,9 +29,7 @@ def run_experiment(examples: Examples, settings: Settings) -> Result:
 
     extracted = extract(examples, settings)
     listed = keyword_columns(extracted.names, settings)
-    final = Model(extracted, actual, pool, listed, settings)
-    if not len(final.columns) + len(extracted.measure_names):
-        raise InputError(f"No feature occurs in {settings.min_messages} or more of the training messages.")
+    final = fit_model(extracted, actual, pool, settings)
     scores = np.zeros((len(actual), len(classes)))
     scores[aside] = final.scores(aside)
 
@@ -56,6 +48,24 @@ def run_experiment(examples: Examples, settings: Settings) -> Result:
     margins = np.diff(np.sort(scores)[:, -2:]).ravel().astype(np.float32)
     predictions = Predictions(parts, groups, actual, scores.argmax(axis=1).astype(np.int8), margins)
     return Result(classes, predictions, _top_features(extracted, final.weights(), actual, pool), curve)
+
+
+def numbered_labels(examples: Examples, settings: Settings) -> tuple[list[str], np.ndarray]:
+    """The classes, and each message's class as a number. It refuses what no model can be built from."""
+    settings.check()
+    classes = classes_of(examples.labels)
+    if settings.keywords and (settings.learner != "pooled" or tuple(classes) != YES_OR_NO):
+        raise InputError(
+            "Keywords are for pooled multinomials, with yes-or-no labels or one label to look for."
+        )
+    return classes, np.array([classes.index(label) for label in examples.labels], np.int8)
+
+
+def fit_model(extracted: Extracted, actual: np.ndarray, rows: np.ndarray, settings: Settings) -> Model:
+    model = Model(extracted, actual, rows, keyword_columns(extracted.names, settings), settings)
+    if not len(model.columns) + len(extracted.measure_names):
+        raise InputError(f"No feature occurs in {settings.min_messages} or more of the training messages.")
+    return model
 
 
 def _top_features(

@@ -103,26 +103,32 @@ class TextFeatures:
         return found
 
 
-def extract(examples: Examples, settings: Settings) -> Extracted:
+def extract(examples: Examples, settings: Settings, known: Extracted | None = None) -> Extracted:
+    """With `known`, the result has just its features, so that a model of those can score it."""
     texts = [text[:MAX_TEXT_LENGTH] for text in examples.texts]
     measures: dict[str, Sequence[float]] = {}
     if "length" in settings.extractors:
         measures["length:"] = [len(tokens_of(text, False)) for text in texts]
     nominal = {}
     for name in settings.columns:
-        if (numbers := _numbers(examples.columns[name])) is None:
-            nominal[name] = examples.columns[name]
+        cells, measure = examples.columns[name], f"column:{name}"
+        numbers = list(map(_number, cells))
+        # A column is a quantity if every filled cell of the labelled messages is a number.
+        if measure in known.measure_names if known else None not in numbers:
+            measures[measure] = [math.nan if number is None else number for number in numbers]
         else:
-            measures[f"column:{name}"] = numbers
+            nominal[name] = cells
 
     features = TextFeatures(settings)
-    numbering: dict[str, int] = defaultdict(count().__next__)
+    numbering: dict[str, int] = dict(zip(known.names, count())) if known else defaultdict(count().__next__)
     ids, counts, offsets = array("i"), array("f"), [0]
     for row, text in enumerate(texts):
         found = Counter(features.of(text))
         found.update(
             f"column:{name} = {cells[row][:MAX_CELL_LENGTH]}" for name, cells in nominal.items() if cells[row]
         )
+        if known:
+            found = Counter({name: times for name, times in found.items() if name in numbering})
         ids.extend(map(numbering.__getitem__, found))
         counts.extend(found.values() if settings.counts else [1] * len(found))
         offsets.append(len(ids))
@@ -133,10 +139,10 @@ def extract(examples: Examples, settings: Settings) -> Extracted:
     return Extracted(list(numbering), counted, list(measures), quantities)
 
 
-def _numbers(cells: Sequence[str]) -> list[float] | None:
-    """A column is a quantity if every filled cell is a number, with a decimal point or comma."""
+def _number(cell: str) -> float | None:
+    """It may have a decimal point or comma. An empty cell is NaN, and one that is no number is None."""
     try:
-        numbers = [float(cell.replace(",", ".")) if cell else math.nan for cell in cells]
+        number = float(cell.replace(",", ".")) if cell else math.nan
     except ValueError:
         return None
-    return [number if abs(number) < 1e100 else math.nan for number in numbers]
+    return number if abs(number) < 1e100 else math.nan

@@ -58,18 +58,18 @@ class Model:
         self._range = np.maximum(np.ma.filled(measures.max(axis=0), 0) - self._minimum, 1e-9)
         self._mean = np.ma.filled(measures.mean(axis=0), 0)
         self._prior = np.log(np.bincount(labels)[self.seen] / len(labels))
-        inputs = self._inputs(rows)
+        inputs = self._inputs(features, rows)
         self._classifiers: list[Any] = []
         if len(self.seen) > 1 and inputs.shape[1]:
             self._classifiers = self._fit(inputs, labels, np.flatnonzero(is_keyword[self.columns]))
 
-    def scores(self, rows: np.ndarray) -> np.ndarray:
-        """Scores of shape (rows, classes). The highest in a row is the prediction."""
+    def scores(self, rows: np.ndarray, new: Extracted | None = None) -> np.ndarray:
+        """Scores of shape (rows, classes), of its own messages or of `new` ones. The highest wins."""
         scores = np.full((len(rows), self.class_count), UNSEEN_CLASS_SCORE)
         if not (self._classifiers and len(rows)):
             scores[:, self.seen] = self._prior
             return scores
-        inputs, first = self._inputs(rows), self._classifiers[0]
+        inputs, first = self._inputs(new or self.features, rows), self._classifiers[0]
         if self.settings.learner == "tree":
             scores[:, self.seen] = np.log(first.predict_proba(inputs) + 0.01)
         elif self.settings.learner == "naive_bayes":
@@ -107,8 +107,8 @@ class Model:
         # Keywords are always kept, since pooling can use them without any training message.
         return np.union1d(kept, np.flatnonzero(is_keyword))
 
-    def _inputs(self, rows: np.ndarray) -> sparse.csr_matrix:
-        counted, measures = self.features.counted[rows][:, self.columns], self.features.measures[rows]
+    def _inputs(self, features: Extracted, rows: np.ndarray) -> sparse.csr_matrix:
+        counted, measures = features.counted[rows][:, self.columns], features.measures[rows]
         if not measures.shape[1]:
             return counted
         scaled = (np.where(np.isnan(measures), self._mean, measures) - self._minimum) / self._range

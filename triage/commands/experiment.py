@@ -1,10 +1,13 @@
 """Run a text-mining experiment on a labelled table: extract features, build a model and measure it.
 
 Prints the scores, the confusion matrix, the most telling features and the likely wrong labels.
+With --predict, it prints CSV instead: id, label and score for each row of another table.
 """
 
 import argparse
 import json
+import sys
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
 
 from lexicons.errors import InputError
@@ -63,18 +66,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--final-test", action="store_true", help="also show the scores of the final test")
     add("--top", type=positive_number, default=15, metavar="N", help="how many features and labels to list")
     add("--json", action="store_true", help="print everything as JSON")
+    add("--predict", metavar="FILE", help="learn from all of TABLE, and print a label for each row of FILE")
     add_column_option(parser, ("text", "id", "sender"))
+    add_column_option(parser, ("text", "id"), "--predict-column")
 
 
 def run(options: argparse.Namespace) -> None:
-    from dataclasses import asdict, replace
-
-    import numpy as np
-
     from lexicons.languages import language_codes
-    from ranking.lab.comparison import difference
-    from ranking.lab.experiment import run_experiment
-    from ranking.lab.results import CROSS_VALIDATION
     from ranking.lab.settings import Settings
 
     settings = Settings(
@@ -90,19 +88,55 @@ def run(options: argparse.Namespace) -> None:
     if settings.keywords and "pooled" not in (options.learner, options.against):
         raise InputError("--keywords is for the pooled learner. Add --learner pooled.")
     ids, examples = _read(options)
+    if not options.predict:
+        print(_measure(ids, examples, settings, options))
+        return
+    _predict(examples, _for_learner(settings, options.learner), options)
+    if options.json or options.against or options.final_test:
+        print(_measure(ids, examples, settings, options), file=sys.stderr)
 
-    def result_by(learner: str) -> "Result":
-        keywords = settings.keywords if learner == "pooled" else ()
-        return run_experiment(examples, replace(settings, learner=learner, keywords=keywords))
 
-    result = result_by(options.learner)
+def _for_learner(settings: "Settings", learner: str) -> "Settings":
+    return replace(settings, learner=learner, keywords=settings.keywords if learner == "pooled" else ())
+
+
+def _measure(ids: list[str], examples: "Examples", settings: "Settings", options: argparse.Namespace) -> str:
+    import numpy as np
+
+    from ranking.lab.comparison import difference
+    from ranking.lab.experiment import run_experiment
+    from ranking.lab.results import CROSS_VALIDATION
+
+    result = run_experiment(examples, _for_learner(settings, options.learner))
     report = {"settings": asdict(settings), **_report(result, settings, ids, options)}
     if options.against:
-        rival, rows = result_by(options.against), np.flatnonzero(result.predictions.part == CROSS_VALIDATION)
+        rival = run_experiment(examples, _for_learner(settings, options.against))
+        rows = np.flatnonzero(result.predictions.part == CROSS_VALIDATION)
         found = difference(result.predictions, rows, rival.predictions, rows, len(result.classes))
         scores = _report(rival, settings, ids, options)["scores"]
         report["against"] = {"learner": options.against, "scores": scores, **found._asdict()}
-    print(json.dumps(report) if options.json else _as_text(report))
+    return json.dumps(report) if options.json else _as_text(report)
+
+
+def _predict(examples: "Examples", settings: "Settings", options: argparse.Namespace) -> None:
+    from ingest.tables.reader import read_table
+    from ingest.tables.writer import write_csv
+    from ranking.lab.examples import Examples, require_filled
+    from ranking.lab.prediction import predict
+
+    required = ("text", *settings.columns)
+    table = read_table(options.predict, required, ("id",), chosen=dict(options.predict_column))
+    if len(table):
+        require_filled(table.headings["text"], table.column("text"))
+    unlabelled = Examples(
+        table.column("text"), columns={name: table.column(name) for name in settings.columns}
+    )
+    answers = zip(table.ids(), predict(examples, unlabelled, settings), strict=True)
+    write_csv(
+        sys.stdout,
+        ["id", "label", "score"],
+        ((id_, label, f"{score:.6f}") for id_, (label, score) in answers),
+    )
 
 
 def _listed(text: str) -> list[str]:
@@ -114,7 +148,7 @@ def _read(options: argparse.Namespace) -> tuple[list[str], "Examples"]:
 
     from ingest.tables.labels import read_labels
     from ingest.tables.reader import read_table
-    from ranking.lab.examples import Examples
+    from ranking.lab.examples import Examples, require_filled
     from ranking.lab.settings import MAX_MESSAGES
 
     label = options.label or "categories"
@@ -122,6 +156,8 @@ def _read(options: argparse.Namespace) -> tuple[list[str], "Examples"]:
         raise InputError("The column of labels cannot be a feature too.")
     required, chosen = ("text", label, *options.feature_column), dict(options.column)
     table = read_table(options.table, required, ("id", "sender"), chosen=chosen, max_rows=MAX_MESSAGES)
+    for name in required:
+        require_filled(table.headings[name], table.column(name))
     labels = read_labels(table.column(label), table.headings[label], options.look_for)
 
     def labelled(cells: list[str]) -> list[str]:

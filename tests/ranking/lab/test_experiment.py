@@ -14,6 +14,7 @@ from ranking.lab.examples import Examples
 from ranking.lab.experiment import run_experiment
 from ranking.lab.extraction import extract
 from ranking.lab.learners import Model
+from ranking.lab.prediction import predict
 from ranking.lab.results import CROSS_VALIDATION, Features, Predictions
 from ranking.lab.scores import feature_table, scores_of
 from ranking.lab.settings import LEARNERS, Settings
@@ -47,6 +48,22 @@ def test_each_learner_finds_the_telling_word(learner, labels):
             result.features, result.predictions.actual, pool_of(result), target, "weight", 2
         )
         assert table[0].text.endswith("ish") if learner == "tree" else table[0].text == f"{label}ish"
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("labels", [("no", "yes"), ("food", "shelter", "water")])
+def test_each_learner_labels_new_messages_whatever_comes_with_them(learner, labels):
+    examples = replace(
+        messages(labels), columns={"age": list("78878") * 30, "camp": ["a", "a", "1", "1", ""] * 30}
+    )
+    chosen = Settings(learner=learner, columns=["age", "camp"])
+    texts = [f"{label}ish unheard" for label in labels]
+    usual = {"age": ["8"] * len(texts), "camp": ["1"] * len(texts)}
+    alone = predict(examples, Examples(texts, columns=usual), chosen)
+    assert tuple(each.label for each in alone) == labels
+    assert [each.score > 0.5 for each in alone] == [label != "no" for label in labels]
+    odd = {name: [*cells, "not known"] for name, cells in usual.items()}
+    assert predict(examples, Examples([*texts, ""], columns=odd), chosen)[:-1] == alone
 
 
 def test_choosing_the_best_features_inside_each_fold_finds_nothing_in_noise():

@@ -37,3 +37,16 @@ def test_it_compares_two_learners_in_plain_text(experiment):
 def test_a_missing_column_is_named(experiment):
     with pytest.raises(InputError, match="no “mood” column"):
         experiment("--label", "mood")
+
+
+def test_it_prints_only_a_label_and_a_score_for_each_new_row(experiment, tmp_path):
+    (new := tmp_path / "new.csv").write_text("Ref;What they said\n=1+1;no water here\n;good news\n")
+    headings = ["--predict-column", "text=What they said", "--predict-column", "id=Ref"]
+    header, wet, dry = experiment("--look-for", "Water", "--json", "--predict", new, *headings).splitlines()
+    assert (header, wet[:13], dry[:8]) == ("id,label,score", "'=1+1,yes,0.9", "2,no,0.0")
+
+
+def test_an_empty_column_is_named(command, tmp_path):
+    (path := tmp_path / "a.csv").write_text("Message,label\n" + ",water\n,food\n" * 20)
+    with pytest.raises(InputError, match="“Message” is empty"):
+        command("experiment", path)

@@ -28,7 +28,7 @@ def list_tables(request: ApiRequest) -> QuerySet[Table]:
 
 @endpoint(Can.USE_LAB, takes=serializers.NewLabTableSerializer, gives=serializers.LabTableSerializer)
 def upload_table(request: ApiRequest, data: Data) -> Table:
-    """A table with a column of texts and one of labels. Its rows never enter triage."""
+    """A table with a column of texts, and one of labels for an experiment. Its rows never enter triage."""
     chosen = {name: heading for name in ("text", "sender") if (heading := data[f"{name}_column"])}
     return tables.add_table(
         request.user, Upload(data["file"].name, data["file"].read()), chosen, data["shared"]

@@ -16,3 +16,10 @@ def result_fields(examples: Examples, settings: Settings) -> dict[str, Any]:
         "predictions": result.predictions.to_bytes(),
         "features": result.features.to_bytes(),
     }
+
+
+def predicted(examples: Examples, unlabelled: Examples, settings: Settings) -> list[tuple[str, float]]:
+    from ranking.lab.prediction import predict
+
+    # Plain tuples, or reading them would load scikit-learn in the worker.
+    return [(label, score) for label, score in predict(examples, unlabelled, settings)]

@@ -1,15 +1,18 @@
 import numpy as np
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
+from ingest.models import Message
 from ranking.lab.settings import Settings
 from triage.accounts.models import User
 from triage.categories.models import Category
+from triage.core.errors import ConflictError
 from triage.core.tasks import Task
 
 
 class Table(models.Model):
-    """An uploaded file of labelled texts. It is no part of triage."""
+    """An uploaded file of texts, with labels or without. It is no part of triage."""
 
     user = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
     name = models.CharField(max_length=200)
@@ -25,6 +28,7 @@ class Table(models.Model):
 class TableRow(models.Model):
     table = models.ForeignKey(Table, on_delete=models.CASCADE, related_name="rows")
     number = models.PositiveIntegerField()  # as a spreadsheet shows it
+    external_id = models.CharField(max_length=200, blank=True)  # the file's own id, or the row's position
     text = models.TextField()  # with phone numbers masked
     cells = models.JSONField()  # one for each of the table's columns, with phone numbers masked
     # Keyed hashes, by which an erasure finds the row. The number itself is not kept.
@@ -56,6 +60,10 @@ class Experiment(Task):
     def __str__(self) -> str:
         return f"#{self.pk} {self.name}".strip()
 
+    def require_done(self) -> None:
+        if self.progress != self.Progress.DONE:
+            raise ConflictError(self.error or _("This experiment has not finished yet."))
+
     @property
     def settings(self) -> Settings:
         return Settings(**self.options)
@@ -68,3 +76,26 @@ class Experiment(Task):
     def source_name(self) -> str:
         source = self.category or self.table
         return " · ".join(filter(None, [source.name if source else "", self.label_column, self.look_for]))
+
+
+class Prediction(Task):
+    """An experiment's model, applied to a table or else to messages."""
+
+    user = models.ForeignKey(User, on_delete=models.PROTECT, related_name="+")
+    experiment = models.ForeignKey(Experiment, on_delete=models.CASCADE, related_name="+")
+    table = models.ForeignKey(Table, null=True, on_delete=models.CASCADE, related_name="predictions")
+    packed_ids = models.BinaryField(default=b"")  # of the messages, until it is done
+    learnt_from = models.PositiveIntegerField(null=True)
+
+    class Meta:
+        ordering = ["-id"]
+
+
+class PredictedRow(models.Model):
+    """It holds no text, and goes with its message or its table's row."""
+
+    prediction = models.ForeignKey(Prediction, on_delete=models.CASCADE, related_name="rows")
+    message = models.ForeignKey(Message, null=True, on_delete=models.CASCADE, related_name="+")
+    row = models.ForeignKey(TableRow, null=True, on_delete=models.CASCADE, related_name="+")
+    label = models.TextField()
+    score = models.FloatField()

@@ -11,7 +11,7 @@ from django.dispatch import receiver
 
 from ingest.models import Message
 from ingest.senders import hashes_for, read_address
-from triage.analysis.lab.models import Experiment, Table, TableRow
+from triage.analysis.lab.models import Experiment, PredictedRow, Prediction, Table, TableRow
 from triage.analysis.lab.tables import delete_table, text_hash
 from triage.core.tasks import delete_gradually
 from triage.governance.protection.signals import erasing_hashes, erasing_number, forgetting, retention_due
@@ -22,6 +22,7 @@ SHORTEST_OWN_TEXT = 20  # Anyone may have written a shorter one.
 @receiver(forgetting)
 def forget_copies(message_ids: Collection[int], **_: Any) -> None:
     _forget_words(Experiment.objects.filter(table=None), message_ids)
+    PredictedRow.objects.filter(message__in=message_ids).delete()  # Their labels came from the old texts.
     if not Table.objects.exists():
         return
     texts = Message.objects.filter(pk__in=message_ids).values_list("text", flat=True)
@@ -55,7 +56,13 @@ def _delete_rows(**lookup: Any) -> int:
 
 
 def _forget_words(experiments: QuerySet[Experiment], ids: Collection[int]) -> None:
-    """Experiments on these rows lose their features or start again. One with no ids is still loading."""
+    """Experiments on these rows lose their features or start again. One with no ids is still loading.
+
+    A prediction that is running starts again, whichever rows it has.
+    """
+    Prediction.objects.filter(progress=Prediction.Progress.RUNNING).update(
+        progress=Prediction.Progress.WAITING, attempts=0
+    )
     running = Q(progress=Experiment.Progress.RUNNING)
     holders = experiments.filter(running | Q(features__isnull=False)).only("packed_ids")
     gone = list(ids)

@@ -12,6 +12,7 @@ import numpy as np
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
+from ingest.tables.values import split_list
 from lexicons.errors import InputError
 from lexicons.words import split_words
 from ranking.lab.comparison import Difference, difference
@@ -22,12 +23,12 @@ from triage.accounts.models import User
 from triage.analysis.lab.experiments import experiments_of
 from triage.analysis.lab.models import Experiment
 from triage.analysis.lab.sources import source_of
-from triage.core.errors import ConflictError
 
 SPELLING_SAMPLE = 200
 
 
 class Line(NamedTuple):
+    id: str
     text: str
     message: int | None
     row: int | None
@@ -38,8 +39,7 @@ class Line(NamedTuple):
 
 class Report:
     def __init__(self, user: User, experiment: Experiment) -> None:
-        if experiment.progress != Experiment.Progress.DONE:
-            raise ConflictError(experiment.error or _("This experiment has not finished yet."))
+        experiment.require_done()
         self.experiment, self.classes, self.settings = experiment, experiment.classes, experiment.settings
         self.source = source_of(user, experiment)
         self.predictions = Predictions.from_bytes(bytes(experiment.predictions))
@@ -179,8 +179,11 @@ class Comparison:
 
 
 def comparable(first: Experiment, second: Experiment) -> bool:
-    fields = ("category_id", "table_id", "label_column", "look_for", "classes")
-    return all(getattr(first, field) == getattr(second, field) for field in fields)
+    def labels_of(each: Experiment) -> tuple[object, ...]:
+        looked_for = set(split_list(each.look_for.casefold()))  # as `read_labels` reads it
+        return each.category_id, each.table_id, each.label_column, looked_for, each.classes
+
+    return labels_of(first) == labels_of(second)
 
 
 def report_of(user: User, pk: int) -> Report:

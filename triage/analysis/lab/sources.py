@@ -1,6 +1,7 @@
 """Where an experiment's messages come from, and which of them a user may see now."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from ingest.tables.labels import read_labels
-from ranking.lab.examples import NO, YES, Examples
+from ranking.lab.examples import NO, YES, Examples, require_filled
 from ranking.lab.settings import MAX_MESSAGES
 from triage.accounts.models import User
 from triage.analysis.lab.models import Experiment, Table
@@ -22,24 +23,20 @@ FETCHED_AT_ONCE = 2000
 
 
 class Shown(NamedTuple):
+    id: str
     text: str
     message: int | None = None
     row: int | None = None
 
 
-class Verdicts:
-    def __init__(self, user: User, category: Category) -> None:
-        self.user, self.category, self.columns = user, category, MESSAGE_COLUMNS
+class Messages:
+    def __init__(self, user: User) -> None:
+        self.user, self.columns = user, MESSAGE_COLUMNS
 
-    def gather(self, wanted: Sequence[str]) -> tuple[list[int], Examples]:
-        """The newest messages with a yes or a no. Numbers are masked, so that no feature holds one."""
-        matrix = current_matrix()
-        accepted, rejected = matrix.accepted.has(self.category.pk), matrix.rejected.has(self.category.pk)
-        judged = visible_rows(self.user, matrix) & (accepted | rejected)
-        ids = np.sort(matrix.message_id[judged])[-MAX_MESSAGES:]
-        is_yes = dict(zip(ids.tolist(), accepted[matrix.rows_of(ids.tolist())], strict=True))
+    def read(self, ids: list[int], wanted: Sequence[str]) -> tuple[list[int], Examples]:
+        """Those that the user may see, without labels. Numbers are masked, so that no feature holds one."""
         fields = ["text", "sender", "entry__fold", "entry__place__name", "gateway__name", "received_at"]
-        found = list(_fetch(visible_messages(self.user), ids.tolist(), fields))
+        found = list(_fetch(visible_messages(self.user), ids, fields))
         times = [timezone.localtime(row["received_at"]) for row in found]
         columns = {
             "place": [row["entry__place__name"] or "" for row in found],
@@ -49,10 +46,9 @@ class Verdicts:
         }
         return [row["pk"] for row in found], Examples(
             [mask_numbers(row["text"]) for row in found],
-            [YES if is_yes[row["pk"]] else NO for row in found],
-            [str(row["sender"] or "") for row in found],
-            [str(row["entry__fold"] or "") for row in found],
-            {name: columns[name] for name in wanted},
+            senders=[str(row["sender"] or "") for row in found],
+            copies=[str(row["entry__fold"] or "") for row in found],
+            columns={name: columns[name] for name in wanted},
         )
 
     def visible(self, ids: np.ndarray) -> np.ndarray:
@@ -63,29 +59,48 @@ class Verdicts:
     def show(self, ids: list[int]) -> dict[int, Shown]:
         found = dict(visible_messages(self.user).filter(pk__in=ids).values_list("pk", "text"))
         audit_held(self.user, found)
-        return {pk: Shown(text_for(self.user, text), message=pk) for pk, text in found.items()}
+        return {pk: Shown(str(pk), text_for(self.user, text), message=pk) for pk, text in found.items()}
+
+
+class Verdicts(Messages):
+    def __init__(self, user: User, category: Category) -> None:
+        super().__init__(user)
+        self.category = category
+
+    def gather(self, wanted: Sequence[str]) -> tuple[list[int], Examples]:
+        """The newest messages with a yes or a no."""
+        matrix = current_matrix()
+        accepted, rejected = matrix.accepted.has(self.category.pk), matrix.rejected.has(self.category.pk)
+        judged = visible_rows(self.user, matrix) & (accepted | rejected)
+        ids, examples = self.read(np.sort(matrix.message_id[judged])[-MAX_MESSAGES:].tolist(), wanted)
+        return ids, replace(examples, labels=[YES if yes else NO for yes in accepted[matrix.rows_of(ids)]])
 
 
 class Rows:
-    def __init__(self, user: User, table: Table, label_column: str, look_for: str) -> None:
+    def __init__(self, user: User, table: Table, label_column: str = "", look_for: str = "") -> None:
         self.user, self.table, self.label_column, self.look_for = user, table, label_column, look_for
         self.columns = [name for name in table.columns if name != label_column]
 
-    def gather(self, wanted: Sequence[str]) -> tuple[list[int], Examples]:
-        rows = list(self.table.rows.order_by("pk").values("pk", "text", "cells", "sender_hash"))
-
-        def column(name: str) -> list[str]:
-            at = self.table.columns.index(name)
-            return [row["cells"][at] for row in rows]
-
-        labels = read_labels(column(self.label_column), self.label_column, self.look_for)
-        rows = [row for row, label in zip(rows, labels, strict=True) if label]
+    def read(self, ids: list[int], wanted: Sequence[str]) -> tuple[list[int], Examples]:
+        """Those that are still there, without labels."""
+        rows = list(_fetch(self.table.rows.all(), ids, ["text", "cells", "sender_hash"]))
         return [row["pk"] for row in rows], Examples(
             [mask_numbers(row["text"]) for row in rows],
-            list(filter(None, labels)),
-            [row["sender_hash"] for row in rows],
-            columns={name: column(name) for name in wanted},
+            senders=[row["sender_hash"] for row in rows],
+            columns={name: [row["cells"][self.table.columns.index(name)] for row in rows] for name in wanted},
         )
+
+    def gather(self, wanted: Sequence[str]) -> tuple[list[int], Examples]:
+        """The rows that have a label."""
+        cells = dict(self.table.rows.order_by("pk").values_list("pk", "cells"))
+        at = self.table.columns.index(self.label_column)
+        written = [each[at] for each in cells.values()]
+        require_filled(self.label_column, written)
+        labels = dict(zip(cells, read_labels(written, self.label_column, self.look_for), strict=True))
+        ids, examples = self.read([pk for pk, label in labels.items() if label], wanted)
+        for name, column in examples.columns.items():
+            require_filled(name, column)
+        return ids, replace(examples, labels=[labels[pk] for pk in ids])
 
     def visible(self, ids: np.ndarray) -> np.ndarray:
         if self.table.rows.count() == self.table.size:
@@ -93,8 +108,11 @@ class Rows:
         return np.isin(ids, list(self.table.rows.values_list("pk", flat=True)))
 
     def show(self, ids: list[int]) -> dict[int, Shown]:
-        found = self.table.rows.filter(pk__in=ids).values_list("pk", "text", "number")
-        return {pk: Shown(text_for(self.user, text), row=number) for pk, text, number in found}
+        found = self.table.rows.filter(pk__in=ids).values_list("pk", "text", "number", "external_id")
+        return {
+            pk: Shown(external_id or str(number), text_for(self.user, text), row=number)
+            for pk, text, number, external_id in found
+        }
 
 
 def source_of(user: User, experiment: Experiment) -> Verdicts | Rows:

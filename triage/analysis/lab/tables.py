@@ -1,5 +1,6 @@
 """Uploaded tables. One may hold anything, so it is its uploader's alone unless they share it."""
 
+from collections.abc import Sequence
 from functools import cache
 
 from django.db.models import Q, QuerySet
@@ -10,6 +11,7 @@ from ingest.crypto import keyed_hash
 from ingest.senders import read_address
 from ingest.tables.reader import Upload, read_table
 from lexicons.errors import InputError
+from ranking.lab.examples import require_filled
 from ranking.lab.settings import MAX_MESSAGES
 from ranking.lab.tokens import MAX_TEXT_LENGTH
 from triage.accounts.audit import audit
@@ -18,6 +20,7 @@ from triage.analysis.lab.models import Table, TableRow
 from triage.categories.access.masking import mask_numbers
 from triage.core.abilities import Can
 from triage.core.tasks import delete_gradually
+from triage.governance.protection.matching import is_whole
 
 MAX_TABLES = 50
 MAX_COLUMNS = 50
@@ -36,13 +39,16 @@ def deletable_tables(user: User) -> QuerySet[Table]:
     return tables if user.can(Can.ADMINISTER) else tables.filter(user=user)
 
 
-def add_table(user: User, file: Upload, chosen: dict[str, str], shared: bool) -> Table:
+def add_table(
+    user: User, file: Upload, chosen: dict[str, str], shared: bool, needed: Sequence[str] = ()
+) -> Table:
     if Table.objects.filter(user=user).count() >= MAX_TABLES:
         raise InputError(_("You have %d tables. Delete one first.") % MAX_TABLES)
-    read = read_table(file, OWN_COLUMNS[:1], OWN_COLUMNS[1:], chosen=chosen, max_rows=MAX_MESSAGES)
+    read = read_table(
+        file, (*OWN_COLUMNS[:1], *needed), OWN_COLUMNS[1:], chosen=chosen, max_rows=MAX_MESSAGES
+    )
     columns = [name for name in read.columns if name not in OWN_COLUMNS]
-    if not (columns and len(read)):
-        raise InputError(_("The table needs rows with a text and a label."))
+    require_filled(read.headings["text"], read.column("text"))
     if len(read) > MAX_MESSAGES or len(columns) > MAX_COLUMNS:
         limits = {"rows": MAX_MESSAGES, "columns": MAX_COLUMNS}
         raise InputError(_("A table can have at most %(rows)d rows and %(columns)d columns.") % limits)
@@ -53,23 +59,34 @@ def add_table(user: User, file: Upload, chosen: dict[str, str], shared: bool) ->
         (
             table.pk,
             row.number,
+            _storable(external_id, MAX_HEADING_LENGTH),
             _storable(mask_numbers(row["text"]), MAX_TEXT_LENGTH),
             [_storable(mask_numbers(row[name]), MAX_CELL_LENGTH) for name in columns],
             hash_of(row["sender"]),
             text_hash(row["text"]),
         )
-        for row in read
+        for row, external_id in zip(read, _without_phones(read.ids()), strict=True)
     ]
-    insert_rows(TableRow, ["table_id", "number", "text", "cells", "sender_hash", "text_hash"], rows)
+    fields = ["table_id", "number", "external_id", "text", "cells", "sender_hash", "text_hash"]
+    insert_rows(TableRow, fields, rows)
     table.size = len(rows)
     table.save(update_fields=["size"])
     audit(user, "lab table uploaded", f"#{table.pk}: {table.size}")
     return table
 
 
+def _without_phones(ids: list[str]) -> list[str]:
+    """Some surveys use phone numbers as ids. Masking would also spoil long ids that are not."""
+    sample = ids[:100]
+    phones = [each for each in sample if each[0] in "0+" or is_whole(read_address(each).number)]
+    are_phones = 2 * sum(mask_numbers(each) != each for each in phones) > len(sample)
+    return [str(position) for position in range(1, len(ids) + 1)] if are_phones else ids
+
+
 def delete_table(user: User | None, table: Table) -> None:
-    """Its experiments go with it."""
+    """Its experiments and predictions go with it."""
     Table.objects.filter(pk=table.pk).update(size=0)
+    delete_gradually(table.predictions.all(), 1)
     delete_gradually(table.experiments.all(), 1)
     delete_gradually(table.rows.all())
     audit(user, "lab table deleted", f"#{table.pk}")

@@ -6,11 +6,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from rest_framework import serializers as fields
 
 from ingest.languages import message_languages
+from ranking.lab.examples import YES_OR_NO
 from ranking.lab.results import PARTS
 from ranking.lab.settings import EXTRACTORS
 from ranking.lab.tokens import words_in
 from triage.accounts.requests import PageRequest
-from triage.analysis.lab import serializers, wording
+from triage.analysis.lab import predictions, serializers, wording
 from triage.analysis.lab.experiments import experiments_of
 from triage.analysis.lab.models import Experiment
 from triage.analysis.lab.reports import Comparison, Report, comparable, lines_of, report_of
@@ -35,6 +36,7 @@ class Choices(fields.Serializer):
     like = IdField(required=False)
     other = IdField(required=False)
     part = serializers.Part()
+    label = serializers.Optional(max_length=500)  # type: ignore[assignment]
 
 
 @page(Can.USE_LAB)
@@ -131,6 +133,36 @@ def compare(request: PageRequest, pk: int) -> HttpResponse:
         both = Comparison(report, report_of(request.user, other), chosen["part"])
         context |= {"both": both, "sides": [(report, both.first_scores), (both.second, both.second_scores)]}
     return _show(request, report, "compare", **context)
+
+
+@page(Can.USE_LAB)
+def predict(request: PageRequest, pk: int) -> HttpResponse:
+    user = request.user
+    context = {
+        "tables": tables_of(user).filter(size__gt=0),
+        "views": user.saved_views.all(),
+        "categories": worked_categories(user),
+        "predictions": predictions.predictions_of(user).filter(experiment=pk),
+    }
+    return _show(request, report_of(user, pk), "predict", **context)
+
+
+@page(Can.USE_LAB)
+def prediction(request: PageRequest, pk: int) -> HttpResponse:
+    found = get_object_or_404(predictions.predictions_of(request.user), pk=pk)
+    report, label = report_of(request.user, found.experiment_id), validated(Choices, request.GET)["label"]
+    counts = predictions.count_labels(found)
+    context = {
+        "prediction": found,
+        "label": label,
+        "labels": counts.items(),
+        "total": sum(counts.values()),
+        "is_yes_or_no": tuple(report.classes) == YES_OR_NO,
+        "page": _page(request, predictions.Lines(found, label))
+        if found.progress == found.Progress.DONE
+        else None,
+    }
+    return _show(request, report, "prediction", **context)
 
 
 def _page(request: PageRequest, items: Any, size: int = PAGE_SIZE) -> Page:

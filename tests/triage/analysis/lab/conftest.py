@@ -2,7 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from ingest.subprocesses import run_in_subprocess
-from triage.analysis.lab import experiments
+from triage.analysis.lab import experiments, predictions
 from triage.categories.verdicts import import_labels
 
 YES = [f"so hungry in camp c{at} today" for at in range(24)]
@@ -12,8 +12,13 @@ NO = [f"thanks for news n{at} today" for at in range(24)]
 @pytest.fixture(autouse=True)
 def in_this_process(monkeypatch):
     """Spares each test the child's start-up. Call it to have the child back."""
-    monkeypatch.setattr(experiments, "run_in_subprocess", lambda function, *arguments: function(*arguments))
-    return lambda: monkeypatch.setattr(experiments, "run_in_subprocess", run_in_subprocess)
+
+    def use(runner):
+        for module in (experiments, predictions):
+            monkeypatch.setattr(module, "run_in_subprocess", runner)
+
+    use(lambda function, *arguments: function(*arguments))
+    return lambda: use(run_in_subprocess)
 
 
 @pytest.fixture

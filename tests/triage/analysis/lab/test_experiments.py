@@ -1,4 +1,5 @@
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from triage.analysis.lab import experiments
 from triage.analysis.lab.models import Experiment
@@ -7,7 +8,7 @@ START = "/api/v1/lab/experiments/"
 
 
 def test_an_experiment_waits_for_the_slow_lane_and_keeps_its_settings(
-    api, expert, food, work, in_this_process
+    api, expert, food, work, upload, in_this_process
 ):
     in_this_process()
     client = api(expert)
@@ -17,6 +18,9 @@ def test_an_experiment_waits_for_the_slow_lane_and_keeps_its_settings(
     assert (started["settings"]["seed"], started["settings"]["keywords"]) == (7, ["rice"])
     work("lab")
     assert client.get(url + "results/").json()["cross_validation"]["kappa"] == 1
+    prediction = client.post(url + "predictions/", {"table": upload(expert)["id"]}).json()["id"]
+    work("lab")
+    assert client.get(f"/api/v1/lab/predictions/{prediction}/").json()["labels"] == {"no": 24, "yes": 24}
 
 
 def test_cells_and_features_open_their_messages(api, expert, food, run):
@@ -69,6 +73,24 @@ def test_two_experiments_are_compared_on_the_messages_that_both_have(api, expert
 def test_experiments_on_different_labels_are_not_compared(api, expert, food, run, upload):
     other = api(expert).get(run(expert, table=upload(expert)["id"], label_column="mood")).json()["id"]
     assert api(expert).get(run(expert) + "comparison/", {"other": other}).status_code == 400
+
+
+def test_the_case_and_order_of_the_labels_looked_for_do_not_count(api, expert, run, upload):
+    table = {"table": upload(expert)["id"], "label_column": "mood"}
+    first, second = (run(expert, **table, look_for=label) for label in ("True;x", "X; true"))
+    both = api(expert).get(first + "comparison/", {"other": api(expert).get(second).json()["id"]}).json()
+    assert both["first"] == both["second"] and both["first"]["messages"] == 48
+
+
+def test_an_empty_column_is_named(api, expert, run):
+    def send(header):
+        file = SimpleUploadedFile("a.csv", f"{header}\n".encode() + b"no water,sad,\nfine,glad,\n" * 12)
+        return api(expert).post("/api/v1/lab/tables/", {"file": file}, format="multipart").json()
+
+    assert "“Message” is empty" in send("Notes,Mood,Message")["detail"]
+    table = send("Message,Mood,Camp")["id"]
+    for fields in {"label_column": "Camp"}, {"label_column": "Mood", "columns": ["Camp"]}:
+        assert "“Camp” is empty" in api(expert).get(run(expert, table=table, **fields)).json()["error"]
 
 
 @pytest.mark.parametrize(
