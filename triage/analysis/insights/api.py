@@ -70,6 +70,9 @@ class CategoryFigureSerializer(TotalFigureSerializer):
 
 class PlaceFigureSerializer(FigureSerializer):
     place = PlaceSerializer()
+    name = serializers.CharField(
+        help_text="It says so if the row is for what no smaller place has. Then `url` is empty."
+    )
     counts = CountsSerializer(allow_null=True, help_text="If a category is chosen.")
 
 

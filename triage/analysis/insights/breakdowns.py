@@ -75,8 +75,12 @@ def counts_for(user: User, filters: Filters, by: str = "") -> Lines | list[Line]
         return Lines(counter, categories, [Part(None, None, rows)])
     if by == "week":
         return Lines(counter, categories, weeks_of(census, rows))
-    if by == "place" or by.isdecimal():
-        return Lines(counter, categories, places_of(census, rows, _sites(census, by, filters.place)))
+    if by == "place":
+        areas = census.areas(census.atlas.sites.get(filters.place or 0))
+        sites = [area.site._replace(name=area.name) for area in areas]
+        return Lines(counter, categories, places_of(census, rows, sites))
+    if by.isdecimal():
+        return Lines(counter, categories, places_of(census, rows, _sites_of_level(census, by)))
     split = Split(field_named(by), census.matrix, census.readable)
     # Two searches that differ by one message would tell its sender's value.
     if not sees_individuals(user) and (is_by_work or filters.q or filters.sender_of):
@@ -94,9 +98,7 @@ def weeks_of(census: Census, rows: Rows) -> list[Part]:
     return [Part(str(day), f"{day:%G-W%V}", part) for day, part in zip(mondays, parts, strict=True)]
 
 
-def _sites(census: Census, by: str, place_id: int | None) -> list[Site]:
-    if by == "place":
-        return census.atlas.districts(census.atlas.sites.get(place_id or 0))
+def _sites_of_level(census: Census, by: str) -> list[Site]:
     if sites := [site for site in census.atlas.sites.values() if site.level == int(by)]:
         return sites
     raise InputError(_("No place has the level %s.") % by)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from functools import cached_property
+from typing import NamedTuple
 from urllib.parse import urlencode
 
 import numpy as np
@@ -61,6 +62,16 @@ class Scope:
         return (
             f"{reverse('inbox:inbox')}?{urlencode({name: value for name, value in query.items() if value})}"
         )
+
+
+class Area(NamedTuple):
+    site: Site
+    is_district: bool = True
+    is_rest: bool = False  # It stands for the place without the other areas that lie in it.
+
+    @property
+    def name(self) -> str:
+        return str(_("%s (no more exact place)")) % self.site.name if self.is_rest else self.site.name
 
 
 class Census:
@@ -168,11 +179,24 @@ class Census:
             self._readable_rows[key] = self.in_place(rows, place)
         return self._readable_rows[key]
 
+    def areas(self, place: Site | None) -> list[Area]:
+        """Every place in `place` lies in one: a district, or else what is left around and beside those."""
+        districts = self.atlas.districts(place)
+        ids = {site.id for site in districts}
+        around = self.atlas.around(ids) - ids
+        others = [
+            Area(site, is_district=False, is_rest=site.id in around)
+            for site in self.atlas.within(place)
+            if site.id not in ids and (site.parent_id is None or site.parent_id in around)
+        ]
+        return [*map(Area, districts), *others]
+
     def parts_of(self, rows: Rows, parts: list[Site]) -> NDArray[np.int32]:
-        """For each row, which of `parts` it lies in, or `len(parts)` for none."""
+        """For each row, the innermost of `parts` that it lies in, or `len(parts)` for none."""
         part_by_place = np.full(max(self.atlas.sites, default=0) + 2, len(parts), np.int32)
-        for index, part in enumerate(parts):
-            part_by_place[[site.id for site in self.atlas.within(part)]] = index
+        inside = [[site.id for site in self.atlas.within(part)] for part in parts]
+        for index in sorted(range(len(parts)), key=lambda index: -len(inside[index])):
+            part_by_place[inside[index]] = index
         return part_by_place.take(self.matrix.place[rows], mode="clip")
 
     def periods_of(self, rows: Rows, starts: list[date]) -> NDArray[np.intp]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from triage.analysis.insights.counts import Count
 from triage.analysis.insights.figures import Figures
@@ -38,13 +39,15 @@ def _weeks(figures: Figures) -> Table:
 
 
 def _places(figures: Figures) -> Table:
-    if figures.scope.category is None:
-        return ["pcode", "place", "messages"], (
-            [each.place.pcode, each.place.name, each.count] for each in figures.places
-        )
-    return ["pcode", "place", *COUNTS], (
-        [each.place.pcode, each.place.name, *_cells(each.counts)] for each in figures.places
-    )
+    category, counter = figures.scope.category, figures.counter
+    places = [(each.place.pcode, each.name, each.count, each.counts) for each in figures.places]
+    if figures.unplaced:
+        rows = counter.rows(figures.scope)
+        counts = counter.count(category, rows[counter.census.matrix.place[rows] == 0]) if category else None
+        places.append(("", _("No place"), figures.unplaced, counts))
+    if category is None:
+        return ["pcode", "place", "messages"], (row[:3] for row in places)
+    return ["pcode", "place", *COUNTS], ([*row[:2], *_cells(row[3])] for row in places)
 
 
 def _categories(figures: Figures) -> Table:

@@ -60,6 +60,10 @@ class Figures:
         return shown(np.count_nonzero(self.census.matrix.place[self.rows]), self.scope.category)
 
     @cached_property
+    def unplaced(self) -> int | None:
+        return shown(np.count_nonzero(self.census.matrix.place[self.rows] == 0), self.scope.category)
+
+    @cached_property
     def periods(self) -> list[volumes.Period]:
         return volumes.periods(self.scope, self.total)
 

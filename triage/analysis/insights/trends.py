@@ -6,6 +6,8 @@ from datetime import date
 import numpy as np
 from numpy.typing import NDArray
 
+from ingest.languages import message_languages
+from lexicons.fillers import stop_words
 from triage.analysis.insights.census import DAY, SMALLEST_SHOWN, Census, Scope, shown
 from triage.categories.matrix.arrays import Matrix, Rows
 from triage.categories.matrix.vocabulary import texts_of
@@ -128,12 +130,21 @@ def rising_words(census: Census, scope: Scope) -> list[RisingWord]:
     rises = (now / len(recent)) / ((then + 0.5) / len(earlier))
     ids = np.flatnonzero((now >= SMALLEST_SHOWN) & (rises >= SMALLEST_RISE))
     surprise = _surprise(now[ids], then[ids], len(recent) / (len(recent) + len(earlier)))
-    ids = ids[np.argsort(-surprise)][: min(4 * RISING_WORDS, np.count_nonzero(surprise >= SMALLEST_SURPRISE))]
+    ids = ids[np.argsort(-surprise)][: np.count_nonzero(surprise >= SMALLEST_SURPRISE)]
+    # Fillers rise whenever the mix of languages changes. Digits may be someone's number.
+    fillers = stop_words(message_languages())
+    telling = {
+        pk: word
+        for pk, word in zip(ids.tolist(), texts_of(ids), strict=True)
+        if word not in fillers and not any(map(str.isdigit, word)) and len(word.encode()) > 2
+    }
+    ids = np.array(list(telling)[: 4 * RISING_WORDS], int)
     words = [
-        RisingWord(word, int(now[pk]), float(rises[pk]) if then[pk] else None, lately.inbox_url(q=word))
-        for pk, word, writers in zip(ids, texts_of(ids), _writer_counts(matrix, recent, ids), strict=True)
-        # Digits may be someone's number.
-        if writers >= FEWEST_WRITERS and not any(map(str.isdigit, word)) and len(word.encode()) > 2
+        RisingWord(
+            telling[pk], int(now[pk]), float(rises[pk]) if then[pk] else None, lately.inbox_url(q=telling[pk])
+        )
+        for pk, writers in zip(ids.tolist(), _writer_counts(matrix, recent, ids), strict=True)
+        if writers >= FEWEST_WRITERS
     ]
     return words[:RISING_WORDS]
 

@@ -48,6 +48,7 @@ class PlaceCount:
     count: int | None
     url: str
     counts: Count | None = None  # if a category is chosen
+    name: str = ""
 
 
 @dataclass(frozen=True)
@@ -95,17 +96,25 @@ def by_category(counter: Counter, scope: Scope) -> list[Volume]:
 
 def by_place(counter: Counter, scope: Scope, rows: Rows) -> list[PlaceCount]:
     census = counter.census
-    parts = census.atlas.districts(scope.place)
+    areas = census.areas(scope.place)
+    parts = [area.site for area in areas]
     counts = np.bincount(census.parts_of(rows, parts), minlength=len(parts) + 1).tolist()
     places = [
-        PlaceCount(part, shown(count, scope.category), scope.inbox_url(place=part.id))
-        for part, count in zip(parts, counts, strict=False)
+        # The inbox cannot list a place without the places inside it.
+        PlaceCount(
+            area.site,
+            shown(count, scope.category),
+            "" if area.is_rest else scope.inbox_url(place=area.site.id),
+            name=area.name,
+        )
+        for area, count in zip(areas, counts, strict=False)
     ]
     if scope.category:
         everything = counter.rows(scope)
         found = counter.by_group(scope.category, everything, census.parts_of(everything, parts), len(parts))
         places = [replace(place, counts=each) for place, each in zip(places, found, strict=True)]
-    return sorted(places, key=lambda each: -(each.count or 0))
+    listed = [place for place, area in zip(places, areas, strict=True) if area.is_district or place.count]
+    return sorted(listed, key=lambda each: -(each.count or 0))
 
 
 def by_week(counter: Counter, scope: Scope) -> list[Week]:

@@ -5,6 +5,7 @@ import pytest
 from django.utils import timezone
 
 from ingest.intake import Incoming, store
+from tests.support.gazetteers import load
 
 START = datetime(2026, 3, 1, 12, tzinfo=UTC)
 
@@ -93,6 +94,27 @@ def test_restricted_messages_leave_no_trace_and_small_counts_are_hidden(
     assert "Jacmel: &lt;5" in pages(cleared).get("/insights/?category=abuse").text
 
 
+def test_the_places_add_up_whatever_their_levels(districts, api, admin, receive, insights, pages):
+    api(admin).post("/api/v1/places/", {"name": "Camp Zorvex", "inside": "W1"})
+    load("pcode,name\nN,Nippes\n")
+    for place in "Camp Zorvex", "Léogâne", "Léogâne", "Ouest", "Nippes", "":
+        receive("no water", place=place)
+
+    def counts(**scope):
+        return {part["name"]: part["count"] for part in insights(admin, **scope)["places"] if part["count"]}
+
+    assert counts() == {"Léogâne": 3, "Ouest (no more exact place)": 1, "Nippes": 1}
+    assert counts(place=districts["W1"]) == {"Léogâne (no more exact place)": 2, "Camp Zorvex": 1}
+    assert (
+        "<title>Léogâne (no more exact place): 2"
+        in pages(admin).get("/insights/", {"place": districts["W1"]}).text
+    )
+    _header, *rows = b"".join(
+        api(admin).get("/api/v1/insights/download/?chart=places").streaming_content
+    ).splitlines()
+    assert sum(int(row.split(b",")[-1]) for row in rows) == insights(admin)["total"]["count"] == 6
+
+
 def test_many_senders_make_a_spike_and_one_does_not(districts, make_category, history, make_user, insights):
     make_category("Water", "water")
     crowd = [(14, "water in Jacmel", f"+2567720000{number:02}") for number in range(12)]
@@ -105,7 +127,11 @@ def test_many_senders_make_a_spike_and_one_does_not(districts, make_category, hi
 
 def test_rising_words_need_several_senders_and_hold_no_secret(make_category, history, make_user, insights):
     abuse = make_category("Abuse", "beaten", restricted=True)
-    lately = [("cholera 0772123456", ""), ("beaten by the warden", ""), ("lottery", "+256772999999")]
+    lately = [
+        ("there are 0772123456 cholera and more", ""),
+        ("beaten by the warden", ""),
+        ("lottery", "+256772999999"),
+    ]
     history(*usual_fortnight() * 4, *[(20, text, sender) for text, sender in lately] * 10)
     found = insights(make_user(categories=[abuse], is_limited=False))
     assert [(word["word"], word["count"]) for word in found["rising_words"]] == [("cholera", 10)]
