@@ -23,12 +23,18 @@ MAX_EXPORT_BYTES = 50 * MEGABYTE
 MAX_CHATS = 5000
 SECONDS_A_DAY = 86_400
 TOO_LONG = "a chat may have {:,} lines at most; split it"
-# Android writes `14/03/2026, 09:30 - Name: text`, and iOS `[14/03/2026, 09:30:05] Name: text`.
+BEFORE_NOON = r"a\.? ?m\.?|ص|vorm\.|öö|上午|凌晨|早上|清晨|午前|오전|da manhã|da madrugada"
+AFTER_NOON = r"p\.? ?m\.?|م|nachm\.|ös|下午|中午|傍晚|晚上|午後|오후|da tarde|da noite"
+HALF = f"{BEFORE_NOON}|{AFTER_NOON}"
+# Android writes `14/03/2026, 09:30 - Name: text`, and iOS `[14/03/2026, 09:30:05] Name: text` or, in older
+# versions, `14.03.26 09.30.05: Name: text`. A language may put words before the time, such as `klo`.
 STAMP = re.compile(
-    r"\[?(?P<day>\d{1,4}[/.-] ?\d{1,2}[/.-] ?\d{1,4})\.?[,،]? (?:à |às )?"
-    r"(?P<clock>\d{1,2}[:.]\d\d(?:[:.]\d\d)?) ?(?P<half>[ap]\.? ?m\.?|[صم])?(?:\] | [-–] )",
+    r"\[?(?P<day>\d{1,4}[/.-] ?\d{1,2}[/.-] ?\d{1,4})\.?[,،]? (?P<before>(?:[^\W\d]{1,5}\.?,? ?){0,2})"
+    r"(?P<clock>\d{1,2}(?:[:.]| h )\d\d(?:[:.]\d\d)?)"
+    rf"(?: ?(?P<after>{HALF})| (?:h|uhr|ч\.|น\.))?(?P<end>\] | [-–] |: )",
     re.IGNORECASE,
 )
+UNKNOWN_STAMP = re.compile(r"\[?\d[^\n]{4,30}\d[:.]\d\d")
 DIRECTION_MARKS = re.compile("[\u200e\u200f\u202a-\u202e\ufeff]")
 SPEAKER = re.compile(r"(?:~ ?)?([^:]{1,100}?) ?:(?: |$)")
 NOTICE = re.compile(r""".* (changed|created|added|removed) .*["“]""")  # A group's name may hold a colon.
@@ -94,7 +100,12 @@ def _whatsapp_text(upload: Upload) -> str | None:
     if data.startswith(SPREADSHEET_SIGNATURES) or not data.strip():
         return None
     encoding = encoding_of(data)
-    if not STAMP.match(_plain(data[:1000].decode(encoding, "ignore")).lstrip()):
+    opening = _plain(data[:1000].decode(encoding, "ignore")).lstrip()
+    if not STAMP.match(opening):
+        if UNKNOWN_STAMP.match(opening) and upload.name.lower().endswith((".txt", ".zip")):
+            raise InputError(
+                "its dates are in a form that we cannot read; export it with the phone in English"
+            )
         return None
     if len(data) > MAX_EXPORT_BYTES:
         raise InputError(f"it is over {MAX_EXPORT_BYTES // MEGABYTE} MB; split it")
@@ -126,18 +137,20 @@ def _read_whatsapp(text: str, max_lines: int) -> list[ChatLine]:
     """Ids count the messages from 1. An export does not say which message a reply quoted."""
     messages: list[tuple[str, str, list[str]]] = []
     body: list[str] = []
+    end = ""
     for raw in re.split(r"\r\n?|\n", text):
         line = _plain(raw)
-        if not (stamp := STAMP.match(line)):
+        # All of an export's stamps end alike. Any other was typed or pasted into a message.
+        if not (stamp := STAMP.match(line)) or stamp["end"] != (end or stamp["end"]):
             body.append(line)
             continue
-        body = []
+        body, end = [], stamp["end"]
         speaker = SPEAKER.match(line, stamp.end())
         if not speaker or NOTICE.match(speaker[1]):
             continue
         said = line[speaker.end() :]
         # iOS puts a direction mark before words of its own: notices, and stand-ins for attachments.
-        if line.startswith("[") and raw.partition(": ")[2].startswith("\u200e"):
+        if end in ("] ", ": ") and raw.split(": ", 1 + (end == ": "))[-1].startswith("\u200e"):
             if not IOS_ATTACHMENT.fullmatch(said):
                 continue
             said = ""
@@ -153,9 +166,10 @@ def _read_whatsapp(text: str, max_lines: int) -> list[ChatLine]:
 
 
 def _moment(stamp: re.Match[str]) -> str:
-    hours, *rest = map(int, re.split("[:.]", stamp["clock"]))
-    if stamp["half"]:
-        hours = hours % 12 + (12 if stamp["half"][0] in "pPم" else 0)
+    hours, *rest = map(int, re.findall(r"\d+", stamp["clock"]))
+    words = stamp["after"] or stamp["before"].strip()
+    if re.fullmatch(HALF, words, re.IGNORECASE):
+        hours = hours % 12 + (12 if re.fullmatch(AFTER_NOON, words, re.IGNORECASE) else 0)
     day = re.sub(r"\d", lambda digit: str(int(digit[0])), stamp["day"].replace(" ", ""))
     return f"{day} " + ":".join(f"{part:02}" for part in (hours, *rest))
 

@@ -5,8 +5,10 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from lexicons.cues import ChatLexicon
+from lexicons.fillers import COURTESIES
 from lexicons.numbers import ENDING_DIGITS, digits_of, find_numbers, is_number, replace_numbers
 from lexicons.words import Span, split_words, word_spans
+from ranking.discussions.ordinary_words import EVERYDAY_NAMES, WORK_WORDS
 from ranking.discussions.utterances import Utterance
 
 CONTACT = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]+\.[\w.-]*\w|@\u2068[^\u2068\u2069]{1,100}\u2069")
@@ -15,6 +17,7 @@ MAX_NAME_WORDS = 8
 MAX_NAMESAKES = 20
 SHORTEST_PART = 3
 TITLES = {"dr", "mr", "mrs", "ms", "miss", "prof", "mme", "sr", "sra"}
+BEFORE_A_NAME = {*TITLES, *COURTESIES, "ask", "tell", "call", "cc"}
 
 
 class Mention(NamedTuple):
@@ -67,6 +70,17 @@ class Roster:
             found.append(Mention(start, end, self._phones.get(ending, ()), True))
             done = end
         return [*found, *self._names(text, done, len(text))]
+
+    def is_ordinary(self, text: str, mention: Mention) -> bool:
+        """Whether it is one ordinary word that is not used to address someone."""
+        written, before = text[mention.start : mention.end], text[max(mention.start - 30, 0) : mention.start]
+        word = " ".join(split_words(written))
+        is_called = not split_words(before) and bool(CALLING.match(text, mention.end))
+        if before.endswith("@") or (is_called and word in self._whole):
+            return False
+        is_addressed = is_called or not BEFORE_A_NAME.isdisjoint(split_words(before)[-1:])
+        is_everyday = word in EVERYDAY_NAMES and written.islower() and not is_addressed
+        return is_everyday or word in WORK_WORDS or word.removesuffix("s") in WORK_WORDS
 
     def _names(self, text: str, offset: int, stop: int) -> Iterator[Mention]:
         piece = text[offset:stop]
@@ -125,6 +139,8 @@ def anonymise(utterances: Sequence[Utterance], languages: Sequence[str] = ("en",
         text = CONTACT.sub(hide_contact, text.replace("\0", ""))
         pieces, done = [], 0
         for mention in roster.mentions(text):
+            if roster.is_ordinary(text, mention):
+                continue
             pieces += [text[done : mention.start], label(mention.speakers)]
             done = mention.end
         return "".join([*pieces, text[done:]]).replace("\0", "[contact]")

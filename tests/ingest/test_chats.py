@@ -1,6 +1,7 @@
 import contextlib
 import io
 import zipfile
+from datetime import UTC, datetime
 
 import pytest
 from hypothesis import given, settings
@@ -53,6 +54,33 @@ def test_every_form_of_export_gives_the_same_lines(data, name):
     assert second.seconds - first.seconds == 4 * 3600
 
 
+@pytest.mark.parametrize(
+    "stamp",
+    [
+        "13.06.18 21.25.15: ",
+        "6/13/18, 9:25:15 PM: ",
+        "13.6.2018 klo 21.25.15 - ",
+        "[13.6.2018 klo 21.25.15] ",
+        "13.06.2018 kl. 21.25 - ",
+        "13/6/18 a las 9:25 p. m. - ",
+        "13.06.18, 9:25 nachm. - ",
+        "13.06.18 г., 21:25 ч. - ",
+        "2018-06-13, 21 h 25 - ",
+        "2018. 6. 13. 오후 9:25 - ",
+        "2018/6/13 下午9:25 - ",
+    ],
+)
+def test_each_language_and_version_writes_its_own_stamp(stamp):
+    (line,) = read(f"{stamp}Nurse: Needs: fuel\n")[""]
+    assert line[1:3] == ("Nurse", "Needs: fuel")
+    assert datetime.fromtimestamp(line.seconds, UTC).isoformat().startswith("2018-06-13T21:25")
+
+
+def test_a_stamp_of_another_form_inside_a_message_is_its_text():
+    (line,) = read("14/03/2026, 09:30 - Nurse: Plan\n15/03/2026 10:00: Meeting: all staff")[""]
+    assert line.text == "Plan\n15/03/2026 10:00: Meeting: all staff"
+
+
 @pytest.mark.parametrize("next_day", ["3/5/26", "4/4/26"])
 def test_the_order_of_messages_settles_ambiguous_dates(next_day):
     first, second = read(f"3/4/26, 23:59 - A: one\n{next_day}, 00:01 - B: two")[""]
@@ -73,6 +101,8 @@ def test_a_table_saved_newest_first_is_turned_round():
 def test_mistakes_name_their_cause():
     with pytest.raises(InputError, match=r"row 3.*earlier line"):
         read("id,speaker,text\n1,A,x\n1,B,y\n")
+    with pytest.raises(InputError, match="its dates"):
+        read("14 Thermidor 2026 09:30 | Nurse: hello")
     with pytest.raises(InputError, match="damaged"):
         read(zipped(IOS)[:50], "export.zip")
 

@@ -110,3 +110,19 @@ def test_anonymising_reaches_inside_the_texts(text, hidden):
     lines = anonymise(chat([(ALPHA, text), (BETA, ""), (PHONE, ""), ("Will Stores", "")]))
     assert [line.speaker for line in lines] == [f"Speaker {number}" for number in (1, 2, 3, 4)]
     assert lines[0].text == hidden
+
+
+@pytest.mark.parametrize(
+    ("text", "hidden"),
+    [
+        ("Water is short, who will lead the team?", None),
+        ("Logistics: we need a driver for the stores", None),
+        ("l'eau manque, I hope not for long", None),
+        ("ask the water team lead or @water", "ask the Speaker 1 or @Speaker 1"),
+        ("john has the logistics plan", "Speaker 2 has the logistics plan"),
+        ("driver, come. Hope is here, thanks hope", "Speaker 3, come. Speaker 4 is here, thanks Speaker 4"),
+    ],
+)
+def test_anonymising_leaves_the_ordinary_words_of_a_name(text, hidden):
+    speakers = ["Water Team Lead", "John Logistics Stores", "Driver", "Hope Long", "Équipe Eau"]
+    assert anonymise(chat([(name, text) for name in speakers]))[0].text == (hidden or text)
