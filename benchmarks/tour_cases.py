@@ -338,7 +338,10 @@ def uploads(tour):
     yield f"GET /lab/*/compare/?other={other}"
     yield "POST lab/experiments/*/final-test/"
     feature = tour.ids("lab/experiments/*/features/")[0]
+    yield "POST lab/experiments/*/predictions/", {"table": known["tables"]}
+    tour.wait_for("lab/predictions/*/", progress="done")
     yield
+    yield "DELETE lab/predictions/*/"
     yield "POST lab/experiments/*/keywords/", {"feature": feature}
     yield "DELETE lab/experiments/*/"
     yield "DELETE lab/tables/*/"

@@ -237,7 +237,10 @@ class Furniture:
             self.send("lab/experiments", name=typed(name), **source)["id"] for name in ("One", "Two")
         )
         self.work("lab")
+        predicted = self.send(f"lab/experiments/{first}/predictions", table=labelled)["id"]
+        self.work("lab")
         self.paths += [
+            f"/lab/predictions/{predicted}/",
             f"/lab/{first}/",
             f"/lab/{first}/compare/?other={second}",
             f"/lab/new/?table={labelled}",

@@ -94,6 +94,8 @@ class World:
         post("lab/tables", file=SimpleUploadedFile("moods.csv", b"text,mood\nno water,sad\n"), shared=True)
         post("chats", file=SimpleUploadedFile("chat.csv", CHAT), shared=True)
         self._settle()
+        post(f"lab/experiments/{self.experiment}/predictions")
+        self.work("lab")
         post("sample")
         self.call(self.insider, "put", f"messages/{self.earlier}/quote")
         self.call(self.insider, "put", f"messages/{self.earlier}/quote/wording", {"wording": "we need water"})
