@@ -1,15 +1,18 @@
 """Finds the words and phrases of cue files in messages. docs/urgency.md describes the notation."""
 
 import configparser
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from lexicons.corpus import Corpus
-from lexicons.phrases import Occurrences, Phrase, PhraseFinder
+from lexicons.corpus import BOUNDARY, Corpus
+from lexicons.grammar import grammars_of_script, grammars_without_script
+from lexicons.phrases import Occurrences, PhraseFinder, PhraseShapes
 from lexicons.words import split_words
 
 LONGEST_GAP = 3  # The most words that `...` stands for.
@@ -25,48 +28,82 @@ def read_cue_file(path: Path) -> dict[str, list[str]]:
     return {group: [cue.strip() for cue in cues.split(",")] for group, cues in parser["cues"].items()}
 
 
-def cues_in(files: Iterable[Path]) -> list[tuple[str, str]]:
-    listed = ((group, cue) for file in files for group, cues in read_cue_file(file).items() for cue in cues)
-    return list(dict.fromkeys(listed))
+class Cue(NamedTuple):
+    group: str
+    text: str
+    languages: Sequence[str] = ()  # Its words match their forms in these.
+
+
+def cues_in(files: Iterable[Path]) -> list[Cue]:
+    """Each file is named after its language. A cue that several have comes once."""
+    languages = defaultdict(list)
+    for file in files:
+        for group, cues in read_cue_file(file).items():
+            for cue in cues:
+                languages[group, cue].append(file.stem)
+    return [Cue(*cue, its_languages) for cue, its_languages in languages.items()]
+
+
+class _Patterns:
+    """The slots of cues, by the words and the patterns with a `*` that may stand in them."""
+
+    def __init__(self) -> None:
+        self._slots: dict[str, list[int]] = defaultdict(list)
+        # A pattern with a `*` has three letters or more. Few words have those three, so they are tried first.
+        self._wildcards: dict[str, list[str]] = defaultdict(list)
+
+    def add(self, pattern: str, slot: int) -> None:
+        if "*" in pattern and pattern not in self._slots:
+            self._wildcards[pattern.strip("*")[:3]].append(pattern)
+        self._slots[pattern].append(slot)
+
+    def slots_for(self, word: str) -> list[int]:
+        slots = [*self._slots.get(word, ())]
+        for at in range(len(word) - 2):
+            for pattern in self._wildcards.get(word[at : at + 3], ()):
+                letters = pattern.strip("*")
+                if (
+                    word.startswith(letters, at)
+                    and (at == 0 or pattern[0] == "*")
+                    and (at + len(letters) == len(word) or pattern[-1] == "*")
+                ):
+                    slots += self._slots[pattern]
+        return slots
 
 
 class CueFinder:
-    """Finds cues in a corpus. It has its own vocabulary, so it is built once and small batches are quick.
+    """Finds cues in a corpus. It remembers where each word may stand, so small batches are quick.
 
-    Cues match by their letters, not their stems: `dying` is more urgent than `died`.
+    A cue matches the forms that its language's grammar allows for cues. Those leave out tenses, since `dying`
+    is more urgent than `died`.
     """
 
     def __init__(
-        self, cues: Sequence[tuple[str, str]], groups: Sequence[str], reduce: Callable[[str], str]
+        self, cues: Sequence[Cue | tuple[str, str]], groups: Sequence[str], reduce: Callable[[str], str]
     ) -> None:
-        """`cues` holds pairs of a group and a cue. `reduce` is applied to words before comparing them."""
+        """`reduce` is applied to words before comparing them."""
+        listed = [Cue(*cue) for cue in cues]
         self._reduce, self.group_count = reduce, len(groups)
-        self.groups = np.array([[*groups, _IGNORE].index(group) for group, _ in cues])  # each cue's group
-        self._has_gap = np.array(["..." in cue for _, cue in cues])
+        self.groups = np.array([[*groups, _IGNORE].index(cue.group) for cue in listed])  # each cue's group
+        self._has_gap = np.array(["..." in cue.text for cue in listed])
         parts = [
             (number, side, slots)
-            for number, (_, cue) in enumerate(cues)
-            for side, half in enumerate(cue.split("..."))
+            for number, cue in enumerate(listed)
+            for side, half in enumerate(cue.text.split("..."))
             for slots in _variants(half, reduce)
         ]
-        patterns = sorted({pattern for _, _, slots in parts for slot in slots for pattern in slot})
-        # 0 is the boundary between a message's readings, and 1 any word that no cue has.
-        self._numbers = {pattern: number for number, pattern in enumerate(patterns, 2)}
-        # A word takes the number of its narrowest pattern, so a wider pattern must accept that number too.
-        covered = {pattern: [number] for pattern, number in self._numbers.items()}
-        for pattern, number in self._numbers.items():
-            for wider in _patterns_for(pattern.strip("*")):
-                if wider in covered and "*" in wider and wider != pattern:
-                    covered[wider].append(number)
-        self._finder = PhraseFinder(
-            [
-                Phrase([[n for pattern in slot for n in covered[pattern]] for slot in slots], _anchor(slots))
-                for _, _, slots in parts
-            ]
+        self._patterns: dict[str, _Patterns] = defaultdict(_Patterns)  # By language, and "" for all.
+        owned_slots = ((listed[number], slot) for number, _, slots in parts for slot in slots)
+        for number, (cue, slot) in enumerate(owned_slots):
+            for language, pattern in product(("", *cue.languages), slot):
+                self._patterns[language].add(pattern, number)
+        self._grammars = [each for each in grammars_without_script(self._patterns) if each.has_forms]
+        self._shapes = PhraseShapes(
+            [len(slots) for *_, slots in parts], [_anchor(slots) for *_, slots in parts]
         )
         self._cues = np.array([number for number, _, _ in parts])
         self._is_second_half = np.array([side == 1 for _, side, _ in parts])
-        self._number_of = lru_cache(maxsize=50_000)(self._look_up)
+        self._slots_of = lru_cache(maxsize=50_000)(self._look_up)
 
     def counts(self, corpus: Corpus) -> np.ndarray:
         """How many different cues of each group each message holds: int [messages, groups]."""
@@ -80,9 +117,10 @@ class CueFinder:
     def find(self, corpus: Corpus) -> Occurrences:
         """Where cues stand outside ignored phrases. `phrase` holds the cue's number."""
         used, places = np.unique(corpus.ids, return_inverse=True)
-        numbers = np.array([self._number_of(corpus.words[word]) for word in used.tolist()], dtype=np.int32)
-        ids = numbers[places]
-        found = self._join_halves(self._finder.find(ids, corpus.offsets), ids)
+        slots = [self._slots_of(corpus.words[word]) for word in used.tolist()]
+        words = np.repeat(np.arange(len(used)), np.fromiter(map(len, slots), np.int64))
+        finder = PhraseFinder(self._shapes, np.fromiter(chain.from_iterable(slots), np.int64), words)
+        found = self._join_halves(finder.find(places, corpus.offsets), corpus.ids)
         return found.outside(self.groups[found.phrase] == self.group_count)
 
     def _join_halves(self, parts: Occurrences, ids: np.ndarray) -> Occurrences:
@@ -99,7 +137,7 @@ class CueFinder:
             order[np.searchsorted(ends, seconds.phrase << 40 | seconds.start, "right") - 1]
         )
         gap = seconds.start - nearest.stop
-        boundaries = np.cumsum(ids == 0)
+        boundaries = np.cumsum(ids == BOUNDARY)
         joined = seconds._replace(start=nearest.start).where(
             (nearest.phrase == seconds.phrase)
             & (nearest.row == seconds.row)
@@ -109,21 +147,15 @@ class CueFinder:
         )
         return Occurrences(*map(np.concatenate, zip(parts.where(~has_gap), joined, strict=True)))
 
-    def _look_up(self, word: str) -> int:
+    def _look_up(self, word: str) -> tuple[int, ...]:
         if not word:
-            return 0
-        known = self._numbers
-        return next((known[pattern] for pattern in _patterns_for(self._reduce(word)) if pattern in known), 1)
-
-
-def _patterns_for(word: str) -> Iterator[str]:
-    """Every pattern that would match the word, narrowest first."""
-    yield word
-    for length in range(min(len(word), 14), 2, -1):
-        yield word[:length] + "*"
-        yield "*" + word[-length:]
-        for start in range(len(word) - length + 1):
-            yield f"*{word[start : start + length]}*"
+            return ()
+        slots = self._patterns[""].slots_for(self._reduce(word))
+        for grammar in grammars_of_script(word[0]) or self._grammars:
+            if patterns := self._patterns.get(grammar.language):
+                for base in grammar.bases(word, "cues"):
+                    slots += patterns.slots_for(self._reduce(base))
+        return tuple(set(slots))
 
 
 def _variants(cue: str, reduce: Callable[[str], str]) -> Iterator[Slots]:

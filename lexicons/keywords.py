@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise
@@ -15,7 +15,7 @@ from lexicons.corpus import Corpus
 from lexicons.errors import InputError
 from lexicons.phrases import Occurrences, Phrase, PhraseFinder
 from lexicons.readings import Change, folded_words
-from lexicons.stems import ARABIC_ARTICLES, Stemmer, is_arabic
+from lexicons.stems import Stemmer, spelt, stemmer_for
 from lexicons.words import Span, split_words, word_spans
 
 STRENGTHS = ("strong", "hint", "exclusion")
@@ -30,12 +30,14 @@ class Keyword:
     """A word or phrase. With a trailing `*`, its last word matches by its letters, not by its stem.
 
     A strong keyword lifts a message into the top group, a hint only informs the model, and an exclusion is
-    a phrase inside which a match does not count.
+    a phrase inside which a match does not count. `without` has the forms that an expert took out, as folded
+    words, with commas between the forms.
     """
 
     text: str
     strength: str = "strong"
     language: str = ""
+    without: str = ""
 
     def __post_init__(self) -> None:
         if len(self.text) > MAX_KEYWORD_LENGTH:
@@ -59,6 +61,10 @@ class Keyword:
     def words(self) -> list[str]:
         return split_words(self.text)
 
+    @property
+    def forms_taken_out(self) -> list[str]:
+        return self.without.split(",") if self.without else []
+
     @cached_property
     def is_prefix(self) -> bool:
         # In a script without spaces, a keyword matches inside longer words anyway.
@@ -68,31 +74,43 @@ class Keyword:
 class WordIndex(Protocol):
     """Finds the ids of stored words."""
 
-    def with_stems(self, stems: Iterable[str]) -> dict[str, list[int]]: ...
+    def with_bases(self, bases: Iterable[str]) -> dict[str, list[int]]:
+        """For each, the words that have it as their stem or as another base."""
 
-    def with_prefix(self, prefix: str) -> list[int]: ...
+    def with_prefix(self, prefix: str) -> list[int]:
+        """The words that start so, or that have another base that does."""
+
+    def with_texts(self, texts: Collection[str]) -> dict[str, int]: ...
 
 
 class _ListIndex:
     def __init__(self, words: Sequence[str], stemmer: Stemmer) -> None:
-        self._words = words
-        self._by_stem = defaultdict(list)
-        for number, stem in enumerate(stemmer.stems(words)):
-            self._by_stem[stem].append(number)
+        self._words, self._stemmer = words, stemmer
+        self._by_base = defaultdict(list)
+        for number, word in enumerate(words):
+            for base in (stemmer.stem(word), *stemmer.other_bases(word)):
+                self._by_base[base].append(number)
 
     @cached_property
-    def _alphabetical(self) -> list[int]:
-        return sorted(range(len(self._words)), key=self._words.__getitem__)
+    def _alphabetical(self) -> list[tuple[str, int]]:
+        bases = self._stemmer.other_bases
+        return sorted(
+            (text, number) for number, word in enumerate(self._words) for text in (word, *bases(word))
+        )
 
-    def with_stems(self, stems: Iterable[str]) -> dict[str, list[int]]:
-        return {stem: self._by_stem[stem] for stem in stems if stem in self._by_stem}
+    @cached_property
+    def _ids(self) -> dict[str, int]:
+        return {word: number for number, word in enumerate(self._words)}
+
+    def with_bases(self, bases: Iterable[str]) -> dict[str, list[int]]:
+        return {base: self._by_base[base] for base in bases if base in self._by_base}
 
     def with_prefix(self, prefix: str) -> list[int]:
-        first, last = (
-            bisect_left(self._alphabetical, bound, key=self._words.__getitem__)
-            for bound in (prefix, prefix + "\U0010ffff")
-        )
-        return self._alphabetical[first:last]
+        first, last = (bisect_left(self._alphabetical, (bound,)) for bound in (prefix, prefix + "\U0010ffff"))
+        return [number for _text, number in self._alphabetical[first:last]]
+
+    def with_texts(self, texts: Collection[str]) -> dict[str, int]:
+        return {text: self._ids[text] for text in texts if text in self._ids}
 
 
 def index_words(words: Sequence[str], stemmer: Stemmer) -> WordIndex:
@@ -105,18 +123,18 @@ class KeywordMatcher:
 
     def __init__(self, keywords: Iterable[Keyword], stemmer: Stemmer, index: WordIndex) -> None:
         self.keywords = list(keywords)
-        spellings = [_stemmed_spellings(keyword, stemmer.languages) for keyword in self.keywords]
-        by_stem = index.with_stems(
-            sorted({stem for each in spellings for _, stems in each for stem in stems})
+        spellings = [_keyed_spellings(keyword, stemmer.languages) for keyword in self.keywords]
+        by_base = index.with_bases(
+            sorted({key for each in spellings for _, slots in each for keys in slots for key in keys})
         )
         phrases, owners = [], []
         self._own_slots: list[list[Sequence[int]]] = [[] for _ in self.keywords]
         for number, keyword in enumerate(self.keywords):
-            for words, stems in spellings[number]:
+            for words, keys in spellings[number]:
                 is_split = len(words) > len(keyword.words)
-                if is_split and stems[0] not in by_stem:
+                if is_split and by_base.keys().isdisjoint(keys[0]):
                     continue
-                slots = [by_stem.get(stem, []) for stem in stems]
+                slots = [[word for key in each for word in by_base.get(key, ())] for each in keys]
                 if keyword.is_prefix:
                     slots[-1] = _starting_with(words[-1], index) if all(slots[:-1]) else []
                 if not is_split:  # The halves of a split word, such as `kid nap`, are not keywords.
@@ -124,7 +142,12 @@ class KeywordMatcher:
                 if all(slots):
                     phrases.append(Phrase(slots, anchor=words.index(max(words, key=len))))
                     owners.append(number)
-        self._finder = PhraseFinder(phrases)
+        self._first_taken_out = len(phrases)  # The forms that were taken out are found as phrases too.
+        self._taken_out = _taken_out(self.keywords, index)
+        for number, word_ids in self._taken_out:
+            phrases.append(Phrase([[word] for word in word_ids], anchor=0))
+            owners.append(number)
+        self._finder = PhraseFinder.of(phrases)
         self._owners = np.array(owners, dtype=np.int32)
         strengths = np.array([self.keywords[owner].strength for owner in owners], dtype=str)
         self._is_strong, self._is_exclusion = strengths == "strong", strengths == "exclusion"
@@ -132,7 +155,11 @@ class KeywordMatcher:
     @cached_property
     def word_ids(self) -> list[np.ndarray]:
         """For each keyword, the ids of the words that it is made of, in all their forms."""
-        return [np.array(sorted(set().union(*slots)), dtype=np.int32) for slots in self._own_slots]
+        own: list[set[int]] = [set().union(*slots) for slots in self._own_slots]
+        for number, word_ids in self._taken_out:
+            if len(word_ids) == 1:
+                own[number].discard(*word_ids)
+        return [np.array(sorted(each), dtype=np.int32) for each in own]
 
     def hits(self, ids: np.ndarray, offsets: np.ndarray) -> sparse.csr_matrix:
         """A boolean matrix [messages, keywords] of the strong and hint hits outside exclusions."""
@@ -161,6 +188,10 @@ class KeywordMatcher:
 
     def _occurrences(self, ids: np.ndarray, offsets: np.ndarray) -> Occurrences:
         found = self._finder.find(np.asarray(ids), np.asarray(offsets))
+        if (is_out := found.phrase >= self._first_taken_out).any():
+            owner = self._owners[found.phrase].astype(np.int64)
+            places = (found.start * len(self.keywords) + owner) << 8 | (found.stop - found.start)
+            found = found.where(~np.isin(places, places[is_out]))
         return found.outside(self._is_exclusion[found.phrase])
 
 
@@ -188,9 +219,8 @@ def _sequence_spans(text: str, changes: Sequence[Change]) -> list[Span]:
 
 
 @lru_cache(maxsize=10_000)
-def _stemmed_spellings(keyword: Keyword, languages: tuple[str, ...]) -> list[tuple[list[str], list[str]]]:
-    stemmer = Stemmer(languages)
-    return [(words, stemmer.stems(words)) for words in _spellings(keyword)]
+def _keyed_spellings(keyword: Keyword, languages: tuple[str, ...]) -> list[tuple[list[str], list[list[str]]]]:
+    return [(words, [*map(stemmer_for(languages).keys, words)]) for words in _spellings(keyword)]
 
 
 def _spellings(keyword: Keyword) -> Iterator[list[str]]:
@@ -207,8 +237,14 @@ def _spellings(keyword: Keyword) -> Iterator[list[str]]:
 
 
 def _starting_with(prefix: str, index: WordIndex) -> list[int]:
-    articles = ("", "و", *ARABIC_ARTICLES) if is_arabic(prefix) else ("",)
-    return [number for article in articles for number in index.with_prefix(article + prefix)]
+    return [number for each in {prefix, spelt(prefix)} for number in index.with_prefix(each)]
+
+
+def _taken_out(keywords: Sequence[Keyword], index: WordIndex) -> list[tuple[int, list[int]]]:
+    """For each form that was taken out and that a message could have: its keyword's number and its words."""
+    forms = [(number, form.split()) for number, each in enumerate(keywords) for form in each.forms_taken_out]
+    ids = index.with_texts({word for _, words in forms for word in words})
+    return [(number, [ids[word] for word in words]) for number, words in forms if ids.keys() >= {*words}]
 
 
 def _blocks(offsets: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:

@@ -38,24 +38,35 @@ class Occurrences(NamedTuple):
         return self.where(furthest_stop[np.searchsorted(starts[order], self.start, "right")] < self.stop)
 
 
+class PhraseShapes:
+    """Numbers the slots of some phrases end to end."""
+
+    def __init__(self, lengths: Sequence[int], anchors: Sequence[int]) -> None:
+        self.lengths, self.anchors = np.array(lengths, np.int64), np.array(anchors, np.int64)
+        self.first_slots = np.cumsum(self.lengths) - self.lengths
+        self.anchored = np.full(self.lengths.sum(), -1)  # For each slot that is an anchor, its phrase.
+        self.anchored[self.first_slots + self.anchors] = np.arange(len(self.lengths))
+
+
 class PhraseFinder:
-    def __init__(self, phrases: Sequence[Phrase]) -> None:
-        self._lengths = np.array([len(phrase.slots) for phrase in phrases], dtype=np.int64)
-        self._anchors = np.array([phrase.anchor for phrase in phrases], dtype=np.int64)
-        self._first_slots = np.cumsum(self._lengths) - self._lengths
+    @classmethod
+    def of(cls, phrases: Sequence[Phrase]) -> "PhraseFinder":
+        shapes = PhraseShapes([len(each.slots) for each in phrases], [each.anchor for each in phrases])
         slots = [slot for phrase in phrases for slot in phrase.slots]
-        self._allowed = np.array(
-            sorted(number << 32 | int(word) for number, slot in enumerate(slots) for word in slot), np.int64
-        )
-        anchored = sorted(
-            (word, number) for number, phrase in enumerate(phrases) for word in phrase.slots[phrase.anchor]
-        )
-        words, self._phrases_by_word = np.array(anchored, dtype=np.int64).reshape(-1, 2).T
+        pairs = [(number, word) for number, slot in enumerate(slots) for word in set(slot)]
+        return cls(shapes, *np.array(pairs, np.int64).reshape(-1, 2).T)
+
+    def __init__(self, shapes: PhraseShapes, slots: np.ndarray, words: np.ndarray) -> None:
+        """The word `words[i]` may stand in the slot `slots[i]`."""
+        self._lengths, self._anchors, self._first_slots = shapes.lengths, shapes.anchors, shapes.first_slots
+        self._allowed = np.sort(slots << 32 | words)
+        phrases = shapes.anchored[slots]
+        words, self._phrases_by_word = np.divmod(np.sort((words << 32 | phrases)[phrases >= 0]), 1 << 32)
         # The last entry stays empty. It stands for every later word.
         self._counts = np.bincount(words, minlength=words.max(initial=0) + 2)
         self._firsts = np.cumsum(self._counts) - self._counts
         self._is_anchor = self._counts > 0
-        self._anchor_words = np.unique(words).tolist()
+        self._anchor_words = np.flatnonzero(self._is_anchor).tolist()
 
     def find(self, ids: np.ndarray, offsets: np.ndarray) -> Occurrences:
         positions = np.flatnonzero(self._are_anchors(ids[offsets[0] : offsets[-1]]))

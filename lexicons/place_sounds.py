@@ -8,6 +8,8 @@ import re
 from functools import lru_cache
 from itertools import islice, product
 
+from lexicons.stems import spelt
+
 MAX_KEYS_PER_NAME = 200
 CACHED_NAMES = 150_000
 
@@ -58,12 +60,11 @@ _SHORT_FORMS = {
     "grand": ["gd"], "grande": ["gd", "gde"], "croix": ["cx"],
 }  # fmt: skip
 _PARTICLES = {"de", "des", "du", "d", "l", "a", "au"}
-_ARABIC_PREPOSITIONS = "بلو"
 
 
 def sound_key(word: str) -> str:
-    """The key of one folded word. Other scripts than Latin stay as they are."""
-    return _apply(_SAME_SOUND, word)
+    """The key of one folded word. In other scripts than Latin, only equivalent letters meet."""
+    return _apply(_SAME_SOUND, spelt(word))
 
 
 @lru_cache(CACHED_NAMES)  # A finder is built again each time staff add a name.
@@ -75,8 +76,9 @@ def name_keys(*words: str) -> tuple[str, ...]:
             ways[position].append("")
     if len(words) > 1 and words[0] == "les":  # People write "aux Cayes" for Les Cayes.
         ways[0] += ["aux", "au"]
-    if "\u0621" <= words[0][0] <= "\u064a":
-        ways[0] += [letter + words[0] for letter in _ARABIC_PREPOSITIONS]
+    for position, word in enumerate(words[:-1]):  # These two sound alike there: Belet Weyne, Beledweyne.
+        if word[-1] in "td" and _NOT_FRENCH.search(words[position + 1]):
+            ways[position] += [word[:-1] + "t", word[:-1] + "d"]
     keys = set()
     if len(words) > 1 and words[0] == "cap":  # People write "au Cap" for any name that starts with Cap.
         keys.add(sound_key("aucap"))

@@ -5,13 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum
 from functools import lru_cache
-from itertools import compress
+from itertools import compress, islice, product
 from typing import NamedTuple
 from unicodedata import normalize
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from lexicons.grammar import grammars, grammars_of_script, grammars_without_script
 from lexicons.place_sounds import name_keys, sound_key
 from lexicons.place_words import (
     COMPASS,
@@ -25,6 +26,7 @@ from lexicons.place_words import (
     Use,
     common_words,
 )
+from lexicons.stems import spelt
 from lexicons.words import split_words, word_spans
 
 CACHED_WORDS = 50_000
@@ -33,6 +35,7 @@ SHORTEST_SOUND_ALIKE = 3
 SHORTEST_NEAR_MISS = 6
 SURE_SOUND_ALIKE = 4
 SURE_NEAR_MISS = 8
+MOST_UNINFLECTED = 16  # The ways to read some words that are tried.
 SHORTEST_REMNANT = 4  # Letters left of a name that lost its accented ones.
 
 
@@ -69,6 +72,8 @@ class _Match(NamedTuple):
 class PlaceFinder:
     """Matches names by spelling, then by sound, then with one typo. Each step needs more evidence.
 
+    A name may be inflected in any language that has a grammar.
+
     >>> PlaceFinder([Spelling(7, "Léogâne")]).find("nou nan Leyogàn")
     7
     """
@@ -82,6 +87,8 @@ class PlaceFinder:
         self._by_sound: dict[str, set[int]] = defaultdict(set)
         self._always: set[str] = set()
         self._word_counts: dict[str, int] = {}
+        self._name_words: dict[str, str] = {}  # Each word of a name, under its equivalent letters.
+        self._grammars = [each for each in grammars_without_script(grammars()) if each.inflects_names]
         remnants: dict[str, set[int]] = defaultdict(set)
         for spelling in spellings:
             if words := split_words(spelling.name):
@@ -100,6 +107,7 @@ class PlaceFinder:
     def _add(self, spelling: Spelling, words: list[str]) -> None:
         together = "".join(words)
         places = self._by_spelling[together]  # "never" leaves this empty, which also hides shorter names.
+        self._name_words |= {spelt(word): word for word in words}
         keys = name_keys(*words)
         for key in keys:
             self._word_counts[key] = max(len(words), self._word_counts.get(key, 0))
@@ -156,7 +164,29 @@ class PlaceFinder:
 
     def _read_words(self, *written: str) -> tuple[_Match | None, bool]:
         """What these words name, and whether a longer name starts with them."""
-        words = written
+        match, may_go_on = self._read_as_they_are(written)
+        if match is None or match.needs:
+            for words in islice(product(*map(self._uninflected, written)), 1, MOST_UNINFLECTED):
+                other, may_go_further = self._read_as_they_are(words)
+                may_go_on |= may_go_further
+                # A word that is spelt as a name keeps that name's meaning, and its need of evidence.
+                if (
+                    other
+                    and "".join(words) in self._by_spelling
+                    and "".join(written) not in self._by_spelling
+                ):
+                    return other, may_go_on
+        return match, may_go_on
+
+    def _uninflected(self, word: str) -> list[str]:
+        """The word, and then the words of names that it may be a form of."""
+        if word in self._common:
+            return [word]
+        its_grammars = grammars_of_script(word[0]) or self._grammars
+        bases = (base for grammar in its_grammars for base in grammar.bases(word, "names"))
+        return list(dict.fromkeys([word, *filter(None, map(self._name_words.get, bases))]))
+
+    def _read_as_they_are(self, words: tuple[str, ...]) -> tuple[_Match | None, bool]:
         if "".join(words) not in self._by_spelling:  # A street number is often attached: "delmas33".
             words = (*words[:-1], words[-1].rstrip("0123456789") or words[-1])
         key = "".join(map(_cached_sound_key, words))

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from lexicons.cue_finder import CueFinder, cues_in, read_cue_file
+from lexicons.grammar import grammars_version
 from lexicons.stems import without_article
 
 # All of them apply to every message, since a person in danger writes in whichever language comes first.
@@ -34,7 +35,8 @@ def shipped_examples() -> list[tuple[str, str]]:
 @cache
 def shipped_version() -> str:
     """Changes with any of the files, since a screen cannot be used with cues that it was not fitted on."""
-    return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(_FOLDER.iterdir()))).hexdigest()
+    files = b"".join(file.read_bytes() for file in sorted(_FOLDER.iterdir()))
+    return hashlib.sha256(files + grammars_version().encode()).hexdigest()
 
 
 @cache

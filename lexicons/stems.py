@@ -1,16 +1,15 @@
-"""Reduces a folded word to the stem that its inflected forms share."""
+"""Which words are forms of which. Keywords, search, cues and place names all ask here."""
 
 import re
-from collections.abc import Callable, Iterable
-from functools import cache
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, lru_cache
+from importlib.metadata import version
 
 import Stemmer as snowball
 
+from lexicons.grammar import Grammar, grammars, grammars_of_script, grammars_version, grammars_without_script
 from lexicons.languages import language_codes
-
-ARABIC_ARTICLES = ("وال", "بال", "كال", "فال", "ولل", "لل", "ال")
-_ARABIC_PREFIX = re.compile(rf"^(?:(?:{'|'.join(ARABIC_ARTICLES)})(?=..)|و(?=....))")
-_ARABIC_SUFFIX = re.compile(r"(?<=...)(?:ها|ات|ون|ين|يه|ه|ي)$")
+from lexicons.words import fold
 
 # Hindi and Nepali are left out: their stemmers drop vowels that tell words apart (पानी water, पान betel).
 _SNOWBALL_LANGUAGES = {"ca", "da", "de", "el", "es", "eu", "fi", "fr", "hu", "hy", "id", "it", "lt", "nl"}
@@ -18,22 +17,25 @@ _SNOWBALL_LANGUAGES |= {"no", "pt", "ro", "ru", "sv", "tr"}
 _IRREGULAR_ENGLISH = {"children": "child", "women": "woman", "men": "man", "teeth": "tooth", "feet": "foot"}
 # Shorter stems join unrelated words: Spanish `comida` (food) and `como` (how) would both be `com`.
 _SHORTEST_STEM = 4
+_CACHED_WORDS = 20_000
 
 
 class Stemmer:
-    """Stems by each language's rules in turn, since a word does not say which language it is in.
+    """Goes by all the line's languages at once, since a word does not say which language it is in.
 
-    Arabic is known by its script, so it is stemmed whatever the languages are.
+    A word has one stem, which the models use. It may also have other bases, since `ruwan` could be a word
+    of its own or a form of `ruwa`. A keyword matches a word whose stem or other base is among its `keys`.
     """
 
     def __init__(self, languages: Iterable[str]) -> None:
         self.languages = language_codes(languages)
         self._steps: list[Callable[[str], str]] = [_stem_english] if "en" in self.languages else []
         self._steps += [_cautious(code) for code in sorted(_SNOWBALL_LANGUAGES.intersection(self.languages))]
+        self._grammars = tuple(each for each in grammars_without_script(self.languages) if each.has_forms)
 
     def stem(self, word: str) -> str:
-        if is_arabic(word):
-            return _ARABIC_SUFFIX.sub("", without_article(word))
+        for grammar in grammars_of_script(word[:1]):
+            word = grammar.stem(word)
         if word.isalpha():
             for step in self._steps:
                 word = step(word)
@@ -42,14 +44,84 @@ class Stemmer:
     def stems(self, words: Iterable[str]) -> list[str]:
         return [self.stem(word) for word in words]
 
+    def other_bases(self, word: str) -> tuple[str, ...]:
+        """Beside its stem: the words that it may be a form of, and their stems."""
+        return _other_bases(self.languages, word) if word and self._grammars_of(word) else ()
+
+    def keys(self, word: str) -> list[str]:
+        """What a keyword's word is looked up by: its stem, and the stems of its sure bases."""
+        return list(dict.fromkeys(self.stems([word, *self._bases(word, sure=True)])))
+
+    def is_known(self, word: str) -> bool:
+        """Whether it is a word of its own in the dictionary of one of the line's languages."""
+        listed = (each for each in grammars_without_script(self.languages) if each.dictionary == "words")
+        return any(word in _dictionary(each.language) for each in listed)
+
+    def _grammars_of(self, word: str) -> tuple[Grammar, ...]:
+        return grammars_of_script(word[0]) or self._grammars
+
+    def _bases(self, word: str, *, sure: bool) -> list[str]:
+        """Where a dictionary knows the word, it is believed: `danger` is not `d'anger`."""
+        its_grammars = self._grammars_of(word)
+        with_lemmas = (each for each in its_grammars if each.dictionary == "lemmas")
+        lemmas = (
+            _dictionary(each.language).get(word) for each in with_lemmas if each.language in self.languages
+        )
+        bases = [spelt(fold(lemma)) for lemma in lemmas if lemma]
+        if not bases:
+            bases = [base for each in its_grammars for base in each.bases(word, "keywords", sure=sure)]
+            if bases and word.isascii() and self.is_known(word):
+                bases = []
+        heads = (each.families.get(base) for each in its_grammars for base in (word, *bases))
+        return [*bases, *filter(None, heads)]
+
+
+@lru_cache(_CACHED_WORDS)
+def _other_bases(languages: tuple[str, ...], word: str) -> tuple[str, ...]:
+    stemmer = stemmer_for(languages)
+    bases, stem = stemmer._bases(word, sure=False), stemmer.stem(word)
+    # A stem that lost a prefix stays among them, since a keyword with a `*` does not look at stems.
+    return tuple(sorted({*bases, *stemmer.stems(bases)} - ({stem} if word.startswith(stem) else set())))
+
+
+stemmer_for = cache(Stemmer)
+
+
+def has_word_forms(language: str) -> bool:
+    """Whether a keyword in this language matches its inflected forms."""
+    return language in _SNOWBALL_LANGUAGES or language in grammars()
+
+
+@cache
+def forms_version() -> str:
+    """Changes whenever stored stems and bases may be out of date."""
+    return f"{grammars_version()[:32]} {version('simplemma')} {version('PyStemmer')}"
+
+
+def spelt(word: str) -> str:
+    """A word with one letter for each set of equivalent ones in its script."""
+    for grammar in grammars_of_script(word[:1]):
+        word = grammar.spelt(word)
+    return word
+
 
 def without_article(word: str) -> str:
-    """Arabic joins `the` and `and` to the next word. Words in other scripts stay as they are."""
-    return _ARABIC_PREFIX.sub("", word)
+    """Without what its script surely joins to a word first, such as Arabic `the` and `and`."""
+    for grammar in grammars_of_script(word[:1]):
+        word = grammar.stem(word, stages=1)
+    return word
 
 
 def is_arabic(word: str) -> bool:
     return "\u0620" <= word[:1] <= "\u064a"
+
+
+@cache
+def _dictionary(language: str) -> Mapping[str, str]:
+    """simplemma's forms and their lemmas. They stay packed, which takes a tenth of the memory."""
+    from simplemma.strategies.dictionaries import StreamDictionaryFactory
+
+    return StreamDictionaryFactory().get_dictionary(language)
 
 
 @cache

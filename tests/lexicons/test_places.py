@@ -120,3 +120,38 @@ def test_a_place_field_needs_no_evidence():
 def test_any_names_and_text_give_a_known_place_or_none(names, text):
     finder = PlaceFinder([Spelling(place, name) for place, name in enumerate(names)])
     assert finder.find(" ".join([text, *names])) in (None, *range(len(names)))
+
+
+INFLECTED = """
+Харків: ми у Харкові; до Харкова
+Херсон: під Херсоном
+Київ: у Києві
+Одеса: в Одесі
+Маріуполь: з Маріуполя
+Тернопіль: у Тернополі
+Кривий Ріг: у Кривому Розі
+Біла Церква: у Білій Церкві
+Запоріжжя: у Запоріжжі
+Горловка: мы в Горловке
+ጎንደር: በጎንደር ውሃ የለም; ከጐንደርም
+ባሕር ዳር: በባህር ዳር
+টেকনাফ: টেকনাফে পানি নেই; টেকনাফের
+উখিয়া: উখিয়ায়
+الرقة: للرقة; وبالرقة
+دير الزور: بدير الزور
+Baydhaba: waxaan joognaa Baydhabo; Baydhabo biyo ma jiraan
+Belet Weyne: Beledweyne; Beletweyne
+Kismaayo: Kismayo
+Gaalkacyo: Galkacyo
+Muqdisho: Muqdishu
+Artibonite: dans lartibonite
+صور:
+"""
+
+
+def test_an_inflected_name_is_found_and_a_look_alike_is_not():
+    names, texts = zip(*(line.split(":") for line in INFLECTED.strip().splitlines()), strict=True)
+    finder = PlaceFinder(Spelling(place, name) for place, name in enumerate(names))
+    expected = {text: place for place, some in enumerate(texts) for text in some.split(";") if text}
+    expected |= dict.fromkeys(["صورة", "кий", "біла хата", "харчі", "ጎን"])
+    assert {text: finder.find(text) for text in expected} == expected

@@ -62,7 +62,8 @@ class Category(models.Model):
         return self.kind == self.Kind.COUNT
 
     def patterns(self) -> list[lexicon.Keyword]:
-        return [_pattern(*fields) for fields in self.keywords.values_list("text", "strength", "language")]
+        listed = self.keywords.values_list("text", "strength", "language", "without")
+        return [_pattern(*fields) for fields in listed]
 
 
 class Strength(models.TextChoices):
@@ -77,13 +78,14 @@ class Keyword(models.Model):
     folded = models.TextField()
     strength = models.CharField(max_length=10, choices=Strength.choices, default=Strength.STRONG)
     language = models.CharField(max_length=8, blank=True)
+    without = models.TextField(blank=True, db_default="")  # the forms that were taken out, between commas
 
     class Meta:
         ordering = ["folded"]
         constraints = [models.UniqueConstraint(fields=["category", "folded"], name="keyword_once")]
 
     def pattern(self) -> lexicon.Keyword:
-        return _pattern(self.text, self.strength, self.language)
+        return _pattern(self.text, self.strength, self.language, self.without)
 
 
 _pattern = lru_cache(maxsize=10_000)(lexicon.Keyword)
@@ -119,6 +121,13 @@ class Word(models.Model):
     stem = models.CharField(max_length=100, db_index=True)
 
 
+class WordBase(models.Model):
+    """Beside its stem, a word that this one may be a form of: `ruwa` for `ruwan`."""
+
+    word = models.ForeignKey(Word, on_delete=models.CASCADE, related_name="bases")
+    text = models.CharField(max_length=100, db_index=True)
+
+
 class Usage(Singleton):
     """How many different senders wrote each common word, which guides spelling correction."""
 
@@ -134,6 +143,7 @@ class Ledger(Singleton):
     entries = models.BigIntegerField(default=0)
     spelling = models.BigIntegerField(default=0)  # rises when workers must rebuild their normaliser
     languages = models.CharField(max_length=200, blank=True)  # those that the stored stems were made for
+    forms = models.CharField(max_length=100, blank=True, db_default="")  # the version of the rules for them
 
 
 class State(models.IntegerChoices):
@@ -266,7 +276,7 @@ class ModelVersion(models.Model):
     category = models.ForeignKey(Category, on_delete=models.CASCADE, related_name="versions")
     created_at = models.DateTimeField(default=timezone.now)
     paged_at = models.DateTimeField(null=True)  # a version is kept while someone pages through it
-    keywords = models.JSONField()  # [text, strength, language] for each, as they were at the fit
+    keywords = models.JSONField()  # the fields of each, as they were at the fit
     yes_count = models.PositiveIntegerField()
     no_count = models.PositiveIntegerField()
     trusted = models.BooleanField(default=False)  # whether it may take messages that match no keyword

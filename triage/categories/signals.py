@@ -11,3 +11,5 @@ urgency_marked = Signal()
 access_changed = Signal()
 # Inside the transaction, after `user` changed `what` a `category` holds by: its "keywords" or its "screen".
 holds_weakened = Signal()
+# Inside the transaction, when a release has brought other rules for word forms.
+forms_changed = Signal()
