@@ -5,9 +5,11 @@ from collections.abc import Iterable
 
 from lexicons.errors import InputError
 
+UNKNOWN = "und"  # ISO 639's code for a language that is not known.
 _TWO_LETTER_CODES = {
     "eng": "en", "fra": "fr", "fre": "fr", "spa": "es", "ara": "ar", "arb": "ar", "swa": "sw", "swh": "sw",
     "hat": "ht", "por": "pt", "rus": "ru", "deu": "de", "ger": "de", "ita": "it", "ind": "id", "tur": "tr",
+    "amh": "am", "hau": "ha", "lug": "lg", "som": "so", "ukr": "uk", "ben": "bn", "hin": "hi",
 }  # fmt: skip
 
 
@@ -26,3 +28,8 @@ def language_codes(languages: str | Iterable[str]) -> tuple[str, ...]:
                 f"{name[:40]!r} is not a language code. Use ISO 639 codes, such as en, fr or ht."
             )
     return tuple(dict.fromkeys(codes))
+
+
+def language_number(code: str) -> int:
+    """A code as a number that fits 16 bits, for arrays. An unknown language is 0."""
+    return 0 if code in ("", UNKNOWN) else int(code, 36)
