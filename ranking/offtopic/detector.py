@@ -9,7 +9,8 @@ from scipy.special import expit
 
 from lexicons.errors import InputError
 from ranking.logistic import fit_logistic
-from ranking.offtopic.evidence import Embedder, TextSpace
+from ranking.offtopic.evidence import TextSpace
+from ranking.offtopic.learnt import Embedder
 from ranking.offtopic.short_answers import AnswerForm
 
 THRESHOLD = 0.5
@@ -79,9 +80,11 @@ def appraise(
     known = list(set(answers).intersection(texts))
     space = TextSpace([*open_rows, *texts], languages, encoder, background)
     for question, rows in open_rows.items():
-        closeness, level = space.weigh(question, [replies[row] for row in rows], known)
+        theirs = [replies[row] for row in rows]
+        closeness, level = space.weigh(question, theirs, known)
         needed = space.blend.margin + _LEVEL_SHARE * level
         appraisal.odds[rows] = (needed - closeness) / space.blend.temperature
+        appraisal.odds[rows] -= space.odds_of_same_subject(question, theirs)
     return appraisal
 
 

@@ -2,23 +2,22 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 from scipy.special import expit
 
 from lexicons.stems import Stemmer
-from ranking.offtopic.learnt import LearntVectors, evenly
+from ranking.offtopic import subjects
+from ranking.offtopic.learnt import Embedder, LearntVectors, evenly
 
 MAX_PEERS = 1000
 _BLOCK = 2000
 _ROUNDS = 4
 # This many typical replies join each average, so that one or two real ones cannot swing it.
 _PSEUDO_COUNT = 3
-
-
-class Embedder(Protocol):
-    def embed(self, texts: Sequence[str]) -> np.ndarray: ...
+# A question of more words than this names subjects in passing, so they count for less.
+_SHORT_QUESTION = 12
+_SUBJECT_IN_MEANING, _USUAL_AGREEMENT = 15.0, 0.02
 
 
 @dataclass(frozen=True)
@@ -32,10 +31,15 @@ class Blend:
     temperature: float
     usual_level: float
     margin: float  # The closeness that a reply needs beyond its share of the trusted replies' level.
+    subject: float  # The log-odds for keywords of the question's subject.
 
 
-WITH_ENCODER = Blend(0.8, 0.5, peers=0.75, midpoint=0.15, temperature=0.04, usual_level=0.35, margin=0.05)
-WITHOUT_ENCODER = Blend(0, 0, peers=0.85, midpoint=0.08, temperature=0.025, usual_level=0.18, margin=0.01)
+WITH_ENCODER = Blend(
+    0.8, 0.5, peers=0.75, midpoint=0.15, temperature=0.04, usual_level=0.35, margin=0.05, subject=3
+)
+WITHOUT_ENCODER = Blend(
+    0, 0, peers=0.85, midpoint=0.08, temperature=0.025, usual_level=0.18, margin=0.01, subject=6
+)
 
 
 class TextSpace:
@@ -50,12 +54,15 @@ class TextSpace:
     ) -> None:
         distinct = sorted(set(texts))
         self._rows = {text: row for row, text in enumerate(distinct)}
-        self.learnt = LearntVectors(distinct + sorted(set(background) - set(distinct)), Stemmer(languages))
+        stemmer = Stemmer(languages)
+        self.learnt = LearntVectors(distinct + sorted(set(background) - set(distinct)), stemmer)
+        self.keywords = subjects.keyword_counts(self.learnt.corpus.take(slice(len(distinct))), stemmer)
         self.bag = self.learnt.corpus.bag[: len(distinct)]
         self.blend = WITH_ENCODER if encoder else WITHOUT_ENCODER
         self.sentences = self.words = None
         if encoder:
             self.sentences = encoder.embed(distinct)
+            self.subjects = subjects.subject_vectors(encoder, stemmer.languages)
             # Words are numbered as they first appear, so those of the background come last.
             self.words = encoder.embed(self.learnt.corpus.words[: self.bag.indices.max(initial=0) + 1])
 
@@ -88,6 +95,15 @@ class TextSpace:
                 [self._closeness(direct[part], self._to_peers(rows[part], peers), trust) for part in blocks]
             )
         return closeness[inverse], float(level)
+
+    def odds_of_same_subject(self, question: str, replies: Sequence[str]) -> np.ndarray:
+        """What the starter lists add to the log-odds that each reply is on topic."""
+        (asked,), rows = self.rows([question]), self.rows(replies)
+        odds = self.blend.subject * subjects.agreement_in_words(self.keywords[asked], self.keywords[rows])
+        if (vectors := self.sentences) is not None:
+            agreement = subjects.agreement_in_meaning(vectors[asked], vectors[rows], self.subjects)
+            odds += _SUBJECT_IN_MEANING * (agreement - _USUAL_AGREEMENT)
+        return odds * (_SHORT_QUESTION / max(self.bag[asked].nnz, _SHORT_QUESTION)) ** 3
 
     def _trust(self, closeness: np.ndarray) -> np.ndarray:
         return expit((closeness - self.blend.midpoint) / self.blend.temperature)

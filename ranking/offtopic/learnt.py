@@ -1,6 +1,7 @@
 """Vectors learnt from the texts at hand, with nothing downloaded."""
 
 from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
@@ -14,6 +15,10 @@ from ranking.encoder import MAX_CHARACTERS, unit_rows
 TOPICS = 64
 _TOPIC_SAMPLE = 10_000
 _NGRAM = 4
+
+
+class Embedder(Protocol):
+    def embed(self, texts: Sequence[str]) -> np.ndarray: ...
 
 
 def evenly(count: int, limit: int) -> np.ndarray:
