@@ -23,7 +23,7 @@ from ingest.refusals import note_refusal
 State = Attachment.State
 
 AT_ONCE = 4
-MOST_ATTEMPTS = 14  # They span about a day and a half.
+MOST_ATTEMPTS = 15  # They span about a day and a half.
 FIRST_WAIT, LONGEST_WAIT = timedelta(seconds=10), timedelta(hours=12)
 SPARE_DISK_BYTES = 500 * 2**20  # Files must never take the room that messages need.
 DISK_IS_FULL = gettext_noop("The server's disk is nearly full.")

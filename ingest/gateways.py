@@ -62,6 +62,8 @@ def rotate_secret(gateway: Gateway, secret: str = "", *, keep_old: bool = True) 
     with transaction.atomic():
         gateway = lock(gateway.pk)
         if secret.strip() == gateway.secret:
+            if keep_old:
+                return gateway
             raise InputError(_("That is the secret that it has now."))
         replaced = OldSecret(gateway.secret_encrypted, (timezone.now() + OLD_SECRET_LASTS).timestamp())
         gateway.old_secrets = [*gateway.lasting_secrets, replaced] if keep_old else []

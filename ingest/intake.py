@@ -131,13 +131,14 @@ def save_drafts(drafts: Sequence[Draft]) -> list[Stored]:
         fingerprints = (each.row.fingerprint for each in drafts)
         stored = [Stored(ids[each], new_ids.pop(each, None) is not None) for each in fingerprints]
         extras = []
-        for (_, row, _, item, attachments), message in zip(drafts, stored, strict=True):
+        for (address, row, _, item, attachments), message in zip(drafts, stored, strict=True):
             if attachments and not message.is_new:
                 complete(message.id, attachments)
-            if item.fields or item.translation:
-                extras.append(
-                    Extras(*message, row.received_at, item.fields or {}, storable(item.translation))
-                )
+            fields = item.fields or {}
+            if address.scheme in CHANNELS and row.source == Message.Source.GATEWAY:
+                fields = {"channel": address.scheme, **fields}
+            if fields or item.translation:
+                extras.append(Extras(*message, row.received_at, fields, storable(item.translation)))
         if extras:
             extras_arrived.send(Message, extras=extras)
     return stored

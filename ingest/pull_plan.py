@@ -50,7 +50,10 @@ class Plan:
         if not state or state["since"] > now:
             since = max(min(added_at, now) - CLOCK_SKEW, now - FIRST_REACH)
             return cls(since, sweep_at=now + REST_PER_PAGE)
-        plan = cls(**state | {name: Pass(**state[name]) for name in ("check", "sweep") if state.get(name)})
+        plan = cls(**state)
+        plan.check, plan.sweep = (
+            Pass(**state[name]) if state.get(name) else None for name in ("check", "sweep")
+        )
         plan.since = max(plan.since, now - LONGEST_REACH)
         plan.watermark = min(plan.watermark, now)
         plan.sweep_at = min(plan.sweep_at, now + LONGEST_REST)

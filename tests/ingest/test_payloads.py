@@ -19,7 +19,8 @@ from tests.ingest.adapters.case_table import Request
 NAMES = (
     "id text sender sent_at place status reason ref Body From To MessageSid MessageStatus ErrorCode "
     "OptOutType from date phoneNumber senderId failureReason b c u p T msisdn messageId type "
-    "concat-part concat-total client-ref event payload message receivedAt input urn contact uuid created_on"
+    "concat-part concat-total client-ref event payload message receivedAt input urn contact uuid created_on "
+    "attachments NumMedia MediaUrl0 Latitude Longitude Label message_uuid message_type channel simNumber"
 )
 LIKELY = [
     "1",

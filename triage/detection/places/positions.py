@@ -32,7 +32,7 @@ class Locator:
         """The smallest area that holds it, or a point inside that. Without an area, the nearest centre."""
         boxed = [pk for pk, (w, s, e, n) in self.boxes.items() if w <= lon <= e and s <= lat <= n]
         boundaries = Place.objects.filter(pk__in=boxed).order_by("-level", "pk").values_list("pk", "boundary")
-        area = next((pk for pk, boundary in boundaries if _holds(boundary, lon, lat)), None)
+        area = next((pk for pk, boundary in boundaries if _holds(boundary or [], lon, lat)), None)
         inside = [site.id for site in self.atlas.within(self.atlas.sites[area] if area else None)]
         points = {pk for pk in inside if pk in self.centres}
         # A region's centre says less than those of its districts. A camp does not stand for its district.

@@ -3,8 +3,11 @@ from datetime import timedelta
 import pytest
 from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
+from hypothesis import given
+from hypothesis import strategies as st
 
 from ingest.attachments import file_at, position_at
+from ingest.crypto import encrypt
 from ingest.fetching import fetch_due
 from ingest.intake import Incoming, store
 from ingest.models import Attachment, AttachmentFile, Message
@@ -71,6 +74,7 @@ def test_a_message_says_what_came_and_staff_open_it(send, api, pages, make_user)
         "voice",
         "position",
     )
+    assert message["fields"]["channel"] == "whatsapp"
     assert api(user).get(voice["url"]).content == SOUND
     part = api(user).get(voice["url"], headers={"Range": "bytes=2-5"})
     assert (part.status_code, part["Content-Range"], part.content) == (206, "bytes 2-5/600", SOUND[2:6])
@@ -233,3 +237,15 @@ def test_a_bulk_reply_counts_only_sms(send, api, make_user):
     ]
     plan = api(make_user()).post("/api/v1/bulk-replies/preview/", {"messages": ids, "text": "a" * 200}).json()
     assert (plan["recipients"], plan["segments"]) == (2, 2)
+
+
+COORDINATES = st.one_of(st.floats().map(str), st.floats(-90, 90).map(str), st.text(max_size=4))
+
+
+@given(COORDINATES, COORDINATES, st.text(st.characters(), max_size=9))
+def test_any_position_is_missing_or_can_be_read_back(latitude, longitude, label):
+    kind, source = position_at(latitude, longitude, label)
+    if source:
+        position = Attachment(kind=kind, state="ready", source_encrypted=encrypt(source)).position
+        assert position[:2] == (float(latitude), float(longitude))
+        assert abs(position.latitude) <= 90

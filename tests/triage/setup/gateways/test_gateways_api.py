@@ -58,6 +58,19 @@ def test_an_empty_credential_stays_until_it_is_removed(api, admin):
     assert Gateway.objects.get().options == {"username": "relief"}
 
 
+def test_the_page_counts_wrong_secrets_and_lists_each_old_one(api, pages, client, admin, stopped_clock):
+    url = f"gateways/{add_gateway('Line').pk}/"
+    for secret in ("second", "third", "third"):
+        client.post("/api/v1/messages/", headers={"Authorization": "Bearer wrong"})
+        shown = api(admin).post(f"/api/v1/{url}secret/", {"secret": secret}).json()
+    assert ([each["count"] for each in shown["refusals"]], len(shown["old_secrets_until"])) == ([3], 2)
+    page = pages(admin).get(f"/{url}").text
+    assert ("had a wrong secret" in page, page.count("An earlier secret works")) == (True, 2)
+    assert (
+        api(admin).post(f"/api/v1/{url}secret/", {"secret": "third", "revoke_old": True}).status_code == 400
+    )
+
+
 def test_there_is_one_default(api, admin):
     add_gateway("first", is_default=True)
     api(admin).patch(f"/api/v1/gateways/{add_gateway('second').pk}/", {"is_default": True})
