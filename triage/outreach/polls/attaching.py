@@ -83,7 +83,8 @@ def _polls_of(candidates: Sequence[Candidate]) -> dict[int, Poll]:
     asked = set(Recipient.objects.filter(poll__in=polls, sender__in=senders).values_list("poll", "sender"))
     found = {}
     for candidate in candidates:
-        if candidate.state != State.ERASED and not opts_out(candidate.text):
+        # A message with no words, such as a voice note, is no answer.
+        if candidate.state != State.ERASED and candidate.text.strip() and not opts_out(candidate.text):
             for poll in reversed(polls):
                 was_asked = not poll.audience or (poll.pk, candidate.sender_id) in asked
                 if was_asked and poll.opens_at <= candidate.received_at < poll.closes_at:
