@@ -1,14 +1,16 @@
 """The first release kept a sender for each address. Its tables are filled here as it filled them."""
 
 import json
+from datetime import timedelta
 
 import numpy as np
 from django.utils import timezone
 
 from ingest.crypto import encrypt, keyed_hash
 from ingest.intake import Incoming, store
-from ingest.models import Message, Outgoing, Sender
+from ingest.models import Gateway, Message, Outgoing, Sender
 from ingest.outbox import LIFETIME, queue_text
+from ingest.pull_plan import Plan
 from ingest.senders import addresses_of, find_sender, sender_with_hashes, senders_with_addresses
 from tests.support.released_schema import old, upgrade  # noqa: F401
 from triage.accounts.models import User
@@ -26,7 +28,11 @@ NUMBER, WHATSAPP = "+256772123456", "whatsapp:+256772123456"
 def test_the_upgrade_makes_one_person_of_their_addresses_and_loses_nothing(old, work, api):  # noqa: F811
     now = timezone.now()
     options = encrypt(json.dumps({"send_url": "http://127.0.0.1/unused"}))
-    gateway = old("ingest.Gateway", name="line", kind="json", country="UG", options_encrypted=options)
+    until = now + timedelta(hours=1)
+    state = {"old_secret_encrypted": "old", "old_secret_until": until, "pull_state": {"watermark": str(now)}}
+    gateway = old(
+        "ingest.Gateway", name="line", kind="json", country="UG", options_encrypted=options, **state
+    )
 
     def sender(form, code, is_erased=False, **rules):
         number = "" if is_erased else encrypt(form)
@@ -85,6 +91,9 @@ def test_the_upgrade_makes_one_person_of_their_addresses_and_loses_nothing(old, 
 
     upgrade()
 
+    upgraded = Gateway.objects.get()
+    assert upgraded.lasting_secrets == [("old", until.timestamp())]
+    assert Plan.load(upgraded.pull_state, 0, now.timestamp()).watermark == now.timestamp()
     person = find_sender(WHATSAPP)
     assert (person.pseudonym, person.contact_rule, person.blocked) == ("AAA1", "call", True)
     assert set(addresses_of(person)) == {NUMBER, WHATSAPP, "whatsapp:256772123456"}
