@@ -398,7 +398,14 @@ def screen(tour):
     yield f"GET /screen/{fraud}/"
     yield f"PUT {fraud}/screen/", {"kinds": ["fraud"]}
     yield f"GET {fraud}/screen/"
+    position = {"sender": "whatsapp:+50938888883", "attachments": [{"latitude": 18.54, "longitude": -72.34}]}
+    yield "POST messages/", [position], tour.intake
+    tour.wait_for(located := f"messages/{tour.answer['results'][0]['id']}/", channel="whatsapp")
+    yield f"GET {located}attachments/1/"
+    yield f"POST {located}attachments/release/"
+    yield f"DELETE {located}attachments/release/"
     yield
+    yield f"POST {located}removals/", {"attachment": 1}
     yield f"DELETE {fraud}/examples/{example}/"
     yield "DELETE screen/old-messages/"
     yield "POST screen/old-messages/"

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
+from ingest.attachments import position_at
 from ingest.intake import Incoming, store
 from ingest.models import Gateway, Message, Outgoing
 from tests.support.gazetteers import geojson, square
@@ -134,7 +135,9 @@ class Furniture:
             Incoming(text=typed(text), sender=f"+2567720001{index:02}", place="W1" if index % 2 else "Delmas")
             for index, text in enumerate(REPORTS)
         ]
-        incoming.append(Incoming(text="No water", sender=typed("Radio"), place=typed("Market")))
+        position = [position_at("0", "0", typed("Behind the school"))]
+        incoming.append(Incoming("No water", typed("Radio"), place=typed("Market"), attachments=position))
+        self.paths.append("/attachments/")
         self.ids = [stored.id for stored in store(Gateway.objects.get(pk=self.gateway), incoming)]
         for days, pk in enumerate(self.ids[5:]):
             Message.objects.filter(pk=pk).update(received_at=timezone.now() - timedelta(days=days))

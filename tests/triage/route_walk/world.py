@@ -6,6 +6,7 @@ from functools import cache, cached_property
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
+from ingest.attachments import position_at
 from ingest.gateways import add_gateway
 from ingest.models import Outgoing
 from triage.accounts.invitations import new_invitation
@@ -129,7 +130,8 @@ class World:
             return self.call(self.worker, "post", path, body)
 
         text = f"urgent help, raped at the water point in Kotido by {MARKER} {PROBE}, she is bleeding"
-        self.secrets = [self.receive(text, sender=number)[0] for number in NUMBERS]
+        self.secrets = self.receive(text, sender=NUMBERS[0], attachments=[position_at("3", "34", MARKER)])
+        self.secrets += [self.receive(text, sender=number)[0] for number in NUMBERS[1:]]
         self.secrets += self.receive(f"{MARKER} {PROBE} has come back", sender=NUMBERS[0])
         assert self.secrets[0] == self.secret
         url = f"messages/{self.secret}"
@@ -195,6 +197,7 @@ class World:
             "outbox/pk": list(Outgoing.objects.filter(in_reply_to=self.secret).values_list("pk", flat=True)),
             "slug": ["abuse", "water"],
             "field": ["camp"],
+            "attachments/number": [1],
             "table": list(TABLES),
             "key": ["abuse"],
             "gateway_id": [self.gateway.pk],
@@ -231,6 +234,7 @@ class World:
             "category": "water",
             "text": PROBE,
             "passage": PROBE,
+            "attachment": 1,
             "assignee": "nobody",
             "user": self.insider.pk,
             "partner": self.agency.pk,
