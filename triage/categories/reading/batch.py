@@ -38,7 +38,7 @@ class Batch:
         stored = [reading.sequence() for reading in self.readings]
         for index, (entry, reading) in enumerate(zip(entries, self.readings, strict=True)):
             entry.corrections = json.dumps(reading.changes) if reading.changes else "[]"
-            entry.fold = _fold_key(reading, entry.message.place)
+            entry.fold = 0 if entry.message.attached else _fold_key(reading, entry.message.place)
             entry.unreadable = False
             if entry.translation:
                 stored[index] = [*stored[index], "", *next(translations).sequence()]
