@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from typing import cast
 
 from django.utils.translation import gettext as _
 
@@ -62,7 +63,7 @@ def propose(user: User, group: Group, written: str) -> Proposal:
         recipients, refusal = len(audience.recipients), audience.why_nobody(user)
         warning = refusal or _over_the_cap(recipients * segments)
     else:
-        recipients = sum(count for _receiver, count in counting_digests.send(Group, group=group))
+        recipients = sum(cast(int, count) for _receiver, count in counting_digests.send(Group, group=group))
         warning = refusal = (
             ""
             if recipients

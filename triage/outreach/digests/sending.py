@@ -106,7 +106,8 @@ class Turn:
         written: DigestText | None = None,
     ) -> bool:
         """False if another worker was first. One claim covers the times missed while the server was down."""
-        if not Digest.objects.select_for_update().filter(pk=digest.pk, due_at=digest.due_at, paused=False):
+        unclaimed = Digest.objects.filter(pk=digest.pk, due_at=digest.due_at, paused=False)
+        if not unclaimed.update(retry_at=None):
             return False
         is_retry = delivery.pk is not None
         waiting = digest.deliveries.filter(state=State.QUEUED)
@@ -118,7 +119,6 @@ class Turn:
         delivery.save()
         Digest.objects.filter(pk=digest.pk).update(
             due_at=digest.due_at if is_retry else next_due_time(digest, self.now),
-            retry_at=None,
             covered_until=written.until if written else digest.covered_until,
             announced_until=written.announced_until if written else digest.announced_until,
         )

@@ -55,7 +55,7 @@ def unsubscribe(request: HttpRequest, token: str) -> HttpResponse:
         address_hash, unsubscribed, language = hash_of(shown.email), shown.unsubscribed, shown.language
     else:
         address_hash = get_object_or_404(OptOut, token=token).address_hash
-        unsubscribed, language = True, translation.get_language()
+        unsubscribed, language = True, translation.get_language_from_request(request)
     if request.method == "POST":
         unsubscribed = "resume" not in request.POST
         set_unsubscribed(address_hash, unsubscribed)

@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from ingest import outbox
 from ingest.models import Gateway, Message, Outgoing, Sender
 from ingest.senders import sender_for
 from tests.support.fake_gateway import Answer
@@ -81,7 +82,8 @@ def test_a_retry_reaches_only_those_who_failed_and_still_want_it_once(outreach, 
     erase_number(None, erased)
     outreach.group.members.remove(sender_for(removed))
     sender_for(unsure).outgoing.update(state="unknown")
-    sender_for(cancelled).outgoing.update(reason="Cancelled.")
+    sender_for(cancelled).outgoing.update(state="queued")
+    outbox.cancel(Outgoing.objects.all())
     for _colleague in range(2):
         assert outreach.retry().json() == outreach.retry().json()
         account = outreach.settle()

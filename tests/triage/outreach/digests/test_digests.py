@@ -145,7 +145,8 @@ def test_the_news_of_an_sms_that_did_not_go_is_in_the_next(fate, subscribe, anno
     Gateway.objects.update(enabled=fate != "no gateway")
     for day in 0, 1:
         send_due(digest.due_at + day * DAY)
-        Outgoing.objects.filter(state="queued").update(state=fate)
+        if fate in Outgoing.State.values:
+            Outgoing.objects.filter(state="queued").update(state=fate)
     Gateway.objects.update(enabled=True)
     Restriction.objects.update(closed=True)
     send_due(digest.due_at + 2 * DAY)

@@ -63,11 +63,12 @@ def test_a_passing_refusal_is_tried_again_at_any_step(mailbox, digest):
     assert list(map(has_the_news, mailbox.messages)) == [True] and states(digest) == ["sent"]
 
 
-def test_a_lasting_refusal_waits_for_a_person_or_the_next_digest(mailbox, digest, api, supervisor):
+def test_a_lasting_refusal_waits_for_a_person_or_the_next_digest(mailbox, digest, api, pages, supervisor):
     mailbox.answers["RCPT"].extend([f"550 No such user {EMAIL}"] * 2)
     assert [send_due(digest.due_at), send_due(digest.due_at + RETRY_AFTER)] == [1, 0]
     account = api(supervisor).get("/api/v1/digests/account/").json()
     assert account["reasons"] == [{"state": "failed", "reason": "The mail server refused it.", "people": 1}]
+    assert 'data-api="/api/v1/digests/retry/"' in pages(supervisor).get("/digests/").text
     api(supervisor).post("/api/v1/digests/retry/")
     assert send_due(digest.due_at) == 1 and not mailbox.answers["RCPT"]
     send_due(digest.due_at + DAY)
