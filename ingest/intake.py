@@ -14,6 +14,7 @@ from ingest.attachments import UNKNOWN, Attached, complete, store_attachments, s
 from ingest.bulk import ids_by, insert_rows
 from ingest.consent import opts_out, set_opted_out
 from ingest.crypto import keyed_hash
+from ingest.languages import language_named
 from ingest.limits import MAX_FIELD_LENGTH, MAX_TEXT_LENGTH
 from ingest.models import Gateway, Message, MessageAddress, random_token
 from ingest.senders import read_address, writers
@@ -38,6 +39,7 @@ class Incoming:
     repeat_key: str = ""  # Stands in for the id in recognising a repeat, and is not stored.
     fields: Mapping[str, str] | None = None  # Such as the sender's age, as it was written.
     translation: str = ""
+    language: str = ""  # As it was written. One that we cannot read is detected instead.
     attachments: Sequence[Attached] = ()
     opts_out: bool | None = None  # If the gateway itself took it for a STOP or a START.
     is_late: bool = False  # We fetched it, so newer messages may have come before it.
@@ -54,6 +56,7 @@ class Extras(NamedTuple):
     received_at: datetime
     fields: Mapping[str, str]
     translation: str
+    language: str
 
 
 class Row(NamedTuple):
@@ -134,11 +137,17 @@ def save_drafts(drafts: Sequence[Draft]) -> list[Stored]:
         for (address, row, _, item, attachments), message in zip(drafts, stored, strict=True):
             if attachments and not message.is_new:
                 complete(message.id, attachments)
+<<<<<<< Updated upstream
             fields = item.fields or {}
             if address.scheme in CHANNELS and row.source == Message.Source.GATEWAY:
                 fields = {"channel": address.scheme, **fields}
             if fields or item.translation:
                 extras.append(Extras(*message, row.received_at, fields, storable(item.translation)))
+=======
+            if item.fields or item.translation or item.language:
+                translation, language = storable(item.translation), language_named(item.language)
+                extras.append(Extras(*message, row.received_at, item.fields or {}, translation, language))
+>>>>>>> Stashed changes
         if extras:
             extras_arrived.send(Message, extras=extras)
     return stored

@@ -45,6 +45,7 @@ def read_message(item: Any) -> Incoming:
         fields["place"],
         fields=fields.written("fields") if "fields" in item else None,
         translation=fields["translation"].strip() if "translation" in item else "",
+        language=language if isinstance(language := item.get("language"), str) else "",
         attachments=attachments,
     )
     if len(text) > MAX_TEXT_LENGTH:

@@ -154,6 +154,20 @@ class State(models.IntegerChoices):
     ERASED = 4, _("Erased")
 
 
+class LanguageSource(models.IntegerChoices):
+    DETECTED = 0
+    ASSUMED = 1  # The text says too little, so it follows its sender's other messages.
+    GIVEN = 2  # by staff, the API or a file, and never overwritten
+
+
+class LanguageSweep(Singleton):
+    """How far stored messages have had their language detected again, since `basis` last changed."""
+
+    basis = models.CharField(max_length=300, blank=True)
+    done_id = models.BigIntegerField(default=0)
+    last_id = models.BigIntegerField(default=0)
+
+
 class Entry(models.Model):
     """What triage knows of a message. Staff see a message only once it has one."""
 
@@ -170,6 +184,7 @@ class Entry(models.Model):
     urgent = models.BooleanField(default=False)
     urgent_marked = models.BooleanField(null=True)  # a person's mark, which `urgent` then follows
     language = models.CharField(max_length=8, blank=True)
+    language_source = models.PositiveSmallIntegerField(default=LanguageSource.DETECTED.value)
     case = models.BigIntegerField(null=True)  # the id of its case, which the inbox keeps
     unread = models.BooleanField(default=False)  # by the owner of that case
 
@@ -179,6 +194,11 @@ class Entry(models.Model):
             models.Index(fields=["message"], condition=models.Q(unreadable=True), name="entry_unreadable"),
             models.Index(
                 fields=["message"], condition=models.Q(urgent_marked__isnull=False), name="entry_marked"
+            ),
+            models.Index(
+                fields=["language"],
+                condition=models.Q(language_source=LanguageSource.GIVEN.value),
+                name="entry_language_given",
             ),
         ]
 

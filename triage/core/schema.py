@@ -27,6 +27,7 @@ MESSAGE = {
             "description": "Values by the name of their field. One that cannot be read is left out.",
         },
         "translation": {"type": "string", "nullable": True, "maxLength": MAX_TEXT_LENGTH},
+        "language": {"type": "string", "nullable": True, "description": "Without it, it is detected."},
     },
 }
 STORED = {"type": "object", "properties": {"id": {"type": "integer"}, "is_new": {"type": "boolean"}}}

@@ -26,6 +26,7 @@ COLUMNS = {
     "place": np.int32,
     "case": np.int32,
     "fold": np.int64,
+    "language": np.uint16,
     "state": np.uint8,
     "urgency": np.float32,
     "urgent": np.bool_,
@@ -46,6 +47,7 @@ class Matrix:
     place: NDArray[np.int32]
     case: NDArray[np.int32]
     fold: NDArray[np.int64]
+    language: NDArray[np.uint16]  # from `language_number`
     state: NDArray[np.uint8]
     urgency: NDArray[np.float32]
     urgent: Mask

@@ -11,6 +11,7 @@ from django.db.models import Q, TextField
 from django.db.models.functions import Cast
 from numpy.typing import NDArray
 
+from lexicons.languages import language_number
 from triage.categories.matrix.arrays import COLUMNS
 from triage.categories.matrix.category_sets import CategorySets, Group, Positions
 from triage.categories.models import Answer, Coding, Entry, Verdict, deciding_holds
@@ -24,6 +25,7 @@ ENTRY_FIELDS = {
     "place": "place_id",
     "case": "case",
     "fold": "fold",
+    "language": "language",
     "state": "state",
     "urgency": "urgency",
     "urgent": "urgent",
@@ -64,6 +66,7 @@ def _chunk_of(entries: list[tuple[Any, ...]]) -> Chunk:
     fields: dict[str, Any] = dict(zip(ENTRY_FIELDS, zip(*entries, strict=True), strict=True))
     words = [bytes(blob) for blob in fields.pop("words")]
     fields["received"] = [moment.timestamp() // 1 for moment in fields["received"]]
+    fields["language"] = [*map(language_number, fields["language"])]
     message_ids = fields["message_id"]
     # A range may bring a few rows too many, but is far quicker to ask for than a long list.
     first, last = min(message_ids), max(message_ids)
