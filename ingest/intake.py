@@ -137,17 +137,12 @@ def save_drafts(drafts: Sequence[Draft]) -> list[Stored]:
         for (address, row, _, item, attachments), message in zip(drafts, stored, strict=True):
             if attachments and not message.is_new:
                 complete(message.id, attachments)
-<<<<<<< Updated upstream
             fields = item.fields or {}
             if address.scheme in CHANNELS and row.source == Message.Source.GATEWAY:
                 fields = {"channel": address.scheme, **fields}
-            if fields or item.translation:
-                extras.append(Extras(*message, row.received_at, fields, storable(item.translation)))
-=======
-            if item.fields or item.translation or item.language:
+            if fields or item.translation or item.language:
                 translation, language = storable(item.translation), language_named(item.language)
-                extras.append(Extras(*message, row.received_at, item.fields or {}, translation, language))
->>>>>>> Stashed changes
+                extras.append(Extras(*message, row.received_at, fields, translation, language))
         if extras:
             extras_arrived.send(Message, extras=extras)
     return stored
