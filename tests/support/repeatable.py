@@ -14,6 +14,7 @@ from django.utils import timezone, translation
 from ingest import gateways, journal, refusals, regional
 from triage.categories import jobs
 from triage.categories.learning import scores, search
+from triage.categories.reading import message_language
 from triage.categories.screen import screening
 from triage.detection.alerts import scoring
 
@@ -81,3 +82,4 @@ def fresh_process():
         memory.clear()
     for cached in (scoring._model, screening._stored_screen, scores._stored_model, search._usage):
         cached.cache_clear()
+    message_language.detector_for.cache_clear()

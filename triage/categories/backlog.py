@@ -8,6 +8,7 @@ from django.utils import timezone
 from ingest.models import Message
 from triage.categories.models import Category, Ledger, Rereading
 from triage.categories.reading.languages import languages_have_changed
+from triage.categories.reading.message_language import sweep_is_due
 from triage.categories.reading.rereading import usage_is_due
 from triage.categories.screen.sweeps import pending_sweeps
 from triage.core.failures import failures
@@ -61,5 +62,6 @@ def pending_count() -> int:
     """Counted in the order that work flows, so that it is never 0 between two stages."""
     count = new_messages().count()
     ledger = Ledger.load()
-    count += languages_have_changed(ledger) + usage_is_due(ledger) + pending_sweeps().count()
+    count += languages_have_changed(ledger) + sweep_is_due(ledger)
+    count += usage_is_due(ledger) + pending_sweeps().count()
     return count + Rereading.objects.count() + stale_categories(ledger).count()

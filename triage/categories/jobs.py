@@ -15,7 +15,7 @@ from triage.categories.learning.scores import rankers_for
 from triage.categories.learning.summaries import prepare_panels
 from triage.categories.matrix.cache import current_matrix
 from triage.categories.models import Category, Ledger, Rereading
-from triage.categories.reading import rereading
+from triage.categories.reading import message_language, rereading
 from triage.categories.reading.languages import follow_languages
 from triage.categories.reading.spelling import normaliser_at
 from triage.categories.screen import screening, sweeps
@@ -85,6 +85,12 @@ def reread() -> int:
     return 0 if _is_flooded() else rereading.reread_step()
 
 
+# This worker has the detector loaded already.
+@job(Queue.FAST, every=2)
+def sweep_languages() -> int:
+    return 0 if _is_flooded() else message_language.sweep_step()
+
+
 @job(Queue.SLOW, every=1)
 def follow_vocabulary() -> int:
     if rereading.usage_is_due(Ledger.load()) and not _is_flooded():
@@ -95,8 +101,10 @@ def follow_vocabulary() -> int:
 
 @job(Queue.FAST, every=2)
 def warm_normaliser() -> None:
-    """Spares the first message after a start from waiting for the dictionaries."""
-    normaliser_at(Ledger.load()).read(["a misspeled word"])
+    """Spares the first message after a start from waiting for the dictionaries and the language detector."""
+    ledger = Ledger.load()
+    normaliser_at(ledger).read(["a misspeled word"])
+    message_language.detector_for(message_language.Basis.at(ledger))
 
 
 @job(Queue.SLOW, every=2)

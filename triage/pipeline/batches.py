@@ -14,7 +14,7 @@ from ranking.encoder import encoder_stamp
 from triage.categories.access.restrictions import restrict
 from triage.categories.backlog import BATCH_SIZE
 from triage.categories.matrix.ledger import changing
-from triage.categories.models import Category, Cause, Entry, Ledger
+from triage.categories.models import Category, Cause, Entry, LanguageSource, Ledger
 from triage.categories.reading.batch import Batch, save_entries
 from triage.categories.reading.spelling import normaliser_at
 from triage.pipeline.models import WaitingTranslation
@@ -70,12 +70,18 @@ def _read_and_save(messages: list[Message]) -> None:
 
 def _entries_for(messages: list[Message]) -> list[Entry]:
     """Each has the translation that came with its message, so that every step reads both."""
-    translations = dict(pairs(WaitingTranslation, "message_id", "text", [message.pk for message in messages]))
-    return [Entry(message=message, translation=translations.get(message.pk, "")) for message in messages]
+    entries = {message.pk: Entry(message=message) for message in messages}
+    waiting = WaitingTranslation.objects.filter(message__in=list(entries))
+    for pk, translation, language in waiting.values_list("message", "text", "language"):
+        entries[pk].translation = translation
+        if language:
+            entries[pk].language, entries[pk].language_source = language, LanguageSource.GIVEN.value
+    return list(entries.values())
 
 
 def _drop_translations(saved: Sequence[Entry]) -> None:
-    if message_ids := [entry.pk for entry in saved if entry.translation]:
+    given = LanguageSource.GIVEN.value
+    if message_ids := [entry.pk for entry in saved if entry.translation or entry.language_source == given]:
         WaitingTranslation.objects.filter(message__in=message_ids).delete()
 
 

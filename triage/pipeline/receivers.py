@@ -12,8 +12,9 @@ from triage.pipeline.models import WaitingTranslation
 @receiver(extras_arrived)
 def keep_translations(extras: Sequence[Extras], **_: Any) -> None:
     """A repeat's translation is left out, since its message may have been screened without it."""
-    if rows := [(each.message_id, each.translation) for each in extras if each.is_new and each.translation]:
-        insert_rows(WaitingTranslation, ["message_id", "text"], rows)
+    new = [each for each in extras if each.is_new and (each.translation or each.language)]
+    rows = [(each.message_id, each.translation, each.language) for each in new]
+    insert_rows(WaitingTranslation, ["message_id", "text", "language"], rows)
 
 
 @receiver(forgetting)

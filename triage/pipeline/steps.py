@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from triage.categories.reading import holding
 from triage.categories.reading.batch import Batch
+from triage.categories.reading.message_language import assume_languages, detect_languages
 from triage.desk.inbox.cases.follow_ups import join_cases
 from triage.desk.inbox.spam import set_blocked_senders_aside
 from triage.desk.replies.acknowledgements import owe_acknowledgements
@@ -23,6 +24,7 @@ def save(batch: Batch) -> None:
 
 
 STEPS: list[Step] = [
+    detect_languages,
     place_new,
     scoring.score_urgency,
     holding.screen,
@@ -32,6 +34,7 @@ STEPS: list[Step] = [
     holding.hold_findings,
     holding.hold_by_models,
     holding.hold_follow_ups,
+    assume_languages,
     join_cases,
     raising.alert_on_new,
     acknowledging.take_answers,

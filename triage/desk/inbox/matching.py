@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.functional import cached_property
 
+from lexicons.languages import language_codes, language_number
 from triage.accounts.models import User
 from triage.categories.access.restrictions import unreviewed_holds
 from triage.categories.access.visibility import (
@@ -117,7 +118,7 @@ class Matching:
         if filters.assignee:
             mask &= self._assignee_rows(filters.assignee)
         if filters.language:
-            mask &= self._rows_of(Entry.objects.filter(language=filters.language))
+            mask &= matrix.language == language_number(*language_codes([filters.language]))
         if filters.partner:
             mask &= self._partner_rows(filters.partner)
         if filters.field:

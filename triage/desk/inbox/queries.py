@@ -23,7 +23,7 @@ class FilterSerializer(serializers.Serializer):
     place = IdField(required=False)
     gateway = IdField(required=False)
     assignee = serializers.RegexField(ASSIGNEE, required=False)
-    language = serializers.RegexField(r"^[a-z]{2,3}$", required=False)
+    language = serializers.RegexField(r"^[a-z]{2,3}$", required=False, help_text="`und` is unknown.")
     partner = IdField(required=False, help_text="Only what this partner agency has.")
     field = FieldFilterField(required=False, max_length=1000, help_text="Such as sex:F,age:12-17.")
     sender_of = IdField(required=False, help_text="Only what the sender of this message wrote.")

@@ -3,11 +3,13 @@
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
+from ingest.languages import language_name
 from lexicons.errors import InputError
+from lexicons.languages import UNKNOWN, language_codes
 from triage.accounts.models import User
 from triage.accounts.requests import ApiRequest
 from triage.categories.access.visibility import memberships, visible_message, with_slug, worked_category
-from triage.categories.matrix.ledger import changing, touch
+from triage.categories.matrix.ledger import changing
 from triage.categories.models import Category
 from triage.core.abilities import Can
 from triage.core.api import Data, endpoint
@@ -17,7 +19,7 @@ from triage.desk.inbox.actions import perform
 from triage.desk.inbox.cases.rules import route
 from triage.desk.inbox.conflicts import Terms, check_fresh, require_visible
 from triage.desk.inbox.history import RecentActions
-from triage.desk.inbox.languages import language_name
+from triage.desk.inbox.languages import give_language
 from triage.desk.inbox.models import Decision, Event
 from triage.desk.inbox.queries import FilterSerializer, filters_of
 from triage.desk.inbox.selection import Selection
@@ -83,6 +85,9 @@ class LanguageSerializer(WriteSerializer):
     language = serializers.RegexField(
         r"^[a-z]{2,3}$", allow_blank=True, help_text="Empty if it is not known."
     )
+
+    def validate_language(self, written: str) -> str:
+        return "" if written == UNKNOWN else "".join(language_codes([written]))
 
 
 class ClaimSerializer(serializers.Serializer):
@@ -157,14 +162,14 @@ def undo(request: ApiRequest, data: Data, key: str) -> None:
 
 @endpoint(Can.DECIDE, takes=LanguageSerializer)
 def set_language(request: ApiRequest, data: Data, pk: int) -> None:
-    """Say which language a message is in. Templates and assignment rules follow it."""
+    """Say which language a message is in. Detection never changes it, and templates and rules follow it."""
     with changing():
         require_visible(request.user, [pk])
         name = language_name(data["language"]) or "—"
         check_fresh(request.user, terms_of(data, [pk]), Event.Kind.LANGUAGE, name)
-        touch([pk], language=data["language"])
+        changed = give_language(visible_message(request.user, pk), data["language"])
         timeline.record(request.user, [pk], Event.Kind.LANGUAGE, text=name)
-        route([pk])
+        route(changed)
 
 
 @endpoint(Can.DECIDE, takes=ClaimSerializer)

@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from django.db.models import prefetch_related_objects
 
+from ingest.languages import message_languages
 from ingest.models import Message
 from lexicons.words import split_words
 from triage.accounts.models import User
@@ -40,6 +41,9 @@ def likeliest_templates(user: User, message: Message, language: str) -> list[Rep
     for template in templates:
         language_words[template.language].update(split_words(template.text))
 
+    # A line of one language gives it to every message, whatever the message says.
+    is_told = bool(language) and message_languages() != [language]
+
     def relevance(template: ReplyTemplate) -> float:
         fit = 0.25
         if template.category:
@@ -47,7 +51,7 @@ def likeliest_templates(user: User, message: Message, language: str) -> list[Rep
             answer = answers.get(template.category.pk)
             is_likely = template.category in above or (answer is None and bool(keywords & words))
             fit = 1 if answer == Answer.YES else 0.75 * is_likely
-        if language:
+        if is_told:
             understood = float(language == template.language or language in template.translations)
         else:
             understood = len(words & language_words[template.language]) / max(len(words), 1)

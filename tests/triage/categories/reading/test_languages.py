@@ -14,7 +14,7 @@ def test_a_change_is_pending_from_the_start_to_the_end(make_category, receive, w
     make_category("food", "manger")
     receive("nous mangerons demain")
     store_settings(languages=["fr"])
-    for step in (jobs.follow_vocabulary, jobs.reread, jobs.refit):
+    for step in (jobs.follow_vocabulary, jobs.reread, jobs.refit, jobs.sweep_languages):
         assert pending_count() > 0
         step()
     assert pending_count() == 0

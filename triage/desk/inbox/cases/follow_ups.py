@@ -9,8 +9,9 @@ from ingest.models import Message
 from triage.categories.access.restrictions import restrict
 from triage.categories.access.visibility import holders_of
 from triage.categories.matrix.ledger import changing, touch
-from triage.categories.models import Category, Cause, Entry, State
+from triage.categories.models import Category, Cause, Entry, LanguageSource, State
 from triage.categories.reading.batch import Batch
+from triage.categories.reading.message_language import telling_entries
 from triage.desk.inbox.cases.grouping import WEEK, Member, Thread, possible_follow_ups, threads_of, tidy
 from triage.desk.inbox.cases.needs import reopen
 from triage.desk.inbox.cases.rules import route
@@ -65,10 +66,14 @@ def _likeliest(message: Member, threads: list[Thread]) -> Thread:
 
 
 def _join(message: Member, thread: Thread) -> None:
-    languages = Entry.objects.filter(Q(case=thread.case.pk) | Q(pk=message.id)).exclude(language="")
-    language = languages.order_by("pk").values_list("language", flat=True).last()
-    touch([message.id], case=thread.case.pk, unread=True, language=language or "")
+    earlier = telling_entries().filter(case=thread.case.pk).order_by("pk")
+    known, own = list(earlier.values_list("language", flat=True)), Entry.objects.filter(pk=message.id)
+    if known:  # The messages of a restricted case tell their language only to each other.
+        own.filter(language_source=LanguageSource.ASSUMED).update(language=known[-1])
+    touch([message.id], case=thread.case.pk, unread=True)
     record(None, [message.id], Event.Kind.FOLLOW_UP)
     if thread.case.resolved_at:
         reopen(thread.case)
     tidy([message.id])
+    if telling_entries().filter(pk=message.id).exclude(language__in=known).exists():
+        route([message.id])
