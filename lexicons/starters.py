@@ -10,10 +10,10 @@ from lexicons.keywords import Keyword
 from lexicons.languages import language_codes
 from lexicons.screening import KINDS
 
-STARTER_LANGUAGES = ("en", "fr", "es", "ar", "sw")
+_FOLDER = Path(__file__).parent / "data" / "starters"
+STARTER_LANGUAGES = ("en", *sorted({file.stem for file in _FOLDER.glob("*.csv")} - {"en"}))
 FEEDBACK_PARENT = "Feedback type"
 _KINDS_BY_NAME = {name: kind for kind, name in KINDS.items()}
-_FOLDER = Path(__file__).parent / "data" / "starters"
 
 
 @dataclass(frozen=True)

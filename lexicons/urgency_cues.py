@@ -10,7 +10,8 @@ from pathlib import Path
 from lexicons.cue_finder import CueFinder, cues_in, read_cue_file
 from lexicons.stems import Stemmer
 
-CUE_LANGUAGES = ("en", "fr", "es", "ar", "sw", "ht")
+_FOLDER = Path(__file__).parent / "data" / "urgency"
+CUE_LANGUAGES = tuple(sorted(file.stem for file in _FOLDER.glob("*.txt")))
 
 # What one cue of each group adds to the log-odds, before anything is learnt.
 GROUPS = {
@@ -62,7 +63,6 @@ GROUPS = {
     "musing": -0.5,
 }
 ALWAYS_URGENT = ("self_harm", "sexual_violence", "child_alone")
-_FOLDER = Path(__file__).parent / "data" / "urgency"
 
 
 def read_cues(language: str) -> dict[str, list[str]]:

@@ -8,7 +8,7 @@ STARTERS = starter_lists()
 
 
 def strong_hits(texts, starter, language):
-    spans = match_spans(texts, [[]] * len(texts), starter.keywords[language], Stemmer([language]))
+    spans = match_spans(texts, [[]] * len(texts), starter.keywords[language], Stemmer(["en", language]))
     return [any(keyword.strength == "strong" for _, _, keyword in hits) for hits in spans]
 
 
@@ -39,6 +39,21 @@ def test_every_list_has_strong_keywords_that_no_exclusion_cancels(language):
         ("ar", "تعرضت للاغتصاب", ["Abuse"]),
         ("sw", "watoto wana njaa", []),
         ("sw", "nataka kujiua", ["Self-harm"]),
+        ("ht", "van an fò, vòlè pran tant nou, lapli ap bat timoun yo", []),
+        ("ht", "yo vyole dwa nou, nou pa vle mouri", []),
+        ("ht", "yo fè kadejak sou yon tifi", ["Abuse"]),
+        ("pt", "não quero morrer de fome, a lei foi violada", []),
+        ("pt", "a minha filha foi estuprada", ["Abuse"]),
+        ("so", "carruurta way gaajoonayaan", []),
+        ("so", "waxay naga rabaan laaluush", ["Fraud"]),
+        ("ha", "yara suna jin yunwa", []),
+        ("ha", "an yi mata fyade", ["Abuse"]),
+        ("am", "ልጆቹ ምግብ የላቸውም", []),
+        ("am", "ራሴን ማጥፋት እፈልጋለሁ", ["Self-harm"]),
+        ("uk", "я не хочу померти тут, діти голодні", []),
+        ("uk", "її зґвалтували", ["Abuse"]),
+        ("lg", "abaana tebalina mmere", []),
+        ("lg", "omusomesa akuba abayizi", ["Violence against children"]),
     ],
 )
 def test_restricting_lists_take_only_what_is_theirs(language, text, names):

@@ -71,6 +71,27 @@ def test_cues_tell_the_stage_of_an_event_and_talk_about_it(group, text):
     assert group in groups_in(text)
 
 
+@pytest.mark.parametrize(
+    ("text", "groups"),
+    [
+        ("há pessoas soterradas", {"trapped"}),
+        ("as crianças ficaram sozinhas", {"child_alone"}),
+        ("tenho crianças e estou sozinha", set()),
+        ("gabadha waa la kufsaday", {"sexual_violence"}),
+        ("ma rabo inaan dhinto", set()),
+        ("jaririn ba ya numfashi", {"life"}),
+        ("bisa ga labarin, tufa ta zo", set()),
+        ("ቤቱ እየተቃጠለ ነው ድረሱልን", {"threat", "rescue"}),
+        ("люди під завалами", {"trapped"}),
+        ("у мене дитина, я сама", set()),
+        ("не хочу жити в гуртожитку", set()),
+        ("njagala kwetta", {"self_harm"}),
+    ],
+)
+def test_grave_cues_are_found_in_many_languages_and_leave_their_look_alikes(text, groups):
+    assert {group for group in groups_in(text) if GROUPS[group] > 2} == groups
+
+
 def test_a_gap_spans_neither_two_messages_nor_the_two_readings_of_one():
     finder = urgency_finder([("life", "baby ... alone")])
     assert not finder.counts(corpus_of("my baby", "alone at last")).any()
