@@ -13,16 +13,16 @@ from typing import NamedTuple
 
 from ingest.tables.dates import DateOrder, orders_shown, parse_date
 from ingest.tables.formats import SPREADSHEET_SIGNATURES, encoding_of
-from ingest.tables.limits import MAX_ROWS, MEGABYTE
+from ingest.tables.limits import MAX_ROWS, MEGABYTE, too_many_bytes
 from ingest.tables.reader import Source, Upload, load_file, read_table
 from ingest.tables.table import Table
 from ingest.tables.values import quoted, tidy_name
 from lexicons.errors import InputError
+from lexicons.translation import gettext as _
 
 MAX_EXPORT_BYTES = 50 * MEGABYTE
 MAX_CHATS = 5000
 SECONDS_A_DAY = 86_400
-TOO_LONG = "a chat may have {:,} lines at most; split it"
 BEFORE_NOON = r"a\.? ?m\.?|ص|vorm\.|öö|上午|凌晨|早上|清晨|午前|오전|da manhã|da madrugada"
 AFTER_NOON = r"p\.? ?m\.?|م|nachm\.|ös|下午|中午|傍晚|晚上|午後|오후|da tarde|da noite"
 HALF = f"{BEFORE_NOON}|{AFTER_NOON}"
@@ -64,8 +64,12 @@ def read_chats(source: Source, max_lines: int = MAX_ROWS) -> dict[str, list[Chat
         raise InputError(f"{upload.name}: {error}.") from None
     table = read_table(upload, ("speaker", "text"), ("id", "time", "reply_to", "chat"))
     if max(Counter(table.column("chat")).values(), default=0) > max_lines:
-        raise InputError(f"{upload.name}: {TOO_LONG.format(max_lines)}.")
+        raise InputError(f"{upload.name}: {_too_long(max_lines)}.")
     return _table_chats(table)
+
+
+def _too_long(max_lines: int) -> InputError:
+    return InputError(_("a chat may have %s lines at most; split it") % f"{max_lines:,}")
 
 
 def _table_chats(table: Table) -> dict[str, list[ChatLine]]:
@@ -74,10 +78,10 @@ def _table_chats(table: Table) -> dict[str, list[ChatLine]]:
     for index, (row, id_, seconds) in enumerate(zip(table, table.ids(), table.seconds("time"), strict=True)):
         lines = chats.setdefault(row["chat"], {})
         if len(chats) > MAX_CHATS:
-            raise table.error(index, f"there are more than {MAX_CHATS:,} chats; split the file")
+            raise table.error(index, _("there are more than %s chats; split the file") % f"{MAX_CHATS:,}")
         line = ChatLine(id_, speakers[row["speaker"]], row["text"], seconds, tuple(row["reply_to"].split()))
         if lines.setdefault(id_, line) != line:
-            raise table.error(index, f"id {quoted(id_)} is used by an earlier line of the same chat")
+            raise table.error(index, _("id %s is used by an earlier line of the same chat") % quoted(id_))
     return {name: _oldest_first(list(lines.values())) for name, lines in chats.items()}
 
 
@@ -104,11 +108,11 @@ def _whatsapp_text(upload: Upload) -> str | None:
     if not STAMP.match(opening):
         if UNKNOWN_STAMP.match(opening) and upload.name.lower().endswith((".txt", ".zip")):
             raise InputError(
-                "its dates are in a form that we cannot read; export it with the phone in English"
+                _("its dates are in a form that we cannot read; export it with the phone in English")
             )
         return None
     if len(data) > MAX_EXPORT_BYTES:
-        raise InputError(f"it is over {MAX_EXPORT_BYTES // MEGABYTE} MB; split it")
+        raise too_many_bytes(MAX_EXPORT_BYTES)
     return data.decode(encoding)
 
 
@@ -118,13 +122,15 @@ def _unpack(data: bytes) -> bytes:
             texts = [name for name in archive.namelist() if name.endswith(".txt") and "__MACOSX" not in name]
             chats = [name for name in texts if name.endswith("_chat.txt") or "WhatsApp" in name] or texts
             if len(chats) != 1:
-                raise InputError("it should hold one exported chat; unpack it and give the chat's .txt file")
+                raise InputError(
+                    _("it should hold one exported chat; unpack it and give the chat's .txt file")
+                )
             with archive.open(chats[0]) as file:
                 text = file.read(MAX_EXPORT_BYTES + 1)
     except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
-        raise InputError("it is damaged or has a password; export the chat again") from None
+        raise InputError(_("it is damaged or has a password; export the chat again")) from None
     if len(text) > MAX_EXPORT_BYTES:
-        raise InputError(f"its chat is over {MAX_EXPORT_BYTES // MEGABYTE} MB; split it")
+        raise InputError(_("its chat is over %d MB; split it") % (MAX_EXPORT_BYTES // MEGABYTE))
     return text
 
 
@@ -157,7 +163,7 @@ def _read_whatsapp(text: str, max_lines: int) -> list[ChatLine]:
         body.append(said)
         messages.append((_moment(stamp), speaker[1], body))
         if len(messages) > max_lines:
-            raise InputError(TOO_LONG.format(max_lines))
+            raise _too_long(max_lines)
     times = _seconds([moment for moment, _, _ in messages])
     return [
         ChatLine(str(number), name, NO_WORDS.sub("", "\n".join(parts).strip()).strip(), seconds, ())
