@@ -78,7 +78,7 @@ class Row(NamedTuple):
 class Draft(NamedTuple):
     address: Address
     row: Row
-    old_fingerprint: str  # Its fingerprint under an old form of its address. It is usually empty.
+    old_fingerprint: str  # The one that an older release gave it, if that is another.
     incoming: Incoming
     attachments: Sequence[Attached]
 
@@ -101,8 +101,9 @@ def draft(gateway: Gateway | None, incoming: Sequence[Incoming], source: str = "
         # Nobody can send an empty message in a chat app, so something else came.
         is_bare = not item.text and address.scheme in CHANNELS
         attachments = item.attachments or ((UNKNOWN,) if is_bare else ())
+        words = item.text.strip()  # A file's cell has no spaces at its ends.
         row = Row(
-            keyed_hash(str(gateway_id), key, address.number, item.text) if key else random_token(),
+            keyed_hash(str(gateway_id), key, address.number, words) if key else random_token(),
             gateway_id,
             source,
             storable(item.text[:MAX_TEXT_LENGTH]),
@@ -114,7 +115,8 @@ def draft(gateway: Gateway | None, incoming: Sequence[Incoming], source: str = "
             item.partial or len(item.text) > MAX_TEXT_LENGTH,
             summary_of(attachments),
         )
-        old = key and address.old_form and keyed_hash(str(gateway_id), key, address.old_form, item.text)
+        was = address.old_form or (address.number if words != item.text else None)
+        old = keyed_hash(str(gateway_id), key, was, item.text) if key and was is not None else ""
         drafts.append(Draft(address, row, old, item, attachments))
     return drafts
 

@@ -3,6 +3,7 @@
 A run is first planned, as a `RetentionRun`, and then carried out in turns. It is logged when it ends.
 """
 
+from collections.abc import Collection
 from datetime import date, datetime, time, timedelta
 from math import inf
 from typing import Any
@@ -188,7 +189,7 @@ def _delete_the_rest(retention: Retention, day: date) -> int:
             texts = texts.filter(~Exists(case))
         count += _delete_some(texts)
     if retention.message_days or retention.restricted_days:
-        count += _forget_idle_senders()
+        count += forget_idle_senders()
     if count:
         purge_later()
     return count
@@ -204,9 +205,9 @@ def _delete_some(rows: QuerySet) -> int:
     return sum(batch.delete()[1].get(rows.model._meta.label, 0) for batch in _batches(rows))
 
 
-def _forget_idle_senders() -> int:
+def forget_idle_senders(among: Collection[int] | None = None) -> int:
     """Those with no message, text, subscription or other use left."""
-    idle = senders_with_addresses()
+    idle = senders_with_addresses() if among is None else senders_with_addresses().filter(pk__in=among)
     for key in keys_to(Sender, besides=[Acknowledgement, Bar, *IDENTITY_MODELS]):
         idle = idle.filter(~Exists(key.model._base_manager.filter(**{key.name: OuterRef("pk")})))
     count = 0
