@@ -1,4 +1,4 @@
-"""Translates text in code that runs with or without Django. Until an application says how, it stays English."""
+"""Translates text in code that runs with or without Django. Without Django, it stays English."""
 
 from collections.abc import Callable
 

@@ -12,7 +12,9 @@ from itertools import chain
 from typing import Any, TextIO
 
 from ingest.tables import limits
+from ingest.tables.xml_records import xml_records
 from lexicons.errors import InputError
+from lexicons.translation import gettext as _
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # Best first.
 GARBLED = 0.8  # Arabic, Cyrillic or Chinese bytes read as Windows-1252 score above this.
@@ -20,6 +22,7 @@ SPREADSHEET_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # XLSX and ODS; X
 WHOLE_LINE = "\x1f"  # A separator that no file uses, so a one-column file keeps its commas.
 SEPARATORS = (WHOLE_LINE, ",", ";", "\t", "|")
 JSON_START = re.compile(r'\s*(\[\s*)?\{\s*"')
+XML_START = re.compile(rb"(\xef\xbb\xbf)?\s*<(\?xml|(all)?sms)")
 # Numbers stay as written, so that a long id keeps all its digits.
 JSON_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
 BLOCK_LENGTH = 16_384
@@ -29,32 +32,35 @@ Rows = Iterator[list[str]]
 
 @dataclass(frozen=True)
 class Sheet:
-    """`layouts` are the ways in which it might be cut into cells; the header decides between them."""
+    """`readings` are the ways in which it might be cut into cells; the header decides between them."""
 
-    layouts: list[Callable[[], Rows]]
+    readings: list[Callable[[], Rows]]
     name: str = ""
     first_row_number: int = 1
     line_count: int = 0  # Of separated text. The other formats check their size as they are opened.
+    is_hidden: bool = False
 
 
 def open_sheets(data: bytes) -> list[Sheet]:
     if data.startswith(SPREADSHEET_SIGNATURES):
         from ingest.tables.spreadsheets import read_workbook
 
-        return [Sheet([rows], name) for name, rows in read_workbook(data)]
+        return [Sheet([rows], name, is_hidden=is_hidden) for name, is_hidden, rows in read_workbook(data)]
+    if XML_START.match(data):
+        return [_sheet_of_records(partial(xml_records, data))]
 
     open_text = partial(_open_text, data, encoding_of(data))
     json_start = JSON_START.match(open_text().read(200))
     if json_start and json_start[1]:
         if len(data) > limits.MAX_JSON_LIST_BYTES:
-            raise InputError("it is too large for a JSON list; save it as JSON Lines")
-        return [_json_sheet(_parse_json(open_text().read(), 1).__iter__)]
+            raise InputError(_("it is too large for a JSON list; save it as JSON Lines"))
+        return [_sheet_of_records(_parse_json(open_text().read(), 1).__iter__)]
     line_count = data.count(b"\n") or data.count(b"\r")
     if json_start:
         limits.check_size(line_count, 1)
-        return [_json_sheet(partial(_json_lines, open_text))]
-    layouts: list[Callable[[], Rows]] = [partial(_separated_rows, open_text, mark) for mark in SEPARATORS]
-    return [Sheet(layouts, line_count=line_count)]
+        return [_sheet_of_records(partial(_json_lines, open_text))]
+    readings: list[Callable[[], Rows]] = [partial(_separated_rows, open_text, mark) for mark in SEPARATORS]
+    return [Sheet(readings, line_count=line_count)]
 
 
 def encoding_of(data: bytes) -> str:
@@ -64,7 +70,7 @@ def encoding_of(data: bytes) -> str:
     matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
     match = min(matches, key=lambda match: ENCODINGS.index(match.encoding), default=None)
     if match is None or (match.encoding == "cp1252" and match.chaos > GARBLED) or b"\0" in data[:2]:
-        raise InputError("it is not a spreadsheet, nor text that can be read; save it as “CSV UTF-8”")
+        raise InputError(_("it is not a spreadsheet, nor text that can be read; save it as “CSV UTF-8”"))
     return "utf_8_sig" if match.encoding == "utf_8" else match.encoding
 
 
@@ -98,16 +104,18 @@ def _separated_rows(open_text: Callable[[], TextIO], separator: str) -> Rows:
                 lines_done = reader.line_num
                 yield cells
                 if len(cells) > limits.MAX_COLUMNS:  # Afterwards, so that such a header is still found.
-                    raise InputError(f"line {lines_done} has more than {limits.MAX_COLUMNS} columns")
+                    facts = {"line": lines_done, "most": limits.MAX_COLUMNS}
+                    raise InputError(_("line %(line)d has more than %(most)d columns") % facts)
             return
         except csv.Error as error:
             lines_done += 1
             if reader.line_num > lines_done or "end of data" in str(error):
-                raise InputError(f'line {lines_done} opens a quote (") that is never closed') from None
+                raise InputError(_('line %d opens a quote (") that is never closed') % lines_done) from None
             line = next(line for number, line in lines_again if number == lines_done)
             if len(line) > csv.field_size_limit():
                 raise InputError(
-                    f"line {lines_done} has a cell of more than {csv.field_size_limit():,} characters"
+                    _("line %(line)d has a cell of more than %(most)s characters")
+                    % {"line": lines_done, "most": f"{csv.field_size_limit():,}"}
                 ) from None
             # Such as `7,"Help" she said`, typed by hand or written without quoting.
             if separator in (WHOLE_LINE, "\t"):
@@ -125,26 +133,28 @@ def _json_lines(open_text: Callable[[], TextIO]) -> Iterator[Any]:
 
 
 def _row_too_long(line_number: int) -> InputError:
-    return InputError(f"line {line_number} starts a row of more than {limits.MAX_ROW_LENGTH:,} characters")
+    facts = {"line": line_number, "most": f"{limits.MAX_ROW_LENGTH:,}"}
+    return InputError(_("line %(line)d starts a row of more than %(most)s characters") % facts)
 
 
 def _parse_json(text: str, first_line: int) -> Any:
     try:
         return JSON_DECODER.decode(text.rstrip())
     except json.JSONDecodeError as error:
-        raise InputError(f"line {first_line + error.lineno - 1} is not valid JSON ({error.msg})") from None
+        raise InputError(
+            _("line %d is not valid JSON") % (first_line + error.lineno - 1) + f" ({error.msg})"
+        ) from None
     except RecursionError:
-        raise InputError(f"the JSON from line {first_line} is nested too deeply") from None
+        raise InputError(_("the JSON from line %d is nested too deeply") % first_line) from None
 
 
-def _json_sheet(records: Callable[[], Iterator[Any]]) -> Sheet:
+def _sheet_of_records(records: Callable[[], Iterator[Any]]) -> Sheet:
     keys: dict[str, Any] = {}
     for number, record in enumerate(records(), 1):
         if not isinstance(record, dict):
-            raise InputError(f"row {number} is not a JSON object")
+            raise InputError(_("row %d is not a JSON object") % number)
         keys |= record
-        if len(keys) > limits.MAX_COLUMNS:
-            raise InputError(f"it has more than {limits.MAX_COLUMNS} different keys")
+        limits.check_width(len(keys))
         limits.check_size(number, len(keys))
 
     def rows() -> Rows:

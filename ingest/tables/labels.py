@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ingest.tables.values import quoted, split_list, yes_or_no
 from lexicons.errors import InputError
+from lexicons.translation import gettext as _
 
 ANSWERS = {"1": "yes", "0": "no", "": ""}
 
@@ -18,7 +19,10 @@ def read_labels(cells: Sequence[str], heading: str, wanted: str = "") -> list[st
         names = {name.casefold() for name in split_list(wanted)}
         labels = ["no" if names.isdisjoint(split_list(cell.casefold())) else "yes" for cell in cells]
         if "yes" not in labels:
-            raise InputError(f"No row has {quoted(wanted)} in the column {quoted(heading)}.")
+            raise InputError(
+                _("No row has %(label)s in the column %(heading)s.")
+                % {"label": quoted(wanted), "heading": quoted(heading)}
+            )
         return labels
     with contextlib.suppress(InputError):
         answers = {cell: ANSWERS[yes_or_no(cell, heading)] for cell in set(cells)}
@@ -30,7 +34,7 @@ def read_labels(cells: Sequence[str], heading: str, wanted: str = "") -> list[st
     for names_listed in map(split_list, cells):
         if len(names_listed) > 1:
             raise InputError(
-                f"Some rows have several labels in {quoted(heading)}. Name one label to look for."
+                _("Some rows have several labels in %s. Name one label to look for.") % quoted(heading)
             )
         name = "".join(names_listed)
         labels.append(spellings.setdefault(name.casefold(), name))

@@ -1,31 +1,32 @@
-"""The one reader of tables: CSV, TSV, XLSX, XLS, ODS and JSON Lines, as people really save them."""
+"""The one reader of tables: CSV, TSV, XLSX, XLS, ODS, JSON and XML, as people really save them."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import compress, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from ingest.tables import limits
-from ingest.tables.dates import CLOCK
+from ingest.tables import headers, limits, tidying
 from ingest.tables.formats import Rows, Sheet, open_sheets
-from ingest.tables.headers import Header, find_header, fold, likeliest_header, match_columns
+from ingest.tables.headers import Header
+from ingest.tables.synonyms import KNOWN_SPELLINGS
 from ingest.tables.table import Row, Table
 from ingest.tables.values import identifier, identifiers, quoted
 from ingest.tables.writer import unguard
 from lexicons.errors import InputError
+from lexicons.translation import gettext as _
 
 __all__ = ["Row", "Table", "Upload", "load_file", "read_table"]
 
 CHUNK_ROWS = 250  # Few enough that a chunk's lists are gone before the garbage collector looks at them.
 IDENTIFIER_COLUMNS = {"id": identifier, "sender": identifier, "reply_to": identifiers}
 YES_NO_COLUMNS = ("urgent", "off_topic")
-FOOTER = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
-HXL_TAG = re.compile(r"#[a-z]\w*( ?\+\w+)*")
-UNIT = re.compile(r"[-–]|\(.*\)|\[.*\]")
-OUTGOING = re.compile(r"out(going|bound.*)?", re.IGNORECASE)
+SCHEME = "\0scheme"  # The name of a column while it is being read. No heading can hold a NUL.
+
+
+class NoHeaderError(InputError):
+    """No sheet has the columns that are needed."""
 
 
 class Upload(NamedTuple):
@@ -38,12 +39,52 @@ class Upload(NamedTuple):
 Source = str | Path | Upload
 
 
+@dataclass(frozen=True)
+class Wanted:
+    required: Sequence[str]
+    optional: Sequence[str]
+    chosen: Mapping[str, str]
+    has_header: bool | None = True
+    is_header: Callable[[list[str]], bool] | None = None
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.required, *self.optional]
+
+    def fits(self, header: Header) -> bool:
+        return set(self.required) <= header.match(self.required, self.chosen).keys()
+
+    def header_of(self, sheet: Sheet) -> Header | None:
+        """None if the sheet lacks a required column."""
+        if self.has_header is not False and (self.required or self.is_header):
+            found = headers.find_header(sheet, self._can_be_header)
+            if found or self.has_header:
+                return found
+        likeliest = headers.likeliest_header(sheet)
+        if likeliest is None or self.has_header:
+            return likeliest
+        if self.has_header is False or headers.is_first_of_data(likeliest):
+            likeliest = headers.made_up_header(likeliest)
+        elif "sender" in self.required:  # A list of numbers is plain under any heading.
+            likeliest = replace(likeliest, guessed=("sender",))
+        return likeliest if self.fits(likeliest) else None
+
+    def _can_be_header(self, header: Header) -> bool:
+        if self.is_header:
+            return self.is_header(header.cells)
+        # In a file without a header, some message may be just the word `SMS`.
+        is_message = self.has_header is None and headers.holds_data(header.cells)
+        return self.fits(header) and not (is_message and len(KNOWN_SPELLINGS.intersection(header.folded)) < 2)
+
+
 def read_table(
     source: Source,
     required: Sequence[str] = ("text",),
     optional: Sequence[str] = (),
     *,
     chosen: Mapping[str, str] | None = None,
+    has_header: bool | None = True,
+    is_header: Callable[[list[str]], bool] | None = None,
     lenient: bool = False,
     top_only: bool = False,
     max_rows: int | None = None,
@@ -52,96 +93,116 @@ def read_table(
 
     Required and optional columns are found under their usual synonyms, or the headings in `chosen`, and
     take our names. Among them, ids and phone numbers are restored, and yes/no labels become "1" or "0".
-    Other columns keep the file's headings. Every sheet that has the required columns is read;
-    with `top_only`, for a preview, just its first rows. A sheet of more than `max_rows` filled rows is
+    Other columns keep the file's headings. Every sheet that has the required columns is read, or every one
+    with a row that `is_header` accepts; with `top_only`, for a preview, just its first rows. If `has_header`
+    is None, the first row shows whether there is one. A sheet of more than `max_rows` filled rows is
     refused before it is kept.
     """
     name, data = source if isinstance(source, Upload) else load_file(Path(source))
-    table = Table(name, lenient)
-    wanted, chosen = [*required, *optional], chosen or {}
+    table, wanted = Table(name, lenient), Wanted(required, optional, chosen or {}, has_header, is_header)
     overfull: list[int] = []
     try:
         sheets = open_sheets(data) if data.strip() else []
         for sheet in sheets:
-            if header := find_header(sheet, required, chosen):
-                header = replace(header, layout=partial(_top, header.layout)) if top_only else header
-                if max_rows and _has_more(filter(any, _body(header)), max_rows):
-                    raise InputError(f"it has more than {max_rows:,} rows; split it")
-                overfull += _append_sheet(table, sheet, header, wanted, chosen)
+            header = wanted.header_of(sheet)
+            if header is None:
+                table.sheets_left_out += (
+                    [sheet.name] if sheet.is_hidden or headers.likeliest_header(sheet) else []
+                )
+                continue
+            header = replace(header, rows=partial(_top, header.rows)) if top_only else header
+            if max_rows and _has_more(filter(any, _body(header)), max_rows):
+                raise limits.too_many_rows(max_rows)
+            overfull += _append_sheet(table, sheet, header, wanted)
         if not table.sheet_starts:
-            raise InputError(_what_is_missing(sheets, required, chosen))
+            raise NoHeaderError(_what_is_missing(sheets, wanted))
+        for heading in filter(None, wanted.chosen.values()):
+            if heading not in table.uses:
+                raise InputError(_("it has no %s column") % quoted(heading))
     except InputError as error:
-        raise InputError(f"{name}: {error}.") from None
+        raise type(error)(f"{name}: {error}.") from None
 
     for index in overfull:
-        table.reject(index, 'it has more cells than the header; put quotes (") around a text with commas')
-    for column in wanted:
-        if (
-            column in IDENTIFIER_COLUMNS
-            and column in table.cells
-            and not "".join(table.cells[column]).isalnum()
-        ):
-            table.cells[column] = table.convert(column, IDENTIFIER_COLUMNS[column], "")
-        elif column in table.cells and column in YES_NO_COLUMNS:
-            table.cells[column] = table.answers(column)
-            if not lenient:
-                table.flags(column)  # Refuses a row without an answer.
+        table.reject(index, _('it has more cells than the header; put quotes (") around a text with commas'))
+    _restore_values(table, wanted.names)
     return table
 
 
-def _top(layout: Callable[[], Rows]) -> Rows:
-    return islice(layout(), CHUNK_ROWS)
+def _restore_values(table: Table, names: Sequence[str]) -> None:
+    for name in filter(table.cells.__contains__, names):
+        if name in IDENTIFIER_COLUMNS and not "".join(table.cells[name]).isalnum():
+            table.cells[name] = table.convert(name, IDENTIFIER_COLUMNS[name], "")
+        elif name in YES_NO_COLUMNS:
+            table.cells[name] = table.answers(name)
+            if not table.lenient:
+                table.flags(name)  # Refuses a row without an answer.
+    if schemes := table.cells.pop(SCHEME, None):
+        table.cells["sender"] = list(map(tidying.with_scheme, schemes, table.cells["sender"]))
 
 
-def load_file(path: Path) -> Upload:
+def _top(rows: Callable[[], Rows]) -> Rows:
+    return islice(rows(), CHUNK_ROWS)
+
+
+def load_file(path: Path, most_bytes: int | None = None) -> Upload:
+    most = most_bytes or limits.MAX_FILE_BYTES
     try:
         with path.open("rb") as file:
             size = path.stat().st_size  # 0 for a pipe
-            too_large = size > limits.MAX_FILE_BYTES
-            data = b"" if too_large else file.read(size or limits.MAX_FILE_BYTES + 1)
+            data = b"" if size > most else file.read(size or most + 1)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from None
-    if too_large or len(data) > limits.MAX_FILE_BYTES:
-        raise InputError(f"{path.name}: it is over {limits.MAX_FILE_BYTES // limits.MEGABYTE} MB; split it.")
+    if max(size, len(data)) > most:
+        raise InputError(f"{path.name}: {limits.too_many_bytes(most)}.")
     return Upload(path.name, data)
 
 
-def _what_is_missing(sheets: list[Sheet], required: Sequence[str], chosen: Mapping[str, str]) -> str:
+def _what_is_missing(sheets: list[Sheet], wanted: Wanted) -> str:
     for sheet in sheets:
-        next(sheet.layouts[0](), None)  # A first row that cannot be read says why.
-    header = next(filter(None, map(likeliest_header, sheets)), None)
+        next(sheet.readings[0](), None)  # A first row that cannot be read says why.
+    header = next(filter(None, map(headers.likeliest_header, sheets)), None)
     if header is None:
-        return "it is empty"
-    found = match_columns(header.cells, required, chosen)
-    missing = " or ".join(quoted(chosen.get(name) or name) for name in required if name not in found)
-    return f"it has no {missing} column; its header has {', '.join(map(quoted, header.cells[:12]))}"
+        return _("it is empty")
+    found = header.match(wanted.required, wanted.chosen)
+    missing = [wanted.chosen.get(name) or name for name in wanted.required if name not in found]
+    facts = {
+        "missing": _(" or ").join(map(quoted, missing)),
+        "header": ", ".join(map(quoted, header.cells[:12])),
+    }
+    return _("it has no %(missing)s column; its header has %(header)s") % facts
 
 
-def _append_sheet(
-    table: Table, sheet: Sheet, header: Header, wanted: Sequence[str], chosen: Mapping[str, str]
-) -> list[int]:
+def _append_sheet(table: Table, sheet: Sheet, header: Header, wanted: Wanted) -> list[int]:
     """Returns the indexes of the rows that have too many cells."""
-    positions = _name_columns(header.cells, wanted, chosen)
+    limits.check_width(len(header.cells))
+    ours = header.match(
+        wanted.names, {name: each for name, each in wanted.chosen.items() if name in wanted.names}
+    )
+    for position in ours.values():
+        if header.cells.count(header.cells[position]) > 1:
+            raise InputError(_("two columns are called %s; rename one") % quoted(header.cells[position]))
     cells, numbers, overfull = _read_body(sheet, header, rows_so_far=len(table))
+    keep = tidying.data_rows(header.cells, cells, ours.get("text"))
+    uses = _apply_layout(table, header, ours, cells, keep) | {
+        position: name for name, position in ours.items()
+    }
 
-    keep = _data_rows(header.cells, cells, positions.get("text"))
-    folded = [fold(heading) for heading in header.cells]
-    if "text" in positions and "direction" in folded:  # A gateway's export holds our own replies too.
-        outgoing = [i for i, cell in enumerate(cells[folded.index("direction")]) if OUTGOING.fullmatch(cell)]
-        table.outgoing_count += len(outgoing)
-        for index in outgoing:
-            keep[index] = False
-    for name in {"sent_at", "time"} & positions.keys() & set(wanted) if "date" in folded else ():
-        if "time" in folded and folded[positions[name]] in ("date", "time"):
-            days, times = cells[folded.index("date")], cells[folded.index("time")]
-            cells[positions[name]] = list(map(_join_date_and_time, days, times, cells[positions[name]]))
-
+    positions = dict(ours)
+    for position, heading in enumerate(header.cells):
+        if heading and position not in ours.values() and heading not in wanted.names:
+            positions.setdefault(heading, position)
+        if heading or any(cells[position]):
+            shown = heading or f"Column {position + 1}"
+            table.uses[shown] = table.uses.get(shown) or uses.get(position, "")
     start = len(table)
     table.sheet_starts.append((start, sheet.name))
     table.numbers += compress(numbers, keep)
-    for name, position in positions.items():
+    for name, position in sorted(positions.items(), key=lambda item: item[1]):
         table.headings.setdefault(name, header.cells[position])
         table.cells.setdefault(name, [""] * start).extend(compress(cells[position], keep))
+    for position in header.find(header.layout.scheme)[:1] if "sender" in ours else ():
+        table.cells.setdefault(SCHEME, [""] * start).extend(compress(cells[position], keep))
+        table.uses[header.cells[position]] = "sender"
     for column in table.cells.values():
         column += [""] * (len(table) - len(column))
     limits.check_size(len(table), len(table.cells))
@@ -150,27 +211,34 @@ def _append_sheet(
     )
 
 
-def _name_columns(headings: list[str], wanted: Sequence[str], chosen: Mapping[str, str]) -> dict[str, int]:
-    if len(headings) > limits.MAX_COLUMNS:
-        raise InputError(f"it has more than {limits.MAX_COLUMNS} columns")
-    for heading in filter(None, chosen.values()):
-        if heading not in headings:
-            raise InputError(f"it has no {quoted(heading)} column")
-    positions = match_columns(headings, wanted, chosen)
-    for position in positions.values():
-        if headings.count(headings[position]) > 1:
-            raise InputError(f"two columns are called {quoted(headings[position])}; rename one")
-    for position, heading in enumerate(headings):
-        if heading and position not in positions.values() and heading not in wanted:
-            positions.setdefault(heading, position)
-    return dict(sorted(positions.items(), key=lambda item: item[1]))
+def _apply_layout(
+    table: Table, header: Header, ours: Mapping[str, int], cells: tidying.Columns, keep: list[bool]
+) -> dict[int, str]:
+    """Changes `cells` and `keep`, and gives what the columns that are not ours were used for."""
+    layout = header.layout
+    table.layout = table.layout or layout.name
+    table.rows_above += header.rows_above
+    table.has_header &= header.body_start > 0
+    table.in_utc |= {name for name, position in ours.items() if position in header.find(layout.in_utc)}
+    tidying.decode(header, cells)
+    uses = tidying.complete(header, cells, ours)
+    if "text" not in ours:
+        return uses
+    dropped, telling = tidying.outgoing_rows(header, cells)  # An export may hold our own replies too.
+    table.outgoing_count += sum(keep[index] for index in dropped)
+    for position in header.find(layout.parts)[:1]:
+        senders = cells[header.match(["sender"], {}).get("sender", position)]
+        dropped |= tidying.join_parts(cells[ours["text"]], senders, cells[position])
+    for index in dropped:
+        keep[index] = False
+    return uses | dict.fromkeys(telling, "direction")
 
 
-def _read_body(sheet: Sheet, header: Header, rows_so_far: int) -> tuple[list[list[str]], range, set[int]]:
+def _read_body(sheet: Sheet, header: Header, rows_so_far: int) -> tuple[tidying.Columns, range, set[int]]:
     """The cells below the header by column, their row numbers, and those of the overfull rows."""
     width = len(header.cells)
-    columns: list[list[str]] = [[] for _ in range(width)]
-    first_number = sheet.first_row_number + header.rows_above + 1
+    columns: tidying.Columns = [[] for _position in range(width)]
+    first_number = sheet.first_row_number + header.body_start
     # Counting rows is far cheaper than keeping them. A quoted cell may hold several lines.
     most_rows = min(limits.MAX_ROWS, limits.MAX_CELLS // width)
     if sheet.line_count > most_rows and _has_more(_body(header), most_rows):
@@ -184,9 +252,16 @@ def _read_body(sheet: Sheet, header: Header, rows_so_far: int) -> tuple[list[lis
                     overfull.add(number)
                 row[:] = row[:width] + [""] * (width - len(row))
         for column, cells in zip(columns, zip(*chunk, strict=True), strict=True):
-            stripped = list(map(str.strip, cells))
-            column += map(unguard, stripped) if "\n'" in "\n".join(["", *stripped]) else stripped
+            column += _clean(cells)
     return columns, range(first_number, first_number + len(columns[0])), overfull
+
+
+def _clean(cells: Sequence[str]) -> list[str]:
+    stripped = list(map(str.strip, cells))
+    together = "\n".join(["", *stripped])
+    if "\0" in together:  # PostgreSQL cannot store it.
+        return _clean([cell.replace("\0", "") for cell in stripped])
+    return list(map(unguard, stripped)) if "\n'" in together else stripped
 
 
 def _chunks(rows: Iterator[list[str]]) -> Iterator[list[list[str]]]:
@@ -194,39 +269,8 @@ def _chunks(rows: Iterator[list[str]]) -> Iterator[list[list[str]]]:
 
 
 def _body(header: Header) -> Rows:
-    return islice(header.layout(), header.rows_above + 1, None)
+    return islice(header.rows(), header.body_start, None)
 
 
 def _has_more(rows: Rows, count: int) -> bool:
     return next(islice(rows, count, None), None) is not None
-
-
-def _data_rows(headings: list[str], columns: list[list[str]], text_position: int | None) -> list[bool]:
-    """False for empty rows, repeated headers, a row of HXL tags or units, and a closing line of totals."""
-    count = len(columns[0])
-
-    def filled(index: int) -> list[str]:
-        return [column[index] for column in columns if column[index]]
-
-    keep = list(map(any, zip(*columns, strict=True))) if "" in columns[0] else [True] * count
-    if len(headings) > 1 and headings[0] in columns[0]:  # Files that were joined end to end.
-        keep = [
-            kept and list(row) != headings for kept, row in zip(keep, zip(*columns, strict=True), strict=True)
-        ]
-    last = next((index for index in reversed(range(count)) if keep[index]), None)
-    if last is None:
-        return keep
-    # In a file of one column, `#help` and `Total` are messages.
-    if len(filled(0)) > 1 and all(map(HXL_TAG.fullmatch, filled(0))):
-        keep[0] = False
-    if (text_position is None or not columns[text_position][0]) and all(map(UNIT.fullmatch, filled(0))):
-        keep[0] = False
-    label, *figures = filled(last)
-    is_total = len(headings) > 1 and label == columns[0][last] and FOOTER.fullmatch(label)
-    if (is_total and not any(map(str.isalpha, "".join(figures)))) or (label == "```" and not figures):
-        keep[last] = False
-    return keep
-
-
-def _join_date_and_time(day: str, time: str, as_found: str) -> str:
-    return f"{day} {time}" if day and ":" not in day and CLOCK.fullmatch(time) else as_found

@@ -11,20 +11,28 @@ import zipfile
 from collections.abc import Callable, Iterator
 from datetime import timedelta
 from functools import partial
+from typing import NamedTuple
 
 from ingest.subprocesses import LimitError, run_in_subprocess
 from ingest.tables import limits
 from lexicons.errors import InputError
+from lexicons.translation import gettext as _
 
 EXACT_DIGITS = 15  # A spreadsheet keeps no more of a number.
-DAMAGED = "it is damaged, locked with a password, or not a spreadsheet"
-TOO_LARGE = "the spreadsheet is too large to unpack; save it as CSV, or split it"
 
 
-def read_workbook(data: bytes) -> list[tuple[str, Callable[[], Iterator[list[str]]]]]:
-    """Each visible sheet's name, and a function that gives its rows."""
+class _Sheet(NamedTuple):
+    name: str
+    is_hidden: bool
+    height: int
+    width: int
+    json_lines: bytes  # They take far less memory than lists.
+
+
+def read_workbook(data: bytes) -> list[tuple[str, bool, Callable[[], Iterator[list[str]]]]]:
+    """Each sheet's name, whether it is hidden, and a function that gives its rows."""
     if _unpacked_size(data) > limits.MAX_UNPACKED_BYTES:
-        raise InputError(TOO_LARGE)
+        raise _too_large()
     try:
         sheets = run_in_subprocess(
             _read_sheets,
@@ -34,12 +42,20 @@ def read_workbook(data: bytes) -> list[tuple[str, Callable[[], Iterator[list[str
             niceness=0,  # Someone may be waiting for the preview.
         )
     except LimitError:
-        raise InputError(TOO_LARGE) from None
-    except InputError:
-        raise
+        raise _too_large() from None
     except Exception as error:  # calamine raises many types, and some files crash it.
-        raise InputError(TOO_LARGE if re.search("(?i)memory|cell limit", str(error)) else DAMAGED) from None
-    return [(name, partial(_rows, rows)) for name, rows in sheets]
+        raise (_too_large() if re.search("(?i)memory|cell limit", str(error)) else _damaged()) from None
+    for sheet in sheets:  # Here, since the subprocess does not know the user's language.
+        limits.check_size(sheet.height - 1, sheet.width)
+    return [(sheet.name, sheet.is_hidden, partial(_rows, sheet.json_lines)) for sheet in sheets]
+
+
+def _damaged() -> InputError:
+    return InputError(_("it is damaged, locked with a password, or not a spreadsheet"))
+
+
+def _too_large() -> InputError:
+    return InputError(_("the spreadsheet is too large to unpack; save it as CSV, or split it"))
 
 
 def _rows(json_lines: bytes) -> Iterator[list[str]]:
@@ -52,7 +68,7 @@ def _unpacked_size(data: bytes) -> int:
     try:
         return sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist())
     except (zipfile.BadZipFile, NotImplementedError, ValueError):
-        raise InputError(DAMAGED) from None
+        raise _damaged() from None
 
 
 def cell_text(value: object) -> str:
@@ -65,24 +81,25 @@ def cell_text(value: object) -> str:
     return str(value)
 
 
-def _read_sheets(data: bytes) -> list[tuple[str, bytes]]:
-    """Each sheet's name and its rows, as lines of JSON. They take far less memory than lists."""
+def _read_sheets(data: bytes) -> list[_Sheet]:
     from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
     sheets = []
     room = limits.MAX_UNPACKED_BYTES  # Many cells can point at one long shared text.
     for details in workbook.sheets_metadata:
-        if details.visible != SheetVisibleEnum.Visible or details.typ != SheetTypeEnum.WorkSheet:
+        if details.typ != SheetTypeEnum.WorkSheet:
+            continue
+        if details.visible != SheetVisibleEnum.Visible:
+            sheets.append(_Sheet(details.name, True, 0, 0, b""))
             continue
         sheet = workbook.get_sheet_by_name(details.name, load_merged_cells=False)
-        limits.check_size(sheet.height - 1, sheet.width)
         lines = io.BytesIO()
-        for row in sheet.iter_rows() if sheet.height else ():
+        for row in sheet.iter_rows() if sheet.height and limits.fits(sheet.height - 1, sheet.width) else ():
             line = json.dumps([cell_text(value) for value in row], ensure_ascii=False).encode()
             room -= len(line)
             if room < 0:
-                raise InputError(TOO_LARGE)
+                raise MemoryError
             lines.write(line + b"\n")
-        sheets.append((details.name, lines.getvalue()))
+        sheets.append(_Sheet(details.name, False, sheet.height, sheet.width, lines.getvalue()))
     return sheets

@@ -1,15 +1,17 @@
 """A table that has been read, held column by column."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
 from functools import partial
 from typing import NamedTuple, TypeVar
 
+from ingest.tables import limits
 from ingest.tables.dates import DateOrder, clock_seconds, orders_shown, parse_date
 from ingest.tables.values import quoted, yes_or_no
 from lexicons.errors import InputError
+from lexicons.translation import gettext as _
 
 Value = TypeVar("Value")
 
@@ -38,6 +40,14 @@ class Table:
     numbers: list[int] = field(default_factory=list)
     sheet_starts: list[tuple[int, str]] = field(default_factory=list)
     rejections: dict[int, Rejection] = field(default_factory=dict)  # By index.
+    in_utc: set[str] = field(default_factory=set)  # Columns whose dates are in UTC, but do not say so.
+
+    # How it was read, for its preview.
+    uses: dict[str, str] = field(default_factory=dict)  # For each heading, our column or "".
+    layout: str = ""  # The product that exported it.
+    has_header: bool = True
+    rows_above: int = 0
+    sheets_left_out: list[str] = field(default_factory=list)
     outgoing_count: int = 0  # Rows of a gateway's export that were left out.
 
     @property
@@ -72,13 +82,25 @@ class Table:
         answers = self.answers(name)
         for index, answer in enumerate(answers):
             if not answer:
-                self.reject(index, f"{name} is empty; write 1 or 0")
+                self.reject(index, _("%s is empty; write 1 or 0") % name)
         return [answer == "1" for answer in answers]
 
-    def dates(self, name: str, zone: tzinfo = UTC, order: DateOrder | None = None) -> list[datetime | None]:
+    def dates(
+        self, name: str, zone: tzinfo = UTC, order: DateOrder | None = None, languages: Sequence[str] = ()
+    ) -> list[datetime | None]:
         """Moments in UTC, or None for an empty cell."""
-        settled = order or self._date_order(name)
-        return self.convert(name, lambda cell: parse_date(cell, zone, settled), None)
+        settled, zone = order or self._date_order(name), UTC if name in self.in_utc else zone
+        dates: list[datetime | None] = []
+        failures = 0
+        for index, cell in enumerate(self.column(name)):
+            try:
+                dates.append(parse_date(cell, zone, settled, languages) if cell else None)
+            except InputError as error:
+                self.reject(index, f"{name} {error}")
+                dates.append(None)
+                if (failures := failures + 1) > max(limits.MAX_UNREADABLE_DATES, index / 2):
+                    raise self.error(index, f"{name} {error}") from None
+        return dates
 
     def seconds(self, name: str) -> list[float | None]:
         """Times of day as seconds since midnight, and dates as Unix time."""
@@ -103,9 +125,10 @@ class Table:
 
     def where(self, index: int) -> str:
         if len(self.sheet_starts) < 2:
-            return f"row {self.numbers[index]}"
+            return _("row %d") % self.numbers[index]
         position = bisect_right(self.sheet_starts, index, key=lambda start: start[0]) - 1
-        return f"row {self.numbers[index]} of sheet {quoted(self.sheet_starts[position][1])}"
+        facts = {"row": self.numbers[index], "sheet": quoted(self.sheet_starts[position][1])}
+        return _("row %(row)d of sheet %(sheet)s") % facts
 
     def error(self, index: int, reason: str) -> InputError:
         return InputError(f"{self.name}, {self.where(index)}: {reason}.")
@@ -120,10 +143,10 @@ class Table:
         shown = orders_shown(cells)
         unclear = shown.pop(None, None)
         if unclear is not None and len(shown) != 1:
-            cause = "other rows use both orders" if shown else "no other row settles it"
-            raise self.error(
-                unclear,
-                f"{name} {quoted(cells[unclear])} could be day first or month first, and {cause}; "
-                "give the date order, or write dates like 2026-03-14",
+            cause = _("other rows use both orders") if shown else _("no other row settles it")
+            reason = _(
+                "%(cell)s could be day first or month first, and %(cause)s; "
+                "give the date order, or write dates like 2026-03-14"
             )
+            raise self.error(unclear, reason % {"cell": f"{name} {quoted(cells[unclear])}", "cause": cause})
         return next(iter(shown), None) or "day-first"

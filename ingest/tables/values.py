@@ -5,6 +5,7 @@ import unicodedata
 from decimal import Decimal
 
 from lexicons.errors import InputError
+from lexicons.translation import gettext as _
 
 YES = {"1", "yes", "y", "true", "t", "x", "✓", "oui", "vrai", "si", "sí", "sim", "wi", "ndiyo", "نعم"}
 NO = {"0", "no", "n", "false", "f", "non", "faux", "falso", "não", "hapana", "لا"}
@@ -34,8 +35,11 @@ def identifier(cell: str) -> str:
         digits_kept = sum(map(str.isdigit, match[1]))
         if number >= SURELY_WHOLE_BELOW and digits_kept <= int(match[2]):
             raise InputError(
-                f"{quoted(cell)} was rounded by a spreadsheet and has lost digits; "
-                "export it again with that column formatted as text"
+                _(
+                    "%s was rounded by a spreadsheet and has lost digits; "
+                    "export it again with that column formatted as text"
+                )
+                % quoted(cell)
             )
         if number == int(number):
             return str(int(number))
@@ -58,7 +62,7 @@ def yes_or_no(cell: str, column: str = "") -> str:
         return "1"
     if word in NO or phrase in (f"not {name}", f"non {name}", name.replace("off ", "on ")):
         return "0"
-    raise InputError(f"{quoted(cell)} is neither yes nor no; write 1 or 0")
+    raise InputError(_("%s is neither yes nor no; write 1 or 0") % quoted(cell))
 
 
 def split_list(cell: str) -> list[str]:

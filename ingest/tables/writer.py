@@ -5,10 +5,12 @@ import io
 import re
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import date, datetime
 from itertools import chain, islice
 from typing import TextIO
 
 from lexicons.errors import InputError
+from lexicons.translation import gettext as _
 
 Cells = Sequence[object]
 
@@ -69,16 +71,22 @@ def stream_xlsx(
         with xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": folder}) as workbook:
             text = workbook.add_format({"num_format": "@"})
             bold = workbook.add_format({"num_format": "@", "bold": True})
+            day = workbook.add_format({"num_format": "yyyy-mm-dd"})
+            moment = workbook.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
             sheet = workbook.add_worksheet(title)
             sheet.freeze_panes(len(top), 0)
             for position, heading in enumerate(header):
                 sheet.set_column(position, position, 80 if heading == "text" else 22)
             for number, row in enumerate(chain(top, rows)):
                 if number >= XLSX_SHEET_ROWS:
-                    raise InputError("There are more rows than a sheet can hold. Choose CSV.")
+                    raise InputError(_("There are more rows than a sheet can hold. Choose CSV."))
                 for position, cell in enumerate(row):
                     if isinstance(cell, int | float):
                         sheet.write_number(number, position, cell + 0)  # True becomes 1.
+                    elif isinstance(cell, datetime):  # A cell has no zone, so it shows the local time.
+                        sheet.write_datetime(number, position, cell.replace(tzinfo=None), moment)
+                    elif isinstance(cell, date):
+                        sheet.write_datetime(number, position, cell, day)
                     elif cell:
                         sheet.write_string(number, position, _xlsx_text(cell), text if number else bold)
         file.seek(0)

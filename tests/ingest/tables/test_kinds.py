@@ -22,6 +22,16 @@ def test_a_comma_parts_categories_only_where_the_file_shows_that_it_does():
     assert found == [["water"], ["food"], ["water", "food"], ["water, sanitation"]]
 
 
+def test_a_word_for_nothing_is_no_label():
+    labelled = file('text,categories\na,N/A\nb,-\nc,"Water, Repairs, "\n')
+    assert read_messages(labelled, labelled=True).categories == [[], [], ["Water", "Repairs"]]
+
+
+def test_a_cell_of_keywords_splits_at_any_comma_or_line_break():
+    found = read_keywords(file('category,keyword\nماء,"مياه، عطش؛ خزان\nصنبور"\n'))
+    assert [keyword.text for keyword in found["ماء"]] == ["مياه", "عطش", "خزان", "صنبور"]
+
+
 def test_keywords_are_grouped_however_their_category_is_typed():
     content = 'category,keyword,strength\nÉcole,"pupil, class",\ne\u0301cole,book,Hint\nÉcole,pupil,strong\n'
     assert read_keywords(file(content)) == {

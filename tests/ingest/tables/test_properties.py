@@ -14,7 +14,7 @@ from ingest.tables.writer import stream_csv
 from lexicons.errors import InputError
 
 letters = st.one_of(
-    st.sampled_from('",;\t|\r\n =+@ab1'), st.characters(codec="utf-8", exclude_characters="'")
+    st.sampled_from('",;\t|\r\n =+@ab1'), st.characters(codec="utf-8", exclude_characters="'\0")
 )
 texts = st.lists(st.text(letters, max_size=12), min_size=1, max_size=6)
 PIECES = [
@@ -61,13 +61,24 @@ def test_no_exported_cell_starts_a_formula_and_each_reads_back(texts):
 
 
 @given(
-    st.sampled_from([b"", b"text\n", b"id,text\n", b'{"text":', b'[{"text":"a"},', b"\xff\xfe"]),
+    st.sampled_from(
+        [
+            b"",
+            b"text\n",
+            b"id,text\n",
+            b'{"text":',
+            b'[{"text":"a"},',
+            b"\xff\xfe",
+            b"<?xml version='1.0'?><a><b text=",
+        ]
+    ),
     st.one_of(joined(PIECES).map(str.encode), st.binary(max_size=30)),
     st.sampled_from([(), ("text",)]),
+    st.sampled_from([True, False, None]),
 )
-def test_any_bytes_give_a_whole_table_or_one_clear_line(start, rest, required):
+def test_any_bytes_give_a_whole_table_or_one_clear_line(start, rest, required, has_header):
     try:
-        table = read_table(Upload("file", start + rest), required, ("id",))
+        table = read_table(Upload("file", start + rest), required, ("id",), has_header=has_header)
     except InputError as error:
         assert len(str(error).splitlines()) == 1
     else:

@@ -7,8 +7,10 @@ import pytest
 import xlsxwriter
 
 from ingest.tables import limits, reader
+from ingest.tables.preview import Preview
 from ingest.tables.reader import Upload, read_table
 from ingest.tables.spreadsheets import read_workbook
+from lexicons import translation
 from lexicons.errors import InputError
 
 CLEAN = 'id,sender,text\n1,256772123456,"école fermée, no water"\n2,256772123457,a; b\n'
@@ -82,6 +84,9 @@ SAME_AS_CLEAN = {
     "HXL tags": CLEAN.replace("text\n", "text\n#meta+id,#contact+phone,#description\n"),
     "units": CLEAN.replace("text\n", "text\n-,(mobile),\n"),
     "two files joined": CLEAN.replace("\n2", "\nid,sender,text\n2"),
+    "French headings": CLEAN.replace("id,sender,text", "Identifiant,Numéro de téléphone,Texte du message"),
+    "Arabic headings": CLEAN.replace("id,sender,text", "المعرف,رقم الهاتف,نص الرسالة"),
+    "NUL": CLEAN.replace("no water", "no\0 water"),
     "JSON Lines": "\n".join(map(json.dumps, RECORDS)),
     "JSON list": json.dumps(RECORDS, indent=2),
     "XLSX": xlsx(Notes=[["Read me"]], Data=[["Title"], [], list(RECORDS[0]), *(r.values() for r in RECORDS)]),
@@ -143,15 +148,6 @@ def test_a_rapidpro_export_gives_the_incoming_messages_of_every_sheet():
     assert (table.outgoing_count, table.where(1)) == (1, "row 2 of sheet “Messages 2”")
 
 
-def test_a_twilio_export_gives_the_incoming_messages():
-    export = (
-        "From,To,Body,Status,SentDate,AccountSid,Sid,Direction\n"
-        "+256772123456,8500,no water,received,2026-03-04T10:00:00-08:00,AC1,SM1,inbound\n"
-        "8500,+256772123456,Thank you,delivered,2026-03-04T10:00:01-08:00,AC1,SM2,outbound-reply\n"
-    )
-    assert messages(export) == [("SM1", "+256772123456", "no water")]
-
-
 @pytest.mark.parametrize("cells", [("1", "0"), ("Yes", "no"), ("TRUE", "FALSE"), ("1.0", "0.0"), ("x", "")])
 def test_labels_are_read_in_their_usual_spellings(cells):
     table = read("text,Off-topic\na,{}\nb,{}\n".format(*cells), ("text", "off_topic"))
@@ -177,6 +173,8 @@ def test_a_label_column_that_was_not_asked_for_is_not_judged():
         ("text,urgent\na,0\nb,\n", "row 3: urgent is empty"),
         ('{"text": "a"}\n{"text": \n', "line 2 is not valid JSON"),
         ('{"text": ' + "[" * 100_000, "nested too deeply"),
+        ('<?xml version="1.0"?>\n<smses>\n<sms body="a">\n</smses>', "line 4 is not valid XML"),
+        ('<?xml version="1.0"?><!DOCTYPE a [<!ENTITY b "c">]><a/>', "declares entities"),
         ("text\n" + "a" * 200_000, "line 2 has a cell of more than"),
         ("text\nلا يوجد الماء في المخيم\n".encode("cp1256"), "save it as “CSV UTF-8”"),
         (xlsx(A=[["text"]])[:-30], "damaged"),
@@ -187,6 +185,36 @@ def test_a_file_that_cannot_be_trusted_is_refused_with_the_cause(content, cause)
     with pytest.raises(InputError) as refusal:
         read(content, optional=("id", "sender", "urgent"))
     assert cause in str(refusal.value)
+
+
+def test_a_refusal_is_in_the_users_language(monkeypatch):
+    monkeypatch.setattr(translation, "_translators", [str.upper])
+    with pytest.raises(InputError, match="messages: IT IS EMPTY"):
+        read("")
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("+256772123456,2026-03-14,no water here\n0772 123457,2026-03-15,SMS\n", ["no water here", "SMS"]),
+        ("no water, no food\nhelp us\nthanks\n", ["no water, no food", "help us", "thanks"]),
+        ("1;no water\n2;no food\n", ["no water", "no food"]),
+        ("Report of 2026-03-14\n\nphone,text\n+256772123456,no water\n", ["no water"]),
+    ],
+)
+def test_a_file_without_a_header_keeps_its_first_row(content, expected):
+    assert read(content, has_header=None).column("text") == expected
+
+
+def test_the_preview_names_all_that_is_left_out():
+    book = xlsx(May=[["Report"], ["Phone", "Body", "Notes"], ["1", "a", "x"]], June=[["Q1"], ["b"]], Empty=[])
+    assert Preview.of(read(book)).remarks == [
+        "Sheets left out, since they are hidden or lack a needed column: “June”.",
+        "Rows above the header, left out: 1.",
+        "Sheets read: “May”.",
+        "Columns used: “Phone” (sender), “Body” (text).",
+        "Columns left out: “Notes”.",
+    ]
 
 
 def test_a_lenient_table_lists_bad_rows_and_keeps_going():

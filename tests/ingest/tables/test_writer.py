@@ -1,4 +1,6 @@
 import io
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
 import pytest
 from python_calamine import CalamineWorkbook
@@ -48,4 +50,13 @@ def test_rows_past_a_full_sheet_are_not_silently_dropped(monkeypatch):
 def test_an_export_can_be_read_back():
     for stream in (stream_csv, stream_xlsx):
         data = b"".join(stream(["id", "text"], enumerate(TEXTS), ["#meta+id", "#description"]))
-        assert read_table(Upload("export", data)).column("text") == TEXTS
+        assert read_table(Upload("export", data)).column("text") == [text.replace("\0", "") for text in TEXTS]
+
+
+def test_dates_are_date_cells_in_a_workbook_and_keep_their_offset_in_csv():
+    moment = datetime(2026, 3, 14, 18, 30, 5, tzinfo=ZoneInfo("Africa/Kampala"))
+    rows = [(moment, moment.date())]
+    book = CalamineWorkbook.from_filelike(io.BytesIO(b"".join(stream_xlsx(["at", "day"], rows))))
+    cells = book.get_sheet_by_index(0, load_merged_cells=False).to_python()[1]
+    assert cells == [moment.replace(tzinfo=None), moment.date()]
+    assert b"2026-03-14 18:30:05+03:00,2026-03-14" in b"".join(stream_csv(["at", "day"], rows))

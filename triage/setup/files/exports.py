@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 from numpy.typing import NDArray
 
 from ingest.regional import local_zone
-from ingest.tables.headers import KNOWN_SPELLINGS, fold
+from ingest.tables.synonyms import KNOWN_SPELLINGS, fold
 from ingest.tables.writer import Cells, stream_csv, stream_xlsx
 from lexicons.errors import InputError
 from triage.accounts.audit import audit, audit_views
@@ -132,7 +132,7 @@ def _rows(selection: Selection, message_ids: NDArray, fields: Sequence[Field]) -
                 continue
             _pk, external_id, sender, field, place, pcode, text, translation, state, urgent = found[pk]
             yield (
-                *(pk, external_id, datetime.fromtimestamp(received, zone).isoformat(" "), sender),
+                *(pk, external_id, datetime.fromtimestamp(received, zone), sender),
                 *(place or show(field), pcode, show(text), translation and show(translation)),
                 *(names_of(*accepted), ";".join(outcomes.get(pk, ())), states[state], int(urgent)),
                 *((round(float(ranking[0][row]), 4), int(ranking[1][row])) if ranking else ("", "")),

@@ -6,8 +6,9 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 from ingest.tables.formats import open_sheets
-from ingest.tables.headers import find_header, likeliest_header, match_columns
-from ingest.tables.reader import Upload
+from ingest.tables.headers import likeliest_header
+from ingest.tables.reader import Upload, Wanted
+from ingest.tables.tidying import with_scheme
 from ingest.tables.values import identifier
 from ingest.tables.writer import unguard
 from lexicons.errors import InputError
@@ -19,15 +20,17 @@ def without_rows(file: Upload, chosen: Mapping[str, str], is_theirs: Callable[[s
     """Returns None if no row is theirs. Their rows are left empty, so the others keep their numbers."""
     sheets, found = {}, False
     for sheet in open_sheets(file.data):
-        header = find_header(sheet, ["text"], chosen) or likeliest_header(sheet)
+        header = Wanted(["text"], [], chosen).header_of(sheet) or likeliest_header(sheet)
         if header is None:
             continue
         # Until the sender's column is known, any cell may name the sender.
-        column = match_columns(header.cells, ["sender"], chosen).get("sender")
+        column = header.match(["sender"], chosen).get("sender")
         searched = slice(None) if column is None else slice(column, column + 1)
-        rows = sheets[sheet.name] = list(header.layout())
+        rows = sheets[sheet.name] = list(header.rows())
+        schemes = header.find(header.layout.scheme)[:1]
         for row in rows:
-            if any(is_theirs(_restored(cell)) for cell in row[searched]):
+            scheme = "".join(row[position].strip() for position in schemes if position < len(row))
+            if any(is_theirs(with_scheme(scheme, _restored(cell))) for cell in row[searched]):
                 row[:], found = [""] * len(header.cells), True
     if not found:
         return None
