@@ -31,6 +31,7 @@ COLUMNS = {
     "urgency": np.float32,
     "urgent": np.bool_,
     "labelled": np.bool_,
+    "undated": np.bool_,
 }
 SET_COLUMNS = ("accepted", "rejected", "unsure", "answered", "implied", "read", "held")
 
@@ -59,6 +60,7 @@ class Matrix:
     read: CategorySets  # answered or implied
     held: CategorySets
     labelled: Mask  # by an imported file
+    undated: Mask  # imported without a date, so `received` is only the time of the import
     ids: NDArray[np.int32]  # row i's words, in order, are ids[offsets[i]:offsets[i + 1]]
     offsets: NDArray[np.int64]
     bag_ids: NDArray[np.int32]  # the same, each word once

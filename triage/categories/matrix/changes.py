@@ -11,13 +11,14 @@ from django.db.models import Q, TextField
 from django.db.models.functions import Cast
 from numpy.typing import NDArray
 
+from ingest.models import Message
 from lexicons.languages import language_number
 from triage.categories.matrix.arrays import COLUMNS
 from triage.categories.matrix.category_sets import CategorySets, Group, Positions
 from triage.categories.models import Answer, Coding, Entry, Verdict, deciding_holds
 
 CHUNK_ROWS = 5000
-ENTRY_FIELDS = {
+ENTRY_FIELDS: dict[str, Any] = {
     "message_id": "message_id",
     "received": "message__received_at",
     "gateway": "message__gateway_id",
@@ -29,6 +30,7 @@ ENTRY_FIELDS = {
     "state": "state",
     "urgency": "urgency",
     "urgent": "urgent",
+    "undated": Q(message__source=Message.Source.IMPORT, message__sent_at=None),
     "words": "words",
 }
 VERDICT_COLUMNS: dict[str, str] = {Answer.YES: "accepted", Answer.NO: "rejected", Answer.UNSURE: "unsure"}
