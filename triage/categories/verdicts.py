@@ -1,6 +1,7 @@
 """Labels: one for a message in a category. Having none means unknown, not "no"."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from datetime import datetime
 from itertools import product
 
 from django.utils import timezone
@@ -76,20 +77,22 @@ def _store_codings(user: User, codings: Mapping[int, set[int]], steps: Sequence[
     mark_stale(set().union(*(changed for pk, changed in steps if pk not in held)))
 
 
-def import_labels(labels: Mapping[int, Collection[Category]], categories: Collection[Category]) -> None:
+def import_labels(
+    labels: Mapping[int, Collection[Category]], categories: Collection[Category], at: datetime | None = None
+) -> set[int]:
     """Each message id's own categories are a yes, and the rest of `categories` a no.
 
     Verdicts that exist stay. Call it in the `changing()` that stores the messages, so that a
-    restricted one is never seen first.
+    restricted one is never seen first. Gives the messages that got a verdict.
     """
     with changing():
         known = set(Verdict.objects.filter(message__in=list(labels)).values_list("message_id", "category_id"))
-        now, yes, no = timezone.now(), Answer.YES.value, Answer.NO.value
+        now, yes, no = at or timezone.now(), Answer.YES.value, Answer.NO.value
         accepted = {(pk, category.pk) for pk, own in labels.items() for category in own}
         pairs = product(labels, [category.pk for category in categories])
         rows = [(*pair, yes if pair in accepted else no, now) for pair in pairs if pair not in known]
         if not rows:
-            return
+            return set()
         insert_rows(Verdict, ["message_id", "category_id", "answer", "at"], rows)
         for category in categories:
             if category.restricted:
@@ -97,3 +100,4 @@ def import_labels(labels: Mapping[int, Collection[Category]], categories: Collec
                 restrict(category, held, Cause.PERSON, closed=True)
         touch(labels)
         mark_stale(category.pk for category in categories)
+    return {row[0] for row in rows}

@@ -10,13 +10,15 @@ from rest_framework import serializers
 from ingest.models import Gateway
 from ingest.tables.reader import Upload
 from triage.accounts.requests import ApiRequest
+from triage.categories.catalogue import LONGEST_NAME
 from triage.core.abilities import Can
 from triage.core.api import Data, IdField, endpoint
+from triage.core.errors import ConflictError
 from triage.desk.inbox.queries import FilterSerializer, filters_of
 from triage.desk.inbox.selection import Selection
 from triage.fields.catalogue import field_named
 from triage.fields.serializers import CommaListField
-from triage.setup.files import exports, uploads
+from triage.setup.files import exports, undoing, uploads
 from triage.setup.files.importing import COLUMNS
 from triage.setup.files.models import Import
 
@@ -39,7 +41,9 @@ def _heading_field() -> serializers.CharField:
     return serializers.CharField(required=False, allow_blank=True, help_text=help_text)
 
 
-class StartSerializer(serializers.Serializer):
+class ChoicesSerializer(serializers.Serializer):
+    """What is left out stays as it was last chosen."""
+
     text_column = _heading_field()
     id_column = _heading_field()
     sender_column = _heading_field()
@@ -47,9 +51,23 @@ class StartSerializer(serializers.Serializer):
     place_column = _heading_field()
     categories_column = _heading_field()
     urgent_column = _heading_field()
-    date_order = serializers.ChoiceField(["day-first", "month-first"], allow_blank=True, default="")
-    time_zone = serializers.CharField(allow_blank=True, default="", help_text="Of dates that name none.")
-    gateway = IdField(allow_null=True, default=None, help_text="The gateway that the messages came by.")
+    translation_column = _heading_field()
+    language_column = _heading_field()
+    field_columns = serializers.DictField(
+        child=serializers.CharField(allow_blank=True), default=dict, help_text="Headings, by a field's name."
+    )
+    labels = serializers.DictField(
+        child=serializers.CharField(allow_blank=True, max_length=LONGEST_NAME),
+        default=dict,
+        help_text="For a label in the file, the name of its category. An empty name leaves the label out.",
+    )
+    fully_coded = serializers.BooleanField(
+        allow_null=True, default=None, help_text="A row without a label gets a no. Otherwise it is unread."
+    )
+    has_header = serializers.BooleanField(allow_null=True, default=None)
+    date_order = serializers.ChoiceField(["day-first", "month-first"], allow_blank=True, required=False)
+    time_zone = serializers.CharField(allow_blank=True, required=False, help_text="Of dates that name none.")
+    gateway = IdField(allow_null=True, required=False, help_text="The gateway that the messages came by.")
 
     def validate_time_zone(self, name: str) -> str:
         if name and name not in available_timezones():
@@ -61,6 +79,38 @@ class PreviewSerializer(serializers.Serializer):
     headings = serializers.ListField(child=serializers.CharField())
     rows = serializers.ListField(child=serializers.ListField(child=serializers.CharField()))
     guesses = serializers.DictField(child=serializers.CharField())
+    has_header = serializers.BooleanField(default=True)
+
+
+class FileLabelSerializer(serializers.Serializer):
+    label = serializers.CharField()  # type: ignore[assignment]
+    rows = serializers.IntegerField()
+    category = serializers.CharField(help_text="It is empty if the label is left out.")
+    is_new = serializers.BooleanField()
+    suggestion = serializers.CharField(help_text="A near name, for a category that would be new.")
+
+
+class ImportPlanSerializer(serializers.Serializer):
+    problem = serializers.CharField(help_text="Why it cannot be imported. The rest is then absent.")
+    used = serializers.DictField(child=serializers.CharField(), help_text="What each heading is read as.")
+    left_out = serializers.ListField(child=serializers.CharField())
+    reading = serializers.ListField(child=serializers.CharField(), help_text="On its layout and sheets.")
+    notes = serializers.ListField(child=serializers.CharField())
+    counts = serializers.DictField(child=serializers.IntegerField())
+    labels = FileLabelSerializer(many=True)
+    new_categories = serializers.ListField(child=serializers.CharField())
+
+
+class UndoSerializer(serializers.Serializer):
+    state = serializers.CharField()
+    obstacle = serializers.CharField(help_text="Why it cannot be undone, if so.")
+    spared = serializers.IntegerField(help_text="Messages that staff worked on, of those that you may see.")
+    removed = serializers.IntegerField(
+        allow_null=True, help_text="So far. It is null unless you are cleared for every restricted category."
+    )
+    categories = serializers.ListField(
+        child=serializers.CharField(), help_text="Those that it added, and that still exist."
+    )
 
 
 class RejectionSerializer(serializers.Serializer):
@@ -70,25 +120,30 @@ class RejectionSerializer(serializers.Serializer):
 
 class ImportSummarySerializer(serializers.ModelSerializer):
     state = serializers.CharField(
-        help_text="draft, running or done. A failed import is a draft with an error."
+        help_text="draft, running, done, stopped, undoing or undone. A failure is a draft with an error."
     )
 
     class Meta:
         model = Import
         fields = ["id", "name", "created_at", "state", "error", "total", "done", "added", "already_here"]
-        fields += ["without_text", "outgoing", "rejected", "unread_values"]
+        fields += ["without_text", "outgoing", "undated", "rejected", "unread_values", "can_undo"]
 
 
 class ImportSerializer(ImportSummarySerializer):
     preview = serializers.SerializerMethodField()
+    plan = serializers.SerializerMethodField(help_text="It is null until a worker has read a large file.")
     rejections = serializers.SerializerMethodField()
 
     class Meta(ImportSummarySerializer.Meta):
-        fields = [*ImportSummarySerializer.Meta.fields, "preview", "rejections"]
+        fields = [*ImportSummarySerializer.Meta.fields, "preview", "plan", "rejections"]
 
     @extend_schema_field(PreviewSerializer(allow_null=True))
     def get_preview(self, upload: Import) -> uploads.Preview | None:
         return uploads.preview_of(upload)
+
+    @extend_schema_field(ImportPlanSerializer(allow_null=True))
+    def get_plan(self, upload: Import) -> Data | None:
+        return uploads.plan_of(upload)
 
     @extend_schema_field(RejectionSerializer(many=True))
     def get_rejections(self, upload: Import) -> list[dict[str, str]]:
@@ -105,8 +160,8 @@ def export_messages(request: ApiRequest, data: Data) -> StreamingHttpResponse:
 
 @endpoint(Can.SUPERVISE, gives=ImportSummarySerializer, many=True)
 def list_imports(request: ApiRequest) -> QuerySet[Import]:
-    """Your own uploads, newest first."""
-    return request.user.imports.all()
+    """Your own uploads, newest first. Admins also get the imports that were made by command."""
+    return uploads.imports_of(request.user)
 
 
 @endpoint(Can.SUPERVISE, takes=UploadSerializer, gives=ImportSerializer)
@@ -115,25 +170,57 @@ def upload_file(request: ApiRequest, data: Data) -> Import:
     return uploads.receive(request.user, Upload(data["file"].name, data["file"].read()))
 
 
+def _own(request: ApiRequest, pk: int) -> Import:
+    return get_object_or_404(uploads.imports_of(request.user), pk=pk)
+
+
 @endpoint(Can.SUPERVISE, gives=ImportSerializer)
 def get_import(request: ApiRequest, pk: int) -> Import:
-    """The preview, the progress and the rejected rows."""
-    return get_object_or_404(request.user.imports, pk=pk)
+    """The preview, the plan, the progress and the rejected rows."""
+    return _own(request, pk)
 
 
-@endpoint(Can.SUPERVISE, takes=StartSerializer, gives=ImportSerializer)
+def _with_choices(upload: Import, data: Data) -> Import:
+    columns = {f"field:{field_named(name).slug}": heading for name, heading in data["field_columns"].items()}
+    columns |= {name: data[f"{name}_column"] for name in COLUMNS if f"{name}_column" in data}
+    names = ("fully_coded", "has_header", "date_order", "time_zone")
+    choices = {name: data[name] for name in names if data.get(name) is not None}
+    if "gateway" in data:
+        choices["gateway"] = data["gateway"] and get_object_or_404(Gateway, pk=data["gateway"])
+    uploads.choose(upload, columns, data["labels"], **choices)
+    return upload
+
+
+@endpoint(Can.SUPERVISE, takes=ChoicesSerializer, gives=ImportSerializer)
+def preview_import(request: ApiRequest, data: Data, pk: int) -> Import:
+    """Save these choices, and work out what the import would do. No message is stored."""
+    uploads.plan_soon(upload := _with_choices(_own(request, pk), data))
+    return upload
+
+
+@endpoint(Can.SUPERVISE, takes=ChoicesSerializer, gives=ImportSerializer)
 def start_import(request: ApiRequest, data: Data, pk: int) -> Import:
     """Import an upload in the background."""
-    upload = get_object_or_404(request.user.imports, pk=pk)
-    columns = {name: data[f"{name}_column"] for name in COLUMNS if f"{name}_column" in data}
-    gateway = get_object_or_404(Gateway, pk=data["gateway"]) if data["gateway"] else None
-    uploads.start(
-        upload, columns, date_order=data["date_order"], time_zone=data["time_zone"], gateway=gateway
-    )
+    uploads.start(upload := _with_choices(_own(request, pk), data))
     return upload
 
 
 @endpoint(Can.SUPERVISE)
 def discard_import(request: ApiRequest, pk: int) -> None:
-    """Forget an upload, and stop it if it is running. Messages already imported stay."""
-    uploads.discard(get_object_or_404(request.user.imports, pk=pk))
+    """Stop an import that is running, or else forget it. Messages already imported stay."""
+    if (upload := _own(request, pk)).state == Import.State.UNDOING:
+        raise ConflictError(_("This import is being undone."))
+    uploads.discard(upload)
+
+
+@endpoint(Can.SUPERVISE, gives=UndoSerializer)
+def preview_undo(request: ApiRequest, pk: int) -> Data:
+    """What undoing this import would do, or has done."""
+    return undoing.outcome(request.user, _own(request, pk))
+
+
+@endpoint(Can.SUPERVISE, gives=UndoSerializer)
+def undo_import(request: ApiRequest, pk: int) -> Data:
+    """Take back its messages, verdicts and new categories, in the background. It can be asked twice."""
+    undoing.begin(request.user, upload := _own(request, pk))
+    return undoing.outcome(request.user, upload)

@@ -1,81 +1,79 @@
-"""Brings a file of past messages into the database. The command and the upload page both run this."""
+"""Reads and checks a file of past messages. The command and the upload page both start here."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from datetime import datetime, tzinfo
-from itertools import chain, islice
+from datetime import datetime, timedelta, tzinfo
+from functools import cached_property
+from itertools import chain
 
-from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from ingest.bulk import insert_rows
-from ingest.intake import Draft, Incoming, Stored, draft, save_drafts
+from ingest.consent import opts_out
+from ingest.intake import Incoming
+from ingest.languages import language_named, message_languages
 from ingest.limits import MAX_TEXT_LENGTH
-from ingest.models import Gateway, Message
+from ingest.models import Gateway
 from ingest.regional import local_zone
 from ingest.tables.dates import DateOrder
 from ingest.tables.kinds import category_lists
 from ingest.tables.reader import Source, read_table
 from ingest.tables.table import Rejection, Table
-from ingest.tables.values import quoted
+from ingest.tables.values import quoted, tidy_name
 from lexicons.errors import InputError
-from ranking.model import MOST_CATEGORIES
 from triage.accounts.models import User
-from triage.categories.catalogue import ensure_category, slug_of
-from triage.categories.matrix.ledger import changing
-from triage.categories.models import Category
-from triage.categories.verdicts import import_labels
-from triage.fields.catalogue import match_names
+from triage.categories.catalogue import slug_of
+from triage.fields.catalogue import field_named, match_names
 from triage.fields.models import Field, all_fields
 from triage.setup.files import own_exports
-from triage.setup.files.models import WaitingMark
-from triage.setup.files.pacing import Pacer
+from triage.setup.files.models import Import
+from triage.setup.files.storing import Storing
 
-OPTIONAL_COLUMNS = ("id", "sender", "sent_at", "place", "categories", "urgent")
+OPTIONAL_COLUMNS = ("id", "sender", "sent_at", "place", "categories", "urgent", "translation", "language")
 COLUMNS = ("text", *OPTIONAL_COLUMNS)
-BATCH_ROWS = 250
-VERDICTS_PER_MESSAGE = 8  # This many labels take as long to write as one message.
-SUBSCRIBER_DIGITS = 7
+CLOCK_ERROR = timedelta(days=1)  # A wrong time zone can put a date this far ahead.
 
 
 @dataclass(frozen=True)
 class ImportOptions:
-    columns: Mapping[str, str] = field(default_factory=dict)  # Headings, where they cannot be guessed.
+    columns: Mapping[str, str] = field(default_factory=dict)  # Headings, by our column or by a field's name.
     date_order: DateOrder | None = None
     zone: tzinfo | None = None
     gateway: Gateway | None = None
+    labels: Mapping[str, str] = field(default_factory=dict)  # A label's category, or "" to leave it out.
+    fully_coded: bool = True  # Otherwise nobody has read a row that has no label.
+    has_header: bool | None = None
 
 
 class MessageFile:
     """A file, read and checked whole before anything is stored. Its length is that of its usable rows."""
 
     def __init__(self, source: Source, options: ImportOptions) -> None:
-        self.gateway = options.gateway
+        self.options = options
+        chosen = {name: heading for name, heading in options.columns.items() if name in COLUMNS}
         self.table = table = read_table(
-            source, ("text",), OPTIONAL_COLUMNS, chosen=options.columns, lenient=True
+            source, ("text",), OPTIONAL_COLUMNS, chosen=chosen, has_header=options.has_header, lenient=True
         )
-        zone = options.zone or local_zone()
-        self.dates = table.dates("sent_at", zone, options.date_order)
+        self.fields = field_columns(table, options.columns)
+        self.dates = self._past_dates()
         self.export_times: list[datetime | None] = []  # Only in one of our own exports.
         if own_exports.name_of(table, "sender_code") or own_exports.name_of(table, "restricted_in"):
-            self.export_times = table.dates(
-                own_exports.name_of(table, "received_at"), zone, options.date_order
-            )
+            self.export_times = self._dates(own_exports.name_of(table, "received_at"))
         self.holds = own_exports.read_holds(table)
-        self.labels = category_lists(table.column("categories"))
-        unusable = set(
-            filter(_is_unusable, {name for names in chain(self.labels, self.holds) for name in names})
-        )
-        for index, names in enumerate(self.labels if unusable else []):
-            for name in unusable.intersection([*names, *self.holds[index]]):
-                table.reject(index, f"{quoted(name)} cannot be the name of a category")
-        self.holders: dict[str, Category] = {}  # By their names in the file, once storing has begun.
-        self.marks = table.column("urgent")
-        texts = table.convert("text", _short_enough, "")
-        self.indexes = [index for index, text in enumerate(texts) if text and index not in table.rejections]
+        self.written_labels = category_lists(table.column("categories"))
+        self.labels = _renamed(self.written_labels, options.labels)
+        self._reject_unusable_names()
+        self.languages = list(map(language_named, table.column("language")))
+        self.translations = table.convert("translation", _short_enough, "")
+        self.texts = table.convert("text", _short_enough, "")
+        self.indexes = [
+            index for index, text in enumerate(self.texts) if text and index not in table.rejections
+        ]
         self.empty_count = len(table) - len(self.indexes) - len(table.rejections)
-        self.fields = field_columns(table)
+        self.senders, self.ids, self.places, self.marks = map(
+            table.column, ("sender", "id", "place", "urgent")
+        )
         # The categories that the file names are those that it judges: it says nothing about others.
         self.category_names = list(
             dict.fromkeys(name for index in self.indexes for name in self.labels[index])
@@ -88,7 +86,7 @@ class MessageFile:
     def rejections(self) -> list[Rejection]:
         return [self.table.rejections[index] for index in sorted(self.table.rejections)]
 
-    @property
+    @cached_property
     def unread_values(self) -> dict[Field, int]:
         """For each field that the file fills, how many of its cells cannot be read and are left out."""
         unread = {}
@@ -97,107 +95,85 @@ class MessageFile:
             unread[each] = sum(count for cell, count in cells.items() if cell and not each.read(cell))
         return unread
 
-    def store(self, user: User | None, start: int = 0) -> Iterator[tuple[int, int]]:
-        """One short transaction at a time. Yields how many rows each held, and how many were new."""
-        originals = (
-            own_exports.find_originals(self.table, self.indexes, self.export_times)
-            if self.export_times
-            else {}
-        )
-        holding_names = {
-            name for index in self.indexes if index not in originals for name in self.holds[index]
+    @cached_property
+    def requests(self) -> dict[int, bool]:
+        """By row, True for a STOP and False for a START."""
+        asks = {
+            text: opts_out(text) for text in {self.texts[each] for each in self.indexes if self.senders[each]}
         }
-        _check_room({*holding_names, *self.category_names})
-        # These come first, so that a label of the same name does not make the category an open one.
-        self.holders = {name: own_exports.holding_category(user, name) for name in sorted(holding_names)}
-        categories = ensure_categories(user, self.category_names)
-        size = max(1, BATCH_ROWS * VERDICTS_PER_MESSAGE // (VERDICTS_PER_MESSAGE + len(categories)))
-        messages, pacer = islice(self._incoming(), start, None), Pacer()
-        for at in range(start, len(self), size):
-            batch = dict(zip(self.indexes[at : at + size], islice(messages, size), strict=True))
-            here = {index: Stored(pk, False) for index in batch if (pk := originals.get(index))}
-            others = {index: message for index, message in batch.items() if index not in originals}
-            drafts = draft(self.gateway, list(others.values()), Message.Source.IMPORT)
-            with pacer.turn():
-                added = self._save(dict(zip(others, drafts, strict=True)), here, categories)
-            yield len(batch), added
+        found = ((index, asks[self.texts[index]]) for index in self.indexes if self.senders[index])
+        return {index: is_stop for index, is_stop in found if is_stop is not None}
 
-    def _save(
-        self, drafts: dict[int, Draft], here: dict[int, Stored], categories: dict[str, Category]
-    ) -> int:
-        # Together, so that a restricted message is never seen first.
-        with changing() if categories or self.holders else transaction.atomic():
-            saved = dict(zip(drafts, save_drafts(list(drafts.values())), strict=True))
-            stored = saved | here
-            if categories:
-                self._save_labels(stored, categories)
-            self._save_holds(saved)
-            marks = [
-                (each.id, self.marks[index] == "1") for index, each in stored.items() if self.marks[index]
-            ]
-            insert_rows(WaitingMark, ["message_id", "urgent"], marks, skip_conflicts=True)
-        return sum(message.is_new for message in stored.values())
+    @property
+    def counts(self) -> dict[str, int]:
+        """Those that the file alone decides, by their names in an `Import`."""
+        return {
+            "total": len(self),
+            "without_text": self.empty_count,
+            "outgoing": self.table.outgoing_count,
+            "undated": sum(self.dates[index] is None for index in self.indexes),
+            "rejected": len(self.table.rejections),
+            "unread_values": sum(self.unread_values.values()),
+        }
 
-    def _save_labels(self, stored: dict[int, Stored], categories: dict[str, Category]) -> None:
-        # Read afresh, since one may have been restricted while we were importing.
-        judged = set(Category.objects.filter(pk__in=[each.pk for each in categories.values()]))
-        groups: dict[frozenset[Category], dict[int, set[Category]]] = defaultdict(dict)
-        for index, message in stored.items():
-            own = {categories[name] for name in self.labels[index]}
-            # A hold that nobody has reviewed is not a "no".
-            unread = {self.holders.get(name) or categories.get(name) for name in self.holds[index]} - own
-            groups[frozenset(judged - unread)].setdefault(message.id, set()).update(own)
-        for among, labels in groups.items():
-            import_labels(labels, among)
-
-    def _save_holds(self, saved: dict[int, Stored]) -> None:
-        groups = defaultdict(list)
-        for index, message in saved.items():
-            for name, closed in self.holds[index].items():
-                groups[name, closed].append(message.id)
-        for (name, closed), message_ids in groups.items():
-            own_exports.hold(self.holders[name], message_ids, closed=closed)
-
-    def _incoming(self) -> Iterator[Incoming]:
-        """A row without an id is known by what it says, and by how many rows above it say the same."""
-        texts, ids, senders, places = map(self.table.column, ("text", "id", "sender", "place"))
-        values = [(each.slug, self.table.cells[name]) for each, name in self.fields.items()]
-        seen: Counter[tuple[str, str, datetime | None, str]] = Counter()
-        for index in self.indexes:
-            sent_at, repeat_key = self.dates[index], ""
-            if not ids[index]:
-                # Only the last digits, which every spelling of one number shares.
-                sender = "".join(filter(str.isalnum, senders[index]))[-SUBSCRIBER_DIGITS:].casefold()
-                content = (texts[index], sender, sent_at, places[index])
-                seen[content] += 1
-                repeat_key = f"row {seen[content]} {sent_at} {places[index]}"
-            yield Incoming(
-                *(texts[index], senders[index], ids[index], sent_at, places[index]),
-                repeat_key=repeat_key,
-                fields={slug: cells[index] for slug, cells in values if cells[index]} if values else None,
-            )
-
-
-def field_columns(table: Table) -> dict[Field, str]:
-    """The column of each field whose name is a heading, even if that column is also read as the place."""
-    names = {heading: name for name, heading in table.headings.items()}
-    return {each: names[heading] for each, heading in match_names(all_fields(), names).items()}
-
-
-def ensure_categories(user: User | None, names: Collection[str]) -> dict[str, Category]:
-    """Adds none if there are too many, as when a column of free text was taken for categories."""
-    _check_room(names)
-    return {name: ensure_category(user, name) for name in names}
-
-
-def _check_room(names: Collection[str]) -> None:
-    slugs = {*map(slug_of, names), *Category.objects.values_list("slug", flat=True)}
-    # A lone name may have been typed, and has a refusal of its own that speaks of no file.
-    if len(names) > 1 and len(slugs) > MOST_CATEGORIES:
-        raise InputError(
-            _("The file names %(named)d categories, and there can be at most %(most)d in all.")
-            % {"named": len(names), "most": MOST_CATEGORIES}
+    def incoming(self, index: int, repeat_key: str) -> Incoming:
+        cells = self.table.cells
+        values = {each.slug: cells[name][index] for each, name in self.fields.items() if cells[name][index]}
+        return Incoming(
+            *(self.texts[index], self.senders[index], self.ids[index], self.dates[index], self.places[index]),
+            repeat_key=repeat_key,
+            fields=values,
+            translation=self.translations[index],
+            language=self.languages[index],
         )
+
+    def record(self, user: User | None) -> Import:
+        """For a file that was not uploaded."""
+        name, state = self.table.name[-200:], Import.State.RUNNING
+        return Import.objects.create(
+            user=user, name=name, state=state, started_at=timezone.now(), **self.counts
+        )
+
+    def store(self, user: User | None, upload: Import | None = None) -> Iterator[tuple[int, int]]:
+        """One short transaction at a time. Yields how many rows each held, and how many were new."""
+        return Storing(self, upload or self.record(user)).run()
+
+    def _dates(self, name: str) -> list[datetime | None]:
+        zone = self.options.zone or local_zone()
+        return self.table.dates(name, zone, self.options.date_order, message_languages())
+
+    def _past_dates(self) -> list[datetime | None]:
+        dates, latest = self._dates("sent_at"), timezone.now() + CLOCK_ERROR
+        for index, date in enumerate(dates):
+            if date and date > latest:
+                cell = quoted(self.table.cells["sent_at"][index])
+                self.table.reject(index, _("the date %s is in the future") % cell)
+        return dates
+
+    def _reject_unusable_names(self) -> None:
+        unusable = set(
+            filter(_is_unusable, {name for names in chain(self.labels, self.holds) for name in names})
+        )
+        for index, names in enumerate(self.labels if unusable else []):
+            for name in unusable.intersection([*names, *self.holds[index]]):
+                self.table.reject(index, _("%s cannot be the name of a category") % quoted(name))
+
+
+def field_columns(table: Table, chosen: Mapping[str, str]) -> dict[Field, str]:
+    """The column of each field, even if that column is also read as the place."""
+    names = {heading: name for name, heading in table.headings.items()}
+    headings = match_names(all_fields(), names)
+    headings |= {field_named(name): heading for name, heading in chosen.items() if name not in COLUMNS}
+    for heading in set(headings.values()) - {"", *names}:
+        raise InputError(f"{table.name}: {_('it has no %s column') % quoted(heading)}.")
+    return {each: names[heading] for each, heading in headings.items() if heading}
+
+
+def _renamed(labels: list[list[str]], chosen: Mapping[str, str]) -> list[list[str]]:
+    if not chosen:
+        return labels
+    new = {tidy_name(label).casefold(): tidy_name(name) for label, name in chosen.items()}
+    return [list(filter(None, (new.get(name.casefold(), name) for name in names))) for names in labels]
 
 
 def _is_unusable(category_name: str) -> bool:
@@ -210,5 +186,5 @@ def _is_unusable(category_name: str) -> bool:
 
 def _short_enough(text: str) -> str:
     if len(text) > MAX_TEXT_LENGTH:
-        raise InputError(f"is longer than {MAX_TEXT_LENGTH:,} characters")
+        raise InputError(_("is longer than %s characters") % f"{MAX_TEXT_LENGTH:,}")
     return text

@@ -1,96 +1,98 @@
-"""Runs uploaded imports, and clears away the uploads that nobody needs any more."""
+"""Plans, runs and undoes imports, and clears away the uploads that nobody needs any more."""
 
 from datetime import timedelta
-from typing import cast
-from zoneinfo import ZoneInfo
+from itertools import islice
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
-from django.utils import timezone
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone, translation
+from django.utils.translation import gettext as _
 
-from ingest.tables.dates import DateOrder
 from lexicons.errors import InputError
-from triage.accounts.audit import audit
-from triage.categories.models import Entry
 from triage.core.jobs import Queue, job
-from triage.detection.alerts.scoring import import_marks
-from triage.setup.files import uploads
-from triage.setup.files.importing import ImportOptions, MessageFile
-from triage.setup.files.models import Import, WaitingMark
+from triage.setup.files import undoing, uploads
+from triage.setup.files.importing import MessageFile
+from triage.setup.files.marks import apply_marks
+from triage.setup.files.models import Import
 
 MOST_ATTEMPTS = 3
-REJECTIONS_KEPT = 1000
-MARKS_AT_ONCE = 500
+UNDO_STEPS_AT_ONCE = 20
 DRAFT_LIFE = timedelta(days=1)
 REPORT_LIFE = timedelta(days=30)
 
 
 @job(Queue.SLOW, every=1)
+def plan_imports() -> int:
+    unplanned = Import.objects.filter(state=Import.State.DRAFT, sealed_plan="").exclude(sealed_preview="")
+    upload = unplanned.order_by("pk").first()
+    if upload is None:
+        return 0
+    with translation.override(upload.language or None):
+        try:
+            _count_attempt(upload, unplanned.filter(pk=upload.pk))
+            uploads.make_plan(upload)
+        except InputError as error:
+            uploads.save_plan(upload, {"problem": str(error)})
+    return 1
+
+
+@job(Queue.SLOW, every=1)
 def run_imports() -> int:
     """Imports one whole file, so that it is read once. After a crash it goes on from its last batch."""
-    running = Import.objects.filter(state=Import.State.RUNNING)
+    running = Import.objects.filter(state=Import.State.RUNNING, user__isnull=False)
     if running.filter(rewritten=True).exists():
         running.filter(rewritten=True).update(rewritten=False)  # No old copy of any file is in use now.
     upload = running.order_by("pk").first()
     if upload is None:
         return 0
     while_running = running.filter(pk=upload.pk, rewritten=False)
-    try:
-        if upload.attempts >= MOST_ATTEMPTS:
-            raise InputError("The import stopped three times at one place. Split the file and try again.")
-        while_running.update(attempts=F("attempts") + 1)
-        _run(upload, while_running)
-    except InputError as error:
-        while_running.update(state=Import.State.DRAFT, error=str(error))
+    with translation.override(upload.language or None):
+        try:
+            _count_attempt(upload, while_running)
+            _run(upload, while_running)
+        except InputError as error:
+            while_running.update(state=Import.State.DRAFT, error=str(error))
     return 1
 
 
+def _count_attempt(upload: Import, unfinished: QuerySet[Import]) -> None:
+    if upload.attempts >= MOST_ATTEMPTS:
+        raise InputError(_("The import stopped three times at one place. Split the file and try again."))
+    unfinished.update(attempts=F("attempts") + 1)
+
+
 def _run(upload: Import, while_running: QuerySet[Import]) -> None:
-    zone = ZoneInfo(upload.time_zone) if upload.time_zone else None
-    options = ImportOptions(upload.columns, cast(DateOrder, upload.date_order) or None, zone, upload.gateway)
-    file = MessageFile(uploads.contents_of(upload), options)
-    senders = file.table.column("sender")  # Erasure needs to know the sender of each rejected row.
-    rejections = [
-        rejection._asdict() | {"sender": senders[index]}
-        for index, rejection in sorted(file.table.rejections.items())[:REJECTIONS_KEPT]
-    ]
-    if not while_running.update(
-        total=len(file),
-        without_text=file.empty_count,
-        outgoing=file.table.outgoing_count,
-        rejected=len(file.rejections),
-        unread_values=sum(file.unread_values.values()),
-        sealed_rejections=uploads.encrypt_json(rejections),
-    ):
-        return
-    for rows, added in file.store(upload.user, start=upload.done):
-        upload.done, upload.added = upload.done + rows, upload.added + added
-        if not while_running.update(done=upload.done, added=upload.added, attempts=0):
-            break  # Its owner discarded it, or an erasure rewrote its file.
-    if while_running.update(state=Import.State.DONE, sealed_preview=""):
-        uploads.drop_contents(upload)
-    elif Import.objects.filter(pk=upload.pk, rewritten=True).update(added=upload.added):
-        return
-    audit(upload.user, "messages imported", f"{upload.added} new of {len(file)}")
+    file = MessageFile(uploads.contents_of(upload), uploads.options_of(upload))
+    if while_running.update(**file.counts, sealed_rejections=uploads.seal_rejections(file)):
+        for _batch in file.store(upload.user, upload):
+            pass
+        _drop_used_files()
+
+
+@job(Queue.SLOW, every=1)
+def undo_imports() -> int:
+    if done := sum(islice(undoing.steps(), UNDO_STEPS_AT_ONCE)):
+        _drop_used_files()
+    return done
 
 
 @job(Queue.SLOW, every=2)
 def apply_urgent_labels() -> int:
-    # Given a join, SQLite starts from the entries and reads them all.
-    ready = WaitingMark.objects.filter(Exists(Entry.objects.filter(pk=OuterRef("message"))))
-    if marks := dict(ready.values_list("message", "urgent")[:MARKS_AT_ONCE]):
-        import_marks(marks)
-        WaitingMark.objects.filter(message__in=list(marks)).delete()
-    return len(marks)
+    return apply_marks()
 
 
 @job(Queue.SLOW, every=600)
 def clear_old_uploads() -> int:
     now = timezone.now()
-    for finished in Import.objects.filter(state=Import.State.DONE, pieces__isnull=False).distinct():
-        uploads.drop_contents(finished)
-    old = Import.objects.filter(
-        Q(state=Import.State.DRAFT, created_at__lt=now - DRAFT_LIFE) | Q(created_at__lt=now - REPORT_LIFE)
+    _drop_used_files()
+    old_drafts = Q(state=Import.State.DRAFT, created_at__lt=now - DRAFT_LIFE)
+    old = Import.objects.filter(old_drafts | Q(created_at__lt=now - REPORT_LIFE)).exclude(
+        state=Import.State.UNDOING
     )
     for upload in old:
         uploads.discard(upload)
     return len(old)
+
+
+def _drop_used_files() -> None:
+    for used in Import.objects.exclude(state__in=uploads.WAITING).filter(pieces__isnull=False).distinct():
+        uploads.drop_contents(used)

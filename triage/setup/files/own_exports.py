@@ -6,20 +6,20 @@ from datetime import datetime, timedelta
 from django.db.models import Exists, OuterRef, Q
 
 from ingest.models import Message
-from ingest.tables.headers import fold
+from ingest.tables.synonyms import fold
 from ingest.tables.table import Table
 from ingest.tables.values import split_list
 from triage.accounts.models import User
 from triage.categories.access.masking import mask_numbers
 from triage.categories.access.restrictions import restrict
-from triage.categories.catalogue import LONGEST_NAME, category_named, ensure_category
+from triage.categories.catalogue import LONGEST_NAME, category_named, ensure_category, mark_restricted
 from triage.categories.models import Category, Cause, State
 from triage.desk.inbox.models import Event, Outcome
 
 ROWS_AT_ONCE = 1000
 LONGEST_ID = 18
 PRECISION = timedelta(seconds=1)  # of an export's times
-SUFFIX = " (restricted)"
+ZONE_STEP, WIDEST_ZONES = timedelta(minutes=15), timedelta(hours=26)
 
 
 def name_of(table: Table, heading: str) -> str:
@@ -43,13 +43,19 @@ def read_holds(table: Table) -> list[dict[str, bool]]:
     ]
 
 
-def holding_category(user: User | None, name: str) -> Category:
+def holder_name(name: str) -> str:
     """An open category of that name stays open: a file must not hide a whole queue from its staff."""
-    found = category_named(name)
-    if found and not found.restricted:
-        name = name[: LONGEST_NAME - len(SUFFIX)] + SUFFIX
-        found = category_named(name)
-    return found if found and found.restricted else ensure_category(user, name, restricted=True)
+    tried, number = name, 1
+    while (found := category_named(tried)) and not found.restricted:
+        suffix = " (restricted)" if number == 1 else f" (restricted {number})"
+        tried, number = name[: LONGEST_NAME - len(suffix)] + suffix, number + 1
+    return tried
+
+
+def holding_category(user: User | None, name: str) -> Category:
+    """Call it inside `changing()`. A new one has no messages to hide yet."""
+    mark_restricted(user, category := ensure_category(user, holder_name(name)))
+    return category
 
 
 def hold(category: Category, message_ids: Collection[int], *, closed: bool) -> None:
@@ -82,19 +88,26 @@ def find_originals(
             if (time := times[index]) and ids[index].isdecimal() and len(ids[index]) <= LONGEST_ID
         ]
         messages = Message.objects.filter(pk__in=[pk for _index, pk, _time in claims])
+        messages = messages.exclude(fingerprint=None, entry__state=State.ERASED)  # Their import was undone.
         rows = messages.values_list("pk", "received_at", "text", "entry__state", Exists(redactions))
         found = {pk: rest for pk, *rest in rows}
         for index, pk, time in claims:
             if pk not in found:
                 continue
             received_at, text, state, is_redacted = found[pk]
-            if abs(received_at - time) > PRECISION:
+            if not _is_same_time(received_at, time):
                 continue
             if _wording(text) == _wording(texts[index]) and state != State.ERASED:
                 originals[index] = pk
             elif is_redacted or state == State.ERASED:
                 originals.setdefault(index, None)
     return originals
+
+
+def _is_same_time(stored: datetime, exported: datetime) -> bool:
+    """A spreadsheet's dates have no zone, so they may have been read in another."""
+    gap = abs(stored - exported)
+    return gap <= WIDEST_ZONES and (gap + PRECISION) % ZONE_STEP <= 2 * PRECISION
 
 
 def _wording(text: str) -> str:

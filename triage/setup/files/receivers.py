@@ -35,8 +35,8 @@ def is_importing_old_file(**_: Any) -> bool:
 
 @receiver(retention_due)
 def delete_old(cutoff: datetime, **_: Any) -> None:
-    for upload in Import.objects.filter(created_at__lt=cutoff, state=Import.State.DONE):
-        uploads.discard(upload)
+    for upload in Import.objects.filter(created_at__lt=cutoff, state__in=uploads.FINISHED):
+        uploads.delete(upload)
 
 
 def _number_matcher(upload: Import, number: str) -> Callable[[str], bool]:

@@ -12,7 +12,7 @@ from triage.analysis.discussions.models import Block, Chat
 from triage.analysis.lab.models import TableRow
 from triage.governance.protection.erasure import erase_number
 from triage.governance.protection.mentions import without_number
-from triage.setup.files import importing
+from triage.setup.files import repeats, storing
 
 NUMBER = "+256772123456"
 CHAT = """id,speaker,text
@@ -140,15 +140,15 @@ def test_an_erasure_during_an_import_is_done_only_when_the_import_has_dropped_th
     rows = [f"{word},{number}" for word in ("one", "two") for number in ("+256772999888", NUMBER)]
     pk = upload(admin, "imports", "\n".join(["text,sender", *rows]))
     admin.post(f"/api/v1/imports/{pk}/start/", {})
-    draft, results = importing.draft, []
+    draft, results = repeats.draft, []
 
     def erase_before_their_row_is_stored(*arguments):
         if Message.objects.count() == 1 and not results:
             results.append(erase_number(None, NUMBER))
         return draft(*arguments)
 
-    monkeypatch.setattr(importing, "BATCH_ROWS", 1)
-    monkeypatch.setattr(importing, "draft", erase_before_their_row_is_stored)
+    monkeypatch.setattr(storing, "BATCH_ROWS", 1)
+    monkeypatch.setattr(repeats, "draft", erase_before_their_row_is_stored)
     work("files", "protection")
     assert not results[0].done
     assert sorted(Message.objects.exclude(text="").values_list("text", flat=True)) == ["one", "two"]

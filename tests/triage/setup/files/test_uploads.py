@@ -5,7 +5,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from ingest.models import Message
-from triage.setup.files import importing, jobs, upload_limit, uploads
+from triage.categories.models import Verdict
+from triage.fields.models import Value
+from triage.setup.files import jobs, storing, upload_limit, uploads
 from triage.setup.files.models import Import, Piece
 
 FILE = "Phone,Date,Q1\n+256772123456,03/04/2026,no water\n2.56772E+11,03/04/2026,no food\n"
@@ -52,16 +54,16 @@ def test_an_ambiguous_file_comes_back_for_a_choice_and_is_dropped_once_imported(
 
 
 def test_an_import_goes_on_after_a_crash(client, work, monkeypatch):
-    def store_only_once(*arguments, save=importing.save_drafts, **options):
+    def store_only_once(*arguments, save=storing.save_drafts, **options):
         if Message.objects.exists():
             raise MemoryError
         return save(*arguments, **options)
 
-    monkeypatch.setattr(importing, "BATCH_ROWS", 1)
+    monkeypatch.setattr(storing, "BATCH_ROWS", 1)
     url = uploaded(client, "text\nyes\nyes\nyes\n")
     client.post(url + "start/", {})
     with monkeypatch.context() as patch, pytest.raises(MemoryError):
-        patch.setattr(importing, "save_drafts", store_only_once)
+        patch.setattr(storing, "save_drafts", store_only_once)
         jobs.run_imports()
     assert client.get(url).json()["done"] == 1
     work("files")
@@ -99,16 +101,56 @@ def test_uploads_past_the_limits_are_refused(client, monkeypatch):
     assert "An upload can be at most" in upload(client).json()["detail"]
 
 
-def test_a_supervisor_imports_a_file_in_the_browser(browse, make_user, work):
+@pytest.mark.parametrize("at_once_bytes", [1000, 0], ids=["small", "large"])
+def test_the_plan_follows_the_choices_and_is_what_happens(client, work, water, monkeypatch, at_once_bytes):
+    def plan(**choices):
+        client.post(url + "preview/", choices)
+        work("files")
+        return client.get(url).json()["plan"]
+
+    monkeypatch.setattr(uploads, "PLANNED_AT_ONCE_BYTES", at_once_bytes)
+    url = uploaded(client, "Q1,Label,Notes\nno water,Watr,x\nhello,,\n,,y\n")
+    assert plan()["problem"].startswith("Choose the column")
+    found = plan(text_column="Q1")
+    assert (found["left_out"], found["new_categories"]) == (["Notes"], ["Watr"])
+    assert [found["counts"][name] for name in ("new", "undated", "without_text")] == [2, 2, 1]
+    assert [each["suggestion"] for each in found["labels"]] == ["water"]
+    assert plan(labels={"Watr": "water"})["new_categories"] == []
+    assert not Message.objects.exists()
+
+    client.post(url + "start/")
+    work("files")
+    assert list(Verdict.objects.values_list("message__text", "category")) == [("no water", water.pk)]
+    assert upload(client, "text\nhello\nno water\n").status_code == 200
+    work("files")
+    assert uploads.plan_of(Import.objects.first())["counts"]["already_here"] == 2
+
+
+def test_a_wrong_guess_of_the_header_can_be_corrected(client):
+    answer = client.post(uploaded(client, "water\nfood\n") + "preview/", {"has_header": False}).json()
+    assert (answer["preview"]["rows"], answer["plan"]["counts"]["new"]) == ([["water"], ["food"]], 2)
+
+
+def test_a_supervisor_imports_a_file_and_undoes_it_in_the_browser(browse, make_user, work, water, ready_made):
+    content = "Phone,Date,Q1,Q2,Label\n+256772123456,03/04/2026,no water,F,Watr\n2.56772E+11,03/04/2026,a,,\n"
     tab = browse(make_user("supervisor"), "/imports/")
     tab.get_by_label("File").set_input_files(
-        {"name": "a.csv", "mimeType": "text/csv", "buffer": FILE.encode()}
+        {"name": "a.csv", "mimeType": "text/csv", "buffer": content.encode()}
     )
     tab.get_by_role("button", name="Upload and preview").click()
     tab.get_by_label("Text of the message").select_option("Q1")
     tab.get_by_label("Dates like").select_option("day-first")
+    tab.get_by_label("Sex").select_option("Q2")
+    tab.locator("#plan .badge.good", has_text="Q2").wait_for()
+    tab.get_by_label("Did you mean “water”?").select_option("water")
     tab.get_by_role("button", name="Import", exact=True).click()
-    tab.get_by_text("Reading the file").wait_for()
+    tab.get_by_text("You can leave this page").wait_for()
     work("files")
     tab.get_by_text("was rounded by a spreadsheet").wait_for()
-    assert Message.objects.get().text == "no water"
+    assert (Verdict.objects.get().category, Value.objects.get().value) == (water, "F")
+
+    tab.on("dialog", lambda question: question.accept())
+    tab.get_by_role("button", name="Undo the import").click()
+    tab.get_by_text("Undoing the import").wait_for()
+    work("files")
+    tab.get_by_text("Messages removed: 1.").wait_for()
