@@ -12,6 +12,7 @@ from triage.categories.access.visibility import visible_message
 from triage.categories.matrix.ledger import changing
 from triage.core.abilities import Can
 from triage.core.api import Data, endpoint
+from triage.core.previews import DryRunField, SummaryField
 from triage.desk.inbox.conflicts import check_fresh
 from triage.desk.inbox.models import Event
 from triage.desk.inbox.serializers import WriteSerializer, terms_of
@@ -21,6 +22,7 @@ from triage.detection.places.reading import MAX_FILE_BYTES
 from triage.gazetteer.models import MAX_NAME_LENGTH, Place, PlaceName
 
 PlaceField = partial(serializers.CharField, max_length=300, allow_blank=True, help_text="A p-code or a name.")
+HeadingField = partial(serializers.CharField, allow_blank=True, default="", help_text="If it is not guessed.")
 NameField = partial(serializers.CharField, max_length=MAX_NAME_LENGTH)
 
 
@@ -57,6 +59,10 @@ class NewPlaceSerializer(serializers.Serializer):
 class GazetteerFileSerializer(serializers.Serializer):
     file = serializers.FileField()
     country = serializers.CharField(max_length=60, allow_blank=True, default="")
+    pcode_column = HeadingField()
+    name_column = HeadingField()
+    parent_column = HeadingField()
+    dry_run = DryRunField()
 
 
 class GazetteerImportSerializer(serializers.Serializer):
@@ -64,6 +70,7 @@ class GazetteerImportSerializer(serializers.Serializer):
     updated = serializers.IntegerField()
     boundaries = serializers.IntegerField()
     other_countries = serializers.IntegerField()
+    summary = SummaryField()
 
 
 class MessagePlaceSerializer(WriteSerializer):
@@ -114,7 +121,8 @@ def remove_place_spelling(request: ApiRequest, pk: int) -> None:
 def import_gazetteer(request: ApiRequest, data: Data) -> importing.Imported:
     """Import places from a table, or places and their boundaries from GeoJSON."""
     upload = Upload(data["file"].name, data["file"].read(MAX_FILE_BYTES + 1))
-    return importing.import_places(request.user, upload, data["country"])
+    columns = {name: heading for name in ("pcode", "name", "parent") if (heading := data[f"{name}_column"])}
+    return importing.import_places(request.user, upload, data["country"], columns, dry_run=data["dry_run"])
 
 
 @endpoint(Can.DECIDE, takes=MessagePlaceSerializer)

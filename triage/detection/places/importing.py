@@ -1,12 +1,16 @@
 """Adds a gazetteer's places, or brings them up to date. It never removes anything."""
 
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from typing import NamedTuple
 
+from django.db import transaction
 from django.utils.translation import gettext as _
 
 from ingest.bulk import insert_rows
-from ingest.regional import home_country
+from ingest.tables.preview import Preview
 from ingest.tables.reader import Upload
+from ingest.tables.synonyms import fold
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
 from triage.accounts.models import User
@@ -21,13 +25,21 @@ class Imported(NamedTuple):
     updated: int
     boundaries: int
     other_countries: int
+    preview: Preview
 
 
-def import_places(user: User | None, upload: Upload, country: str = "") -> Imported:
-    everywhere = read_gazetteer(upload)
-    records = _of_country(everywhere, country.upper())
+def import_places(
+    user: User | None,
+    upload: Upload,
+    country: str = "",
+    columns: Mapping[str, str] | None = None,
+    *,
+    dry_run: bool = False,
+) -> Imported:
+    records, table, elsewhere = read_gazetteer(upload, country, columns)
     with changing():
         known = {place.pcode: place for place in Place.objects.all()}
+        _match_by_name(records, known)
         parents = {pcode: above or "" for pcode, above in Place.objects.values_list("pcode", "parent__pcode")}
         parents |= {record.pcode: record.parent or parents.get(record.pcode, "") for record in records}
         depths = {record.pcode: _depth(record.pcode, parents) for record in records}
@@ -52,17 +64,32 @@ def import_places(user: User | None, upload: Upload, country: str = "") -> Impor
         if added or updated or fresh:
             audit(user, "places imported", f"{added} added, {updated} updated")
             gazetteer_changed(name for (name,) in fresh)
+        if dry_run:
+            transaction.set_rollback(True)
     boundaries = sum(bool(record.boundary) for record in records)
-    return Imported(added, updated, boundaries, len(everywhere) - len(records))
+    preview = Preview.of(table, dry_run=dry_run)
+    preview.counts = [(_("New places"), added), (_("Changed"), updated), (_("Boundaries"), boundaries)]
+    preview.counts += [(_("Rows of other countries, left out"), elsewhere)] if elsewhere else []
+    return Imported(added, updated, boundaries, elsewhere, preview)
 
 
-def _of_country(records: list[Record], country: str) -> list[Record]:
-    """Another country's names would only be found by mistake."""
-    countries = {record.country for record in records} - {""}
-    if country and countries and country not in countries:
-        raise InputError(_("The file's countries are %s.") % ", ".join(sorted(countries)[:20]))
-    country = country or (home_country() if home_country() in countries else "")
-    return [record for record in records if not country or record.country in (country, "")]
+def _match_by_name(records: list[Record], known: Mapping[str, Place]) -> None:
+    """A record without a p-code is the place of its name and level, if there is only one."""
+    if all(record.has_pcode for record in records):
+        return
+    namesakes = defaultdict(list)
+    for place in known.values():
+        namesakes[fold(place.name), place.level].append(place.pcode)
+    in_file = Counter((fold(record.names[0]), record.level) for record in records)
+    renamed = {}
+    for record in records:
+        key = fold(record.names[0]), record.level or 0
+        if not record.has_pcode and record.pcode not in known and len(namesakes[key]) == in_file[key] == 1:
+            renamed[record.pcode] = record.pcode = namesakes[key][0]
+            record.names.insert(0, known[record.pcode].name)
+            record.parent = ""  # It stays where it is.
+    for record in records:
+        record.parent = renamed.get(record.parent, record.parent)
 
 
 def _depth(pcode: str, parents: dict[str, str]) -> int:

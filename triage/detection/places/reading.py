@@ -2,35 +2,27 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import partial
+from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
-from ingest.tables.headers import fold
-from ingest.tables.reader import Upload, read_table
+from ingest.regional import home_country
+from ingest.tables.limits import check_size
+from ingest.tables.preview import listed
+from ingest.tables.reader import NoHeaderError, Table, Upload, read_table
 from ingest.tables.values import identifier, quoted, split_list
 from lexicons.errors import InputError
+from triage.detection.places.columns import Meaning, country_code, meaning_of, names_places
 from triage.detection.places.editing import MAX_LEVEL, MAX_SPELLINGS, clean_name
-from triage.detection.places.geojson import read_features
+from triage.detection.places.geojson import Feature, read_features
 
 MAX_FILE_BYTES = 50 * 1024 * 1024
 GEOJSON = re.compile(rb'"type"\s*:\s*"(Feature|Topology)')
-# Headings are folded: no case, spaces or punctuation.
-HEADINGS = {
-    "pcode": "pcode|placecode|code",
-    "name": "name|placename|place|nom|nombre",
-    "parent": "parentpcode|parentcode|parent",
-    "level": "level|adminlevel|admlevel",
-    "lon": "lon|lng|long|longitude|centerlon",
-    "lat": "lat|latitude|centerlat",
-    "country": "country|countrycode|adm(in)?0pcode",
-    "spellings": "name[a-z]{2,3}|spellings|aliases|alt(ernate|ernative)?names?",
-}
-# The humanitarian common datasets put every level in one row: ADM1_PCODE, ADM1_EN, ADM2_PCODE and so on.
-LEVEL_HEADING = re.compile(r"adm(?:in)?([1-9])(pcode|(?:name|ref|refname|alt\d|altname\d)?\d?(?:[a-z]{2})?)")
+NO_VALUE = ("", "nan", "na", "n/a", "null", "<null>", "none")
 
 
 @dataclass
@@ -41,78 +33,124 @@ class Record:
     level: int | None = None
     lon: float | None = None
     lat: float | None = None
-    country: str = ""
+    has_pcode: bool = True  # Otherwise its publisher's own id stands in.
     boundary: list | None = field(default=None, repr=False)
 
 
-def read_gazetteer(upload: Upload) -> list[Record]:
+class Gazetteer(NamedTuple):
+    records: list[Record]
+    table: Table  # Its `uses` say how each heading was read.
+    other_countries: int  # rows
+
+
+def read_gazetteer(upload: Upload, country: str = "", chosen: Mapping[str, str] | None = None) -> Gazetteer:
     if len(upload.data) > MAX_FILE_BYTES:
         raise InputError(_("%s is over 50 MB. Simplify its boundaries, or split it.") % upload.name)
+    table, features = _read(upload, chosen or {})
+    meanings = {heading: meaning_of(heading, chosen or {}) for heading in table.columns}
+    table.uses |= {
+        heading: f"{column} {level}" if level else column for heading, (column, level) in meanings.items()
+    }
+    indexes = _rows_of_country(table, meanings, country)
+    if len(indexes) > MAX_SPELLINGS:
+        raise InputError(_("%(file)s has over %(rows)d rows.") % {"file": upload.name, "rows": MAX_SPELLINGS})
+    columns = [(meaning, table.cells[heading]) for heading, meaning in meanings.items() if meaning.column]
     records: dict[str, Record] = {}
-    for where, cells, boundary in _rows(upload):
+    for index in indexes:
         try:
-            *larger, record = _records_of(cells)
-            record.boundary = boundary
-            for each in (*larger, record):
+            found = _records_of([(meaning, cells[index]) for meaning, cells in columns if cells[index]])
+            if found and features:
+                found[-1].boundary = features[index].boundary
+            for each in found:
                 _merge(records.setdefault(each.pcode, each), each)
         except InputError as error:
+            where = _("feature %d") % (index + 1) if features else table.where(index)
             raise InputError(f"{upload.name}, {where}: {error}") from None
     if not records:
         raise InputError(_("%s holds no places.") % upload.name)
-    return list(records.values())
+    return Gazetteer(list(records.values()), table, len(table) - len(indexes))
 
 
-def _rows(upload: Upload) -> Iterator[tuple[str, dict[str, str], list | None]]:
+def _read(upload: Upload, chosen: Mapping[str, str]) -> tuple[Table, list[Feature]]:
     if upload.name.lower().endswith(".geojson") or GEOJSON.search(upload.data):
         try:
             features = read_features(upload.data)
+            headings = dict.fromkeys(key for each in features for key in each.properties)
+            check_size(len(features), len(headings))
+            for heading in set(chosen.values()) - {"", *headings}:
+                raise InputError(_("it has no %s column") % quoted(heading))
         except InputError as error:
             raise InputError(f"{upload.name}: {error}.") from None
-        for number, feature in enumerate(features, 1):
-            yield _("feature %d") % number, feature.properties, feature.boundary
-        return
-    table = read_table(upload, required=())
-    if len(table) > MAX_SPELLINGS:
-        raise InputError(_("%(file)s has over %(rows)d rows.") % {"file": upload.name, "rows": MAX_SPELLINGS})
-    for index, row in enumerate(table):
-        yield table.where(index), row, None
+        cells = {heading: [each.properties.get(heading, "") for each in features] for heading in headings}
+        table = Table(upload.name, cells=cells, numbers=list(range(len(features))))
+        if not features or names_places(headings, chosen):
+            return table, features
+    else:
+        with suppress(NoHeaderError):
+            return read_table(upload, (), chosen=chosen, is_header=partial(names_places, chosen=chosen)), []
+        table = read_table(upload, (), top_only=True)
+    advice = _("It has no p-code or no name. Choose their columns among %s.") % listed(table.columns)
+    raise InputError(f"{upload.name}: {advice}")
 
 
-def _records_of(cells: dict[str, str]) -> list[Record]:
-    """The places in one row, the smallest last."""
-    values: dict[str, list[str]] = defaultdict(list)
-    by_level: dict[int, dict[str, str]] = defaultdict(dict)
-    for heading, cell in cells.items():
-        meaning, depth = _meaning(heading)
-        if cell and depth:
-            by_level[depth][meaning] = cell
-        elif cell:
-            values[meaning].append(cell)
-    first = defaultdict(str, {meaning: found[0] for meaning, found in values.items()})
+def _rows_of_country(table: Table, meanings: Mapping[str, Meaning], asked: str) -> list[int]:
+    """Another country's names would only be found by mistake."""
+    countries = [""] * len(table)
+    for heading, (column, _level) in meanings.items():
+        if column in ("country", "location"):
+            cells = table.cells[heading]
+            codes = {
+                cell: country_code(cell) or (cell.upper() if column == "country" else "")
+                for cell in set(cells)
+            }
+            if column == "location" and not any(codes.values()):
+                table.uses[heading] = ""
+            pairs = zip(countries, map(codes.__getitem__, cells), strict=True)
+            countries = [first if country_code(first) else code or first for first, code in pairs]
+    named, country = set(countries) - {""}, country_code(asked) or asked.upper()
+    if country and named and country not in named:
+        raise InputError(_("The file's countries are %s.") % ", ".join(sorted(named)[:20]))
+    country = country or (home_country() if home_country() in named else "")
+    return [index for index, code in enumerate(countries) if not country or code in (country, "")]
+
+
+def _records_of(cells: list[tuple[Meaning, str]]) -> list[Record]:
+    """The places in one row, the smallest last. A note, or the country's own row, has none."""
+    levels: dict[int, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for (column, level), cell in cells:
+        levels[level][column].append(cell)
+    own = levels.pop(0, defaultdict(list))
+    first = defaultdict(str, {column: found[0] for column, found in own.items()})
+    if len(cells) == 1 and " " in cells[0][1] and not first["name"]:
+        return []
 
     records: list[Record] = []
-    for depth, found in sorted(by_level.items()):
-        if pcode := found.pop("pcode", ""):
-            records.append(_record(pcode, list(found.values()), records[-1].pcode if records else "", depth))
-    if first["pcode"] and not (records and records[-1].pcode == _pcode(first["pcode"])):
-        names = [*values["name"], *(name for cell in values["spellings"] for name in split_list(cell))]
-        level = _number(first["level"], "level", MAX_LEVEL)
-        parent = first["parent"] or (records[-1].pcode if records else "")
-        records.append(_record(first["pcode"], names, parent, None if level is None else abs(int(level))))
-    if not records:
-        raise InputError(_("It has no p-code. Name its columns pcode and name, or ADM1_PCODE and ADM1_EN."))
-    records[-1].lon, records[-1].lat = _number(first["lon"], "lon", 180), _number(first["lat"], "lat", 90)
-    for record in records:
-        record.country = first["country"].upper()
+    parent = ""
+    for level, found in sorted(levels.items()):
+        if codes := found["pcode"] or found["id"]:
+            # A larger place may be given by its code alone, with its name on a sheet of its own.
+            if _names(found) or (level == max(levels) and not first["pcode"]):
+                records.append(_record(codes[0], _names(found), parent, level))
+                records[-1].has_pcode = bool(found["pcode"])
+            parent = _pcode(codes[0])
+    if (code := first["pcode"] or first["id"]) and _pcode(code) != parent:
+        depth = _number(first["level"].upper().removeprefix("ADM"), "level", MAX_LEVEL)
+        records.append(
+            _record(code, _names(own), first["parent"] or parent, None if depth is None else abs(int(depth)))
+        )
+        records[-1].has_pcode = bool(first["pcode"])
+    if records:
+        records[-1].lon, records[-1].lat = _number(first["lon"], "lon", 180), _number(first["lat"], "lat", 90)
+    elif first["name"] and not first["country"]:
+        raise InputError(_("%s has no p-code.") % quoted(first["name"]))
     return records
 
 
-@lru_cache(maxsize=1000)
-def _meaning(heading: str) -> tuple[str, int]:
-    folded = fold(heading)
-    if found := LEVEL_HEADING.fullmatch(folded):
-        return found[2], int(found[1])
-    return next((name for name, pattern in HEADINGS.items() if re.fullmatch(pattern, folded)), ""), 0
+def _names(cells: Mapping[str, list[str]]) -> list[str]:
+    """The main name first. Among the others, files keep placeholders and figures."""
+    names = [*cells["name"], *(name for cell in cells["spellings"] for name in split_list(cell))]
+    others = (name for name in names[1:] if name.lower() not in NO_VALUE and any(map(str.isalpha, name)))
+    return [*names[:1], *others]
 
 
 def _record(pcode: str, names: list[str], parent: str, level: int | None) -> Record:
@@ -129,7 +167,7 @@ def _pcode(cell: str) -> str:
 
 
 def _number(cell: str, column: str, limit: int) -> float | None:
-    if cell.lower() in ("", "nan", "na", "n/a", "null"):
+    if cell.lower() in NO_VALUE:
         return None
     with suppress(ValueError):
         if abs(number := float(cell.replace(",", ".").replace("−", "-"))) <= limit:
@@ -145,5 +183,7 @@ def _merge(first: Record, again: Record) -> None:
     if first.parent and again.parent and first.parent != again.parent:
         raise InputError(_("The p-code %s is given to two different places.") % quoted(first.pcode))
     first.names += [name for name in again.names if name not in first.names]
+    if first.lon is None:
+        first.lon, first.lat = again.lon, again.lat
     if again.boundary:
         first.boundary = (first.boundary or []) + again.boundary
