@@ -3,25 +3,20 @@
 import argparse
 
 from triage.commands._columns import add_column_option
-from triage.commands._progress import track
+from triage.commands._previews import add_dry_run_option, show
 
 USES_DATABASE = True
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", help="CSV, TSV, XLSX, ODS or JSON Lines, with category and keyword columns")
+    add_dry_run_option(parser)
     add_column_option(parser, ("category", "keyword", "language", "strength"))
 
 
 def run(options: argparse.Namespace) -> None:
-    from ingest.tables.kinds import read_keywords
-    from triage.categories.keywords import edit_keywords
-    from triage.setup.files.importing import ensure_categories
+    from ingest.tables.kinds import read_keyword_file
+    from triage.setup.workbench.keyword_files import import_keywords
 
-    keywords = read_keywords(options.file, dict(options.column))
-    categories = ensure_categories(None, keywords)
-    changed = 0
-    for name in track(keywords, "Importing"):
-        if edit := edit_keywords(None, categories[name], keywords[name]):
-            changed += len(edit.steps)
-    print(f"Keywords added or changed: {changed}. Categories: {len(set(categories.values()))}.")
+    file = read_keyword_file(options.file, dict(options.column))
+    show(import_keywords(None, file, dry_run=options.dry_run).preview)

@@ -1,6 +1,7 @@
 """Groups, a place's subscribers, and what waits for their digests."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
@@ -10,6 +11,8 @@ from django.utils.translation import gettext as _
 from ingest.crypto import keyed_hash
 from ingest.models import Sender
 from ingest.senders import read_address, sender_ids
+from ingest.tables.preview import Preview
+from ingest.tables.reader import Table, Upload, read_table
 from lexicons.errors import InputError
 from lexicons.numbers import Address
 from triage.accounts.audit import audit
@@ -20,6 +23,11 @@ from triage.gazetteer.models import Place
 from triage.outreach.announcements.models import Group, Membership
 
 MAX_NUMBERS_AT_ONCE = 5000
+
+
+class Change(NamedTuple):
+    changed: int
+    preview: Preview
 
 
 def add_group(user: User, name: str) -> Group:
@@ -54,13 +62,19 @@ def members_of(group: Group, after: int = 0) -> QuerySet[Sender]:
     return Sender.objects.filter(pk__in=memberships.values("sender")).order_by("pk")
 
 
-def add_members(user: User, group: Group, numbers: Sequence[str]) -> int:
-    """Adds every number or none. Returns how many were not members yet."""
-    addresses = _addresses(numbers)
+def add_members(
+    user: User, group: Group, numbers: Sequence[str], file: Upload | None = None, *, dry_run: bool = False
+) -> Change:
+    """Adds every number or none, and counts those who were not members yet."""
+    addresses, preview = _read(numbers, file, dry_run=dry_run)
     with transaction.atomic():
-        added = add_senders(group, set(sender_ids(addresses).values()))
+        ids = set(sender_ids(addresses).values())
+        added = add_senders(group, ids)
         audit(user, "group members added", f"{group.name}: {added}")
-    return added
+        if dry_run:
+            transaction.set_rollback(True)
+    preview.counts = [(_("New members"), added), (_("Members already"), len(ids) - added)]
+    return Change(added, preview)
 
 
 def add_senders(group: Group, ids: set[int]) -> int:
@@ -71,20 +85,35 @@ def add_senders(group: Group, ids: set[int]) -> int:
     return len(new)
 
 
-def remove_members(user: User, group: Group, numbers: Sequence[str]) -> int:
-    """Gives how many were members."""
-    hashes = [keyed_hash(address.number) for address in _addresses(numbers)]
+def remove_members(
+    user: User, group: Group, numbers: Sequence[str], file: Upload | None = None, *, dry_run: bool = False
+) -> Change:
+    """Counts those who were members."""
+    addresses, preview = _read(numbers, file, dry_run=dry_run)
+    hashes = [keyed_hash(address.number) for address in addresses]
     with transaction.atomic():
         removed, _by_model = group.memberships.filter(sender__number_hash__in=hashes).delete()
         audit(user, "group members removed", f"{group.name}: {removed}")
-    return removed
+        if dry_run:
+            transaction.set_rollback(True)
+    preview.counts = [(_("Members removed"), removed)]
+    return Change(removed, preview)
 
 
-def _addresses(numbers: Sequence[str]) -> list[Address]:
-    if len(numbers) > MAX_NUMBERS_AT_ONCE:
+def _read(typed: Sequence[str], file: Upload | None, *, dry_run: bool) -> tuple[list[Address], Preview]:
+    table = read_table(file, ("sender",), has_header=None) if file else Table("")
+    rows = {index: cell for index, cell in enumerate(table.column("sender")) if cell}
+    if len(typed) + len(rows) > MAX_NUMBERS_AT_ONCE:
         raise InputError(_("Add up to %d numbers at a time.") % MAX_NUMBERS_AT_ONCE)
-    addresses = [read_address(number) for number in numbers]
-    for position, address in enumerate(addresses, 1):
-        if not address.can_reply:
+    if not (typed or rows):
+        raise InputError(_("A phone number is needed."))
+    for position, number in enumerate(typed, 1):
+        if not read_address(number).can_reply:
             raise InputError(_("Entry %d is not a phone number that can be texted.") % position)
-    return addresses
+    for index, cell in rows.items():
+        if not read_address(cell).can_reply:
+            raise table.error(index, _("it is not a phone number that can be texted"))
+    preview = Preview.of(table, dry_run=dry_run)
+    if len(rows) < len(table):
+        preview.notes.append(_("Rows without a number, left out: %d.") % (len(table) - len(rows)))
+    return [read_address(number) for number in (*typed, *rows.values())], preview

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.http import Http404
 from django.utils.translation import gettext as _
 
-from ingest.tables.kinds import KEYWORD_SEPARATORS
+from ingest.tables.kinds import split_keywords
 from lexicons.errors import InputError
 from lexicons.keywords import Keyword
 from lexicons.starters import starter_lists
@@ -20,7 +20,7 @@ from triage.categories.screen.sweeps import start_screening
 from triage.core.abilities import Can
 from triage.core.errors import ConflictError
 from triage.governance.team.staff import clear_for
-from triage.setup.files.importing import ensure_categories
+from triage.setup.files.labelling import ensure_categories
 
 
 def editable_categories(user: User) -> QuerySet[Category]:
@@ -56,28 +56,32 @@ def refusal() -> PermissionDenied:
 
 def parse_keywords(text: str, strength: str, language: str) -> list[Keyword]:
     """One keyword, or a pasted list."""
-    return [
-        Keyword(part.strip(), strength, language) for part in KEYWORD_SEPARATORS.split(text) if part.strip()
-    ]
+    return [Keyword(part, strength, language) for part in split_keywords(text)]
+
+
+def require_editable(user: User | None, names: Collection[str], *, is_restricting: bool = False) -> None:
+    if user and not user.can(Can.ADMINISTER):
+        allowed = [*editable_categories(user), *([] if user.is_limited else [None])]
+        if is_restricting or any(category_named(name) not in allowed for name in names):
+            raise refusal()
 
 
 def add_lists(
-    user: User,
+    user: User | None,
     lists: Mapping[str, Sequence[Keyword]],
     restricted: Collection[str] = (),
     cleared: Collection[User] = (),
 ) -> list[Category]:
     """Adds keywords to the categories so named, and makes those that are missing."""
-    if not user.can(Can.ADMINISTER):
-        allowed = [*editable_categories(user), *([] if user.is_limited or restricted else [None])]
-        if cleared or any(category_named(name) not in allowed for name in lists):
-            raise refusal()
+    is_restricting = bool(cleared or (restricted and not all(map(category_named, lists))))
+    require_editable(user, lists, is_restricting=is_restricting)
     # Restricting a category that is in use is a step of its own, with a preview.
     for name in restricted:
         if not category_named(name):
             ensure_category(user, name, restricted=True)
     categories = ensure_categories(user, lists)
-    clear_for(user, cleared, [categories[name] for name in restricted if categories[name].restricted])
+    if user:
+        clear_for(user, cleared, [categories[name] for name in restricted if categories[name].restricted])
     for name, keywords in lists.items():
         edit_keywords(user, categories[name], keywords)
     return list(categories.values())
@@ -124,7 +128,7 @@ def revert(user: User, edit: KeywordEdit) -> None:
 
 
 def keyword_rows(categories: QuerySet[Category]) -> Iterator[list[str]]:
-    """In the columns that `import_keywords` reads."""
+    """In the columns that `import_keywords` reads, so a comma inside a phrase is left out."""
     for category in categories.prefetch_related("keywords"):
         for keyword in category.keywords.all():
-            yield [category.name, keyword.text, keyword.language, keyword.strength]
+            yield [category.name, " ".join(split_keywords(keyword.text)), keyword.language, keyword.strength]

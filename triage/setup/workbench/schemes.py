@@ -1,13 +1,16 @@
 """Importing a coding scheme, from a file or from the starter one. An import adds, and takes nothing away."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.db import transaction
 from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
-from ingest.tables.kinds import Code
+from ingest.tables.kinds import Code, read_scheme
+from ingest.tables.preview import Preview
+from ingest.tables.reader import Source, Table
 from lexicons.errors import InputError
 from lexicons.keywords import Keyword
 from lexicons.starters import FEEDBACK_PARENT, STARTER_LANGUAGES, feedback_types
@@ -31,16 +34,23 @@ class Report:
     keywords: int = 0
     restricted: list[str] = field(default_factory=list)  # the names of those that it restricted
     unattended: list[str] = field(default_factory=list)  # those of them that nobody is cleared for
-    dry_run: bool = False
+    preview: Preview = field(default_factory=Preview)
 
-    @property
-    def summary(self) -> str:
-        lines = [
-            _("This is a preview, and nothing was stored.") if self.dry_run else "",
-            _("New categories: %(added)d. Changed: %(changed)d. New keywords: %(keywords)d.") % vars(self),
-            _("Newly restricted, for good: %s.") % ", ".join(self.restricted) if self.restricted else "",
-        ]
-        return " ".join(filter(None, lines))
+    def describe(self) -> None:
+        counts = _("New categories"), _("Changed"), _("New keywords")
+        self.preview.counts = list(zip(counts, (self.added, self.changed, self.keywords), strict=True))
+        if self.restricted:
+            self.preview.notes.append(_("Newly restricted, for good: %s.") % ", ".join(self.restricted))
+        if self.unattended:
+            names = ", ".join(self.unattended)
+            self.preview.notes.append(_("Nobody is cleared for %s. Clear someone on the Team page.") % names)
+
+
+def import_scheme_file(
+    user: User | None, source: Source, chosen: Mapping[str, str] | None = None, **options: Any
+) -> Report:
+    table, codes = read_scheme(source, chosen)
+    return import_scheme(user, codes, table=table, **options)
 
 
 def import_scheme(
@@ -50,6 +60,7 @@ def import_scheme(
     *,
     needs_cleared: bool = False,
     dry_run: bool = False,
+    table: Table | None = None,
 ) -> Report:
     """All or nothing. An empty cell changes nothing, and a keyword that is listed stays as it is."""
     with changing():
@@ -84,8 +95,9 @@ def import_scheme(
             sum(map(len, keywords.values())),
             [*map(str, hiding)],
             unattended,
-            dry_run,
+            Preview.of(table, dry_run=dry_run) if table else Preview(),
         )
+        report.describe()
         if dry_run:
             transaction.set_rollback(True)
             return report
