@@ -13,6 +13,7 @@ from triage.categories.access.visibility import audit_held, known_categories, vi
 from triage.categories.matrix.ledger import changing
 from triage.core.abilities import Can
 from triage.core.api import Data, endpoint
+from triage.core.previews import DryRunField, SummaryField
 from triage.desk.inbox.actions import Step, perform
 from triage.desk.inbox.cases.needs import set_outcome
 from triage.desk.inbox.conflicts import Objections
@@ -112,12 +113,14 @@ class TemplateFileSerializer(serializers.Serializer):
     file = serializers.FileField(
         help_text="A table with `text`, and optionally `name`, `category` and `language`."
     )
+    dry_run = DryRunField()
 
 
 class ImportedTemplatesSerializer(serializers.Serializer):
     added = serializers.IntegerField()
     changed = serializers.IntegerField()
     left_out = serializers.ListField(child=serializers.CharField(), help_text="Columns that were not read.")
+    summary = SummaryField()
 
 
 class AcknowledgementSerializer(TextDraftSerializer, WordingSerializer):
@@ -208,9 +211,10 @@ def _save_template(request: ApiRequest, data: Data, template: ReplyTemplate) -> 
 
 
 @endpoint(Can.EDIT_KEYWORDS, takes=TemplateFileSerializer, gives=ImportedTemplatesSerializer)
-def import_template_file(request: ApiRequest, data: Data) -> dict[str, int]:
+def import_template_file(request: ApiRequest, data: Data) -> Data:
     """Add and change templates from a table. Rows with one name are one template."""
-    return import_templates(request.user, Upload(data["file"].name, data["file"].read()))
+    file = Upload(data["file"].name, data["file"].read())
+    return import_templates(request.user, file, dry_run=data["dry_run"])
 
 
 @endpoint(Can.EDIT_KEYWORDS)

@@ -7,6 +7,7 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from ingest.languages import message_languages
+from ingest.tables.preview import Preview
 from ingest.tables.reader import Source, read_table
 from ingest.tables.table import Table
 from ingest.tables.values import tidy_name
@@ -22,8 +23,8 @@ from triage.desk.replies.placeholders import check_wording
 MOST_TEMPLATES = 500
 MOST_ROWS = 20 * MOST_TEMPLATES
 LONGEST_NAME = 80
-# A no-break space is not in the GSM alphabet, so it would raise the cost. PostgreSQL holds no NUL.
-UNSEEN = str.maketrans({"\xa0": " ", "\0": None})
+# A no-break space is not in the GSM alphabet, so it would raise the cost.
+UNSEEN = str.maketrans({"\xa0": " "})
 
 
 def usable_templates(user: User | None) -> QuerySet[ReplyTemplate]:
@@ -47,9 +48,9 @@ def save_wording(wording: Wording, **fields: Any) -> None:
     wording.save()
 
 
-def import_templates(user: User | None, source: Source) -> dict[str, Any]:
+def import_templates(user: User | None, source: Source, *, dry_run: bool = False) -> dict[str, Any]:
     """All or nothing. Rows with one name are one template, and what the file does not say stays."""
-    optional = ("name", "title", "category", "language", *message_languages())
+    optional = ("name", "category", "language", *message_languages())
     table = read_table(source, ("text",), optional, max_rows=MOST_ROWS)
     if not len(table):
         raise InputError(_("This file has a header but no templates."))
@@ -64,10 +65,14 @@ def import_templates(user: User | None, source: Source) -> dict[str, Any]:
                     raise InputError(_("An earlier row has the same name and language, but another text."))
             except InputError as error:
                 raise table.error(index, str(error).rstrip(".")) from None
+        if dry_run:
+            transaction.set_rollback(True)
     changed = [each for each in templates if before.get(each.pk) != (each.category_id, each.texts)]
     added = sum(each.pk not in before for each in changed)
     left_out = [name for name, cells in table.cells.items() if name not in ("text", *optional) and any(cells)]
-    return {"added": added, "changed": len(changed) - added, "left_out": left_out}
+    preview = Preview.of(table, dry_run=dry_run)
+    preview.counts = [(_("Templates added"), added), (_("Changed"), len(changed) - added)]
+    return {"added": added, "changed": len(changed) - added, "left_out": left_out, "preview": preview}
 
 
 def _take_row(
@@ -75,7 +80,7 @@ def _take_row(
 ) -> tuple[ReplyTemplate, str, str]:
     """Gives the template that it saved, with the row's language and text."""
     row = {name: cells[index].translate(UNSEEN).replace("\r\n", "\n") for name, cells in table.cells.items()}
-    name, text = tidy_name(row.get("name") or row.get("title", ""))[:LONGEST_NAME], row["text"]
+    name, text = tidy_name(row.get("name", ""))[:LONGEST_NAME], row["text"]
     language = "".join(language_codes([row.get("language", "")]))
     category = _category(user, row.get("category", ""))
     if not text:

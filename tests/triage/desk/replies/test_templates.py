@@ -96,7 +96,7 @@ def test_an_import_joins_rows_by_name_and_changes_nothing_the_second_time(water,
     )
     assert [(each["added"], each["changed"]) for each in (upload(rows), upload(rows))] == [(2, 0), (0, 0)]
     answer = upload("name,text,Swahili,Empty\nTruck,Two trucks come,Malori mawili,")
-    assert answer == {"added": 0, "changed": 1, "left_out": ["Swahili"]}
+    assert (answer["added"], answer["changed"], answer["left_out"]) == (0, 1, ["Swahili"])
     truck = ReplyTemplate.objects.get(name="Truck")
     assert (truck.category, truck.texts) == (water, ["Two trucks come", "Lori linakuja"])
 
