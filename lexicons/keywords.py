@@ -16,6 +16,7 @@ from lexicons.errors import InputError
 from lexicons.phrases import Occurrences, Phrase, PhraseFinder
 from lexicons.readings import Change, folded_words
 from lexicons.stems import Stemmer, spelt, stemmer_for
+from lexicons.translation import gettext
 from lexicons.words import Span, split_words, word_spans
 
 STRENGTHS = ("strong", "hint", "exclusion")
@@ -42,15 +43,17 @@ class Keyword:
     def __post_init__(self) -> None:
         if len(self.text) > MAX_KEYWORD_LENGTH:
             raise InputError(
-                f"The keyword {self.text[:30]!r}… is longer than {MAX_KEYWORD_LENGTH} characters."
+                gettext("The keyword %(keyword)s… is longer than %(most)d characters.")
+                % {"keyword": repr(self.text[:30]), "most": MAX_KEYWORD_LENGTH}
             )
         if not self.words:
-            raise InputError(f"The keyword {self.text!r} has no letter or digit.")
+            raise InputError(gettext("The keyword %s has no letter or digit.") % repr(self.text))
         if "*" in self.text.rstrip().removesuffix("*"):
-            raise InputError(f"The keyword {self.text!r} may have a * only at its end.")
+            raise InputError(gettext("The keyword %s may have a * only at its end.") % repr(self.text))
         if self.is_prefix and len(self.words[-1]) < SHORTEST_PREFIX:
             raise InputError(
-                f"The keyword {self.text!r} needs {SHORTEST_PREFIX} letters or more before the *."
+                gettext("The keyword %(keyword)s needs %(fewest)d letters or more before the *.")
+                % {"keyword": repr(self.text), "fewest": SHORTEST_PREFIX}
             )
         if self.strength not in STRENGTHS:
             raise InputError(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from lexicons.errors import InputError
+from lexicons.translation import gettext as _
 
 UNKNOWN = "und"  # ISO 639's code for a language that is not known.
 _TWO_LETTER_CODES = {
@@ -25,7 +26,7 @@ def language_codes(languages: str | Iterable[str]) -> tuple[str, ...]:
             codes.append(_TWO_LETTER_CODES.get(found[1], found[1]))
         elif name.strip():
             raise InputError(
-                f"{name[:40]!r} is not a language code. Use ISO 639 codes, such as en, fr or ht."
+                _("%s is not a language code. Use ISO 639 codes, such as en, fr or ht.") % repr(name[:40])
             )
     return tuple(dict.fromkeys(codes))
 

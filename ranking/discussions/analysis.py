@@ -10,6 +10,7 @@ from lexicons.cues import ChatLexicon
 from lexicons.errors import InputError
 from lexicons.keywords import Keyword, KeywordMatcher, index_words
 from lexicons.stems import Stemmer
+from lexicons.translation import gettext as _
 from ranking.discussions.bands import REACH, empty_band
 from ranking.discussions.evidence import ParsedChat
 from ranking.discussions.graph import collaboration
@@ -50,9 +51,9 @@ class Discussion:
 
 def check_size(utterances: Sequence[Utterance]) -> None:
     if len(utterances) > MAX_LINES:
-        raise InputError(f"A chat may have {MAX_LINES:,} lines at most; split it.")
+        raise InputError(_("A chat may have %s lines at most; split it.") % f"{MAX_LINES:,}")
     if sum(len(line.text) for line in utterances) > MAX_CHARACTERS:
-        raise InputError(f"A chat may have {MAX_CHARACTERS:,} characters at most; split it.")
+        raise InputError(_("A chat may have %s characters at most; split it.") % f"{MAX_CHARACTERS:,}")
 
 
 def analyse(
