@@ -4,6 +4,6 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 
-def moment(at: datetime | None, zone: ZoneInfo) -> str:
-    """With its offset, so that a difference between two is right across a change of the clocks."""
-    return at.astimezone(zone).isoformat(" ", "seconds") if at else ""
+def moment(at: datetime | None, zone: ZoneInfo) -> datetime | str:
+    """CSV gives its offset, so that a difference between two is right across a change of the clocks."""
+    return at.astimezone(zone).replace(microsecond=0) if at else ""

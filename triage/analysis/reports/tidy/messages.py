@@ -64,9 +64,9 @@ def rows(reader: Reader) -> Iterator[Cells]:
             if pk not in found:  # Its import was undone just now.
                 continue
             sender, source, language, *texts = found[pk]
-            at = datetime.fromtimestamp(received, zone).isoformat(" ")
+            at = datetime.fromtimestamp(received, zone)
             yield (
-                *(pk, at[:10], at, sender, source, gateways.get(gateway), language),
+                *(pk, at.date(), at, sender, source, gateways.get(gateway), language),
                 *place_cells.get(place, ("",) * 4),
                 *(states[state], int(urgent), int(waiting), int(pk in chunk.held), case or None),
                 *(moment(decided.get(pk), zone), moment(replied.get(pk), zone)),
