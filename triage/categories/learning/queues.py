@@ -79,12 +79,12 @@ def wanted_rows(matrix: Matrix, ranker: Ranker) -> Mask:
 def unsorted_rows(matrix: Matrix) -> Mask:
     """Open messages that no category has accepted or still wants.
 
-    Those of a labelled file have been read, and so have those that someone has coded in every category.
+    Those that someone has coded in every category have been read. A file's empty cell may have been skipped.
     """
     panel = open_panel()
     is_placed = matrix.accepted.any() | matrix.unsure.any() | matrix.held.any()
     is_coded = matrix.implied.any() & matrix.read.has_all(*panel.category_ids.tolist())
-    mask = (matrix.state == State.OPEN.value) & ~is_placed & ~matrix.labelled & ~is_coded
+    mask = (matrix.state == State.OPEN.value) & ~is_placed & ~is_coded
     mask &= matrix.read.any() | ~panel.summaries(matrix)["wanted"][:, 0]
     mask[panel.unread_pairs(matrix, mask)[0]] = False
     return mask
