@@ -207,7 +207,7 @@ def set_archived(user: User, categories: Collection[Category], *, archived: bool
                 mark_stale([category.pk])
 
 
-def remove_category(user: User, category: Category) -> None:
+def remove_category(user: User | None, category: Category) -> None:
     """Its verdicts go with it; its messages stay. It must hold none of them, and have no children."""
     with changing() as revision:
         Entry.objects.filter(pk__in=category.verdicts.values("message")).update(revision=revision)

@@ -2,7 +2,7 @@ from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 
-from ingest.tables.kinds import read_keywords, read_scheme
+from ingest.tables.kinds import read_keyword_file
 from ingest.tables.reader import Upload
 from ingest.tables.writer import stream_csv
 from lexicons.errors import InputError
@@ -23,6 +23,7 @@ from triage.governance.team.serializers import require_cleared
 from triage.governance.team.staff import clear_for
 from triage.setup.workbench import (
     evidence,
+    keyword_files,
     lists,
     merging,
     new_codes,
@@ -171,7 +172,7 @@ def restrict_category(request: ApiRequest, data: Data, slug: str) -> None:
 def import_categories(request: ApiRequest, data: Data) -> schemes.Report:
     """Import a coding scheme. Nothing is removed or made unrestricted, and a second try changes nothing."""
     file = data.pop("file")
-    return schemes.import_scheme(request.user, read_scheme(Upload(file.name, file.read())), **data)
+    return schemes.import_scheme_file(request.user, Upload(file.name, file.read()), **data)
 
 
 @endpoint(Can.EDIT_KEYWORDS, takes=shapes.LanguagesSerializer, gives=shapes.SchemeReportSerializer)
@@ -240,10 +241,11 @@ def export_keywords(request: ApiRequest) -> StreamingHttpResponse:
     )
 
 
-@endpoint(Can.EDIT_KEYWORDS, takes=shapes.KeywordFileSerializer, gives=shapes.CategorySerializer, many=True)
-def import_keywords(request: ApiRequest, data: Data) -> list[Category]:
+@endpoint(Can.EDIT_KEYWORDS, takes=shapes.KeywordFileSerializer, gives=shapes.KeywordReportSerializer)
+def import_keywords(request: ApiRequest, data: Data) -> keyword_files.Report:
     """Add the keywords in a file, and the categories that it names. None is removed."""
-    return lists.add_lists(request.user, read_keywords(Upload(data["file"].name, data["file"].read())))
+    file = read_keyword_file(Upload(data["file"].name, data["file"].read()))
+    return keyword_files.import_keywords(request.user, file, dry_run=data["dry_run"])
 
 
 @endpoint(Can.EDIT_KEYWORDS, gives=shapes.StarterSerializer, many=True)

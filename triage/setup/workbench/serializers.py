@@ -5,6 +5,7 @@ from rest_framework import serializers
 from lexicons.starters import STARTER_LANGUAGES
 from triage.categories.catalogue import LONGEST_DEFINITION, LONGEST_NAME
 from triage.categories.models import Category, Strength
+from triage.core.previews import DryRunField, SummaryField
 from triage.desk.inbox.serializers import MessageIdsField, MessageSerializer, SlugField
 from triage.desk.replies.api import LONGEST_TEXT
 from triage.governance.team.serializers import ClearedSerializer
@@ -141,10 +142,22 @@ class KeywordEditSerializer(serializers.Serializer):
 
 class KeywordFileSerializer(serializers.Serializer):
     file = serializers.FileField()
+    dry_run = DryRunField()
+
+
+class KeywordReportSerializer(serializers.Serializer):
+    next = serializers.URLField(allow_null=True, default=None)
+    results = CategorySerializer(
+        source="categories", many=True, help_text="The file's categories that exist."
+    )
+    added = serializers.IntegerField()
+    changed = serializers.IntegerField()
+    hidden = serializers.IntegerField(help_text="Open messages that its restricted keywords hide.")
+    summary = SummaryField()
 
 
 class SchemeFileSerializer(KeywordFileSerializer, ClearedSerializer):
-    dry_run = serializers.BooleanField(default=False, help_text="Say what would change, and store nothing.")
+    pass
 
 
 class SchemeReportSerializer(serializers.Serializer):
@@ -155,7 +168,7 @@ class SchemeReportSerializer(serializers.Serializer):
     unattended = serializers.ListField(
         child=serializers.CharField(), help_text="Nobody is cleared for these."
     )
-    summary = serializers.CharField()
+    summary = SummaryField()
 
 
 class LanguagesSerializer(serializers.Serializer):
