@@ -1,4 +1,4 @@
-"""What is on the rise: categories in places, and words."""
+"""What is on the rise: categories in places, and words. Undated messages make no trend."""
 
 from dataclasses import dataclass, replace
 from datetime import date
@@ -96,6 +96,7 @@ def _daily_counts(census: Census, districts: list[Site], starts: list[date]) -> 
     shape = len(districts) + 1, len(census.categories), len(starts)
     messages, writers, cells = np.zeros(shape, np.int32), np.zeros(shape, np.int32), shape[0] * shape[2]
     everything = census.in_period(census.members(None), starts[0], starts[-1])
+    everything = everything[~census.matrix.undated[everything]]
     cell_by_row = np.full(len(census.matrix), -1, np.int32)
     cell_by_row[everything] = census.parts_of(everything, districts) * shape[2] + census.periods_of(
         everything, starts
@@ -123,7 +124,8 @@ def rising_words(census: Census, scope: Scope) -> list[RisingWord]:
     """The period's last days against the four weeks before. Restricted messages give no words."""
     matrix, lately = census.matrix, replace(scope, since=scope.until - (recent_days(scope) - 1) * DAY)
     before = replace(scope, since=lately.since - EARLIER_DAYS * DAY, until=lately.since - DAY)
-    recent, earlier = (rows[census.is_unrestricted[rows]] for rows in map(census.rows, (lately, before)))
+    counts = census.is_unrestricted & ~matrix.undated
+    recent, earlier = (rows[counts[rows]] for rows in map(census.rows, (lately, before)))
     if not len(recent) or len(earlier) < FEWEST_EARLIER_MESSAGES:
         return []
     now, then = _word_counts(matrix, recent, earlier)

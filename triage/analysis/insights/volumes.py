@@ -33,11 +33,12 @@ class Volume:
     series: list[int | None]
     url: str
     counts: Count | None = None
+    has_undated: bool = False  # They count on the day of their import, which is no rise.
 
     @property
     def change(self) -> int | None:
         """In percent, if there is enough to compare with."""
-        if self.count is None or (self.before or 0) < SMALLEST_SHOWN or not self.before:
+        if self.count is None or self.has_undated or (self.before or 0) < SMALLEST_SHOWN or not self.before:
             return None
         return round(100 * (self.count - self.before) / self.before)
 
@@ -72,7 +73,8 @@ def volume(census: Census, scope: Scope) -> Volume:
     before, *series = np.bincount(census.periods_of(rows, starts), minlength=len(starts)).tolist()
     category = scope.category
     bars = [shown(count, category) for count in series]
-    return Volume(category, shown(sum(series), category), shown(before, category), bars, scope.inbox_url())
+    count, has_undated = shown(sum(series), category), bool(census.matrix.undated[rows].any())
+    return Volume(category, count, shown(before, category), bars, scope.inbox_url(), has_undated=has_undated)
 
 
 def periods(scope: Scope, total: Volume) -> list[Period]:
