@@ -6,12 +6,13 @@ from django.utils.translation import gettext as _
 from rest_framework import serializers
 from rest_framework.exceptions import PermissionDenied
 
-from ingest.tables.reader import Upload, read_table
+from ingest.tables.reader import Upload
 from lexicons.errors import InputError
 from triage.accounts.audit import audit, delete_and_audit
 from triage.accounts.requests import ApiRequest
 from triage.core.abilities import Can
 from triage.core.api import Data, IdField, endpoint
+from triage.core.previews import DryRunField, SummaryField
 from triage.desk.inbox.queries import FilterSerializer, filters_of
 from triage.detection.places.api import PlaceField
 from triage.detection.places.atlas import current_atlas
@@ -43,10 +44,15 @@ class NumbersSerializer(serializers.Serializer):
         help_text="One a line, or parted by commas.",
     )
     file = serializers.FileField(required=False, help_text="A table with a column of phone numbers.")
+    dry_run = DryRunField()
 
 
 class MemberCountSerializer(serializers.Serializer):
     changed = serializers.IntegerField()
+
+
+class MemberChangeSerializer(MemberCountSerializer):
+    summary = SummaryField()
 
 
 class ViewToGroupSerializer(FilterSerializer):
@@ -172,25 +178,21 @@ def list_members(request: ApiRequest, pk: int) -> QuerySet[Membership]:
     return _with_open_members(request, pk).memberships.select_related("sender")
 
 
-def _numbers(data: Data) -> list[str]:
-    numbers = [number for number in re.split(r"[\r\n,;،]+", data.get("numbers", "")) if number.strip()]
-    if file := data.get("file"):
-        numbers += filter(
-            None, read_table(Upload(file.name, file.read()), required=("sender",)).column("sender")
-        )
-    if not numbers:
-        raise InputError(_("A phone number is needed."))
-    return numbers
+def _numbers(data: Data) -> tuple[list[str], Upload | None]:
+    typed = [number for number in re.split(r"[\r\n,;،]+", data.get("numbers", "")) if number.strip()]
+    return typed, Upload(data["file"].name, data["file"].read()) if "file" in data else None
 
 
-@endpoint(Can.SUPERVISE, takes=NumbersSerializer, gives=MemberCountSerializer)
-def add_members(request: ApiRequest, data: Data, pk: int) -> Data:
-    return {"changed": groups.add_members(request.user, _with_open_members(request, pk), _numbers(data))}
+@endpoint(Can.SUPERVISE, takes=NumbersSerializer, gives=MemberChangeSerializer)
+def add_members(request: ApiRequest, data: Data, pk: int) -> groups.Change:
+    group = _with_open_members(request, pk)
+    return groups.add_members(request.user, group, *_numbers(data), dry_run=data["dry_run"])
 
 
-@endpoint(Can.SUPERVISE, takes=NumbersSerializer, gives=MemberCountSerializer)
-def remove_members(request: ApiRequest, data: Data, pk: int) -> Data:
-    return {"changed": groups.remove_members(request.user, _with_open_members(request, pk), _numbers(data))}
+@endpoint(Can.SUPERVISE, takes=NumbersSerializer, gives=MemberChangeSerializer)
+def remove_members(request: ApiRequest, data: Data, pk: int) -> groups.Change:
+    group = _with_open_members(request, pk)
+    return groups.remove_members(request.user, group, *_numbers(data), dry_run=data["dry_run"])
 
 
 @endpoint(Can.SUPERVISE)

@@ -139,10 +139,10 @@ def test_a_place_reaches_the_subscribers_of_places_inside_it_once(boss, api):
 def test_members_come_from_text_or_a_file_and_are_never_linked_to_a_pseudonym(boss, group, api):
     client, url = api(boss), f"/api/v1/groups/{group.pk}/"
     assert "Entry 2" in client.post(f"{url}members/", {"numbers": f"{NUMBERS[5]}\nOfficer"}).text
-    assert client.post(f"{url}members/", {"numbers": f"{NUMBERS[0]}, {NUMBERS[5]}"}).json() == {"changed": 1}
+    assert client.post(f"{url}members/", {"numbers": f"{NUMBERS[0]}, {NUMBERS[5]}"}).data["changed"] == 1
     sheet = SimpleUploadedFile("list.csv", f"Name,Phone number\nOfficer,{NUMBERS[6]}\n".encode())
-    assert client.post(f"{url}members/", {"file": sheet}, format="multipart").json() == {"changed": 1}
-    assert client.post(f"{url}removals/", {"numbers": NUMBERS[0]}).json() == {"changed": 1}
+    assert client.post(f"{url}members/", {"file": sheet}, format="multipart").data["changed"] == 1
+    assert client.post(f"{url}removals/", {"numbers": NUMBERS[0]}).data["changed"] == 1
     members = client.get(f"{url}members/").json()["results"]
     assert sorted(member["number_ending"] for member in members) == ["001", "002", "005", "006"]
     assert members[0].keys() == {"id", "number_ending", "opted_out", "joined_at"}
