@@ -7,9 +7,15 @@ from importlib.resources import files
 from lexicons.words import split_words
 
 
+@cache
+def phrase_lists() -> dict[str, dict[str, str]]:
+    """By language, and then by role."""
+    return tomllib.loads((files("lexicons") / "data/consent.toml").read_text("utf-8"))
+
+
 class ConsentPhrases:
     def __init__(self, languages: tuple[str, ...]) -> None:
-        lists = tomllib.loads((files("lexicons") / "data/consent.toml").read_text("utf-8"))
+        lists = phrase_lists()
         self.roles: dict[tuple[str, ...], str] = {}
         # English always applies, since networks everywhere teach STOP. Of two roles, the later one holds.
         for role in ("links", "polite", "about", "verbs", "start", "alone", "stop", "request"):
