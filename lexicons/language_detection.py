@@ -31,7 +31,7 @@ _SURE, _SURE_OF_SHORT = 0.55, 0.75
 _FEWEST_WORDS = 3  # `ok thanks` is written by people of every language.
 _ENOUGH_WORDS = 5
 _LONG_WORD = 10  # Some scripts have no spaces, so this many letters count as a word too.
-_MOST_CHARACTERS = 200
+_MOST_CHARACTERS = 160
 _NOT_LANGUAGE = re.compile(r"(?:https?:|www\.|[@#])\S*|[0-9]+")
 
 FEWEST_EXAMPLES = 10

@@ -75,7 +75,14 @@ def cards_for(
     found = [item for item in found if item.row in repeats]
     masked = [mask_numbers(item.message.text) for item in found]
     changes = [json.loads(item.message.entry.corrections) for item in found]
-    hits = match_spans(masked, changes, highlight or _keywords_to_show(selection, found), stemmer())
+    translations = [mask_numbers(item.message.entry.translation) for item in found]
+    keywords = highlight or _keywords_to_show(selection, found)
+    all_hits = match_spans([*masked, *translations], [*changes, *[[]] * len(found)], keywords, stemmer())
+    hits = all_hits[: len(found)]
+    matched = [
+        ", ".join({keyword.text: 1 for *_, keyword in [*own, *translated]})
+        for own, translated in zip(hits, all_hits[len(found) :], strict=True)
+    ]
     facts = facts_of(selection, list(repeats.values()))
     rows, category = [item.row for item in found], selection.category
     is_held = matrix.held[rows].has(category.pk) if category else matrix.held[rows].any()
@@ -89,15 +96,15 @@ def cards_for(
             pieces=_pieces(text_for(user, item.message.text), spans),
             translation=text_for(user, item.message.entry.translation),
             reading=corrected_text(text, changed) if changed else "",
-            keywords=", ".join({keyword.text: 1 for *_, keyword in spans}) if selection.category else "",
+            keywords=names if selection.category else "",
             facts=facts[item.message.pk],
             repeats=len(repeats[item.row]) > 1 and not selection.lists_cases,
             is_below_fold=bool(read or (item.keyword_match is False and not held)),
             is_read=bool(read),
             suggestions=item.suggestions,
         )
-        for item, text, changed, spans, held, read in zip(
-            found, masked, changes, hits, is_held, is_read, strict=True
+        for item, text, changed, spans, names, held, read in zip(
+            found, masked, changes, hits, matched, is_held, is_read, strict=True
         )
     ]
     _explain(selection, cards, found)

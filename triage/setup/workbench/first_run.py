@@ -22,6 +22,7 @@ from triage.desk.inbox.filters import Filters
 from triage.desk.inbox.selection import Selection
 from triage.detection.screening.coverage import language_gaps
 from triage.detection.screening.encoders import encoder_status
+from triage.setup.workbench.language_support import support_table
 
 SUGGESTED_STARTERS = {
     "Health",
@@ -52,6 +53,7 @@ def first_run(request: PageRequest) -> HttpResponse:
     context = {
         "organisation": Organisation.load(),
         "regional": current_settings(),
+        "support": support_table(),
         "categories": Category.objects.all(),
         "starters": starter_lists(["en"]),
         "suggested": SUGGESTED_STARTERS,

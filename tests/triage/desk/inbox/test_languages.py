@@ -75,6 +75,19 @@ def test_a_rule_follows_the_first_message_or_a_follow_up(water, supervisor, owne
     assert sorted(owner.cases.values_list("pk", flat=True)) == ids
 
 
+def test_a_row_shows_the_translation_and_the_keyword_that_matched_it(water, supervisor, pages, receive):
+    receive(KREYOL, translation="No water for three days")
+    page = pages(supervisor).get("/inbox/?category=water").text
+    assert KREYOL in page and "No water for three days" in page and '<b dir="auto">water</b>' in page
+
+
+def test_an_imported_language_is_kept_and_an_empty_cell_is_detected(command, tmp_path, work):
+    (file := tmp_path / "old.csv").write_text(f"text,language\n{SWAHILI},Haitian Creole\n{SWAHILI}!,\n")
+    command("import_messages", file)
+    work()
+    assert list(Entry.objects.order_by("pk").values_list("language", flat=True)) == ["ht", "sw"]
+
+
 def test_stored_messages_follow_the_lines_languages_but_a_given_one_stays(
     receive, write, call, supervisor, work, monkeypatch
 ):

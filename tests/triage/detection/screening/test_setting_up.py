@@ -94,11 +94,11 @@ def test_an_expert_cannot_clear_anyone_through_a_starter_list(screened, api, mak
 
 
 def test_set_up_names_a_language_without_restricted_keywords(screened, settings, pages, admin):
-    settings.MESSAGE_LANGUAGES = ["en", "sw", "lg"]
+    settings.MESSAGE_LANGUAGES = ["en", "sw", "ach"]
     page = pages(admin).get("/screen/").text
     assert "language “en”" not in page
     assert "language “sw”" in page and "Add the restricted starter lists in that language" in page
-    assert "language “lg”" in page and "Have a speaker add example sentences" in page
+    assert "language “ach”" in page and "Have a speaker add example sentences" in page
 
 
 @pytest.fixture
