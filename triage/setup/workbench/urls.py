@@ -1,7 +1,7 @@
 from django.urls import path
 
 from triage.core.api import api_path
-from triage.setup.workbench import api, first_run, views
+from triage.setup.workbench import api, first_run, language_support, views
 
 urlpatterns = [
     path("start/", first_run.first_run, name="first_run"),
@@ -46,6 +46,7 @@ urlpatterns = [
     api_path("category-file/", "api_category_file", post=api.import_categories),
     api_path("starter-scheme/", "api_starter_scheme", post=api.add_feedback_types),
     api_path("keyword-file/", "api_file", get=api.export_keywords, post=api.import_keywords),
+    api_path("languages/", "api_languages", get=language_support.list_languages),
     api_path("starter-lists/", "api_starters", get=api.list_starters, post=api.add_starters),
     api_path("spelling-rules/", "api_rules", get=api.list_rules, post=api.save_rule),
     api_path("spelling-rules/<int:pk>/", "api_rule", delete=api.remove_rule),
