@@ -14,7 +14,6 @@ from ranking.offtopic.learnt import Embedder
 from ranking.offtopic.short_answers import AnswerForm
 
 THRESHOLD = 0.5
-_LEVEL_SHARE = 0.4
 _BARE_ANSWER_ODDS = -10.0
 _MIN_SLOPE = 0.1  # A slope of zero or less would lose the order of the replies.
 UNTRAINED = (1.0, 0.0)
@@ -50,16 +49,15 @@ class Appraisal:
 def appraise(
     prompts: Sequence[str],
     replies: Sequence[str],
-    languages: Iterable[str] = ("en",),
+    languages: Sequence[str] = ("en",),
     encoder: Embedder | None = None,
     *,
-    choices: Sequence[str] = (),
     answers: Sequence[str] = (),
     background: Iterable[str] = (),
 ) -> Appraisal:
     """Judges each reply by its prompt and by the other replies to that prompt.
 
-    `choices` are the answers that the prompts offer, and `answers` replies known to be on topic.
+    `answers` are replies known to be on topic.
     """
     replies, answers = _tidied(replies), _tidied(answers)
     rows_by_prompt = defaultdict(list)
@@ -68,11 +66,11 @@ def appraise(
     appraisal = Appraisal(np.zeros(len(replies)), np.zeros(len(replies), dtype=bool))
     open_rows = {}
     for prompt, rows in rows_by_prompt.items():
-        form = AnswerForm(prompt, choices)
+        form = AnswerForm(prompt, languages)
         appraisal.is_bare_answer[rows] = [form.is_bare_answer(replies[row]) for row in rows]
         # Bare answers are left out, or a bare `no` would make `no food here` look on topic.
         if rest := [row for row in rows if not appraisal.is_bare_answer[row]]:
-            open_rows[" ".join([prompt, ", ".join(choices)]).strip()] = rest
+            open_rows[prompt] = rest
     if not open_rows:
         return appraisal
 
@@ -80,11 +78,7 @@ def appraise(
     known = list(set(answers).intersection(texts))
     space = TextSpace([*open_rows, *texts], languages, encoder, background)
     for question, rows in open_rows.items():
-        theirs = [replies[row] for row in rows]
-        closeness, level = space.weigh(question, theirs, known)
-        needed = space.blend.margin + _LEVEL_SHARE * level
-        appraisal.odds[rows] = (needed - closeness) / space.blend.temperature
-        appraisal.odds[rows] -= space.odds_of_same_subject(question, theirs)
+        appraisal.odds[rows] = space.weigh(question, [replies[row] for row in rows], known)
     return appraisal
 
 

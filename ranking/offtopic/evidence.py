@@ -13,6 +13,7 @@ from ranking.offtopic.learnt import Embedder, LearntVectors, evenly
 MAX_PEERS = 1000
 _BLOCK = 2000
 _ROUNDS = 4
+_LEVEL_SHARE = 0.4
 # This many typical replies join each average, so that one or two real ones cannot swing it.
 _PSEUDO_COUNT = 3
 # A question of more words than this names subjects in passing, so they count for less.
@@ -69,44 +70,43 @@ class TextSpace:
     def rows(self, texts: Iterable[str]) -> np.ndarray:
         return np.array([self._rows[text] for text in texts], dtype=int)
 
-    def weigh(
-        self, question: str, replies: Sequence[str], answers: Sequence[str] = ()
-    ) -> tuple[np.ndarray, float]:
-        """Return each reply's closeness to the topic, and the mean closeness of the trusted replies.
+    def weigh(self, question: str, replies: Sequence[str], answers: Sequence[str] = ()) -> np.ndarray:
+        """The log-odds that each reply is off topic, from its closeness beside that of the trusted replies.
 
         This is label propagation. A reply that is close to the question is trusted, and raises the closeness
         of similar replies (its peers). Similarity to untrusted replies lowers it. Copies count once, and no
         reply supports itself. `answers` are replies known to be on topic.
         """
         rows, inverse = np.unique(self.rows(replies), return_inverse=True)
-        direct = self._to_question(self.rows([question]), rows)
+        asked = self.rows([question])
+        direct, same_subject = self._to_question(asked, rows), self._same_subject(asked[0], rows)
         chosen = evenly(len(rows), MAX_PEERS)
         peers, known = rows[chosen], np.isin(rows[chosen], self.rows(answers))
         among_peers = self._to_peers(peers, peers)
         closeness = direct[chosen]
         for _ in range(_ROUNDS):
-            trust = np.maximum(self._trust(closeness), known)
+            trust = np.maximum(self._trust(closeness, same_subject[chosen]), known)
             closeness = self._closeness(direct[chosen], among_peers, trust)
-        final = np.maximum(self._trust(closeness), known)
+        final = np.maximum(self._trust(closeness, same_subject[chosen]), known)
         level = (final @ closeness + _PSEUDO_COUNT * self.blend.usual_level) / (final.sum() + _PSEUDO_COUNT)
         if len(peers) < len(rows):
             blocks = [slice(start, start + _BLOCK) for start in range(0, len(rows), _BLOCK)]
             closeness = np.concatenate(
                 [self._closeness(direct[part], self._to_peers(rows[part], peers), trust) for part in blocks]
             )
-        return closeness[inverse], float(level)
+        needed = self.blend.margin + _LEVEL_SHARE * level
+        return ((needed - closeness) / self.blend.temperature - same_subject)[inverse]
 
-    def odds_of_same_subject(self, question: str, replies: Sequence[str]) -> np.ndarray:
+    def _same_subject(self, asked: int, rows: np.ndarray) -> np.ndarray:
         """What the starter lists add to the log-odds that each reply is on topic."""
-        (asked,), rows = self.rows([question]), self.rows(replies)
         odds = self.blend.subject * subjects.agreement_in_words(self.keywords[asked], self.keywords[rows])
         if (vectors := self.sentences) is not None:
             agreement = subjects.agreement_in_meaning(vectors[asked], vectors[rows], self.subjects)
             odds += _SUBJECT_IN_MEANING * (agreement - _USUAL_AGREEMENT)
         return odds * (_SHORT_QUESTION / max(self.bag[asked].nnz, _SHORT_QUESTION)) ** 3
 
-    def _trust(self, closeness: np.ndarray) -> np.ndarray:
-        return expit((closeness - self.blend.midpoint) / self.blend.temperature)
+    def _trust(self, closeness: np.ndarray, same_subject: np.ndarray) -> np.ndarray:
+        return expit((closeness - self.blend.midpoint) / self.blend.temperature + same_subject)
 
     def _closeness(
         self, direct: np.ndarray, peer_similarity: tuple[np.ndarray, np.ndarray], trust: np.ndarray

@@ -1,29 +1,120 @@
-"""The words of short answers, and of the questions that invite them.
+"""Cuts a short text into terms, each with the part that it can play in an answer."""
 
-Model-written, in English, French, Spanish, Portuguese, Swahili, Haitian Creole and Arabic.
-"""
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple
 
-from lexicons.fillers import COURTESIES
-from lexicons.words import word_set
+from lexicons.answers import LONGEST_PHRASE, Phrase, Sense, phrasebook, pieces_of
+from lexicons.words import word_spans
 
-YES = word_set("yes y ye yeah yea yep yup yah oui ouais si sim ndio ndiyo naam wi نعم ايوه اجل")
-NO = word_set("no n nope nah never non nao hapana لا كلا")
-ASKS_FOR_NUMBER = word_set(
-    """many much old often far age number rate scale price cost year percentage
-    combien nombre cuanto cuanta cuantos cuantas edad numero quanto quantos quantas idade
-    ngapi wangapi mingapi mangapi vingapi umri idadi konbyen laj كم عدد عمرك"""
-)
-NUMBERS = word_set(
-    """zero none one two three four five six seven eight nine ten eleven twelve fifteen twenty thirty forty
-    fifty hundred thousand once twice aucun un une deux trois quatre cinq sept huit neuf dix
-    cero ninguno uno dos tres cuatro cinco seis siete ocho nueve diez um dois duas quatro sete oito nove dez
-    moja mbili tatu nne tano sita saba nane tisa kumi mmoja wawili watatu wanne watano
-    youn twa kat senk sis uit nef dis واحد اثنان ثلاثة اربعة خمسة ستة سبعة ثمانية تسعة عشرة"""
-)
-UNITS = word_set(
-    """about around almost over under old times people persons year years yrs month months week weeks day days
-    hour hours hr hrs minute minutes min mins km kms mile miles metres meters litres liters kg percent
-    ans jours heures personnes anos dias horas personas miaka siku saa dakika watu jou moun سنة ايام"""
-)
-# These may surround an answer: `yes of course`.
-PADDING = COURTESIES | word_set("ok okay sure really course indeed")
+# Words in these roles hold a sentence together, and say nothing of its subject.
+GRAMMAR = ("filler", "being", "having", "speaker", "place", "courtesy", "label")
+LINKS = ("because", "but", "turn", "joiner")
+VERBS = ("choosing", "wishing")
+DENIALS = ("denial", "denial_after")
+BOUNDS = ("below", "above", "at_least", "at_most")
+# A text with more words than this is no answer to a poll, and only these are read.
+MOST_WORDS = 80
+_SHORTEST_PHONE_NUMBER = 7
+_MARKS = {"?": "?؟፧", ".": ".!\n۔።;؛", ",": ",،፣፤:()/-–—="}
+_SIGNS = {"+": " or more ", "<": " under ", ">": " over ", "&": " and ", "#": " number ", "№": " number "}
+
+
+class Word(NamedTuple):
+    text: str
+    mark: str  # The punctuation after it: "?", "." or ",", or none.
+
+
+class Naming(Enum):
+    """How a term stands for a choice."""
+
+    NAME = auto()  # `borehole`
+    PART = auto()  # `truck`, or a word for the same thing
+    LABEL = auto()  # `2`, `two`, `b`, `second`
+    AMOUNT = auto()  # `4`, for `3 to 5`
+    YES_OR_NO = auto()
+
+
+@dataclass(eq=False)
+class Term:
+    """A word or a listed phrase. `choices` are those that it could stand for."""
+
+    words: Phrase
+    sense: Sense
+    mark: str
+    choices: frozenset[int] = frozenset()
+    naming: Naming | None = None
+    is_echo: bool = False  # The question has it too.
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.words)
+
+    @property
+    def is_strange(self) -> bool:
+        """Whether it says something that an answer need not."""
+        return not (self.is_echo or self.naming or self.plays(*GRAMMAR, *VERBS, *DENIALS, "yes", "no"))
+
+    @property
+    def is_known(self) -> bool:
+        """The patterns for trouble are so wide that they fit misspellings too."""
+        return bool(self.sense) and self.sense.roles != {"trouble"}
+
+    @property
+    def announces(self) -> bool:
+        """As `option` does. `take` and `no` may come before any number."""
+        return self.plays("label") and not self.plays("choosing", "denial")
+
+    def plays(self, *roles: str) -> bool:
+        return not self.sense.roles.isdisjoint(roles)
+
+    def stand_for(self, choices: frozenset[int], naming: Naming | None) -> None:
+        self.choices, self.naming = choices, naming
+
+
+def words_of(text: str) -> list[Word]:
+    text = "".join(_SIGNS.get(each) or _as_digits(each) for each in text[: MOST_WORDS * 20])
+    spans, words = word_spans(text), []
+    for span, end in zip(spans, [*(span.start for span in spans[1:]), len(text)], strict=False):
+        gap = text[span.end : end]
+        mark = next((mark for mark, forms in _MARKS.items() if any(each in gap for each in forms)), "")
+        *firsts, last = pieces_of(span.word)
+        # A hyphen between letters joins them, as in `bore-hole`.
+        is_hyphen = gap == "-" and len(last) > 1 and last.isalpha() and text[end : end + 1].isalpha()
+        words += [*(Word(piece, "") for piece in firsts), Word(last, "" if is_hyphen else mark)]
+    return words[:MOST_WORDS]
+
+
+def _as_digits(character: str) -> str:
+    """Such as ② and ፪, which are no letters and no digits."""
+    is_numeral = unicodedata.category(character) == "No" and unicodedata.numeric(character).is_integer()
+    return f" {unicodedata.numeric(character):.0f} " if is_numeral else character
+
+
+def plain(words: Sequence[Word]) -> Phrase:
+    return tuple(word.text for word in words)
+
+
+def term_at(words: Sequence[Word], start: int, languages: Sequence[str]) -> Term:
+    """The longest listed phrase that starts here. Of two languages that have it, the first decides."""
+    books = [phrasebook(language) for language in languages]
+    for stop in range(min(start + LONGEST_PHRASE, len(words)), start, -1):
+        if not any(word.mark for word in words[start : stop - 1]):
+            phrase = plain(words[start:stop])
+            if sense := next((book.senses[phrase] for book in books if phrase in book.senses), None):
+                return Term(phrase, sense, words[stop - 1].mark)
+    text, mark = words[start]
+    if not text.isdecimal():
+        return Term((text,), next(filter(None, (book.guess(text) for book in books)), Sense()), mark)
+    is_phone = len(text) >= _SHORTEST_PHONE_NUMBER
+    return Term((text,), Sense(frozenset(["courtesy" if is_phone else "number"]), int(text)), mark)
+
+
+def terms_of(words: Sequence[Word], languages: Sequence[str]) -> list[Term]:
+    terms, at = [], 0
+    while at < len(words):
+        terms.append(term_at(words, at, languages))
+        at += len(terms[-1].words)
+    return terms

@@ -25,7 +25,16 @@ def test_pleas_are_off_topic_and_answers_are_not():
 
 
 def test_other_replies_vouch_for_one_that_shares_no_word_with_the_question():
-    assert scores_of(["the borehole pump"])[0] > THRESHOLD > scores_of(ANSWERS)[-1]
+    replies = [
+        *(f"our family gets drinking water at the {name}" for name in ("kiosk", "kiosk gate")),
+        "the kiosk",
+    ]
+    assert scores_of(replies[-1:])[0] > THRESHOLD > scores_of(replies)[-1]
+
+
+def test_the_starter_lists_know_a_subject_in_other_words():
+    scores = appraise(["What food do you lack?"] * 2, ["everyone is hungry", "everyone is coughing"]).scores()
+    assert scores[0] < THRESHOLD < scores[1]
 
 
 def test_many_alike_pleas_do_not_become_the_topic():

@@ -30,13 +30,13 @@ def flags(rows):
 
 def test_offtopic_needs_no_data_folder_and_ignores_labels(run, tmp_path):
     rows = run("offtopic", "pairs.csv")
-    assert [(row["id"], row["off_topic"]) for row in rows] == [("a", "1"), ("'=b", "1"), ("c", "0")]
+    assert [(row["id"], row["off_topic"]) for row in rows] == [("a", "0"), ("'=b", "1"), ("c", "0")]
     assert list(rows[0]) == ["id", "score", "off_topic"]
     assert not (tmp_path / "data").exists()
 
 
 def test_labels_move_the_threshold(run, tmp_path):
-    labelled = "prompt,reply,off_topic\n" + "Your water?,river,0\n" * 50 + "Your water?,help,1\n"
+    labelled = "prompt,reply,off_topic\n" + "Your water?,police,0\n" * 200 + "Your water?,help,1\n"
     (tmp_path / "labelled.csv").write_text(labelled)
     assert flags(run("offtopic", "pairs.csv", "--train", "labelled.csv")) == "000"
 
@@ -49,8 +49,9 @@ def test_an_empty_prompt_is_named_by_its_row(run, tmp_path):
 
 def test_a_fetched_encoder_is_used_from_then_on(run, tmp_path):
     run("fetch_encoder", save_model(tmp_path / "model"))
-    assert flags(run("offtopic", "pairs.csv")) == "010"
-    assert flags(run("offtopic", "pairs.csv", "--no-encoder")) == "110"
+    arguments = "offtopic", "pairs.csv", "--language", "zu"  # No starter list knows `borehole` then.
+    assert flags(run(*arguments)) == "010"
+    assert flags(run(*arguments, "--no-encoder")) == "110"
 
 
 def test_a_text_has_the_same_vector_in_any_company(run, tmp_path):

@@ -113,7 +113,9 @@ def clear_quote(request: ApiRequest, data: Data, pk: int) -> Quote:
 
 @endpoint(Can.EXPORT, takes=shapes.TidyRequestSerializer)
 def download_table(request: ApiRequest, data: Data, table: str) -> StreamingHttpResponse:
-    """A tidy table: messages, message-categories, categories, estimates, cases, replies or referrals."""
+    """A tidy table: messages, message-categories, categories, estimates, cases, replies, referrals, polls
+    or poll-results.
+    """
     if table not in TABLES:
         raise Http404
     filters = parse_filters({name: data[name] for name in ("since", "until", "place") if name in data})

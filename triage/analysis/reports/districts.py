@@ -16,20 +16,19 @@ MOST_DISTRICTS = 11
 class DistrictSplit(Split):
     """Only the largest districts with enough people among `rows` are named. The rest count as unknown."""
 
-    def __init__(self, census: Census, rows: Rows) -> None:
+    def __init__(self, census: Census, rows: Rows, most: int | None = MOST_DISTRICTS) -> None:
         self.field, self.people = Field(slug="district"), people_of(census.matrix)
         districts = census.atlas.districts()
-        self._group_by(census, rows, districts)
+        self._group_by(census, districts)
         sizes = self.people_in(rows)[:-1]
-        largest = np.argsort(-sizes, kind="stable")[:MOST_DISTRICTS]
+        largest = np.argsort(-sizes, kind="stable")[:most]
         named = [districts[at] for at in largest if sizes[at] >= SMALLEST_SHOWN]
         # By name, since an order by size would set bounds to a hidden count.
-        self._group_by(census, rows, sorted(named, key=lambda site: site.name))
+        self._group_by(census, sorted(named, key=lambda site: site.name))
         self.is_used = bool(named)
         if not self.messages_in(rows)[-1]:
             self.groups.pop()  # An empty group would only force other counts to be hidden.
 
-    def _group_by(self, census: Census, rows: Rows, sites: list[Site]) -> None:
+    def _group_by(self, census: Census, sites: list[Site]) -> None:
         self.groups = [*(Group(site.name, site.name) for site in sites), unknown_group()]
-        self.codes = np.zeros(len(census.matrix), np.int32)
-        self.codes[rows] = census.parts_of(rows, sites)
+        self.codes = census.parts_of(np.arange(len(census.matrix)), sites)

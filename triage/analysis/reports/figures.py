@@ -12,8 +12,9 @@ from triage.accounts.models import User
 from triage.analysis.insights.by_field import counts_by_field
 from triage.analysis.insights.census import Census
 from triage.analysis.insights.counts import Count, Counter
-from triage.analysis.reports.districts import DistrictSplit
+from triage.analysis.reports.districts import MOST_DISTRICTS, DistrictSplit
 from triage.analysis.reports.periods import Period
+from triage.analysis.reports.polls import PollQuery
 from triage.analysis.reports.responses import Responses
 from triage.categories.access.visibility import known_categories, unrestricted_rows, visible_rows
 from triage.categories.matrix.arrays import Rows
@@ -26,6 +27,7 @@ from triage.fields.tables import Split
 from triage.fields.values import people_of
 
 MOST_CATEGORIES = 20
+MOST_POLLS = 10
 FIELDS = ("sex", "age")
 
 Figures = dict[str, Any]
@@ -59,6 +61,7 @@ def count_figures(user: User, period: Period, basis: str) -> Figures:
     listed = _largest(sizes)
     done = Responses(matrix, census.allowed, period)
     responses = {category: done.counts_in(category) for category in census.categories}
+    fields = [Split(field, matrix, census.allowed) for field in all_fields() if field.slug in FIELDS]
     return {
         "people": len(np.unique(people_of(matrix)[rows])),
         "messages": len(rows),
@@ -68,7 +71,8 @@ def count_figures(user: User, period: Period, basis: str) -> Figures:
         "categories": [_line(each) | asdict(counts[each]) for each in listed],
         "more_categories": len(listed) < sum(map(bool, sizes.values())),
         "basis": basis,
-        "breakdowns": _breakdowns(census, rows, listed, basis) if len(rows) else [],
+        "breakdowns": _breakdowns(census, rows, fields, listed, basis) if len(rows) else [],
+        "polls": PollQuery(census, period, fields, None, MOST_POLLS, MOST_DISTRICTS).figures(),
         "responses": [
             _line(each) | responses[each]
             for each in _largest({each: max(found.values()) for each, found in responses.items()})
@@ -101,9 +105,10 @@ def _largest(sizes: dict[Category, int]) -> list[Category]:
     return in_tree_order(dict.fromkeys(above for each in largest for above in with_ancestors(each)))
 
 
-def _breakdowns(census: Census, rows: Rows, listed: list[Category], basis: str) -> list[Figures]:
+def _breakdowns(
+    census: Census, rows: Rows, fields: list[Split], listed: list[Category], basis: str
+) -> list[Figures]:
     """They hide what Insights hides, so that one of the two cannot fill the gaps of the other."""
-    fields = [Split(field, census.matrix, census.allowed) for field in all_fields() if field.slug in FIELDS]
     splits = [split for split in (DistrictSplit(census, rows), *fields) if split.is_used]
     counter = Counter(census, estimates=basis == Basis.ESTIMATE)
     found = []

@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from triage.analysis.insights.counts import Count
 from triage.analysis.insights.templatetags.figures import quoted
@@ -44,6 +45,7 @@ class Table:
     title: str
     grids: list[Grid]
     note: str
+    is_part: bool = False  # of the table before it
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,11 @@ def lay_out(report: Report) -> Layout:
     contents = {
         Section.SAID: (
             quotes,
-            [*_categories(figures), *(_breakdown(figures, each) for each in figures["breakdowns"])],
+            [
+                *_categories(figures),
+                *(_breakdown(figures, each) for each in figures["breakdowns"]),
+                *(table for poll in figures.get("polls", ()) for table in _poll(poll)),
+            ],
         ),
         Section.DID: ([], _responses(figures)),
         Section.RECOMMEND: ([], []),
@@ -103,6 +109,10 @@ def lay_out(report: Report) -> Layout:
 
 def _number(count: int | None) -> str:
     return HIDDEN if count is None else intcomma(count)
+
+
+def percent(share: float | None) -> str:
+    return HIDDEN if share is None else f"{share:.0%}"
 
 
 def _quoted(count: Figures | None) -> str:
@@ -139,11 +149,6 @@ def _categories(figures: Figures) -> list[Table]:
 
 
 def _breakdown(figures: Figures, table: Figures) -> Table:
-    title = {"district": _("By district"), "sex": _("By sex"), "age": _("By age")}[table["by"]]
-    if not any(table["messages"]):
-        return Table(title, [], _("These counts are not shown, because they could give a person away."))
-    other = _("Elsewhere or unknown") if table["by"] == "district" else _("Unknown")
-    labels = [label_of(value, table["by"]) if value else other for value in table["groups"]]
     rows = [
         Row(_("People who wrote"), [*map(_number, table["people"])], is_total=True),
         Row(_("All messages"), [*map(_number, table["messages"])], is_total=True),
@@ -157,15 +162,56 @@ def _breakdown(figures: Figures, table: Figures) -> Table:
             "Each category gives an estimate with its 90% interval, or * where the sample is too small."
         ),
     }[figures["basis"]]
-    hidden = _("* is a count of under five people, or one that would reveal such a count by subtraction.")
     most = MOST_COLUMNS_OF_ESTIMATES if figures["basis"] == Basis.ESTIMATE else MOST_COLUMNS
+    return _by_group(table, _("Category"), rows if any(table["messages"]) else [], basis, most)
+
+
+def _by_group(
+    table: Figures, corner: str, rows: list[Row], note: str = "", most: int = MOST_COLUMNS
+) -> Table:
+    title = {"district": _("By district"), "sex": _("By sex"), "age": _("By age")}[table["by"]]
+    if not rows:
+        return Table(title, [], _("These counts are not shown, because they could give a person away."))
+    other = _("Elsewhere or unknown") if table["by"] == "district" else _("Unknown")
+    labels = [label_of(value, table["by"]) if value else other for value in table["groups"]]
+    hidden = _("* is a count of under five people, or one that would reveal such a count by subtraction.")
     width = math.ceil(len(labels) / math.ceil(len(labels) / most))
     parts = [slice(start, start + width) for start in range(0, len(labels), width)]
     grids = [
-        Grid([_("Category"), *labels[part]], [replace(row, cells=row.cells[part]) for row in rows])
-        for part in parts
+        Grid([corner, *labels[part]], [replace(row, cells=row.cells[part]) for row in rows]) for part in parts
     ]
-    return Table(title, grids, f"{basis} {hidden}")
+    return Table(title, grids, f"{note} {hidden}".strip())
+
+
+def _poll(poll: Figures) -> list[Table]:
+    names = [choice["name"] or _("No choice") for choice in poll["choices"]]
+    rows = [Row(_("People who answered"), [_number(poll["people"]), ""], is_total=True)]
+    notes = [_("Answers are counted up to the end of this period.")]
+    for name, choice in zip(names, poll["choices"], strict=True):
+        if (people := choice["people"]) is not None:
+            rows.append(Row(name, [_number(people), percent(people / poll["people"])]))
+    if len(rows) <= len(names):
+        notes.append(_("The choices are not shown, because fewer than five people answered."))
+    if poll["asked"]:
+        facts = {"rate": percent(poll["response_rate"]), "asked": intcomma(poll["asked"])}
+        notes.insert(0, _("Response rate: %(rate)s of %(asked)s.") % facts)
+    if number := poll["unsettled"]:
+        unsettled = ngettext(
+            "%(number)s reply is unsettled, and not counted yet.",
+            "%(number)s replies are unsettled, and not counted yet.",
+            number,
+        )
+        notes.append(unsettled % {"number": intcomma(number)})
+    grid = Grid([_("Answer"), _("People"), _("Share")], rows)
+    tables = [Table(_("Poll: %s") % poll["question"], [grid], " ".join(notes))]
+    for table in poll["breakdowns"]:
+        rows = [Row(_("People who answered"), [*map(_number, table["people"])], is_total=True)]
+        rows += [Row(name, [*map(_number, row)]) for name, row in zip(names, table["rows"], strict=True)]
+        if any(table["response_rates"]):
+            rows.append(Row(_("Response rate"), [*map(percent, table["response_rates"])], is_total=True))
+        found = _by_group(table, _("Answer"), rows if any(table["people"]) else [])
+        tables.append(replace(found, is_part=True))
+    return tables
 
 
 def _responses(figures: Figures) -> list[Table]:

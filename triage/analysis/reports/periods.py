@@ -1,6 +1,6 @@
 """The days that a report covers."""
 
-from datetime import date
+from datetime import UTC, date, datetime
 from typing import NamedTuple, Self
 from urllib.parse import urlencode
 
@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from lexicons.errors import InputError
 from triage.analysis.insights.census import DAY
 from triage.analysis.insights.figures import FIRST_DAY, LAST_DAY
+from triage.desk.inbox.matching import start_of
 
 LONGEST_DAYS = 366
 
@@ -40,6 +41,12 @@ class Period(NamedTuple):
     @property
     def days(self) -> int:
         return (self.until - self.since).days + 1
+
+    @property
+    def span(self) -> tuple[datetime, datetime]:
+        """Its first moment, and the first after it."""
+        first, end = (datetime.fromtimestamp(start_of(day), UTC) for day in (self.since, self.until + DAY))
+        return first, end
 
     @property
     def before(self) -> "Period":

@@ -1,20 +1,18 @@
 """What we did in a period. It counts what was done then, and so says nothing of what still waits."""
 
 from collections.abc import Iterable
-from datetime import UTC, datetime
+from datetime import datetime
 
 import numpy as np
 from django.db.models import Count, Exists, OuterRef
 
 from ingest.models import Outgoing
-from triage.analysis.insights.census import DAY
 from triage.analysis.insights.workload import UNSENT
 from triage.analysis.reports.periods import Period
 from triage.categories.matrix.arrays import Mask, Matrix, Rows
 from triage.categories.models import Category, Entry, State
 from triage.categories.scheme import with_descendants
 from triage.desk.inbox.cases.grouping import live_needs
-from triage.desk.inbox.matching import start_of
 from triage.desk.inbox.models import Case, Event
 from triage.desk.referrals.models import Referral
 
@@ -24,9 +22,7 @@ class Responses:
 
     def __init__(self, matrix: Matrix, allowed: Mask, period: Period) -> None:
         self.matrix, self.allowed = matrix, allowed
-        first, end = (
-            datetime.fromtimestamp(start_of(day), UTC) for day in (period.since, period.until + DAY)
-        )
+        first, end = period.span
         self.span = first, end - datetime.resolution
 
         answered = matrix.known_rows(self._answered_ids())

@@ -84,6 +84,33 @@ class ReportBreakdownSerializer(serializers.Serializer):
     rows = BreakdownRowSerializer(many=True)
 
 
+class ReportPollChoiceSerializer(serializers.Serializer):
+    name = serializers.CharField(help_text="An empty one is for those who made no choice.")
+    people = CountField()
+
+
+class ReportPollBreakdownSerializer(serializers.Serializer):
+    by = serializers.CharField()
+    is_by_place = serializers.BooleanField()
+    groups = serializers.ListField(child=serializers.CharField(), help_text="An empty one is the rest.")
+    people = serializers.ListField(child=CountField(), help_text="A null count is hidden.")
+    response_rates = serializers.ListField(child=serializers.FloatField(allow_null=True))
+    rows = serializers.ListField(child=serializers.ListField(child=CountField()), help_text="By choice.")
+
+
+class ReportPollSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    question = serializers.CharField()
+    opens_at = serializers.CharField()
+    closes_at = serializers.CharField()
+    asked = serializers.IntegerField(allow_null=True)
+    people = serializers.IntegerField()
+    response_rate = serializers.FloatField(allow_null=True)
+    unsettled = serializers.IntegerField()
+    choices = ReportPollChoiceSerializer(many=True)
+    breakdowns = ReportPollBreakdownSerializer(many=True)
+
+
 class ReportFiguresSerializer(serializers.Serializer):
     people = serializers.IntegerField()
     messages = serializers.IntegerField()
@@ -94,6 +121,7 @@ class ReportFiguresSerializer(serializers.Serializer):
     basis = serializers.CharField()
     breakdowns = ReportBreakdownSerializer(many=True)
     responses = ReportResponseSerializer(many=True)
+    polls = ReportPollSerializer(many=True, default=list)
 
 
 class WeeklyReportSerializer(serializers.Serializer):

@@ -39,7 +39,7 @@ def as_word(layout: Layout) -> bytes:
         for quote in part.quotes:
             _fill(document.add_paragraph(style="Quote"), quote, is_written=True)
         for table in part.tables:
-            _fill(document.add_paragraph(style="Heading 2"), table.title)
+            _fill(document.add_paragraph(style="Heading 3" if table.is_part else "Heading 2"), table.title)
             for position, grid in enumerate(table.grids):
                 if position:  # Word would join two tables that touch.
                     document.add_paragraph().paragraph_format.space_after = 0

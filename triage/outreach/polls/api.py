@@ -14,9 +14,10 @@ from triage.fields.serializers import FieldTableSerializer
 from triage.outreach.announcements.groups import members_of
 from triage.outreach.announcements.mailings.api import MailingAccountSerializer
 from triage.outreach.announcements.models import Group
-from triage.outreach.polls import asking, replies
+from triage.outreach.polls import asking, replies, rulings
 from triage.outreach.polls.models import Poll, Reply
 from triage.outreach.polls.results import results_of
+from triage.outreach.polls.standing import Kind
 
 MAX_QUESTION_LENGTH = 1000
 DEFAULT_HOURS = 48
@@ -68,13 +69,18 @@ class PollTallySerializer(serializers.Serializer):
 class PollPlaceSerializer(PollTallySerializer):
     id = serializers.IntegerField(allow_null=True)
     choices = serializers.ListField(child=serializers.IntegerField())
+    no_choice = serializers.IntegerField()
+    response_rate = serializers.FloatField(allow_null=True)
 
 
 class PollResultsSerializer(serializers.Serializer):
     on_topic = serializers.IntegerField()
     off_topic = serializers.IntegerField()
     unscored = serializers.IntegerField()
+    unsettled = serializers.IntegerField(help_text="Those of the replies above that wait for a person.")
     people = serializers.IntegerField()
+    asked = serializers.IntegerField(allow_null=True, help_text="Those whom the question may have reached.")
+    response_rate = serializers.FloatField(allow_null=True, help_text="From 0 to 1.")
     choices = PollTallySerializer(many=True)
     no_choice = serializers.IntegerField()
     terms = PollTallySerializer(many=True)
@@ -82,10 +88,14 @@ class PollResultsSerializer(serializers.Serializer):
     fields = FieldTableSerializer(  # type: ignore[assignment]
         many=True, help_text="Each has a row for each choice, and one more if some people made none."
     )
+    response_rates = serializers.DictField(
+        child=serializers.ListField(child=serializers.FloatField(allow_null=True)),
+        help_text="For each field, the share of each group's asked people who answered.",
+    )
 
 
 class PollReplyFilterSerializer(serializers.Serializer):
-    kind = serializers.ChoiceField(replies.Kind.choices, default="")
+    kind = serializers.ChoiceField(Kind.choices, default="")
 
 
 class PollRepliesSerializer(serializers.ListSerializer):
@@ -100,20 +110,36 @@ class PollReplySerializer(serializers.Serializer):
     received_at = serializers.DateTimeField(source="message.received_at")
     urgent = serializers.BooleanField(source="message.entry.urgent")
     score = serializers.FloatField(allow_null=True, help_text="From 0 to 1; higher is further off topic.")
-    off_topic = serializers.BooleanField(allow_null=True)
-    choice = serializers.CharField(source="choice_name", allow_null=True)
-    ruled = serializers.SerializerMethodField(help_text="Whether a person decided.")
+    off_topic = serializers.BooleanField(source="is_flagged", allow_null=True)
+    unsettled = serializers.BooleanField(source="is_unsettled", help_text="It waits for a person.")
+    choice = serializers.SerializerMethodField(help_text="The choice that it counts for.")
+    ruled = serializers.BooleanField(source="is_decided", help_text="A person decided it, or an alike reply.")
+    version = serializers.CharField()
 
     class Meta:
         list_serializer_class = PollRepliesSerializer
 
-    def get_ruled(self, reply: Reply) -> bool:
-        return reply.ruled_by_id is not None
+    def get_choice(self, reply: Any) -> str | None:
+        return None if reply.vote is None else reply.poll.choices[reply.vote]
 
 
-class PollRulingSerializer(serializers.Serializer):
+class UnsettledReplySerializer(PollReplySerializer):
+    alike = serializers.IntegerField(help_text="How many other replies will follow a ruling on this one.")
+
+
+class PollVersionSerializer(serializers.Serializer):
+    version = serializers.CharField(
+        max_length=64,
+        required=False,
+        help_text="The version that you saw. If it is stale, the answer is 409.",
+    )
+    overwrite = serializers.BooleanField(default=False, help_text="Go ahead in spite of what a 409 said.")
+
+
+class PollRulingSerializer(PollVersionSerializer):
     off_topic = serializers.BooleanField()
     choice = serializers.CharField(max_length=asking.MAX_CHOICE_LENGTH, allow_blank=True, required=False)
+    alike = serializers.BooleanField(default=True, help_text="Whether alike replies follow.")
 
 
 @endpoint(Can.READ, gives=PollSerializer, many=True)
@@ -156,7 +182,7 @@ def delete_poll(request: ApiRequest, pk: int) -> None:
 
 @endpoint(Can.READ, gives=PollResultsSerializer)
 def get_results(request: ApiRequest, pk: int) -> Data:
-    """Counted over the on-topic replies that you may see, once for each person."""
+    """Counted over the answers that you may see, once for each person."""
     poll = get_object_or_404(Poll, pk=pk)
     return vars(results_of(request.user, poll)) | replies.count_replies(request.user, [poll])[pk]
 
@@ -167,16 +193,28 @@ def list_replies(request: ApiRequest, data: Data, pk: int) -> QuerySet[Reply]:
     return replies.replies_to(request.user, get_object_or_404(Poll, pk=pk), data["kind"])
 
 
+@endpoint(Can.READ, gives=UnsettledReplySerializer, many=True)
+def list_unsettled(request: ApiRequest, pk: int) -> replies.Unsettled:
+    """One of each set of alike replies that wait for a person: urgent ones first, then the largest sets."""
+    return replies.Unsettled(request.user, get_object_or_404(Poll, pk=pk))
+
+
 @endpoint(Can.DECIDE, takes=PollRulingSerializer)
 def rule_on_reply(request: ApiRequest, data: Data, pk: int) -> None:
     """Say whether this message answers its poll, and with which choice. Scoring never changes that."""
-    replies.rule(request.user, get_object_or_404(replies.visible_replies(request.user), pk=pk), **data)
+    rulings.rule(
+        request.user, pk, data["off_topic"], data.get("choice"), alike=data["alike"], version=_seen(data)
+    )
 
 
-@endpoint(Can.DECIDE)
-def withdraw_ruling(request: ApiRequest, pk: int) -> None:
-    """Leave this reply to the score again."""
-    replies.withdraw_ruling(request.user, get_object_or_404(replies.visible_replies(request.user), pk=pk))
+@endpoint(Can.DECIDE, takes=PollVersionSerializer)
+def withdraw_ruling(request: ApiRequest, data: Data, pk: int) -> None:
+    """This reply, and those that followed it, stand again as they were read."""
+    rulings.withdraw(request.user, pk, _seen(data))
+
+
+def _seen(data: Data) -> str | None:
+    return None if data["overwrite"] else data.get("version")
 
 
 def _draft(data: Data) -> Poll:

@@ -6,12 +6,16 @@ from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from ingest.bulk import insert_rows
 from ingest.consent import opts_out
 from ingest.models import Message, Outgoing
 from triage.categories.models import Entry, State
+from triage.desk.inbox.cases.follow_ups import join_follow_ups
+from triage.desk.inbox.cases.grouping import WEEK
 from triage.outreach.polls.models import Poll, Progress, Recipient, Reply
+from triage.outreach.polls.standing import IS_ANSWER, is_grave, standings
 
 STEP = 500
 
@@ -50,6 +54,8 @@ def attach_new_messages() -> int:
     )
     if candidates := _next_batch(changed.order_by("revision", "pk")):
         _attach(candidates)
+        # A vote that has become urgent or held is one no longer.
+        join_cases(standings().filter(pk__in=[each.id for each in candidates], is_grave=True))
         Progress(pk=1, revision=candidates[-1].revision, message_id=candidates[-1].id).save()
     return len(candidates)
 
@@ -60,19 +66,36 @@ def _next_batch(entries: QuerySet[Entry], most: int | None = None) -> list[Candi
 
 
 def answers_among(message_ids: Collection[int]) -> set[int]:
-    """Those that follow a poll, unless they are off its topic or staff have replied to the person since."""
-    candidates = _next_batch(Entry.objects.filter(pk__in=list(message_ids)), len(message_ids))
-    polls = _polls_of(candidates)
-    off_topic = Reply.objects.filter(pk__in=polls, off_topic=True).values_list("pk", flat=True)
+    """Those that count in a poll or wait to be read, unless staff have replied to the person since."""
+    entries = Entry.objects.filter(pk__in=list(message_ids))
+    candidates = _next_batch(entries, len(message_ids))
+    if not (polls := _polls_of(candidates)):
+        return set()
+    known = standings().filter(pk__in=polls, is_flagged__isnull=False)
+    votes = known.filter(IS_ANSWER, Q(vote__isnull=False) | Q(poll__choices=[]))
+    unread = entries.exclude(is_grave("")).exclude(pk__in=known.values("pk"))
+    answers = {*votes.values_list("pk", flat=True), *unread.values_list("pk", flat=True)}
     replies = Outgoing.objects.filter(purpose=Outgoing.Purpose.REPLY)
     return {
         each.id
         for each in candidates
         if each.id in polls
+        and each.id in answers
         and not replies.filter(
             sender=each.sender_id, created_at__range=(polls[each.id].opens_at, each.received_at)
         ).exists()
-    } - set(off_topic)
+    }
+
+
+def join_cases(replies: QuerySet) -> None:
+    """What turns out to be no vote may be a follow-up. An old reply reopens nothing."""
+    loose = replies.filter(
+        message__entry__case=None,
+        message__sender__cases__isnull=False,
+        message__received_at__gt=timezone.now() - WEEK,
+    )
+    if ids := set(loose.values_list("pk", flat=True)):
+        join_follow_ups(ids)
 
 
 def _polls_of(candidates: Sequence[Candidate]) -> dict[int, Poll]:

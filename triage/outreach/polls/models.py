@@ -1,5 +1,6 @@
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from ingest.models import Message, Outgoing, Sender
 from triage.accounts.models import User
@@ -53,23 +54,39 @@ class Recipient(models.Model):
 
 
 class Reply(models.Model):
-    """Ties a message to the poll that it followed. It holds no text."""
+    """Ties a message to the poll that it followed. It holds no text. `standing.py` says how it counts."""
 
     message = models.OneToOneField(Message, models.CASCADE, primary_key=True, related_name="poll_reply")
     poll = models.ForeignKey(Poll, on_delete=models.CASCADE, related_name="replies")
+    # How its words were read.
     score = models.FloatField(null=True)  # null until it is scored
     is_bare = models.BooleanField(default=False)
     off_topic = models.BooleanField(null=True)
+    is_unclear = models.BooleanField(default=False)
     choice = models.PositiveSmallIntegerField(null=True)  # an index into the poll's choices
-    # Once a person has ruled, scoring leaves `off_topic` and `choice` alone.
+    likeness = models.CharField(max_length=32, blank=True)  # a hash that alike replies share
+    # What staff decided. A reply that follows an alike one has a copy of this, without the user.
     ruled_by = models.ForeignKey(User, null=True, on_delete=models.PROTECT, related_name="+", db_index=False)
+    ruled_at = models.DateTimeField(null=True)
+    ruled_off_topic = models.BooleanField(null=True)
+    ruled_choice = models.PositiveSmallIntegerField(null=True)
+    leads = models.BooleanField(default=False)  # Alike replies follow its ruling.
 
     class Meta:
         indexes = [models.Index(fields=["poll", "message"], condition=models.Q(score=None), name="unscored")]
 
     @property
-    def choice_name(self) -> str | None:
-        return None if self.choice is None else self.poll.choices[self.choice]
+    def version(self) -> str:
+        """It changes with each ruling."""
+        return f"{self.ruled_by_id or 0}-{self.ruled_at.timestamp()}" if self.ruled_at else "0"
+
+    @property
+    def ruling(self) -> str:
+        if self.ruled_off_topic:
+            return _("Off topic")
+        if self.ruled_choice is None:
+            return _("No choice") if self.poll.choices else _("On topic")
+        return self.poll.choices[self.ruled_choice]
 
 
 class Progress(Singleton):

@@ -1,58 +1,141 @@
-"""Scores waiting replies. Only the slow queue imports this, and only once a reply waits."""
+"""Reads waiting replies. Only the slow queue imports this, and only once a reply waits."""
 
 import json
+from collections.abc import Collection
 from functools import lru_cache
+from typing import Any, NamedTuple
 
 from django.conf import settings
-from django.db import transaction
-from django.db.models import Exists, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from ingest.crypto import keyed_hash
 from ingest.languages import message_languages
-from ingest.models import Message
-from lexicons.readings import corrected_text
+from ingest.models import Message, Outgoing
+from lexicons.readings import Change, corrected_text
 from ranking.encoder import Encoder, Remembering, current_encoder
 from ranking.offtopic.detector import THRESHOLD, appraise
-from ranking.offtopic.short_answers import AnswerForm
+from ranking.offtopic.votes import Ballot, Outcome, Vote
 from triage.categories.access.visibility import holds_on
+from triage.categories.matrix.ledger import changing
 from triage.categories.models import State
-from triage.desk.inbox.cases.follow_ups import join_follow_ups
+from triage.outreach.polls.attaching import join_cases
 from triage.outreach.polls.models import Poll
+from triage.outreach.polls.rulings import follow_earlier_rulings
 
 STEP = 250
 WRITES_AT_ONCE = 25
 PEERS = 300
 BACKGROUND = 1000
-# `No, we drink from the river` makes a choice, which is evidence too. This is not used for an urgent reply.
-THRESHOLD_WITH_CHOICE = 0.85
+
+
+class Text(NamedTuple):
+    written: str
+    corrections: list[Change]
+
+    @property
+    def corrected(self) -> str:
+        return corrected_text(self.written, self.corrections)
 
 
 def score_next_batch(poll: Poll) -> int:
     """Restricted replies are scored in batches of their own, so they affect no score that others see."""
     replies = Message.objects.filter(poll_reply__poll=poll)
     waiting = replies.filter(poll_reply__score=None).order_by("pk")
-    peers = _unrestricted(replies).filter(poll_reply__score__isnull=False, poll_reply__is_bare=False)
-    answers = _read(peers.filter(poll_reply__ruled_by__isnull=False, poll_reply__off_topic=False), PEERS)
-    earliest = _read(peers.order_by("pk"), PEERS)
-    if batch := _read(_unrestricted(waiting), STEP):
-        # The first replies had few others to be compared with, so they are scored again.
-        batch |= earliest if len(earliest) < PEERS else {}
-    elif not (batch := _read(waiting, STEP)):
+    is_open = bool(batch := _read(_unrestricted(waiting), STEP))
+    if not (batch := batch or _read(waiting, STEP)):
         return 0
+    ballot = Ballot(poll.question, poll.choices, message_languages())
+    votes = {pk: ballot.read(*text) for pk, text in batch.items()}
+    doubtful = {
+        pk: batch[pk] for pk, vote in votes.items() if not poll.choices or vote.outcome is Outcome.SILENT
+    }
+    scores = _score(poll, doubtful) if doubtful else {}
+    asked_since = _asked_by_staff(poll, batch)
+    readings = {
+        pk: _reading(poll, vote, *scores.get(pk, (None, False)), pk in asked_since)
+        for pk, vote in votes.items()
+    }
+    ids = list(readings)
+    for start in range(0, len(ids), WRITES_AT_ONCE):
+        with changing():
+            some = {pk: readings[pk] for pk in ids[start : start + WRITES_AT_ONCE]}
+            for pk, reading in some.items():
+                poll.replies.filter(pk=pk).update(**reading)
+            follow_earlier_rulings(poll, {reading["likeness"] for reading in some.values()} - {""}, some)
+            join_cases(poll.replies.filter(pk__in=some))
+    if is_open:
+        _clear_earlier_flags(poll, {pk: score for pk, (score, _) in scores.items() if pk not in batch})
+    return len(batch)
 
+
+def _reading(poll: Poll, vote: Vote, score: float | None, is_bare: bool, was_asked: bool) -> dict[str, Any]:
+    """`score` is None where the words alone decide. `was_asked`: it may answer another question."""
+    if score is None:
+        score = float(vote.outcome in (Outcome.MENTION, Outcome.REPORT))
+        off_topic, is_unclear = bool(score), vote.outcome in (Outcome.MENTION, Outcome.UNCLEAR)
+    else:
+        is_on_topic, is_report = score <= THRESHOLD, vote.outcome is Outcome.REPORT
+        off_topic, is_unclear = (
+            is_report or not is_on_topic,
+            is_on_topic and (is_report or bool(poll.choices)),
+        )
+        score = max(score, is_report)
+    # No ruling on another reply may change a clear answer.
+    stands_alone = was_asked or vote.outcome is Outcome.VOTE or (is_bare and not is_unclear)
+    return {
+        "score": score,
+        "is_bare": is_bare or vote.is_bare,
+        "off_topic": off_topic,
+        "is_unclear": is_unclear or (was_asked and not off_topic),
+        "choice": vote.choice,
+        "likeness": "" if stands_alone else keyed_hash(vote.gist),
+    }
+
+
+def _score(poll: Poll, batch: dict[int, Text]) -> dict[int, tuple[float, bool]]:
+    """Each one's score, and whether it is a bare answer. The poll's first replies are scored again too."""
+    replies = _unrestricted(Message.objects.filter(poll_reply__poll=poll))
+    peers = replies.filter(poll_reply__score__isnull=False, poll_reply__is_bare=False)
+    answers = _read(
+        peers.filter(poll_reply__ruled_by__isnull=False, poll_reply__ruled_off_topic=False), PEERS
+    )
+    earliest = _read(peers.order_by("pk"), PEERS)
     texts = batch | earliest | answers
     appraisal = appraise(
-        [poll.question] * len(texts),
-        list(texts.values()),
+        [" ".join([poll.question, ", ".join(poll.choices)])] * len(texts),
+        [text.corrected for text in texts.values()],
         message_languages(),
         _remembering(current_encoder(settings.DATA_DIR)),
-        choices=poll.choices,
-        answers=list(answers.values()),
-        background=_read(_unrestricted(Message.objects.order_by("-pk")), BACKGROUND).values(),
+        answers=[text.corrected for text in answers.values()],
+        background=[
+            text.corrected
+            for text in _read(_unrestricted(Message.objects.order_by("-pk")), BACKGROUND).values()
+        ],
     )
-    form = AnswerForm(poll.question, poll.choices)
-    found = zip(batch.items(), appraisal.scores().tolist(), appraisal.is_bare_answer.tolist(), strict=False)
-    _save(poll, [(pk, score, is_bare, form.choice_of(text)) for (pk, text), score, is_bare in found])
-    return len(batch)
+    found = zip(texts, appraisal.scores().tolist(), appraisal.is_bare_answer.tolist(), strict=True)
+    return {pk: (score, is_bare) for pk, score, is_bare in found if pk in batch or len(earliest) < PEERS}
+
+
+def _clear_earlier_flags(poll: Poll, scores: dict[int, float]) -> None:
+    """The first replies had few others to be compared with. A flag may go, but what counts stays counted."""
+    flagged = poll.replies.filter(off_topic=True, score__gt=THRESHOLD, score__lt=1)
+    on_topic = [pk for pk, score in scores.items() if score <= THRESHOLD]
+    for pk in flagged.filter(pk__in=on_topic).values_list("pk", flat=True):
+        flagged.filter(pk=pk).update(score=scores[pk], off_topic=False, is_unclear=bool(poll.choices))
+
+
+def _asked_by_staff(poll: Poll, message_ids: Collection[int]) -> set[int]:
+    """Those whose sender staff asked something else after the poll. Their `yes` may answer that."""
+    questions = Outgoing.objects.filter(
+        Q(text__contains="?") | Q(text__contains="؟"),
+        ~Exists(holds_on("in_reply_to")),
+        purpose=Outgoing.Purpose.REPLY,
+        sender=OuterRef("sender"),
+        created_at__range=(poll.opens_at, OuterRef("received_at")),
+    )
+    return set(
+        Message.objects.filter(Exists(questions), pk__in=list(message_ids)).values_list("pk", flat=True)
+    )
 
 
 @lru_cache(maxsize=1)
@@ -64,24 +147,6 @@ def _unrestricted(messages: QuerySet[Message]) -> QuerySet[Message]:
     return messages.filter(~Exists(holds_on("pk")), entry__state__lt=State.ERASED)
 
 
-def _read(messages: QuerySet[Message], limit: int) -> dict[int, str]:
+def _read(messages: QuerySet[Message], limit: int) -> dict[int, Text]:
     rows = messages.values_list("pk", "text", "entry__corrections")[:limit]
-    return {pk: corrected_text(text, json.loads(changes)) for pk, text, changes in rows}
-
-
-def _save(poll: Poll, results: list[tuple[int, float, bool, int | None]]) -> None:
-    scored = Message.objects.filter(pk__in=[pk for pk, *_ in results])
-    ordinary = set(_unrestricted(scored).filter(entry__urgent=False).values_list("pk", flat=True))
-    for start in range(0, len(results), WRITES_AT_ONCE):
-        with transaction.atomic():
-            for pk, score, is_bare, choice in results[start : start + WRITES_AT_ONCE]:
-                threshold = THRESHOLD_WITH_CHOICE if choice is not None and pk in ordinary else THRESHOLD
-                reply, measured = poll.replies.filter(pk=pk), {"score": score, "is_bare": is_bare}
-                if not reply.filter(ruled_by=None).update(
-                    off_topic=score > threshold, choice=choice, **measured
-                ):
-                    reply.update(**measured)
-    # What turns out to be no answer may be a follow-up to the person's case.
-    strays = poll.replies.filter(message__in=scored, off_topic=True, message__sender__cases__isnull=False)
-    if ids := set(strays.values_list("pk", flat=True)):
-        join_follow_ups(ids)
+    return {pk: Text(text, json.loads(changes)) for pk, text, changes in rows}

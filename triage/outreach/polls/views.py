@@ -2,19 +2,29 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
+from rest_framework import serializers
 
 from ingest.models import random_token
 from triage.accounts.requests import PageRequest
+from triage.analysis.reports.layout import percent
 from triage.categories.access.visibility import audit_held
 from triage.core.abilities import Can
+from triage.core.api import validated
 from triage.core.pages import page
 from triage.outreach.announcements.models import Group
 from triage.outreach.polls import api
 from triage.outreach.polls.models import Poll
-from triage.outreach.polls.replies import Kind, count_replies, replies_to
+from triage.outreach.polls.replies import Unsettled, count_replies, replies_to
 from triage.outreach.polls.results import results_of
+from triage.outreach.polls.standing import Kind
 
 PAGE_SIZE = 20
+FOLLOWING = 5
+CHOICE_KEYS = "123456789abc"
+
+
+class PositionSerializer(serializers.Serializer):
+    skip = serializers.IntegerField(min_value=0, max_value=10**6, default=0)
 
 
 @page(Can.READ)
@@ -47,10 +57,16 @@ def one_poll(request: PageRequest, pk: int) -> HttpResponse:
         kind = Kind.OFF_TOPIC if counts[Kind.OFF_TOPIC] else Kind.ON_TOPIC
     shown = Paginator(replies_to(request.user, poll, kind), PAGE_SIZE).get_page(request.GET.get("page"))
     results, names = results_of(request.user, poll), [*poll.choices, _("No choice")]
+    tables = []
+    for table in results.fields:
+        rows: list[tuple[str, list]] = list(zip(names, table.rows, strict=False))
+        if any(rates := results.response_rates[table.field.slug]):
+            rows.append((_("Response rate"), [*map(percent, rates)]))
+        tables.append((table, rows))
     context = {
         "poll": poll,
         "results": results,
-        "tables": [(table, list(zip(names, table.rows, strict=False))) for table in results.fields],
+        "tables": tables,
         "counts": counts,
         "tabs": [(value, label, counts[value]) for value, label in Kind.choices],
         "kind": kind,
@@ -58,3 +74,22 @@ def one_poll(request: PageRequest, pk: int) -> HttpResponse:
         "held": audit_held(request.user, [reply.pk for reply in shown]),
     }
     return render(request, "polls/poll.html", context)
+
+
+@page(Can.DECIDE)
+def settle(request: PageRequest, pk: int) -> HttpResponse:
+    user, poll = request.user, get_object_or_404(Poll, pk=pk)
+    waiting, skip = Unsettled(user, poll), validated(PositionSerializer, request.GET)["skip"]
+    shown = waiting[skip : skip + 1 + FOLLOWING]
+    last = replies_to(user, poll).filter(ruled_by=user).order_by("-ruled_at").first()
+    context = {
+        "poll": poll,
+        "reply": shown[0] if shown else None,
+        "following": shown[1:],
+        "total": waiting.total,
+        "skip": skip,
+        "choices": list(zip(CHOICE_KEYS, poll.choices, strict=False)),
+        "last": last,
+        "held": audit_held(user, [reply.pk for reply in [*shown, last] if reply]),
+    }
+    return render(request, "polls/settle.html", context)

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 from playwright.sync_api import expect
 
@@ -27,12 +29,26 @@ def test_a_plea_is_flagged_kept_out_of_the_results_and_still_triaged(
     assert plea in listed(supervisor)
 
 
-def test_a_choice_earns_leeway_unless_the_reply_is_urgent(start, read, receive, monkeypatch):
-    monkeypatch.setattr("triage.outreach.polls.scoring.THRESHOLD_WITH_CHOICE", 0.99)
-    poll = start()
-    sent = receive("Yes, the borehole works", "the school bell works", "No. my husband beats me")
-    flags = {reply["id"]: reply["off_topic"] for reply in read(f"{poll}replies/")}
-    assert [flags[pk] for pk in sent] == [False, True, True]
+def test_other_replies_never_take_an_answer_out_of_the_count(start, read, receive):
+    poll, counts = start("What do you think of the new market?", []), []
+    texts = [
+        "the stalls are too small",
+        "prices are high",
+        "the new stalls are good",
+        "market prices are high",
+    ]
+    for text in [*texts, "my goat is lost", "goat stalls", "prices of goats", "the new market is far"]:
+        receive(text)
+        counts.append({reply["id"] for reply in read(f"{poll}replies/?kind=on_topic")})
+    assert all(before <= after for before, after in pairwise(counts))
+    assert counts[-1] - counts[-2] and len(counts[-1]) > 2
+
+
+def test_a_report_of_harm_is_no_answer_to_an_open_question(start, read, receive):
+    poll = start("Where do you get water?", [])
+    receive("from the borehole", "a man was shot at the borehole")
+    results = read(f"{poll}results/")
+    assert (results["people"], results["off_topic"]) == (1, 1)
 
 
 def test_a_redacted_reply_is_read_again(start, read, receive):
@@ -84,7 +100,7 @@ def test_a_ruling_outlasts_scoring_until_it_is_withdrawn(api, make_user, start, 
     analyst.put(ruling, {"off_topic": False, "choice": "Yes"})
     receive("a tanker comes")
     results = read(f"{poll}results/")
-    assert (votes(results), results["off_topic"]) == ({"Yes": 1, "No": 0}, 0)
+    assert (votes(results), results["off_topic"], results["unsettled"]) == ({"Yes": 1, "No": 0}, 0, 1)
     analyst.delete(ruling)
     assert votes(read(f"{poll}results/")) == {"Yes": 0, "No": 0}
 
@@ -107,7 +123,7 @@ def test_a_restricted_reply_leaves_no_trace_for_those_not_cleared(
 
 def test_a_broken_encoder_does_not_stop_scoring(settings, tmp_path, start, read, receive, caplog):
     poll = start()
-    receive(PLEA)
+    receive("my goat is lost")
     settings.DATA_DIR = tmp_path
     (tmp_path / "encoder").mkdir()
     assert read(f"{poll}results/")["off_topic"] == 1

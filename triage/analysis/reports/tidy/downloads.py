@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy
 
 from ingest.tables.writer import Cells
 from triage.accounts.audit import audit
-from triage.analysis.reports.tidy import categories, estimates, messages, work
+from triage.analysis.reports.tidy import categories, estimates, messages, polls, work
 from triage.analysis.reports.tidy.readers import Reader
 from triage.setup.files.exports import download
 
@@ -40,6 +40,8 @@ TABLES = {
         work.replies,
     ),
     "referrals": Table(gettext_lazy("Referrals"), lambda reader: work.REFERRAL_COLUMNS, work.referrals),
+    "polls": Table(gettext_lazy("Polls"), lambda reader: polls.POLL_COLUMNS, polls.polls),
+    "poll-results": Table(gettext_lazy("Poll results"), lambda reader: polls.RESULT_COLUMNS, polls.results),
 }
 
 
