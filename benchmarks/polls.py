@@ -61,9 +61,7 @@ def report(results, with_errors):
     print(f"{len(results)} replies, of which {totals['unsettled']} are left for staff to settle")
     print(f"Counted votes that are right: {right} of {counted}, {right / counted:.1%}")
     print(f"Real votes that are counted: {right} of {real}, {right / real:.1%}")
-    print(
-        f"Of the votes missed, {totals['missed_unsettled']} are left to settle, and {totals['missed_urgent']} are urgent"
-    )
+    print(f"Votes missed: {totals['missed_unsettled']} left to settle, {totals['missed_urgent']} urgent")
 
 
 def main():

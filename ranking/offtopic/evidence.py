@@ -16,8 +16,8 @@ _ROUNDS = 4
 _LEVEL_SHARE = 0.4
 # This many typical replies join each average, so that one or two real ones cannot swing it.
 _PSEUDO_COUNT = 3
-# A question of more words than this names subjects in passing, so they count for less.
-_SHORT_QUESTION = 12
+# A long question names subjects in passing. Between these lengths, they go from counting fully to not at all.
+_QUESTION_WORDS = (12, 20)
 _SUBJECT_IN_MEANING, _USUAL_AGREEMENT = 15.0, 0.02
 
 
@@ -103,7 +103,7 @@ class TextSpace:
         if (vectors := self.sentences) is not None:
             agreement = subjects.agreement_in_meaning(vectors[asked], vectors[rows], self.subjects)
             odds += _SUBJECT_IN_MEANING * (agreement - _USUAL_AGREEMENT)
-        return odds * (_SHORT_QUESTION / max(self.bag[asked].nnz, _SHORT_QUESTION)) ** 3
+        return odds * np.interp(self.bag[asked].nnz, _QUESTION_WORDS, (1, 0))
 
     def _trust(self, closeness: np.ndarray, same_subject: np.ndarray) -> np.ndarray:
         return expit((closeness - self.blend.midpoint) / self.blend.temperature + same_subject)

@@ -9,6 +9,7 @@ from lexicons.words import split_words
 from ranking.offtopic.phrasing import BOUNDS, GRAMMAR, Term, plain, terms_of, words_of
 
 _LONGEST = 60  # characters
+_COUNTED = {"people", "minute", "hour", "day", "week", "month"}
 _CLAUSE = re.compile(r"[^.!?؟:;,\n]+[?؟]?")
 _LISTED_OPTION = re.compile(r"(?<!\w)(\w)(?:[).:=]\s*\w| for | - )")
 _SCALE = re.compile(r"\b\d+ ?(-|to) ?\d+\b")
@@ -60,5 +61,5 @@ class AnswerForm:
         )
 
     def _counts(self, term: Term) -> bool:
-        is_unit = term.plays("number", "unit", *BOUNDS) or term.sense.things & {"people", "minute", "hour"}
+        is_unit = term.plays("number", "unit", *BOUNDS) or term.sense.things & _COUNTED
         return bool(is_unit) or term.text in self._words

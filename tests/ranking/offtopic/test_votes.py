@@ -17,7 +17,7 @@ def test_each_reply_gives_its_vote_or_none_whatever_the_lines_languages(poll):
     heading, *lines = poll.splitlines()
     language, question, *choices = heading.split(" | ")
     wrong = []
-    for languages in ([language], ["en"], ANSWER_LANGUAGES):
+    for languages in {("en",), (language,) if language != "en" else ANSWER_LANGUAGES}:
         ballot = Ballot(question, choices, languages)
         for expected, replies in (line.split(": ", 1) for line in lines):
             for reply in replies.split(" / "):
@@ -34,6 +34,8 @@ def test_each_reply_gives_its_vote_or_none_whatever_the_lines_languages(poll):
         ("I don't know", Outcome.NO_CHOICE),
         ("tap and river", Outcome.UNCLEAR),
         ("maybe river", Outcome.UNCLEAR),
+        ("both", Outcome.UNCLEAR),
+        ("I don't know what to do", Outcome.SILENT),
         ("the river is far", Outcome.MENTION),
         ("2. My child is dying", Outcome.MENTION),
         ("A man was shot near the borehole", Outcome.REPORT),

@@ -31,4 +31,4 @@ class DistrictSplit(Split):
 
     def _group_by(self, census: Census, sites: list[Site]) -> None:
         self.groups = [*(Group(site.name, site.name) for site in sites), unknown_group()]
-        self.codes = census.parts_of(np.arange(len(census.matrix)), sites)
+        self.codes = census.parts_of(np.arange(len(census.matrix)), sites)  # type: ignore[assignment]

@@ -37,11 +37,16 @@ class Text(NamedTuple):
         return corrected_text(self.written, self.corrections)
 
 
+class Scored(NamedTuple):
+    score: float
+    is_bare: bool
+
+
 def score_next_batch(poll: Poll) -> int:
     """Restricted replies are scored in batches of their own, so they affect no score that others see."""
     replies = Message.objects.filter(poll_reply__poll=poll)
     waiting = replies.filter(poll_reply__score=None).order_by("pk")
-    is_open = bool(batch := _read(_unrestricted(waiting), STEP))
+    is_unrestricted = bool(batch := _read(_unrestricted(waiting), STEP))
     if not (batch := batch or _read(waiting, STEP)):
         return 0
     ballot = Ballot(poll.question, poll.choices, message_languages())
@@ -51,10 +56,7 @@ def score_next_batch(poll: Poll) -> int:
     }
     scores = _score(poll, doubtful) if doubtful else {}
     asked_since = _asked_by_staff(poll, batch)
-    readings = {
-        pk: _reading(poll, vote, *scores.get(pk, (None, False)), pk in asked_since)
-        for pk, vote in votes.items()
-    }
+    readings = {pk: _reading(poll, vote, scores.get(pk), pk in asked_since) for pk, vote in votes.items()}
     ids = list(readings)
     for start in range(0, len(ids), WRITES_AT_ONCE):
         with changing():
@@ -63,23 +65,21 @@ def score_next_batch(poll: Poll) -> int:
                 poll.replies.filter(pk=pk).update(**reading)
             follow_earlier_rulings(poll, {reading["likeness"] for reading in some.values()} - {""}, some)
             join_cases(poll.replies.filter(pk__in=some))
-    if is_open:
+    if is_unrestricted:
         _clear_earlier_flags(poll, {pk: score for pk, (score, _) in scores.items() if pk not in batch})
     return len(batch)
 
 
-def _reading(poll: Poll, vote: Vote, score: float | None, is_bare: bool, was_asked: bool) -> dict[str, Any]:
-    """`score` is None where the words alone decide. `was_asked`: it may answer another question."""
-    if score is None:
-        score = float(vote.outcome in (Outcome.MENTION, Outcome.REPORT))
-        off_topic, is_unclear = bool(score), vote.outcome in (Outcome.MENTION, Outcome.UNCLEAR)
-    else:
-        is_on_topic, is_report = score <= THRESHOLD, vote.outcome is Outcome.REPORT
-        off_topic, is_unclear = (
-            is_report or not is_on_topic,
-            is_on_topic and (is_report or bool(poll.choices)),
-        )
-        score = max(score, is_report)
+def _reading(poll: Poll, vote: Vote, scored: Scored | None, was_asked: bool) -> dict[str, Any]:
+    """`scored` is None where the words alone decide. `was_asked`: it may answer another question."""
+    is_report = vote.outcome in (Outcome.MENTION, Outcome.REPORT)
+    if scored is None:
+        is_unclear = vote.outcome in (Outcome.MENTION, Outcome.UNCLEAR)
+    else:  # It is on the topic, but names no choice or reports some harm.
+        is_unclear = scored.score <= THRESHOLD and (is_report or bool(poll.choices))
+    score, is_bare = scored or Scored(0, False)
+    score = 1 if is_report else score
+    off_topic = score > THRESHOLD
     # No ruling on another reply may change a clear answer.
     stands_alone = was_asked or vote.outcome is Outcome.VOTE or (is_bare and not is_unclear)
     return {
@@ -92,14 +92,15 @@ def _reading(poll: Poll, vote: Vote, score: float | None, is_bare: bool, was_ask
     }
 
 
-def _score(poll: Poll, batch: dict[int, Text]) -> dict[int, tuple[float, bool]]:
-    """Each one's score, and whether it is a bare answer. The poll's first replies are scored again too."""
+def _score(poll: Poll, batch: dict[int, Text]) -> dict[int, Scored]:
+    """The poll's first replies are scored again with the batch."""
     replies = _unrestricted(Message.objects.filter(poll_reply__poll=poll))
     peers = replies.filter(poll_reply__score__isnull=False, poll_reply__is_bare=False)
     answers = _read(
         peers.filter(poll_reply__ruled_by__isnull=False, poll_reply__ruled_off_topic=False), PEERS
     )
     earliest = _read(peers.order_by("pk"), PEERS)
+    background = _read(_unrestricted(Message.objects.order_by("-pk")), BACKGROUND)
     texts = batch | earliest | answers
     appraisal = appraise(
         [" ".join([poll.question, ", ".join(poll.choices)])] * len(texts),
@@ -107,13 +108,12 @@ def _score(poll: Poll, batch: dict[int, Text]) -> dict[int, tuple[float, bool]]:
         message_languages(),
         _remembering(current_encoder(settings.DATA_DIR)),
         answers=[text.corrected for text in answers.values()],
-        background=[
-            text.corrected
-            for text in _read(_unrestricted(Message.objects.order_by("-pk")), BACKGROUND).values()
-        ],
+        background=[text.corrected for text in background.values()],
     )
     found = zip(texts, appraisal.scores().tolist(), appraisal.is_bare_answer.tolist(), strict=True)
-    return {pk: (score, is_bare) for pk, score, is_bare in found if pk in batch or len(earliest) < PEERS}
+    return {
+        pk: Scored(score, is_bare) for pk, score, is_bare in found if pk in batch or len(earliest) < PEERS
+    }
 
 
 def _clear_earlier_flags(poll: Poll, scores: dict[int, float]) -> None:
