@@ -19,6 +19,7 @@ from pathlib import Path
 
 import psutil
 
+from ingest.tables.dates import FRENCH_MONTHS
 from ingest.tables.kinds import read_messages
 from ingest.tables.writer import stream_xlsx
 from tests.support.harness import ROOT, Deployment, Program
@@ -27,18 +28,20 @@ READER_ROWS = 200_000
 HEADER = ["sender", "sent_at", "text", "categories"]
 
 
-def history(data, count):
+def history(data, count, in_french):
     source = read_messages(data / "haiti/en_train.csv", labelled=True)
     rows = itertools.cycle(zip(source.texts, source.categories, strict=True))
-    chance, start = random.Random(0), datetime(2026, 1, 1, tzinfo=UTC)
+    chance, start = random.Random(0), datetime.now(UTC) - timedelta(minutes=3 * count)
     for number, (text, categories) in enumerate(itertools.islice(rows, count)):
-        sent_at = f"{start + timedelta(minutes=3 * number):%d/%m/%Y %H:%M}"
+        at = start + timedelta(minutes=3 * number)
+        month = FRENCH_MONTHS.split(",")[at.month - 1]
+        sent_at = f"{at.day} {month} {at:%Y à %Hh%M}" if in_french else f"{at:%d/%m/%Y %H:%M}"
         yield f"0772{chance.randrange(count // 2):06}", sent_at, text, ";".join(categories)
 
 
-def write_history(path, data, count, *, labelled=False):
+def write_history(path, data, count, *, labelled=False, in_french=False):
     width = len(HEADER) if labelled else len(HEADER) - 1
-    rows = (row[:width] for row in history(data, count))
+    rows = (row[:width] for row in history(data, count, in_french))
     if path.suffix == ".xlsx":
         path.write_bytes(b"".join(stream_xlsx(HEADER[:width], rows)))
     else:
@@ -123,7 +126,7 @@ def main():
     parser.add_argument("data", type=Path)
     parser.add_argument("--rows", type=int, default=100_000)
     parser.add_argument("--scaled", action="store_true", help="on PostgreSQL and Celery")
-    parser.add_argument("--all", action="store_true", help="also XLSX, labels, live intake, exports, backup")
+    parser.add_argument("--all", action="store_true", help="also undo, other files, intake, exports, backup")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder, data, rows = Path(name), options.data, options.rows
@@ -132,10 +135,14 @@ def main():
         with installation(options) as deployment:
             time_command(f"import {rows:,} rows of CSV", deployment, "import_messages", plain)
             time_command("import it again", deployment, "import_messages", plain)
+            if options.all:
+                time_command("preview it", deployment, "import_messages", plain, "--dry-run")
+                time_command("undo it", deployment, "undo_import", "1")
         if not options.all:
             return
         for label, path in {
             "import XLSX": write_history(folder / "plain.xlsx", data, rows),
+            "import CSV with French dates": write_history(folder / "french.csv", data, rows, in_french=True),
             "import CSV with 12 categories": write_history(folder / "labels.csv", data, rows, labelled=True),
         }.items():
             with installation(options) as deployment:

@@ -24,9 +24,9 @@ HEADINGS = {
 }
 # Some files put every level in one row. A shapefile cuts its headings to ten characters.
 LEVEL_HEADINGS = {
-    "pcode": r"adm(?:in)?([1-9])p?code?",
-    "id": r"gid([1-9])",
-    "name": r"adm(?:in)?([1-9])(?:name)?(?:[a-z]{2})?|name([1-9])",
+    "pcode": r"adm(?:in)?([1-9])pcode?",
+    "id": r"adm(?:in)?([1-9])(?:code|id)|gid([1-9])",
+    "name": r"adm(?:in)?([1-9])(?:name)?(?:[a-z]{2})?",
     "spellings": r"adm(?:in)?([1-9])(?:na(?:me)?|ref(?:n|name)?|al(?:t|tn|tname)?)\d?(?:[a-z]{2})?",
 }
 
@@ -60,7 +60,8 @@ def country_code(written: str) -> str:
 
 @lru_cache(maxsize=1000)
 def _guess(heading: str) -> Meaning:
-    folded = fold(heading)
+    # GADM's NAME_1 is the name of a level, but OCHA's name1 is another language's.
+    folded = fold(re.sub(r"^NAME_(\d)$", r"ADM\1", heading))
     for column, pattern in LEVEL_HEADINGS.items():
         if found := re.fullmatch(pattern, folded):
             return Meaning(column, int(found[found.lastindex or 1]))

@@ -55,6 +55,9 @@ PUBLISHED = {
     "Gulu,UG301,<Null>,,North,UG3,Uganda,UG\n",
     "newer names": "adm2_name,adm2_name1,adm2_pcode,adm1_name,adm1_pcode,adm0_pcode,iso3,center_lat\n"
     "Gulu,,UG301,North,UG3,UG,UGA,2.8\n,,,,,UG,UGA,1.3\n",
+    "points": "name,name1,x_coord,adm2_name,adm2_pcode,adm1_name,adm1_pcode\n"
+    "Gulu,Goulou,32,Gulu,UG301,North,UG3\n",
+    "GADM": "GID_0,COUNTRY,GID_1,NAME_1,GID_2,NAME_2\nUGA,Uganda,UG3,North,UG301,Gulu\n",
     "global list": "Location,Admin Level,P-Code,Name,Parent P-Code\n"
     "#country+code,#geo+level,#adm+code,#adm+name,\n"
     "KEN,1,KE040,,KEN\nUGA,1,UG3,North,UGA\nUGA,2,UG301,Gulu,UG3\n",
