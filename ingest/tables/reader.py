@@ -103,9 +103,11 @@ def read_table(
     overfull: list[int] = []
     try:
         sheets = open_sheets(data) if data.strip() else []
-        for sheet in sheets:
-            header = wanted.header_of(sheet)
-            if header is None:
+        found = [wanted.header_of(sheet) for sheet in sheets]
+        # Beside a sheet that has a header, one that has none is likelier to hold notes.
+        needs_header = any(header and header.body_start for header in found)
+        for sheet, header in zip(sheets, found, strict=True):
+            if header is None or (needs_header and not header.body_start):
                 table.sheets_left_out += (
                     [sheet.name] if sheet.is_hidden or headers.likeliest_header(sheet) else []
                 )

@@ -199,8 +199,10 @@ def test_a_refusal_is_in_the_users_language(monkeypatch):
         ("+256772123456,2026-03-14,no water here\n0772 123457,2026-03-15,SMS\n", ["no water here", "SMS"]),
         ("no water, no food\nhelp us\nthanks\n", ["no water, no food", "help us", "thanks"]),
         ("1;no water\n2;no food\n", ["no water", "no food"]),
+        (xlsx(Notes=[["Read this first"]], Data=[["text"], ["no water"]]), ["no water"]),
         ("Report of 2026-03-14\n\nphone,text\n+256772123456,no water\n", ["no water"]),
     ],
+    ids=range(5),
 )
 def test_a_file_without_a_header_keeps_its_first_row(content, expected):
     assert read(content, has_header=None).column("text") == expected

@@ -14,7 +14,7 @@ from ingest.regional import home_country
 from ingest.tables.limits import check_size
 from ingest.tables.preview import listed
 from ingest.tables.reader import NoHeaderError, Table, Upload, read_table
-from ingest.tables.values import identifier, quoted, split_list
+from ingest.tables.values import identifier, quoted, split_list, tidy_name
 from lexicons.errors import InputError
 from triage.detection.places.columns import Meaning, country_code, meaning_of, names_places
 from triage.detection.places.editing import MAX_LEVEL, MAX_SPELLINGS, clean_name
@@ -170,7 +170,7 @@ def _number(cell: str, column: str, limit: int) -> float | None:
     if cell.lower() in NO_VALUE:
         return None
     with suppress(ValueError):
-        if abs(number := float(cell.replace(",", ".").replace("−", "-"))) <= limit:
+        if abs(number := float(tidy_name(cell).replace(",", ".").replace("−", "-"))) <= limit:
             return number
     facts = {"column": column, "cell": quoted(cell), "limit": limit}
     raise InputError(_("%(column)s %(cell)s is not a number within ±%(limit)d.") % facts)

@@ -64,7 +64,7 @@ class MessageFile:
         self.written_labels = category_lists(table.column("categories"))
         self.labels = _renamed(self.written_labels, options.labels)
         self._reject_unusable_names()
-        self.languages = list(map(language_named, table.column("language")))
+        self.languages = [cell and language_named(tidy_name(cell)) for cell in table.column("language")]
         self.translations = table.convert("translation", _short_enough, "")
         self.texts = table.convert("text", _short_enough, "")
         self.indexes = [
