@@ -1,6 +1,6 @@
 """Measures spelling correction: its accuracy, its effect on ranking, and its speed beside a stock build.
 
-python -m benchmarks.normalisation DATA_FOLDER [accuracy] [ablation] [speed]
+python -m benchmarks.normalisation DATA_FOLDER [accuracy] [ablation] [speed] [forms]
 """
 
 import argparse
@@ -13,7 +13,7 @@ import numpy as np
 import psutil
 from rapidfuzz.distance import Levenshtein
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.metrics import average_precision_score
+from sklearn.metrics import average_precision_score, precision_score, recall_score
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from symspellpy import SymSpell, Verbosity
@@ -25,6 +25,7 @@ from lexicons.keywords import KeywordMatcher, index_words
 from lexicons.normaliser import Normaliser, count_usage, read_corpus
 from lexicons.readings import corrected_text
 from lexicons.stems import Stemmer
+from lexicons.words import split_words
 from ranking.fitting import CategoryFitter
 from ranking.model import keyword_first
 from tests.support.misspelling import misspell
@@ -118,6 +119,21 @@ def mean_average_precision(haiti, corpus, labelled):
     return np.mean(precisions)
 
 
+def forms(folder):
+    print("Keyword matches in the training files: precision and recall, as written and with word forms")
+    for name in ("news/sw", "news/ha", "news/so", "news/am", "haiti/ht"):
+        messages = read_messages(folder / f"{name}_train.csv", labelled=True)
+        corpus, stemmer = Corpus.from_texts(messages.texts), Stemmer([name[-2:]])
+        texts = [f" {' '.join(split_words(text))} " for text in messages.texts]
+        index, truth, written, inflected = index_words(corpus.words, stemmer), [], [], []
+        for category, keywords in read_keywords(folder / f"{name}_keywords.csv").items():
+            truth += labels_of(messages, category).tolist()
+            written += [any(f" {' '.join(each.words)} " in text for each in keywords) for text in texts]
+            inflected += KeywordMatcher(keywords, stemmer, index).matches(corpus.ids, corpus.offsets).tolist()
+        scores = [(precision_score(truth, each), recall_score(truth, each)) for each in (written, inflected)]
+        print(f"  {name:9}", *(f"{precision:.2f} / {recall:.2f}" for precision, recall in scores), sep="   ")
+
+
 def stock_build(haiti, speller):
     """symspellpy's `lookup` for each word, then a scikit-learn pipeline for each category, in batches."""
     pipelines = [
@@ -187,6 +203,7 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("parts", nargs="*", help="default: all")
     options = parser.parse_args()
-    for part in (speed, accuracy, ablation):  # Speed is first, since it times the loading of a dictionary.
+    # Speed is first, since it times the loading of a dictionary.
+    for part in (speed, accuracy, ablation, forms):
         if part.__name__ in options.parts or not options.parts:
             part(options.folder)

@@ -1,7 +1,7 @@
 """Which words are forms of which. Keywords, search, cues and place names all ask here."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from importlib.metadata import version
 
@@ -17,7 +17,7 @@ _SNOWBALL_LANGUAGES |= {"no", "pt", "ro", "ru", "sv", "tr"}
 _IRREGULAR_ENGLISH = {"children": "child", "women": "woman", "men": "man", "teeth": "tooth", "feet": "foot"}
 # Shorter stems join unrelated words: Spanish `comida` (food) and `como` (how) would both be `com`.
 _SHORTEST_STEM = 4
-_CACHED_WORDS = 20_000
+_CACHED_WORDS = 60_000  # A refit asks for all its words twice, so they must fit.
 
 
 class Stemmer:
@@ -43,6 +43,15 @@ class Stemmer:
 
     def stems(self, words: Iterable[str]) -> list[str]:
         return [self.stem(word) for word in words]
+
+    def shared_stems(self, words: Sequence[str]) -> list[str]:
+        """For each word of a vocabulary, the shortest of its bases that is some word's stem there."""
+        stems = self.stems(words)
+        in_use = set(stems)
+        return [
+            min([stem, *in_use.intersection(bases)], key=lambda base: (len(base), base)) if bases else stem
+            for stem, bases in zip(stems, map(self.other_bases, words), strict=True)
+        ]
 
     def other_bases(self, word: str) -> tuple[str, ...]:
         """Beside its stem: the words that it may be a form of, and their stems."""

@@ -35,7 +35,7 @@ class WordSpace:
     def __init__(self, corpus: Corpus, stemmer: Stemmer) -> None:
         self.corpus = corpus
         numbers: dict[str, int] = {}
-        stem_ids = [numbers.setdefault(stem, len(numbers)) for stem in stemmer.stems(corpus.words)]
+        stem_ids = [numbers.setdefault(stem, len(numbers)) for stem in stemmer.shared_stems(corpus.words)]
         self.stems, self.stem_of_word = list(numbers), np.array(stem_ids, dtype=np.int32)
         size = min(len(corpus), SAMPLE_MESSAGES, SAMPLE_WORDS * len(corpus) // max(len(corpus.ids), 1) + 1)
         self.sample_rows = np.sort(np.random.default_rng(0).permutation(len(corpus))[:size])

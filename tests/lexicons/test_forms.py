@@ -45,6 +45,7 @@ FORMS = {
         violação: violações | violão
         hospital: hospitais | hóspede
         mãe: mães | mão mais
+        ferido: ferida feridas | feriado
         homem: homens |
         água: águas | égua
         cães: cão | cais
@@ -122,7 +123,7 @@ FORMS = {
         guri: guriga gurigayga guryaha | guur
         dab: dabka | daba dabayl
         bad: badda | badan
-        daad: daadka daadkii | dad dadka wadaad
+        daad: daadka daadadka | dad dadka wadaad
         biyaha: biyo |
     """,
     "sw": """
@@ -137,6 +138,8 @@ FORMS = {
         ugonjwa: magonjwa | mgonjwa
         kubakwa: alibakwa nimebakwa aliyebakwa hajabakwa | kubaki alibaki kubwa
         baka: alinibaka wamembaka kubaka | mpaka tabaka
+        kupiga: amepigwa | mpira
+        kujeruhi: wamejeruhiwa alimjeruhi |
         kujiua: nitajiua amejiua | kujua anajua
         ananipiga: | anapiga kupiga
         kazi: kazini | makazi
@@ -238,6 +241,10 @@ def test_a_form_that_was_taken_out_is_left_out_of_that_keyword_alone():
 def test_a_cue_matches_the_forms_of_its_own_language_but_no_other_tense(language, cue, text, expected):
     finder = CueFinder([Cue("life", cue, [language])], ["life"], without_article)
     assert finder.counts(Corpus.from_texts([text])).tolist() == [[expected]]
+
+
+def test_the_models_join_a_form_to_a_base_only_if_that_is_in_use():
+    assert Stemmer(["ha"]).shared_stems(["ruwan", "ruwa", "gidan", ""]) == ["ruwa", "ruwa", "gidan", ""]
 
 
 def test_a_language_needs_only_data():
