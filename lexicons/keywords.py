@@ -1,7 +1,7 @@
 """Experts' keywords, and where they match."""
 
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -67,6 +67,9 @@ class Keyword:
     @property
     def forms_taken_out(self) -> list[str]:
         return self.without.split(",") if self.without else []
+
+    def is_written_as(self, form: str) -> bool:
+        return not self.is_prefix and form.split() == self.words
 
     @cached_property
     def is_prefix(self) -> bool:
@@ -188,6 +191,26 @@ class KeywordMatcher:
         keywords = [self.keywords[owner] for owner in self._owners[found.phrase]]
         starts, stops = (found.start - first).tolist(), (found.stop - first).tolist()
         return zip(found.row.tolist(), starts, stops, keywords, strict=True)
+
+    def count_forms(
+        self, ids: np.ndarray, offsets: np.ndarray, counted: np.ndarray
+    ) -> Counter[tuple[int, tuple[int, ...]]]:
+        """For each keyword's number and the words that it hit as, in how many of the `counted` messages."""
+        counts: Counter[tuple[int, tuple[int, ...]]] = Counter()
+        for first, block in _blocks(offsets):
+            found = self._occurrences(ids, block)
+            found = found.where(counted[first + found.row])
+            owners = self._owners[found.phrase]
+            forms = owners.astype(np.int64)  # Hits get the same number while their words agree.
+            for step in range((found.stop - found.start).max(initial=0)):
+                words = np.where(
+                    found.start + step < found.stop, ids.take(found.start + step, mode="clip"), 0
+                )
+                forms = np.unique(forms << 32 | words, return_inverse=True)[1]
+            messages = np.bincount(np.unique(forms << 32 | found.row) >> 32).tolist()
+            for at, count in zip(np.unique(forms, return_index=True)[1], messages, strict=True):
+                counts[int(owners[at]), tuple(ids[found.start[at] : found.stop[at]].tolist())] += count
+        return counts
 
     def _occurrences(self, ids: np.ndarray, offsets: np.ndarray) -> Occurrences:
         found = self._finder.find(np.asarray(ids), np.asarray(offsets))

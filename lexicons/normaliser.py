@@ -34,8 +34,8 @@ _Option = tuple[Speller | None, Sequence[Rule], Proposal | None, bool]
 class Normaliser:
     """Reads messages in some languages. Dictionaries are loaded at first use, and shared by all instances.
 
-    `domain_words` (keywords' texts) are preferred as corrections. They and `protected` words never change.
-    `abbreviations` come ahead of the built-in ones. `usage` counts the senders who wrote each folded word.
+    `domain_words` (keywords' texts) are preferred as corrections. They and `protected` words change only
+    by `abbreviations`, which come first of all. `usage` counts the senders who wrote each folded word.
     """
 
     def __init__(
@@ -51,6 +51,9 @@ class Normaliser:
         self._vocabulary = Vocabulary(domain_words, usage or {})
         self._protected = self._vocabulary.domain_words.union(folded_words(list(protected)))
         self._own_rules = Shorthand(plain_rules((abbreviations or {}).items())).rules
+        self._own_words = {
+            word for rules in self._own_rules.values() for rule in rules for word in rule.short
+        }
         self._settled: set[str] = set()  # Words that no context changes.
         self._options: dict[str, list[_Option]] = {}
         self._lock = Lock()
@@ -71,6 +74,9 @@ class Normaliser:
         changed_words = set(folded_words(list(changed)))
         near = Neighbourhood(changed_words)
         return [word for word in words if word in changed_words or (self._is_unknown(word) and word in near)]
+
+    def leaves_alone(self, word: str) -> bool:
+        return word in self._protected and word not in self._own_words
 
     @cached_property
     def _spellers(self) -> list[Speller]:
@@ -110,8 +116,14 @@ class Normaliser:
         at, done = -1, 0
         for word in unsettled:
             at = written.index(word, at + 1)
-            if word in options and (edit := self._edit_at(message, at, options[word])) and edit[0] >= done:
+            if word in options and (edit := self._edit_at(message, at, options[word])):
                 start, stop, shown, folded, _ = edit
+                if start < done:
+                    if word not in self._own_rules:
+                        continue
+                    # A later part shows that `hlth` was the start of the deployment's own `hlth/ctr`.
+                    changes = [change for change in changes if change.stop <= start]
+                    read, done = Reading.of(written[:start], changes).read, start
                 changes.append(Change(start, stop, shown))
                 read += written[done:start]
                 read += folded
@@ -129,7 +141,7 @@ class Normaliser:
         unknown = self._is_unknown(word)
         options: list[_Option] = []
         if word in self._own_rules:
-            options.append((None, self._allowed(self._own_rules[word]), None, False))
+            options.append((None, self._own_rules[word], None, False))
         for speller, evidence in self._evidence.items():
             proposal = None
             if word in speller.shorthand.rules:

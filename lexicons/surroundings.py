@@ -6,6 +6,7 @@ from lexicons.words import split_as_typed
 
 _APOSTROPHES = ("'", "’", "`", "´", "ʼ")
 _JOINERS = ("-", "/", "&", "*", ":", "+", *_APOSTROPHES)
+ABBREVIATION_GAPS = frozenset(["", " ", "/", "-", ".", "&", *_APOSTROPHES])  # between the parts of `h/c`
 _DOMAINS = r"(?:com|org|net|gov|int|info|ly)\b"
 # Each choice starts with one fixed character, which lets the search skip all others.
 _LINK_HINT = re.compile(rf"@|#|_|://|\.(?i:(?<=www\.)|{_DOMAINS})")
@@ -43,7 +44,7 @@ class Surroundings:
         if start in self._linked or stop - 1 in self._linked:
             return False
         if stop - start > 1:
-            return all(gap in (" ", "/", "-", "'", ".") for gap in pieces[2 * start + 2 : 2 * stop : 2])
+            return ABBREVIATION_GAPS.issuperset(pieces[2 * start + 2 : 2 * stop : 2])
         before, typed, after = pieces[2 * start : 2 * start + 3]
         previous = self.words[start - 1] if start else ""
         following = self.words[stop] if stop < len(self.words) else ""

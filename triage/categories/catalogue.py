@@ -1,9 +1,10 @@
 """Adding, changing, moving, archiving and removing categories."""
 
 from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache, partial
+from itertools import chain, count
 from typing import Any
 
-from django.db.models import Q
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
 
@@ -33,8 +34,11 @@ LONGEST_DEFINITION = 2000
 RESTRICTED_DUE_HOURS = 4
 
 
+_slugified = lru_cache(maxsize=4 * MOST_CATEGORIES)(partial(slugify, allow_unicode=True))
+
+
 def slug_of(name: str) -> str:
-    slug = slugify(name, allow_unicode=True)
+    slug = _slugified(name)
     if not slug or max(len(name), len(slug)) > LONGEST_NAME or not name.isprintable():
         raise InputError(
             _("A category's name needs a letter or digit, and at most %d characters.") % LONGEST_NAME
@@ -43,13 +47,24 @@ def slug_of(name: str) -> str:
 
 
 def category_named(name: str) -> Category | None:
-    """By its name or its slug, which differ after a renaming, or by those of one that was merged into it."""
+    """By its present name, or by that of one that was merged into it. A renaming frees the old name."""
     slug = slug_of(name)
-    if found := Category.objects.filter(Q(slug=slug) | Q(name__iexact=name.strip())).first():
-        return found
-    return next(
-        (each for each in Category.objects.exclude(former_slugs=[]) if slug in each.former_slugs), None
-    )
+    listed = Category.objects.values_list("pk", "name", "former_slugs")
+    found = [pk for pk, own, _former in listed if _slugified(own) == slug]
+    found += [pk for pk, _own, former in listed if slug in former]
+    return Category.objects.filter(pk=found[0]).first() if found else None
+
+
+def category_for(slug_or_name: str) -> Category | None:
+    """For scripts and pages, which may give the slug that a renamed category has kept."""
+    return Category.objects.filter(slug=slug_or_name).first() or category_named(slug_or_name)
+
+
+def _free_slug(name: str) -> str:
+    listed = Category.objects.values_list("slug", "former_slugs")
+    taken, slug = {each for own, former in listed for each in (own, *former)}, slug_of(name)
+    numbered = (f"{slug[: LONGEST_NAME - 5]}-{number}" for number in count(2))
+    return next(each for each in chain([slug], numbered) if each not in taken)
 
 
 def is_former_name(category: Category, name: str) -> bool:
@@ -70,7 +85,7 @@ def find_categories(names: Collection[str]) -> list[Category]:
     """For giving access, so those whose clearance follows theirs come with them."""
     found = set()
     for name in names:
-        if (category := category_named(name)) is None:
+        if (category := category_for(name.strip())) is None:
             raise InputError(_("There is no category named “%s”.") % name)
         found.add(category)
     return list(found | heirs_of(found))
@@ -88,12 +103,24 @@ def read_again(category: Category) -> None:
 def ensure_category(user: User | None, name: str, *, restricted: bool = False) -> Category:
     """Find or add it. Asking for a restricted one restricts an open one; never the other way round."""
     with changing():
-        category = category_named(" ".join(name.split())) or add_category(user, name)
+        if not (category := category_named(name)):
+            if not restricted:
+                _refuse_old_secret_name(name)
+            category = add_category(user, name)
     if restricted and not category.restricted and is_former_name(category, name):
         require_free_name(name)
     if restricted:
         make_restricted(user, category)
     return category
+
+
+def _refuse_old_secret_name(name: str) -> None:
+    """An older file still has the old name, and its reports must not land in an open category."""
+    if renamed := Category.objects.filter(slug=slug_of(name), restricted=True).first():
+        raise InputError(
+            _("The restricted category “%(name)s” is now called “%(other)s”. Use that name in the file.")
+            % {"name": name, "other": renamed}
+        )
 
 
 def add_category(user: User | None, name: str, parent: Category | None = None, **fields: Any) -> Category:
@@ -105,7 +132,7 @@ def add_category(user: User | None, name: str, parent: Category | None = None, *
             raise InputError(_("There can be at most %d categories.") % MOST_CATEGORIES)
         if parent:
             read_again(parent)
-        category = Category.objects.create(name=name, slug=slug_of(name), parent=parent, **fields)
+        category = Category.objects.create(name=name, slug=_free_slug(name), parent=parent, **fields)
         audit(user, "category added", name)
         mark_stale([category.pk])
         if parent:

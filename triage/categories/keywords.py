@@ -1,7 +1,7 @@
 """Editing keyword lists. Each edit names its own keywords, so two experts never undo each other."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, replace
 
 from django.db.models import F
 from django.utils.translation import gettext as _
@@ -12,12 +12,16 @@ from lexicons.words import split_words
 from triage.accounts.audit import audit
 from triage.accounts.models import User
 from triage.categories.matrix.ledger import changing, mark_stale
+from triage.categories.matrix.vocabulary import stemmer
 from triage.categories.models import Category, Keyword, KeywordEdit
 from triage.categories.reading.spelling import spelling_changed
 from triage.categories.screen.holds import restrict_keyword_matches
 from triage.categories.signals import holds_weakened
 
 MOST_KEYWORDS = 2000
+MOST_TAKEN_OUT = 100
+
+Listed = dict[str, lexicon.Keyword]  # by what `folded` gives
 
 
 def folded(text: str) -> str:
@@ -25,40 +29,103 @@ def folded(text: str) -> str:
     return " ".join(split_words(text)) + ("*" if text.rstrip().endswith("*") else "")
 
 
+def listed_in(category: Category) -> Listed:
+    return {keyword.folded: keyword.pattern() for keyword in category.keywords.all()}
+
+
+def edited(
+    listed: Listed, save: Iterable[lexicon.Keyword], remove: Iterable[str], *, keep_forms: bool = True
+) -> Listed:
+    """A list as an edit leaves it. A keyword that is saved again keeps the forms that were taken out."""
+    removed = set(map(folded, remove))
+    after = {key: keyword for key, keyword in listed.items() if key not in removed}
+    for keyword in save:
+        key = folded(keyword.text)
+        after[key] = (
+            replace(keyword, without=listed[key].without) if keep_forms and key in listed else keyword
+        )
+    return after
+
+
 def edit_keywords(
-    user: User | None, category: Category, save: Iterable[lexicon.Keyword] = (), remove: Iterable[str] = ()
+    user: User | None,
+    category: Category,
+    save: Iterable[lexicon.Keyword] = (),
+    remove: Iterable[str] = (),
+    *,
+    keep_forms: bool = True,
 ) -> KeywordEdit | None:
     """Add or change some, remove others. A restricted category's matches are hidden before this returns."""
-    wanted: dict[str, dict[str, str] | None] = dict.fromkeys(map(folded, remove))
-    wanted |= {folded(keyword.text): _fields(keyword) for keyword in save}
     with changing():
-        current = {keyword.folded: _fields(keyword) for keyword in category.keywords.all()}
-        changed = {key: after for key, after in wanted.items() if current.get(key) != after}
-        if sum(map(bool, (current | changed).values())) > MOST_KEYWORDS:
-            raise InputError(_("A category can have at most %d keywords.") % MOST_KEYWORDS)
-        edit = None
-        if changed:
-            category.keywords.filter(folded__in=changed).delete()
-            Keyword.objects.bulk_create(
-                Keyword(category=category, folded=key, **after) for key, after in changed.items() if after
-            )
-            steps = [{"before": current.get(key), "after": after} for key, after in changed.items()]
-            edit = KeywordEdit.objects.create(category=category, user=user, steps=steps)
-            audit(user, "keywords changed", f"{category.name}: {len(steps)}")
-            if category.restricted and any(_holds_less(**step) for step in steps):
-                holds_weakened.send(Category, category=category, user=user, what="keywords")
-            mark_stale([category.pk])
-            Category.objects.filter(pk=category.pk).update(edited_changes=F("changes"))
-            spelling_changed(word for key in changed.keys() - current.keys() for word in split_words(key))
+        listed = listed_in(category)
+        edit = _store(user, category, listed, edited(listed, save, remove, keep_forms=keep_forms))
     if category.restricted:
         restrict_keyword_matches(category)
     return edit
 
 
-def _holds_less(before: dict[str, str] | None, after: dict[str, str] | None) -> bool:
-    was, now = (side and side["strength"] for side in (before, after))
-    return was != now and (was == "strong" or now == "exclusion")
+def set_form(user: User, category: Category, text: str, form: str, *, taken_out: bool) -> None:
+    """Takes one form out of a keyword, or puts it back. A second try changes nothing."""
+    form = " ".join(split_words(form))
+    with changing():
+        listed = listed_in(category)
+        if not (keyword := listed.get(folded(text))):
+            raise InputError(_("“%s” is not on this list.") % text)
+        out = set(keyword.forms_taken_out)
+        if taken_out and form not in out:
+            _check_form(keyword, form)
+        without = ",".join(sorted(out | {form} if taken_out else out - {form}))
+        _store(user, category, listed, listed | {folded(text): replace(keyword, without=without)})
+    if category.restricted:
+        restrict_keyword_matches(category)
 
 
-def _fields(keyword: Any) -> dict[str, str]:
-    return {"text": keyword.text, "strength": str(keyword.strength), "language": keyword.language}
+def _check_form(keyword: lexicon.Keyword, form: str) -> None:
+    if keyword.is_written_as(form):
+        raise InputError(_("That is the keyword itself. Remove the keyword instead."))
+    spans = lexicon.match_spans([form], [[]], [lexicon.Keyword(keyword.text)], stemmer())[0]
+    if not any(end - start == len(form) for start, end, _keyword in spans):
+        raise InputError(
+            _("“%(form)s” is not a form of “%(keyword)s”.") % {"form": form, "keyword": keyword.text}
+        )
+    if len(keyword.forms_taken_out) >= MOST_TAKEN_OUT:
+        raise InputError(_("At most %d forms can be taken out of one keyword.") % MOST_TAKEN_OUT)
+
+
+def _store(user: User | None, category: Category, before: Listed, after: Listed) -> KeywordEdit | None:
+    if len(after) > MOST_KEYWORDS:
+        raise InputError(_("A category can have at most %d keywords.") % MOST_KEYWORDS)
+    changed = {key: (before.get(key), after.get(key)) for key in before | after}
+    changed = {key: (was, now) for key, (was, now) in changed.items() if was != now}
+    if not changed:
+        return None
+    category.keywords.filter(folded__in=changed).delete()
+    Keyword.objects.bulk_create(
+        Keyword(category=category, folded=key, **_fields(now)) for key, (_was, now) in changed.items() if now
+    )
+    steps = [{"before": was and _fields(was), "after": now and _fields(now)} for was, now in changed.values()]
+    edit = KeywordEdit.objects.create(category=category, user=user, steps=steps)
+    audit(user, "keywords changed", f"{category.name}: {len(steps)}")
+    if category.restricted and any(_holds_less(*step) for step in changed.values()):
+        holds_weakened.send(Category, category=category, user=user, what="keywords")
+    mark_stale([category.pk])
+    Category.objects.filter(pk=category.pk).update(edited_changes=F("changes"))
+    texts = (after.keys() - before.keys()) | (_taken_out(before) ^ _taken_out(after))
+    spelling_changed(word for text in texts for word in split_words(text))
+    return edit
+
+
+def _taken_out(listed: Mapping[str, lexicon.Keyword]) -> set[str]:
+    return {form for keyword in listed.values() for form in keyword.forms_taken_out}
+
+
+def _holds_less(before: lexicon.Keyword | None, after: lexicon.Keyword | None) -> bool:
+    was, now = (side and side.strength for side in (before, after))
+    if before and after and was == now:
+        old, new = set(before.forms_taken_out), set(after.forms_taken_out)
+        return bool(new - old if now == "strong" else now == "exclusion" and old - new)
+    return was == "strong" or now == "exclusion"
+
+
+def _fields(keyword: lexicon.Keyword) -> dict[str, str]:
+    return {name: str(value) for name, value in asdict(keyword).items() if value or name != "without"}

@@ -106,11 +106,17 @@ class KeywordEdit(models.Model):
 class SpellingRule(models.Model):
     """An abbreviation and its reading or, without a reading, a word that is never corrected."""
 
-    word = models.CharField(max_length=100, unique=True)
+    LONGEST_WORD = 100
+
+    word = models.CharField(max_length=LONGEST_WORD, unique=True)  # folded, with spaces between its parts
+    typed = models.CharField(max_length=LONGEST_WORD, blank=True, db_default="")  # if it has parts: `h/c`
     reading = models.CharField(max_length=200, blank=True)
 
     class Meta:
         ordering = ["word"]
+
+    def __str__(self) -> str:
+        return self.typed or self.word
 
 
 class Word(models.Model):

@@ -16,7 +16,6 @@ from triage.categories.models import (
     Entry,
     Ledger,
     Rereading,
-    SpellingRule,
     State,
     Usage,
     Word,
@@ -79,8 +78,7 @@ def _messages_near(changed: Sequence[str]) -> np.ndarray:
     while words := list(itertools.islice(stored, WORDS_AT_ONCE)):
         affected.update(normaliser.affected_words(changed, words))
     # A new keyword is no longer corrected, which changes only the messages where it was.
-    abbreviations = SpellingRule.objects.exclude(reading="").values_list("word", flat=True)
-    left_alone = set(changed).difference(abbreviations)
+    left_alone = set(filter(normaliser.leaves_alone, changed))
     rows = np.union1d(
         _rows_with(matrix, _marked(matrix, affected - left_alone)),
         _rows_correcting(matrix, _marked(matrix, left_alone)),

@@ -43,6 +43,8 @@ def _normaliser(languages: tuple[str, ...], *version: object) -> "Normaliser":
 
     rules = dict(SpellingRule.objects.values_list("word", "reading"))
     protected = [word for word, reading in rules.items() if not reading]
+    # A form that was taken out would come back if it were corrected to its keyword.
+    protected += Keyword.objects.exclude(without="").values_list("without", flat=True)
     return Normaliser(
         languages,
         domain_words=[*Keyword.objects.values_list("text", flat=True), *cue_words(languages)],

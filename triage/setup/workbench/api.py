@@ -11,11 +11,10 @@ from ranking.keyword_records import KeywordRecord
 from triage.accounts.models import User
 from triage.accounts.requests import ApiRequest
 from triage.categories import catalogue
-from triage.categories.access.visibility import visible_message
-from triage.categories.keywords import edit_keywords, folded
+from triage.categories.keywords import edit_keywords, folded, set_form
 from triage.categories.matrix.ledger import changing
 from triage.categories.matrix.vocabulary import stemmer
-from triage.categories.models import Category, KeywordEdit, SpellingRule
+from triage.categories.models import Category, KeywordEdit
 from triage.categories.scheme import with_descendants
 from triage.core.abilities import Can
 from triage.core.api import Data, endpoint
@@ -30,7 +29,7 @@ from triage.setup.workbench import (
     removal,
     restructuring,
     schemes,
-    spelling_rules,
+    word_forms,
 )
 from triage.setup.workbench import serializers as shapes
 from triage.setup.workbench.lists import (
@@ -199,10 +198,29 @@ def remove_keyword(request: ApiRequest, data: Data, slug: str) -> None:
     edit_keywords(request.user, editable_category(request.user, slug), remove=[data["text"]])
 
 
-@endpoint(Can.EDIT_KEYWORDS, takes=shapes.TypedKeywordsSerializer, gives=shapes.KeywordPreviewSerializer)
+@endpoint(Can.EDIT_KEYWORDS, takes=shapes.KeywordChangeSerializer, gives=shapes.KeywordPreviewSerializer)
 def preview_keywords(request: ApiRequest, data: Data, slug: str) -> evidence.Preview:
-    """What saving these keywords would do. Nothing is saved."""
-    return evidence.preview(request.user, editable_category(request.user, slug), parse_keywords(**data))
+    """What saving these keywords, or removing one, would do. Nothing is saved."""
+    return evidence.preview_typed(request.user, editable_category(request.user, slug), **data)
+
+
+@endpoint(Can.EDIT_KEYWORDS, gives=shapes.KeywordFormsSerializer, many=True)
+def list_forms(request: ApiRequest, slug: str) -> list[Data]:
+    """Each keyword's forms, with the number of messages that have each."""
+    found = word_forms.forms_by_keyword(request.user, editable_category(request.user, slug))
+    return [{"text": keyword.text, "forms": forms} for keyword, forms in found.items()]
+
+
+@endpoint(Can.EDIT_KEYWORDS, takes=shapes.OneFormSerializer)
+def change_form(request: ApiRequest, data: Data, slug: str) -> None:
+    """Take a wrong form out of a keyword, or put it back. What it restricted stays restricted."""
+    set_form(request.user, editable_category(request.user, slug), **data)
+
+
+@endpoint(Can.EDIT_KEYWORDS, gives=shapes.ProposalSerializer, many=True)
+def list_proposals(request: ApiRequest, slug: str) -> list[word_forms.Proposal]:
+    """Words that look like forms of a keyword and do not match yet. Accept one by saving it as a keyword."""
+    return word_forms.proposals(request.user, editable_category(request.user, slug))
 
 
 @endpoint(Can.EDIT_KEYWORDS, gives=shapes.SuggestionSerializer, many=True)
@@ -261,27 +279,3 @@ def add_starters(request: ApiRequest, data: Data) -> list[Category]:
     """Add starter lists, in the chosen languages. A restricted list brings its screen with it."""
     cleared = _cleared(data, is_restricting=lists.adds_restricted(data["names"]))
     return lists.add_starters(request.user, data["names"], sorted(data["languages"]), cleared)
-
-
-@endpoint(Can.EDIT_KEYWORDS, gives=shapes.SpellingRuleSerializer, many=True)
-def list_rules(request: ApiRequest) -> QuerySet[SpellingRule]:
-    """Abbreviations and protected words."""
-    return SpellingRule.objects.all()
-
-
-@endpoint(Can.EDIT_KEYWORDS, takes=shapes.SpellingRuleSerializer, gives=shapes.SpellingRuleSerializer)
-def save_rule(request: ApiRequest, data: Data) -> SpellingRule:
-    """Add or replace an abbreviation or, with no reading, protect a word from correction."""
-    return spelling_rules.save_rule(request.user, data["word"], data["reading"])
-
-
-@endpoint(Can.EDIT_KEYWORDS)
-def remove_rule(request: ApiRequest, pk: int) -> None:
-    """Remove a spelling rule."""
-    spelling_rules.remove_rule(request.user, get_object_or_404(SpellingRule, pk=pk))
-
-
-@endpoint(Can.DECIDE, takes=shapes.OneKeywordSerializer)
-def reject_correction(request: ApiRequest, data: Data, pk: int) -> None:
-    """Say that the correction of a word in this message is wrong. The word is then never corrected."""
-    spelling_rules.reject_correction(request.user, visible_message(request.user, pk), data["text"])

@@ -4,20 +4,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from django.db.models import Q
 
 from lexicons.keywords import Keyword
 from ranking.keyword_records import KeywordRecord, keyword_records
 from triage.accounts.models import User
 from triage.categories.access.visibility import known_categories
-from triage.categories.keywords import folded
+from triage.categories.keywords import edited, folded, listed_in
 from triage.categories.learning.queues import wanted_rows
 from triage.categories.learning.scores import keyword_matches, ranker_for, rankers_for
 from triage.categories.matrix.arrays import Mask, Matrix, Rows
 from triage.categories.matrix.vocabulary import matcher_for, stemmer, texts_of
-from triage.categories.models import Category
+from triage.categories.models import Category, Strength
+from triage.categories.models import Keyword as StoredKeyword
 from triage.desk.inbox.cards import Card, cards_for
 from triage.desk.inbox.filters import Filters
 from triage.desk.inbox.selection import Selection
+from triage.setup.workbench.lists import parse_keywords
 
 EXAMPLES = 5
 CANDIDATES = 200
@@ -35,7 +38,9 @@ LEAST_PRECISION = 0.25
 class Preview:
     added: int
     removed: int
-    accepted: int  # of those that it would add or remove
+    hinted: int  # those with one of the hints and no strong keyword
+    hidden: int  # of those that it would add
+    accepted: int  # of those that it would add or remove, or else of the hinted
     rejected: int
     examples: list[Card]
     taken_from: list[tuple[str, int]]  # what a restricting keyword would take out of other queues
@@ -49,35 +54,41 @@ class Suggestion:
     judged: int
 
 
-def preview(user: User, category: Category, keywords: Sequence[Keyword]) -> Preview:
-    """What saving these would do. A hint moves no message into the top group, so it is shown as if strong."""
-    selection = Selection(user, Filters())
-    matrix, typed = selection.matrix, {folded(keyword.text) for keyword in keywords}
-    listed = category.patterns()
-    others = [keyword for keyword in listed if folded(keyword.text) not in typed]
-    tried = [Keyword(k.text, "strong" if k.strength == "hint" else k.strength) for k in keywords]
-    # Only messages with the typed words can change, so the whole list is tried on those alone.
-    rows = np.flatnonzero(selection.visible & keyword_matches(matrix, [Keyword(k.text) for k in keywords]))
-    before = keyword_matches(matrix, listed)[rows]
-    exclusions = [keyword for keyword in others if keyword.strength == "exclusion"]
-    if any(keyword.strength == "exclusion" for keyword in tried):
-        after = matcher_for([*others, *tried]).matches(*matrix.sequences(rows))
-    else:
-        after = before | (
-            matcher_for([*exclusions, *tried]).matches(*matrix.sequences(rows)) if exclusions else True
-        )
-    changed = rows[before != after]
+def preview_typed(user: User, category: Category, *, removal: bool, **typed: str) -> Preview:
+    if removal:
+        return preview(user, category, remove=[typed["text"]])
+    return preview(user, category, parse_keywords(**typed))
+
+
+def preview(
+    user: User, category: Category, save: Sequence[Keyword] = (), remove: Sequence[str] = ()
+) -> Preview:
+    """What `edit_keywords` would do to the messages that the list matches."""
+    selection, listed = Selection(user, Filters()), listed_in(category)
+    matrix, wanted = selection.matrix, edited(listed, save, remove)
+    touched = [Keyword(text) for text in (*(keyword.text for keyword in save), *remove)]
+    # Only messages with these words can change, so the whole list is tried on those alone.
+    rows = np.flatnonzero(selection.visible & keyword_matches(matrix, touched))
+    before = keyword_matches(matrix, category.patterns())[rows]
+    after = matcher_for(list(wanted.values())).matches(*matrix.sequences(rows))
+    hints = [wanted[folded(keyword.text)] for keyword in save if keyword.strength == "hint"]
+    exclusions = [keyword for keyword in wanted.values() if keyword.strength == "exclusion"]
+    is_hinted = ~after & (matcher_for([*hints, *exclusions]).hits(*matrix.sequences(rows)).getnnz(axis=1) > 0)
+    changed = rows[before != after] if (before != after).any() else rows[is_hinted]
     accepted, rejected = _verdicts(user, category, matrix, changed)
     shown = changed[np.linspace(len(changed) - 1, 0, min(EXAMPLES, len(changed)), dtype=int)]
+    # A keyword does not hide what is hidden already, or what cleared staff have released.
+    is_open = ~matrix.held[rows].any() & ~matrix.rejected.has(category.pk)[rows]
+    hidden = rows[after & ~before & is_open & category.restricted]
     return Preview(
         added=int(np.count_nonzero(after & ~before)),
         removed=int(np.count_nonzero(before & ~after)),
+        hinted=int(np.count_nonzero(is_hinted)),
+        hidden=len(hidden),
         accepted=int(accepted.sum()),
         rejected=int(rejected.sum()),
-        examples=cards_for(
-            selection, selection.fetch(shown), fold=False, highlight=[Keyword(k.text) for k in keywords]
-        ),
-        taken_from=taken_from(user, [category], matrix, rows[after & ~before]) if category.restricted else [],
+        examples=cards_for(selection, selection.fetch(shown), fold=False, highlight=touched),
+        taken_from=taken_from(user, [category], matrix, hidden) if category.restricted else [],
     )
 
 
@@ -120,16 +131,18 @@ def suggestions(user: User, category: Category) -> list[Suggestion]:
         return []
     selection = Selection(user, Filters())
     matrix, listed = selection.matrix, category.patterns()
-    taken = {*stemmer().stems([k.words[0] for k in listed if len(k.words) == 1])}
+    stems = stemmer()
+    taken, beginnings = _listed_words(category)
     taken |= set(category.dismissed_suggestions.values_list("stem", flat=True))
     candidates = []
     for word in texts_of(ranker.model.top_words(CANDIDATES)[0]):
         if (
             len(word) >= SHORTEST_SUGGESTION
             and not any(map(str.isdigit, word))
-            and stemmer().stem(word) not in taken
+            and not word.startswith(beginnings)
+            and taken.isdisjoint((stems.stem(word), *stems.other_bases(word)))
         ):
-            taken.add(stemmer().stem(word))
+            taken.add(stems.stem(word))
             candidates.append(Keyword(word))
     candidates = candidates[: 3 * MOST_SUGGESTIONS]
     hits, matches = matcher_for(candidates).hits(matrix.ids, matrix.offsets), keyword_matches(matrix, listed)
@@ -147,6 +160,15 @@ def suggestions(user: User, category: Category) -> list[Suggestion]:
     ]
     useful.sort(key=lambda record: -_precision(record))
     return [Suggestion(r.keyword.text, r.matches, r.accepted, r.judged) for r in useful[:MOST_SUGGESTIONS]]
+
+
+def _listed_words(category: Category) -> tuple[set[str], tuple[str, ...]]:
+    """The keys and beginnings on this list or another. Needs come together, so `water` predicts `food`."""
+    others = Q(category__archived=False) & ~Q(strength=Strength.EXCLUSION)
+    listed = StoredKeyword.objects.filter(Q(category=category) | others).exclude(folded__contains=" ")
+    words, keys = set(listed.values_list("folded", flat=True)), stemmer().keys
+    beginnings = tuple(word[:-1] for word in words if word.endswith("*"))
+    return {key for word in words if not word.endswith("*") for key in keys(word)}, beginnings
 
 
 def _precision(record: KeywordRecord) -> float:

@@ -311,7 +311,9 @@ def _move_rows(model: type[Model], key: str, source: Category, target: Category)
 
 def _join_settings(source: Category, target: Category) -> None:
     slugs = {source.slug, catalogue.slug_of(source.name), *source.former_slugs, *target.former_slugs}
-    target.former_slugs = sorted(slugs)
+    # A renamed category may still have the slug of the source's name.
+    others = Category.objects.exclude(pk__in=[source.pk, target.pk])
+    target.former_slugs = sorted(slugs.difference(others.values_list("slug", flat=True)))
     definitions = dict.fromkeys(filter(None, (target.definition, source.definition)))
     target.definition = "\n".join(definitions)[: catalogue.LONGEST_DEFINITION]
     target.screen_kinds = [*target.screen_kinds, *source.screen_kinds]

@@ -78,6 +78,32 @@ class OneKeywordSerializer(serializers.Serializer):
     text = serializers.CharField(max_length=100)
 
 
+class KeywordChangeSerializer(TypedKeywordsSerializer):
+    removal = serializers.BooleanField(default=False, help_text="Preview the removal of the keyword `text`.")
+
+
+class OneFormSerializer(OneKeywordSerializer):
+    form = serializers.CharField(max_length=200)
+    taken_out = serializers.BooleanField(help_text="False puts the form back.")
+
+
+class FormSerializer(serializers.Serializer):
+    text = serializers.CharField()
+    messages = serializers.IntegerField()
+    taken_out = serializers.BooleanField(source="is_taken_out")
+
+
+class KeywordFormsSerializer(serializers.Serializer):
+    text = serializers.CharField()
+    forms = FormSerializer(many=True)
+
+
+class ProposalSerializer(serializers.Serializer):
+    word = serializers.CharField()
+    keyword = serializers.CharField(source="keyword.text")
+    adds = serializers.IntegerField()
+
+
 class KeywordRecordSerializer(serializers.Serializer):
     text = serializers.CharField(source="keyword.text")
     strength = serializers.CharField(source="keyword.strength")
@@ -92,6 +118,8 @@ class KeywordRecordSerializer(serializers.Serializer):
 class KeywordPreviewSerializer(serializers.Serializer):
     added = serializers.IntegerField()
     removed = serializers.IntegerField()
+    hinted = serializers.IntegerField(help_text="Messages with one of these hints and no strong keyword.")
+    hidden = serializers.IntegerField(help_text="Those of the added that a restricted category would hide.")
     accepted = serializers.IntegerField()
     rejected = serializers.IntegerField()
     examples = serializers.SerializerMethodField()
@@ -186,9 +214,29 @@ class ChosenStartersSerializer(LanguagesSerializer, ClearedSerializer):
     )
 
 
+class DisputeSerializer(serializers.Serializer):
+    message = serializers.IntegerField(source="message_id")
+    user = serializers.CharField()
+    at = serializers.DateTimeField()
+
+
 class SpellingRuleSerializer(serializers.Serializer):
     id = serializers.IntegerField(read_only=True)
     word = serializers.CharField(max_length=64)
     reading = serializers.CharField(
         max_length=200, allow_blank=True, default="", help_text="Empty: never correct it."
     )
+
+
+class ListedRuleSerializer(SpellingRuleSerializer):
+    word = serializers.CharField(source="*")
+    disputes = DisputeSerializer(source="open_disputes", many=True)
+
+
+class SpellingEditSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    at = serializers.DateTimeField()
+    user = serializers.CharField()
+    word = serializers.CharField()
+    before = serializers.CharField(allow_null=True, help_text="Null: no rule. Empty: never corrected.")
+    after = serializers.CharField(allow_null=True)

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from triage.core.api import api_path
-from triage.setup.workbench import api, first_run, language_support, views
+from triage.setup.workbench import api, first_run, language_support, spelling_api, views
 
 urlpatterns = [
     path("start/", first_run.first_run, name="first_run"),
@@ -11,6 +11,7 @@ urlpatterns = [
     path("keywords/<str:slug>/table/", views.keyword_table, name="table"),
     path("keywords/<str:slug>/preview/", views.preview, name="preview"),
     path("keywords/<str:slug>/suggestions/", views.suggestions, name="suggestions"),
+    path("keywords/<str:slug>/proposals/", views.proposals, name="proposals"),
     path("keywords/<str:slug>/restriction/", views.restriction_cost, name="restriction_cost"),
     path("keywords/<str:slug>/removal/", views.removal_cost, name="removal"),
     path("keywords/<str:slug>/move/", views.move_plan, name="move"),
@@ -38,6 +39,8 @@ urlpatterns = [
     ),
     api_path("categories/<str:slug>/keywords/remove/", "api_remove_keyword", post=api.remove_keyword),
     api_path("categories/<str:slug>/keywords/preview/", "api_preview", post=api.preview_keywords),
+    api_path("categories/<str:slug>/forms/", "api_forms", get=api.list_forms, post=api.change_form),
+    api_path("categories/<str:slug>/proposed-forms/", "api_proposals", get=api.list_proposals),
     api_path("categories/<str:slug>/suggestions/", "api_suggestions", get=api.list_suggestions),
     api_path("categories/<str:slug>/suggestions/dismiss/", "api_dismiss", post=api.dismiss_suggestion),
     api_path("categories/<str:slug>/edits/", "api_edits", get=api.list_edits),
@@ -48,7 +51,10 @@ urlpatterns = [
     api_path("keyword-file/", "api_file", get=api.export_keywords, post=api.import_keywords),
     api_path("languages/", "api_languages", get=language_support.list_languages),
     api_path("starter-lists/", "api_starters", get=api.list_starters, post=api.add_starters),
-    api_path("spelling-rules/", "api_rules", get=api.list_rules, post=api.save_rule),
-    api_path("spelling-rules/<int:pk>/", "api_rule", delete=api.remove_rule),
-    api_path("messages/<int:pk>/wrong-corrections/", "api_wrong", post=api.reject_correction),
+    api_path("spelling-rules/", "api_rules", get=spelling_api.list_rules, post=spelling_api.save_rule),
+    api_path("spelling-rules/<int:pk>/", "api_rule", delete=spelling_api.remove_rule),
+    api_path("spelling-rules/<int:pk>/disputes/", "api_disputes", delete=spelling_api.keep_rule),
+    api_path("spelling-edits/", "api_spelling_edits", get=spelling_api.list_spelling_edits),
+    api_path("spelling-edits/<int:pk>/revert/", "api_revert_rule", post=spelling_api.revert_spelling_edit),
+    api_path("messages/<int:pk>/wrong-corrections/", "api_wrong", post=spelling_api.reject_correction),
 ]

@@ -1,5 +1,6 @@
 import re
 from collections.abc import Sequence
+from typing import Any
 from uuid import uuid4
 
 from django.db.models import Count
@@ -10,6 +11,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from ingest.languages import message_languages
+from lexicons.keywords import Keyword
 from lexicons.starters import STARTER_LANGUAGES, starter_lists
 from lexicons.words import split_words
 from triage.accounts.models import User, staff_who
@@ -23,25 +25,28 @@ from triage.categories.access.visibility import (
     visible_ids,
     worked_categories,
 )
-from triage.categories.models import Category, SpellingRule, Strength
+from triage.categories.models import Category, Strength
 from triage.categories.scheme import MOST_LEVELS, in_tree_order, linked, with_ancestors, with_descendants
 from triage.categories.screen.screening import screened_categories
 from triage.core.abilities import Can
 from triage.core.api import validated
 from triage.core.pages import page
 from triage.desk.inbox.serializers import MOST_AT_ONCE
-from triage.setup.workbench import evidence, merging, removal, restructuring
+from triage.setup.workbench import evidence, merging, removal, restructuring, spelling_rules, word_forms
 from triage.setup.workbench.lists import (
     editable_categories,
     editable_category,
     exact_category,
     parent_named,
-    parse_keywords,
 )
+from triage.setup.workbench.models import SpellingEdit
 from triage.setup.workbench.restructuring import Plan
-from triage.setup.workbench.serializers import TypedKeywordsSerializer
+from triage.setup.workbench.serializers import KeywordChangeSerializer
+from triage.setup.workbench.word_forms import Form
 
 RECENT_EDITS = 30
+SHOWN_STEPS = 40
+SHOWN_FORMS = 6
 MOST_UNFOLDED = 40  # A longer list opens with its branches folded.
 EXAMPLES = 8
 
@@ -168,12 +173,32 @@ def group_code(request: PageRequest) -> HttpResponse:
 def keyword_table(request: PageRequest, slug: str) -> HttpResponse:
     category = editable_category(request.user, slug)
     records = sorted(evidence.records(request.user, category), key=lambda record: not record.noisy)
+    forms = word_forms.forms_by_keyword(request.user, category)
+    edits = category.edits.select_related("user")[:RECENT_EDITS]
     context = {
         "category": category,
-        "records": [(record, Strength(record.keyword.strength).label) for record in records],
-        "edits": category.edits.select_related("user")[:RECENT_EDITS],
+        "records": [
+            (record, Strength(record.keyword.strength).label, *_shown_forms(forms.get(record.keyword, [])))
+            for record in records
+        ],
+        "edits": [(edit, [*map(_with_changed_forms, edit.steps[:SHOWN_STEPS])]) for edit in edits],
     }
     return render(request, "workbench/keywords.html", context)
+
+
+def _shown_forms(forms: list[Form]) -> tuple[list[Form], list[Form]]:
+    """Those in view, and those behind "more". A keyword that only matches itself shows none."""
+    if all(form.is_own for form in forms):
+        return [], []
+    rare = [form for form in forms[SHOWN_FORMS:] if not form.is_taken_out]
+    return [form for form in forms if form not in rare], rare
+
+
+def _with_changed_forms(step: dict[str, Any]) -> dict[str, Any]:
+    if not (step["before"] and step["after"]):
+        return step
+    before, after = (set(Keyword(**step[side]).forms_taken_out) for side in ("before", "after"))
+    return step | {"taken_out": sorted(after - before), "put_back": sorted(before - after)}
 
 
 @page(Can.EDIT_KEYWORDS)
@@ -181,9 +206,17 @@ def preview(request: PageRequest, slug: str) -> HttpResponse:
     category = editable_category(request.user, slug)
     if not request.GET.get("text", "").strip():
         return HttpResponse()
-    typed = validated(TypedKeywordsSerializer, request.GET)
-    found = evidence.preview(request.user, category, parse_keywords(**typed))
-    return render(request, "workbench/preview.html", {"category": category, "preview": found, **typed})
+    typed = validated(KeywordChangeSerializer, request.GET)
+    found = evidence.preview_typed(request.user, category, **typed)
+    context = {"category": category, "preview": found, "asks": "ask" in request.GET, **typed}
+    return render(request, "workbench/preview.html", context)
+
+
+@page(Can.EDIT_KEYWORDS)
+def proposals(request: PageRequest, slug: str) -> HttpResponse:
+    category = editable_category(request.user, slug)
+    context = {"category": category, "proposals": word_forms.proposals(request.user, category)}
+    return render(request, "workbench/proposals.html", context)
 
 
 @page(Can.EDIT_KEYWORDS)
@@ -219,4 +252,6 @@ def removal_cost(request: PageRequest, slug: str) -> HttpResponse:
 
 @page(Can.EDIT_KEYWORDS)
 def spelling(request: PageRequest) -> HttpResponse:
-    return render(request, "workbench/spelling.html", {"rules": SpellingRule.objects.all()})
+    rules = list(spelling_rules.rules_for(request.user))
+    context = {"rules": rules, "edits": SpellingEdit.objects.select_related("user")[:RECENT_EDITS]}
+    return render(request, "workbench/spelling.html", context)

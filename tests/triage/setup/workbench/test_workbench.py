@@ -2,8 +2,12 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from playwright.sync_api import expect
 
+from lexicons.errors import InputError
 from tests.support.harness import wait_until
 from tests.triage.browser.actions import follow
+from triage.categories.catalogue import change_category, ensure_category, find_categories
+from triage.categories.learning.scores import keyword_matches
+from triage.categories.matrix.cache import current_matrix
 from triage.categories.models import Category, Keyword, Verdict
 from triage.categories.verdicts import set_verdicts
 
@@ -40,6 +44,30 @@ def test_a_preview_of_an_exclusion_counts_what_it_would_let_go(water, expert, re
         ]
         == 1
     )
+
+
+@pytest.mark.parametrize(
+    ("change", "added", "removed", "hinted"),
+    [
+        ({"text": "well", "strength": "hint"}, 0, 2, 2),
+        ({"text": "pump", "strength": "hint"}, 0, 0, 1),
+        ({"text": "well", "removal": True}, 0, 2, 0),
+        ({"text": "as well", "removal": True}, 1, 0, 0),
+        ({"text": "as well, pump"}, 2, 0, 0),
+        ({"text": "well", "strength": "exclusion"}, 0, 2, 0),
+        ({"text": "water"}, 0, 0, 0),
+    ],
+)
+def test_the_preview_is_the_change(water, expert, receive, change, added, removed, hinted):
+    def matching():
+        return keyword_matches(current_matrix(), water.patterns())
+
+    expert.post(f"{WATER}keywords/", {"text": "as well", "strength": "exclusion"})
+    receive("the well is dry", "two wells", "well water", "food as well", "a pump", "pump water")
+    preview, before = expert.post(f"{WATER}keywords/preview/", change).json(), matching()
+    expert.post(f"{WATER}keywords/{'remove/' * ('removal' in change)}", change)
+    assert ((matching() & ~before).sum(), (before & ~matching()).sum()) == (added, removed)
+    assert (preview["added"], preview["removed"], preview["hinted"]) == (added, removed, hinted)
 
 
 def test_a_restricting_keyword_shows_what_it_would_take_from_other_queues(
@@ -94,6 +122,11 @@ def test_a_telling_word_is_suggested_until_dismissed_and_never_from_a_secret(
         return [item["word"] for item in expert.get(f"{WATER}suggestions/").json()["results"]]
 
     assert suggested() == ["borehole"]
+    for text in ("boreholes", "bore*"):
+        make_category("repairs", text)
+        assert suggested() == []
+        Keyword.objects.filter(text=text).delete()
+    assert suggested() == ["borehole"]
     expert.post(f"{WATER}suggestions/dismiss/", {"text": "Boreholes"})
     assert suggested() == []
 
@@ -138,19 +171,20 @@ def test_starter_lists_come_restricted_where_they_must_and_keep_local_changes(ex
     assert keywords()["maji"] == "hint"
 
 
-def test_a_renamed_category_keeps_its_address_and_answers_to_its_name(water, expert):
+def test_a_renamed_category_keeps_its_address_and_frees_its_old_name(water, expert):
     assert expert.patch(WATER, {"name": "WASH"}).json()["slug"] == "water"
     assert expert.post("/api/v1/categories/", {"name": "wash"}).status_code == 400
+    new = ensure_category(None, "Water")
+    assert (new.slug, ensure_category(None, "water"), find_categories(["water"])) == ("water-2", new, [water])
+    expert.post("/api/v1/categories/", {"name": "Aid"})
+    expert.post("/api/v1/categories/water-2/merge/", {"into": "aid"})
+    assert expert.patch(WATER, {"name": "Water"}).json()["slug"] == "water"
 
 
-def test_an_analyst_can_say_that_a_correction_is_wrong(water, make_user, api, receive, work):
-    (pk,) = receive("we need help from the ppl office")
-    analyst, url = api(make_user()), f"/api/v1/messages/{pk}/"
-    assert "people" in analyst.get(url).json()["read_as"]
-    assert analyst.post(f"{url}wrong-corrections/", {"text": "office"}).status_code == 400
-    analyst.post(f"{url}wrong-corrections/", {"text": "ppl"})
-    work()
-    assert "ppl" in analyst.get(url).json()["read_as"]
+def test_a_file_does_not_make_an_open_category_from_the_old_name_of_a_restricted_one(make_category):
+    change_category(None, make_category("abuse", "raped", restricted=True), name="Protection")
+    with pytest.raises(InputError, match="now called “Protection”"):
+        ensure_category(None, "Abuse")
 
 
 def test_log_in_decide_undo_add_a_keyword_and_see_an_old_message_rise(
@@ -177,6 +211,11 @@ def test_log_in_decide_undo_add_a_keyword_and_see_an_old_message_rise(
     expect(tab.locator("#preview")).to_contain_text("It would add 1 message.")
     tab.get_by_role("button", name="Save").first.click()
     expect(tab.get_by_role("heading", name="3 keywords")).to_be_visible()
+    expect(tab.locator("#preview")).to_be_empty()
+    tab.get_by_role("button", name="Remove well…").click()
+    expect(tab.get_by_text("The same messages would match.")).to_be_visible()
+    tab.get_by_role("button", name="Remove well", exact=True).click()
+    expect(tab.get_by_role("heading", name="2 keywords")).to_be_visible()
     work()
     follow(tab.get_by_role("link", name="Open its queue"))
     assert sorted(tab.locator("#rows li:not([data-below]) mark").all_text_contents()) == ["cistern", "water"]

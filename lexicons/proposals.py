@@ -1,0 +1,74 @@
+"""Proposes forms of a keyword from a line's own words, for languages and forms that no grammar covers."""
+
+from collections.abc import Collection, Iterator
+from functools import cache
+from typing import NamedTuple
+
+SHORTEST_ROOT = 3
+LONGEST_AFFIX = 5
+LONGEST_LOSS = 2  # A keyword may lose this many letters at one end, such as a last vowel.
+FEWEST_WITNESSES = 2
+
+
+class _Change(NamedTuple):
+    """How a word becomes another: it loses some letters at one end, and gains others there."""
+
+    lost: str
+    gained: str
+    is_at_end: bool
+
+    def of(self, word: str) -> str:
+        if self.is_at_end:
+            return word.removesuffix(self.lost) + self.gained if word.endswith(self.lost) else ""
+        return self.gained + word.removeprefix(self.lost) if word.startswith(self.lost) else ""
+
+
+class FormProposer:
+    """A word is proposed if it is the keyword with an ending, or differs from it as other pairs of words do.
+
+    >>> FormProposer(["bishaan", "bishaanii", "mana", "namoota", "nama"]).forms_of("bishaan")
+    ['bishaanii']
+    """
+
+    def __init__(self, words: Collection[str]) -> None:
+        self._words = {word for word in words if word and not any(map(str.isdigit, word))}
+        self._by_edge: dict[tuple[bool, str], list[str]] = {}
+        for word in sorted(self._words):
+            self._by_edge.setdefault((True, word[:SHORTEST_ROOT]), []).append(word)
+            self._by_edge.setdefault((False, word[-SHORTEST_ROOT:]), []).append(word)
+        self._witnesses = cache(self._count_witnesses)
+
+    def forms_of(self, word: str) -> list[str]:
+        forms = (
+            change.of(word)
+            for change in self._changes_from(word)
+            # The pair itself is no witness.
+            if (change.is_at_end and not change.lost)
+            or self._witnesses(change) - (word in self._words) >= FEWEST_WITNESSES
+        )
+        return list(dict.fromkeys(forms))
+
+    def _changes_from(self, word: str) -> Iterator[_Change]:
+        for is_at_end, edge in ((True, word[:SHORTEST_ROOT]), (False, word[-SHORTEST_ROOT:])):
+            way = 1 if is_at_end else -1
+            for other in self._by_edge.get((is_at_end, edge), ()):
+                root = _shared_start(word[::way], other[::way])
+                lost, gained = (each[::way][root:][::way] for each in (word, other))
+                # Short roots are alike by chance, so a root must be longer than what it loses.
+                if (lost or gained) and len(lost) <= min(LONGEST_LOSS, root - SHORTEST_ROOT):
+                    if len(gained) <= LONGEST_AFFIX:
+                        yield _Change(lost, gained, is_at_end)
+
+    def _count_witnesses(self, change: _Change) -> int:
+        """How many pairs of words differ in this way. It stops counting once there are enough."""
+        back, count = _Change(change.gained, change.lost, change.is_at_end), 0
+        for word in self._words:
+            count += len(word) > len(change.gained) + SHORTEST_ROOT and back.of(word) in self._words
+            if count > FEWEST_WITNESSES:
+                break
+        return count
+
+
+def _shared_start(one: str, other: str) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((at for at, (mine, theirs) in pairs if mine != theirs), min(len(one), len(other)))
