@@ -1,7 +1,9 @@
 """Proposes forms of a keyword from a line's own words, for languages and forms that no grammar covers."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import cache
+from itertools import islice, product
 from typing import NamedTuple
 
 SHORTEST_ROOT = 3
@@ -32,13 +34,16 @@ class FormProposer:
 
     def __init__(self, words: Collection[str]) -> None:
         self._words = {word for word in words if word and not any(map(str.isdigit, word))}
-        self._by_edge: dict[tuple[bool, str], list[str]] = {}
-        for word in sorted(self._words):
-            self._by_edge.setdefault((True, word[:SHORTEST_ROOT]), []).append(word)
-            self._by_edge.setdefault((False, word[-SHORTEST_ROOT:]), []).append(word)
+        self._by_edge: dict[tuple[bool, str], list[str]] = defaultdict(list)
+        for word, size in product(sorted(self._words), range(1, SHORTEST_ROOT + 1)):
+            if len(word) >= SHORTEST_ROOT:
+                for is_at_end in (True, False):
+                    self._by_edge[is_at_end, _edge(word, size, is_at_end=is_at_end)].append(word)
         self._witnesses = cache(self._count_witnesses)
 
     def forms_of(self, word: str) -> list[str]:
+        if len(word) < SHORTEST_ROOT:
+            return []
         forms = (
             change.of(word)
             for change in self._changes_from(word)
@@ -49,9 +54,8 @@ class FormProposer:
         return list(dict.fromkeys(forms))
 
     def _changes_from(self, word: str) -> Iterator[_Change]:
-        for is_at_end, edge in ((True, word[:SHORTEST_ROOT]), (False, word[-SHORTEST_ROOT:])):
-            way = 1 if is_at_end else -1
-            for other in self._by_edge.get((is_at_end, edge), ()):
+        for is_at_end, way in ((True, 1), (False, -1)):
+            for other in self._sharing_edge(word, is_at_end=not is_at_end):
                 root = _shared_start(word[::way], other[::way])
                 lost, gained = (each[::way][root:][::way] for each in (word, other))
                 # Short roots are alike by chance, so a root must be longer than what it loses.
@@ -61,12 +65,20 @@ class FormProposer:
 
     def _count_witnesses(self, change: _Change) -> int:
         """How many pairs of words differ in this way. It stops counting once there are enough."""
-        back, count = _Change(change.gained, change.lost, change.is_at_end), 0
-        for word in self._words:
-            count += len(word) > len(change.gained) + SHORTEST_ROOT and back.of(word) in self._words
-            if count > FEWEST_WITNESSES:
-                break
-        return count
+        shorter, longer = sorted([change.lost, change.gained], key=len)
+        cut = _Change(longer, shorter, change.is_at_end)
+        words = self._sharing_edge(longer, is_at_end=change.is_at_end)
+        pairs = (
+            word for word in words if len(word) > len(longer) + SHORTEST_ROOT and cut.of(word) in self._words
+        )
+        return len([*islice(pairs, FEWEST_WITNESSES + 1)])
+
+    def _sharing_edge(self, letters: str, *, is_at_end: bool) -> list[str]:
+        return self._by_edge.get((is_at_end, _edge(letters, SHORTEST_ROOT, is_at_end=is_at_end)), [])
+
+
+def _edge(word: str, size: int, *, is_at_end: bool) -> str:
+    return word[-size:] if is_at_end else word[:size]
 
 
 def _shared_start(one: str, other: str) -> int:

@@ -17,6 +17,7 @@ _SNOWBALL_LANGUAGES |= {"no", "pt", "ro", "ru", "sv", "tr"}
 _IRREGULAR_ENGLISH = {"children": "child", "women": "woman", "men": "man", "teeth": "tooth", "feet": "foot"}
 # Shorter stems join unrelated words: Spanish `comida` (food) and `como` (how) would both be `com`.
 _SHORTEST_STEM = 4
+_REVISION = 1  # Raise it when a change to the code gives any word another stem or other bases.
 _CACHED_WORDS = 60_000  # A refit asks for all its words twice, so they must fit.
 
 
@@ -104,7 +105,7 @@ def has_word_forms(language: str) -> bool:
 @cache
 def forms_version() -> str:
     """Changes whenever stored stems and bases may be out of date."""
-    return f"{grammars_version()[:32]} {version('simplemma')} {version('PyStemmer')}"
+    return f"{_REVISION} {grammars_version()[:32]} {version('simplemma')} {version('PyStemmer')}"
 
 
 def spelt(word: str) -> str:

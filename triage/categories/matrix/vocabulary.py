@@ -77,11 +77,11 @@ class StoredWords:
         return ids_of(texts)
 
 
-def words_starting(prefix: str) -> QuerySet[Word]:
+def words_starting(prefix: str) -> Any:
     return _starting(Word.objects.all(), prefix)
 
 
-def _starting(words: QuerySet[Any], prefix: str) -> QuerySet[Any]:
+def _starting(words: QuerySet[Any], prefix: str) -> Any:
     words = words.filter(text__startswith=prefix)
     # SQLite uses no index for LIKE; PostgreSQL's collations make a range unreliable.
     return (

@@ -10,7 +10,7 @@ from lexicons.keywords import Keyword
 from ranking.keyword_records import KeywordRecord, keyword_records
 from triage.accounts.models import User
 from triage.categories.access.visibility import known_categories
-from triage.categories.keywords import edited, folded, listed_in
+from triage.categories.keywords import edited, listed_in
 from triage.categories.learning.queues import wanted_rows
 from triage.categories.learning.scores import keyword_matches, ranker_for, rankers_for
 from triage.categories.matrix.arrays import Mask, Matrix, Rows
@@ -69,11 +69,10 @@ def preview(
     touched = [Keyword(text) for text in (*(keyword.text for keyword in save), *remove)]
     # Only messages with these words can change, so the whole list is tried on those alone.
     rows = np.flatnonzero(selection.visible & keyword_matches(matrix, touched))
-    before = keyword_matches(matrix, category.patterns())[rows]
-    after = matcher_for(list(wanted.values())).matches(*matrix.sequences(rows))
-    hints = [wanted[folded(keyword.text)] for keyword in save if keyword.strength == "hint"]
-    exclusions = [keyword for keyword in wanted.values() if keyword.strength == "exclusion"]
-    is_hinted = ~after & (matcher_for([*hints, *exclusions]).hits(*matrix.sequences(rows)).getnnz(axis=1) > 0)
+    before = keyword_matches(matrix, list(listed.values()))[rows]
+    hits, saved = matcher_for(list(wanted.values())).hits(*matrix.sequences(rows)), edited({}, save, ())
+    after = hits @ np.array([each.strength == "strong" for each in wanted.values()], bool)
+    is_hinted = ~after & hits @ np.array([key in saved for key in wanted], bool)
     changed = rows[before != after] if (before != after).any() else rows[is_hinted]
     accepted, rejected = _verdicts(user, category, matrix, changed)
     shown = changed[np.linspace(len(changed) - 1, 0, min(EXAMPLES, len(changed)), dtype=int)]

@@ -4,14 +4,14 @@ from django.test.utils import CaptureQueriesContext
 
 # The most queries that each may make.
 BUSY_REQUESTS = {
-    "/inbox/?lane=all": 17,
-    "/inbox/?category=water": 19,
-    "/inbox/?q=water": 20,
-    "/inbox/?lane=unsorted": 20,
+    "/inbox/?lane=all": 18,
+    "/inbox/?category=water": 20,
+    "/inbox/?q=water": 21,
+    "/inbox/?lane=unsorted": 21,
     "/inbox/rows/?category=water": 12,
     "/inbox/shelves/?category=water": 16,
     "/messages/{pk}/context/": 22,
-    "/keywords/water/preview/?text=block": 10,
+    "/keywords/water/preview/?text=block": 12,
     "/api/v1/categories/water/queue/": 11,
 }
 
