@@ -3,11 +3,11 @@
 All the lists apply to every message, since a person in danger may write in any language.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
-from lexicons.cue_finder import CueFinder, cues_in, read_cue_file
+from lexicons.cue_finder import Cue, CueFinder, cues_in, read_cue_file
 from lexicons.stems import Stemmer
 
 _FOLDER = Path(__file__).parent / "data" / "urgency"
@@ -88,5 +88,5 @@ def cue_finder() -> CueFinder:
     return urgency_finder(cues_in(_FOLDER / f"{language}.txt" for language in CUE_LANGUAGES))
 
 
-def urgency_finder(cues: list[tuple[str, str]]) -> CueFinder:
+def urgency_finder(cues: Sequence[Cue | tuple[str, str]]) -> CueFinder:
     return CueFinder(cues, list(GROUPS), Stemmer([]).stem)

@@ -75,7 +75,8 @@ def _changes(file: KeywordFile, preview: Preview) -> list[ListChange]:
             key = folded(keyword.text)
             if known := change.saved.get(key) or before.get(key):
                 strength = known.strength if (name, keyword) in file.without_strength else keyword.strength
-                keyword = replace(keyword, strength=strength, language=keyword.language or known.language)
+                language = keyword.language or known.language
+                keyword = replace(keyword, strength=strength, language=language, without=known.without)
             change.saved[key] = keyword
         if len(before | change.saved) > MOST_KEYWORDS:
             raise InputError(_("A category can have at most %d keywords.") % MOST_KEYWORDS)

@@ -124,7 +124,7 @@ def revert(user: User, edit: KeywordEdit) -> None:
             remove += [] if before else [text]
     if not (save or remove):
         raise InputError(_("All of these keywords have been changed since."))
-    edit_keywords(user, edit.category, save, remove)
+    edit_keywords(user, edit.category, save, remove, keep_forms=False)
 
 
 def keyword_rows(categories: QuerySet[Category]) -> Iterator[list[str]]:
