@@ -356,6 +356,7 @@ def words(tour):
     yield "GET /keywords/*/preview/?text=bucket"
     yield "POST categories/*/keywords/preview/", keyword
     yield "POST categories/*/keywords/", keyword
+    yield "POST categories/*/forms/", keyword | {"form": "buckets", "taken_out": True}
     yield "POST categories/*/keywords/remove/", keyword
     tour.known["edits"] = tour.ids("categories/*/edits/")[0]
     yield "POST categories/*/suggestions/dismiss/", {"text": "please"}
@@ -376,7 +377,10 @@ def words(tour):
     tour.known["place-spellings"] = tour.known["spellings"]
     yield
     yield "POST categories/*/edits/*/revert/"
+    yield "DELETE spelling-rules/*/disputes/"
     yield "DELETE spelling-rules/*/"
+    tour.known["spelling-edits"] = tour.ids("spelling-edits/")[0]
+    yield "POST spelling-edits/*/revert/"
     yield "DELETE place-spellings/*/"
     yield "DELETE places/*/"
 
