@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
-from lexicons.fillers import FILLERS
+from ingest.languages import message_languages
+from lexicons.fillers import stop_words
 from lexicons.readings import corrected_text
 from lexicons.words import split_words
 from triage.accounts.models import User
@@ -105,7 +106,7 @@ def _common_terms(answers: QuerySet[Reply]) -> list[Tally]:
         for word in split_words(corrected_text(text, json.loads(changes))):
             writers[word].add(sender_id or -pk)
     forms, stem = defaultdict(list), stemmer().stem
-    for word in sorted(writers.keys() - FILLERS):
+    for word in sorted(writers.keys() - stop_words(message_languages())):
         if len(word) > 1 and not any(map(str.isdigit, word)):
             forms[stem(word)].append(word)
     terms = [
