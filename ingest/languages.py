@@ -9,7 +9,7 @@ from ingest.regional import stored_settings
 from lexicons.errors import InputError
 from lexicons.language_detection import LABELS
 from lexicons.languages import language_codes
-from lexicons.words import fold
+from lexicons.words import split_words
 
 # For languages that Django does not know: its own name for itself, and then others.
 _NAMES = {
@@ -40,7 +40,7 @@ def language_named(written: str) -> str:
 @lru_cache(maxsize=1000)
 def _code_for(written: str, *line: str) -> str:
     for code, names in _all_names().items():
-        if fold(written) in map(fold, names):
+        if split_words(written) in map(split_words, names):
             return code
     try:
         (code,) = language_codes([written])

@@ -138,7 +138,7 @@ def test_a_language_set_while_the_sweep_reads_is_kept(receive, call, supervisor,
 
 
 def test_a_program_may_give_a_language_and_one_that_cannot_be_read_refuses_nothing(line, client, work):
-    given = ["HT", "hat", "Haitian Creole", "so-SO", "n/a", "und", "nil", "", None, 7, {"code": "ht"}]
+    given = ["HT", "hat", " kreyol ayisyen", "so-SO", "n/a", "und", "nil", "", None, 7, {"code": "ht"}]
     body = [{"sender": None, "text": SWAHILI, "language": language} for language in given]
     headers = {"Authorization": f"Bearer {line.secret}"}
     assert client.post("/api/v1/messages/", body, "application/json", headers=headers).status_code < 300
