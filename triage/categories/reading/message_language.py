@@ -98,14 +98,15 @@ def _detect(entries: Sequence[Entry], basis: Basis) -> None:
 
 def _follow_senders(entries: Sequence[Entry], languages: Sequence[str]) -> list[Entry]:
     """A text that says too little takes the language that its sender last wrote in. Gives those changed."""
-    senders = {each.message.sender_id for each in entries if each.language_source == LanguageSource.ASSUMED}
-    if not senders - {None} or (len(languages) == 1 and not _given().exists()):
+    assumed = (each.message for each in entries if each.language_source == LanguageSource.ASSUMED)
+    senders = {message.sender_id for message in assumed if message.sender_id}
+    if not senders or (len(languages) == 1 and not _given().exists()):
         return []
     ids = [entry.pk for entry in entries]
     earlier = _open_telling_entries().filter(pk__lt=max(ids)).exclude(pk__in=ids)
     theirs = Message.objects.filter(Exists(earlier.filter(pk=OuterRef("pk"))), sender=OuterRef("pk"))
     last = Subquery(theirs.order_by("-pk").values("entry__language")[:1])
-    known = dict(Sender.objects.filter(pk__in=senders - {None}).values_list("pk", last))
+    known = dict(Sender.objects.filter(pk__in=senders).values_list("pk", last))
     held, changed = held_among(ids), []
     for entry in sorted(entries, key=lambda each: each.pk):
         if (sender := entry.message.sender_id) not in known:
@@ -150,12 +151,12 @@ def sweep_step() -> int:
     with changing():
         # Staff may have set a language meanwhile, or erased a message.
         now = live.filter(pk__in=[entry.pk for entry in entries])
-        stored = {pk: rest for pk, *rest in now.values_list("pk", "language", "language_source")}
+        stored = {row[0]: row[1:] for row in now.values_list("pk", "language", "language_source")}
         kept = [entry for entry in entries if entry.pk in stored]
         for entry in kept:
             if stored[entry.pk][1] == LanguageSource.GIVEN:
                 entry.language, entry.language_source = stored[entry.pk]
         _follow_senders(kept, basis.languages)
-        _store([entry for entry in kept if [entry.language, entry.language_source] != stored[entry.pk]])
+        _store([entry for entry in kept if (entry.language, entry.language_source) != stored[entry.pk]])
         LanguageSweep.objects.update(done_id=entries[-1].pk if len(entries) == SWEEP_STEP else sweep.last_id)
     return 1

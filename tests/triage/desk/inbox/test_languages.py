@@ -25,7 +25,7 @@ def languages(*ids):
     return [found[pk] for pk in ids]
 
 
-def test_lists_saved_views_and_exports_filter_by_the_detected_language(receive, supervisor, listed, api):
+def test_lists_and_exports_filter_by_the_detected_language(receive, supervisor, listed, api):
     english, swahili, french = receive(ENGLISH[0], SWAHILI, FRENCH)
     found = [listed(supervisor, language=code) for code in ("en", "sw", "swa", "und", "so")]
     assert found == [[english], [swahili], [swahili], [french], []]
