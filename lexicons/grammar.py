@@ -123,7 +123,7 @@ class Grammar:
         return {word: family[0] for family in families for word in family}
 
     def _spelt_out(self, word: str) -> str:
-        return split_syllables(self._letters(word)) or word
+        return (split_syllables(self._letters(word)) or word) if self.script else word
 
     def _words(self, text: str) -> list[str]:
         return [self._spelt_out(word) for word in fold_letters(text).split()]

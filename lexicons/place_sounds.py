@@ -98,5 +98,6 @@ def _ways_to_say(word: str) -> list[str]:
 
 def _apply(rules: list[tuple[re.Pattern[str], str]], word: str) -> str:
     for pattern, replacement in rules:
-        word = pattern.sub(replacement, word)
+        if pattern.search(word):  # Few rules fit a word, and a search is quicker than a replacement.
+            word = pattern.sub(replacement, word)
     return word

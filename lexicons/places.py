@@ -165,26 +165,24 @@ class PlaceFinder:
     def _read_words(self, *written: str) -> tuple[_Match | None, bool]:
         """What these words name, and whether a longer name starts with them."""
         match, may_go_on = self._read_as_they_are(written)
-        if match is None or match.needs:
-            for words in islice(product(*map(self._uninflected, written)), 1, MOST_UNINFLECTED):
-                other, may_go_further = self._read_as_they_are(words)
-                may_go_on |= may_go_further
-                # A word that is spelt as a name keeps that name's meaning, and its need of evidence.
-                if (
-                    other
-                    and "".join(words) in self._by_spelling
-                    and "".join(written) not in self._by_spelling
-                ):
-                    return other, may_go_on
+        # A word that is spelt as a name keeps that name's meaning, and its need of evidence.
+        is_settled = match and (not match.needs or "".join(written) in self._by_spelling)
+        if is_settled or not any(bases := [*map(self._name_bases, written)]):
+            return match, may_go_on
+        ways = product(*([word, *others] for word, others in zip(written, bases, strict=True)))
+        for words in islice(ways, 1, MOST_UNINFLECTED):
+            other, may_go_further = self._read_as_they_are(words)
+            may_go_on |= may_go_further
+            if other and "".join(words) in self._by_spelling:
+                return other, may_go_on
         return match, may_go_on
 
-    def _uninflected(self, word: str) -> list[str]:
-        """The word, and then the words of names that it may be a form of."""
+    def _name_bases(self, word: str) -> list[str]:
+        """The words of names that this may be a form of."""
         if word in self._common:
-            return [word]
-        its_grammars = grammars_of_script(word[0]) or self._grammars
-        bases = (base for grammar in its_grammars for base in grammar.bases(word, "names"))
-        return list(dict.fromkeys([word, *filter(None, map(self._name_words.get, bases))]))
+            return []
+        its_grammars, names = grammars_of_script(word[0]) or self._grammars, self._name_words
+        return [names[base] for each in its_grammars for base in each.bases(word, "names") if base in names]
 
     def _read_as_they_are(self, words: tuple[str, ...]) -> tuple[_Match | None, bool]:
         if "".join(words) not in self._by_spelling:  # A street number is often attached: "delmas33".

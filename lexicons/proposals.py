@@ -58,10 +58,10 @@ class FormProposer:
             for other in self._sharing_edge(word, is_at_end=not is_at_end):
                 root = _shared_start(word[::way], other[::way])
                 lost, gained = (each[::way][root:][::way] for each in (word, other))
-                # Short roots are alike by chance, so a root must be longer than what it loses.
-                if (lost or gained) and len(lost) <= min(LONGEST_LOSS, root - SHORTEST_ROOT):
-                    if len(gained) <= LONGEST_AFFIX:
-                        yield _Change(lost, gained, is_at_end)
+                # Short roots are alike by chance, so the more a word loses, the more it must keep.
+                may_lose = min(LONGEST_LOSS, root - SHORTEST_ROOT)
+                if other != word and len(lost) <= may_lose and len(gained) <= LONGEST_AFFIX:
+                    yield _Change(lost, gained, is_at_end)
 
     def _count_witnesses(self, change: _Change) -> int:
         """How many pairs of words differ in this way. It stops counting once there are enough."""

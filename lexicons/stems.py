@@ -128,7 +128,7 @@ def is_arabic(word: str) -> bool:
 
 @cache
 def _dictionary(language: str) -> Mapping[str, str]:
-    """simplemma's forms and their lemmas. They stay packed, which takes a tenth of the memory."""
+    """simplemma's forms and their lemmas. They stay packed, to save memory."""
     from simplemma.strategies.dictionaries import StreamDictionaryFactory
 
     return StreamDictionaryFactory().get_dictionary(language)

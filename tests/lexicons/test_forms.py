@@ -249,9 +249,8 @@ def test_the_models_join_a_form_to_a_base_only_if_that_is_in_use():
 
 def test_a_language_needs_only_data():
     rules = [{"prefix": ["a e", "- n"], "suffix": "t", "gives": "*o"}, {"suffix": "im", "shortest": 4}]
-    grammar = Grammar(
-        "xx", {"keywords": ["all"], "letters": "q>k", "whole": "totalim", "stages": {"all": rules}}
-    )
+    table = {"keywords": ["all"], "script": "Latin", "letters": "q>k", "whole": "totalim"}
+    grammar = Grammar("xx", table | {"stages": {"all": rules}})
     assert grammar.bases("enqart", "keywords") == ["enkart", "karo", "nkaro"]
     assert [grammar.bases(word, "keywords") for word in ("sefarim", "tarim", "totalim")] == [
         ["sefar"],
