@@ -316,6 +316,7 @@ def reports(tour):
 def uploads(tour):
     known = tour.known
     yield "POST imports/", {"file": TABLE}
+    yield "POST imports/*/preview/", {"date_order": "day-first"}
     yield "POST imports/*/start/", {}
     tour.wait_for("imports/*/", state="done")
     yield "POST chats/", {"file": TABLE}
@@ -347,6 +348,8 @@ def uploads(tour):
     yield "DELETE lab/tables/*/"
     yield "DELETE regions/*/"
     yield "DELETE chats/*/"
+    yield "POST imports/*/undo/"
+    tour.wait_for("imports/*/", state="undone")
     yield "DELETE imports/*/"
 
 

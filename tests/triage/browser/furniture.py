@@ -219,13 +219,12 @@ class Furniture:
     def add_files(self):
         typed = self.typed
         rows = [
-            ["text", "date", typed("Remark")],
-            [typed("No food"), "2026-03-14", ""],
-            ["Help", typed("Soon"), ""],
+            ["text", "date", typed("Remark"), "category"],
+            [typed("No food"), "2026-03-14", "", ""],
+            ["Help", typed("Soon"), "", ""],
         ]
-        draft, done = (
-            self.send("imports", file=table(typed(name) + ".csv", *rows)) for name in ("Old", "New")
-        )
+        done = self.send("imports", file=table(typed("New") + ".csv", *rows))
+        draft = self.send("imports", file=table(typed("Old") + ".csv", *rows, ["Dry", "", "", typed("Watr")]))
         self.send(f"imports/{done['id']}/start", text_column="text", sent_at_column="date")
         self.work("files")
         self.paths += [f"/imports/{draft['id']}/", f"/imports/{done['id']}/"]
