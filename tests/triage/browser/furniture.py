@@ -203,12 +203,13 @@ class Furniture:
         )
         self.work("polls", "announcements")
         Outgoing.objects.filter(purpose="bulk").update(state="sent")
-        answers = ["1", "No", typed("My goats were stolen")]
+        answers = ["1", typed("1 or 2"), typed("My goats were stolen")]
         store(
             None, [Incoming(text=text, sender=number) for text, number in zip(answers, numbers, strict=True)]
         )
         self.work("polls")
         self.paths.append(f"/polls/{poll['id']}/?kind=off_topic")
+        self.paths.append(f"/polls/{poll['id']}/settle/")
         self.send("digests", address="+256772000300", place="W1", officer=typed("District officer"))
         send_due(timezone.now() + timedelta(days=7))
         by_mail = Digest.objects.create(

@@ -1,14 +1,15 @@
+from importlib import import_module
+
 import pytest
-from django.utils import timezone
+from django.apps import apps
 from playwright.sync_api import expect
 
 from ingest.models import Message
-from tests.support.released_schema import old, upgrade  # noqa: F401
-from triage.accounts.models import User
 from triage.categories.access.restrictions import release, restrict
 from triage.categories.matrix.ledger import touch
 from triage.categories.models import Cause, Entry
 from triage.governance.protection.signals import forgetting
+from triage.outreach.polls.models import Reply
 
 QUESTION, SOURCES = "Where do you get water?", ["Tap", "Borehole", "River"]
 
@@ -154,29 +155,25 @@ def test_the_answer_to_a_later_question_from_staff_replaces_no_vote(
     assert tally() == ([1, 0, 0], 1)
 
 
-def test_the_upgrade_keeps_rulings_and_reads_the_rest_again(old, work, api):  # noqa: F811
-    now, admin = timezone.now(), old("accounts.User", username="admin", role="admin")
-    window = {"opens_at": now.replace(year=2020), "closes_at": now.replace(year=2030), "stage": "listening"}
-    poll = old("polls.Poll", question=QUESTION, choices=SOURCES, sent_here=False, author=admin, **window)
-    old("categories.Ledger", pk=1, revision=1, entries=4)
+def test_the_upgrade_keeps_rulings_and_reads_the_rest_again(poll, receive, read, work, supervisor):
     stored = {
-        "A man was shot near the borehole": {"off_topic": False, "choice": 1},
-        "Option 3": {"off_topic": True},
-        "the one by the church": {"off_topic": False, "choice": 0, "ruled_by": admin},
-        "2": {"off_topic": True, "choice": 1, "ruled_by": admin},
+        "A man was robbed near the borehole": {"off_topic": False, "choice": 1},
+        "Option 3": {"off_topic": True, "choice": None},
+        "the one by the church": {"off_topic": False, "choice": 0, "ruled_by": supervisor},
+        "2": {"off_topic": True, "choice": 1, "ruled_by": supervisor},
     }
-    for text, fields in stored.items():
-        message = old("ingest.Message", text=text, fingerprint=text, stage="done")
-        old("categories.Entry", message=message, revision=1)
-        old("polls.Reply", message=message, poll=poll, score=0.5, **fields)
-    upgrade()
+    ids = receive(*stored)
     work("polls")
-    replies = api(User.objects.get()).get(f"/api/v1/polls/{poll.pk}/replies/").json()["results"]
-    assert [(reply["choice"], reply["off_topic"], reply["ruled"]) for reply in reversed(replies)] == [
-        (None, True, False),
-        ("River", False, False),
-        ("Tap", False, True),
+    for pk, fields in zip(ids, stored.values(), strict=True):
+        Reply.objects.filter(pk=pk).update(score=0.5, is_unclear=False, likeness="", **fields)
+    import_module("triage.outreach.polls.migrations.0002_rulings_apart").keep_rulings_and_read_again(
+        apps, None
+    )
+    assert [(reply["choice"], reply["off_topic"], reply["ruled"]) for reply in read(f"{poll}replies/")] == [
         (None, True, True),
+        ("Tap", False, True),
+        ("River", False, False),
+        (None, True, False),
     ]
 
 
