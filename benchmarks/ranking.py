@@ -1,7 +1,7 @@
-"""Measures ranking quality on the Haiti messages.
+"""Measures ranking quality on the Haiti messages and on news headlines.
 
-python -m benchmarks.ranking DATA_FOLDER [quality] [replay] [labels] [lists] [teaching] [events]
-    [shared] [news]
+python -m benchmarks.ranking DATA_FOLDER [quality] [replay] [shared] [labels] [lists] [teaching] [events]
+    [--languages en ht sw ha so am]
 
 With --tuning, the last third of each training file stands in for the dev file, which is never opened.
 """
@@ -25,6 +25,7 @@ from ranking.teaching import most_helpful
 
 NO_ROWS = np.zeros(0, dtype=int)
 LESSON_BATCH = 20
+HAITI, NEWS = ("en", "ht"), ("sw", "ha", "so", "am")
 
 
 class Trial:
@@ -63,7 +64,8 @@ class Trial:
         return choose_rows
 
 
-def haiti(folder, language, tuning=False, event="haiti"):
+def trial_of(folder, language, tuning=False):
+    event = "haiti" if language in HAITI else "news"
     splits = ["train"] if tuning else ["train", "dev"]
     files = [read_messages(folder / f"{event}/{language}_{split}.csv", labelled=True) for split in splits]
     keywords = read_keywords(folder / f"{event}/{language}_keywords.csv")
@@ -106,11 +108,6 @@ def shared(trial):
     }.items():
         every, mean, *keys = replay_shared_queue(trial.study, list(trial.study.truth), **options)
         show(label, [every or "never", mean or "never", *(f"{each:.2f}" for each in keys)], ">8")
-
-
-def news(folder):
-    for language in ("sw", "ha", "so", "am"):
-        report(shared, haiti(folder, language, event="news"))
 
 
 def labels(trial):
@@ -199,21 +196,21 @@ def report(part, trial):
 
 def main():
     parts = {part.__name__: part for part in (quality, replay, shared, labels, lists, teaching)}
-    others = {part.__name__: part for part in (events, news)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("folder", type=Path)
     parser.add_argument("parts", nargs="*", default=["quality", "replay"])
     parser.add_argument("--tuning", action="store_true")
+    parser.add_argument("--languages", nargs="*", choices=HAITI + NEWS, default=HAITI + NEWS)
     options = parser.parse_args()
-    for language in ("en", "ht"):
-        trial = haiti(options.folder, language, options.tuning)
+    for language in options.languages:
+        trial = trial_of(options.folder, language, options.tuning)
         for name in options.parts:
-            if name not in others:
+            if name != "events":
                 report(parts[name], trial)
-    for name in others.keys() & options.parts:
-        others[name](options.folder)
+    if "events" in options.parts:
+        events(options.folder)
 
 
 if __name__ == "__main__":

@@ -11,10 +11,11 @@ from lexicons.errors import InputError
 from lexicons.keywords import Keyword, KeywordMatcher, index_words
 from lexicons.normaliser import read_corpus
 from lexicons.stems import Stemmer
-from ranking.labels import Labels, most_plain_noes
+from ranking.keyword_stats import KeywordStats
+from ranking.labels import Labels
 from ranking.learning import Learner, SharedSignal, fit_shared_signal
 from ranking.model import METHODS, PRIOR_ODDS, WordModel
-from ranking.signals import KeywordStats, common_signals, keyword_signals
+from ranking.signals import KeywordSignals
 from ranking.space import WordSpace
 
 POOL_WEIGHTS: dict[str, tuple[float, float] | str] = {"paper": (0.5, 0.5), "paper-auc": "auc"}
@@ -70,7 +71,7 @@ class CategoryFitter:
             return self._fit_as_published(name, known)
         if name not in self._learners:
             # Keep only one, since a category is usually refitted many times in a row.
-            self._learners = {name: self._learner(name)}
+            self._learners = {name: Learner(self._keyword_stats(name), *self._shared_inputs)}
         return self._learners[name].fit(known)
 
     def matches(self, name: str, messages: Corpus | None = None) -> np.ndarray:
@@ -93,16 +94,9 @@ class CategoryFitter:
         return self._stats[name]
 
     @cached_property
-    def _shared_inputs(self) -> tuple[dict[str, np.ndarray], np.ndarray, SharedSignal | None]:
+    def _shared_inputs(self) -> tuple[KeywordSignals, SharedSignal | None]:
         stats = [self._keyword_stats(name) for name in self.keywords]
-        share = np.max([np.zeros(len(self.space)), *(each.keyword_share for each in stats)], axis=0)
-        return common_signals(self.space, stats, share), share, fit_shared_signal(self.space, self._labels)
-
-    def _learner(self, name: str) -> Learner:
-        common, any_keyword_share, shared = self._shared_inputs
-        stats = self._keyword_stats(name)
-        signals = keyword_signals(stats, common, most_plain_noes(len(self.keywords)))
-        return Learner(stats, signals, any_keyword_share, shared)
+        return KeywordSignals(self.space, stats), fit_shared_signal(self.space, self._labels)
 
     def _fit_as_published(self, name: str, known: Labels) -> WordModel:
         from ranking.pooling import PooledMultinomials  # scikit-learn would cost every worker 70 MB.

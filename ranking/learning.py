@@ -1,30 +1,31 @@
 """The default method: signals give a prior score, and a logistic regression on the labels corrects it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
+from ranking.keyword_stats import KeywordStats
 from ranking.labels import Labels
 from ranking.model import PRIOR_ODDS, WordModel
 from ranking.regression import fit_stems, word_weights
-from ranking.signals import BACKGROUND_WORDS, KeywordStats, Signal
+from ranking.signals import BACKGROUND_WORDS, KeywordSignals, Signal
 from ranking.space import MIN_DOC_FREQ, STEM_SCALE, WordSpace
 
 PRIOR_STD = {  # A larger standard deviation lets the labels move that part of the model further.
     "bias": 1.5,
-    "words": 1.1,
     "keywords": 4.0,
-    "other keywords": 0.8,
     "accepted words": 1.3,
-    "vectors": 0.5,
-    "signals": 0.05,
-    "signals by group": 0.08,
+    "signals": 0.12,
 }
+# That of any word, where messages have one subject and where they list many needs. In the first, every word
+# says something of the subject. In the second, most words say nothing of a given category.
+WORD_PRIOR_STD = (2.5, 0.95)
+VECTOR_SCALE = 0.35
 SHARED_PRIOR_MEAN, SHARED_PRIOR_STD, SHARED_FOLDS = 0.25, 5.0, 3
-PSEUDO_LABELS, PSEUDO_LABEL_WEIGHT = 300, 0.1
+PSEUDO_LABELS, PSEUDO_LABEL_WEIGHT = 300, 0.05
 MAX_LABELS_PER_CLASS = 20_000
 
 
@@ -62,15 +63,10 @@ def fit_shared_signal(space: WordSpace, labels: Mapping[str, Labels]) -> SharedS
 class Learner:
     """Computes one category's prior once, and then fits it to any set of labels."""
 
-    def __init__(
-        self,
-        stats: KeywordStats,
-        signals: Sequence[Signal],
-        any_keyword_share: np.ndarray,
-        shared: SharedSignal | None,
-    ) -> None:
-        self.stats, self.space = stats, stats.space
-        self.any_keyword_share, self.shared = any_keyword_share, shared
+    def __init__(self, stats: KeywordStats, prior: KeywordSignals, shared: SharedSignal | None) -> None:
+        self.stats, self.space, self.shared = stats, stats.space, shared
+        self.word_std = np.interp(prior.overlap, (0, 1), WORD_PRIOR_STD)
+        signals = prior.of(stats)
         signals = [*signals, shared.signal] if shared else signals
         self.signals = np.column_stack([signal.weights for signal in signals])
         self.prior_mean = np.array([signal.prior_mean for signal in signals]).T
@@ -110,17 +106,17 @@ class Learner:
         offset = np.array(PRIOR_ODDS)[group] + (values * self.prior_mean[group]).sum(axis=1)
 
         one_hot = np.eye(2)[group]
-        common_std = PRIOR_STD["signals"] * self.prior_std
-        group_std = PRIOR_STD["signals by group"] * self.prior_std
-        vectors = PRIOR_STD["vectors"] * space.idf[space.common, None] * space.vectors
+        signal_std = PRIOR_STD["signals"] * self.prior_std
+        vectors = VECTOR_SCALE * self.word_std * space.idf[space.common, None] * space.vectors
         by_vector = design[:, space.common] @ vectors
-        blocks = [PRIOR_STD["bias"] * one_hot, common_std * values, group_std * values * one_hot[:, :1]]
-        blocks += [group_std * values * one_hot[:, 1:], by_vector - by_vector.mean(axis=0)]
+        groups = (1, one_hot[:, :1], one_hot[:, 1:])  # A coefficient moves in both groups, and in each.
+        blocks = [PRIOR_STD["bias"] * one_hot, *(signal_std * values * in_group for in_group in groups)]
+        blocks.append(by_vector - by_vector.mean(axis=0))
         weights, dense_coef = fit_stems(
             design,
             np.concatenate([answers, expit(offset[len(rows) :])]),
             stem_std=self._stem_prior_std(design[: len(rows)][answers]),
-            subwords=PRIOR_STD["words"] * space.subwords,
+            subwords=self.word_std * space.subwords,
             dense=np.hstack(blocks),
             offset=offset,
             sample_weight=np.concatenate([sample_weight, np.full(len(pseudo_rows), PSEUDO_LABEL_WEIGHT)]),
@@ -128,7 +124,7 @@ class Learner:
         cuts = np.cumsum([block.shape[1] for block in blocks[:-1]])
         bias, both, unmatched, matched, vector_coef = np.split(dense_coef, cuts)
         weights[space.common] += vectors @ vector_coef
-        coef_change = common_std * both + group_std * np.array([unmatched, matched])
+        coef_change = signal_std * (both + np.array([unmatched, matched]))
         return weights, coef_change, PRIOR_STD["bias"] * bias - by_vector.mean(axis=0) @ vector_coef
 
     def _stem_prior_std(self, accepted: sparse.csr_matrix) -> np.ndarray:
@@ -136,9 +132,8 @@ class Learner:
         background = (self.space.doc_freq + 0.5) / (self.space.doc_freq + 0.5).sum()
         counts = accepted.getnnz(axis=0) + BACKGROUND_WORDS / 2 * background
         stds = [
-            PRIOR_STD["words"] * STEM_SCALE * self.space.idf,
+            self.word_std * STEM_SCALE * self.space.idf,
             PRIOR_STD["keywords"] * self.stats.keyword_share,
-            PRIOR_STD["other keywords"] * self.any_keyword_share,
             PRIOR_STD["accepted words"] * np.log(np.maximum(counts / counts.sum() / background, 1)),
         ]
         return np.linalg.norm(stds, axis=0)

@@ -19,7 +19,7 @@ def fit_stems(
     dense: np.ndarray,
     offset: np.ndarray | float = 0.0,
     sample_weight: np.ndarray | float = 1.0,
-    max_iter: int = 40,
+    max_iter: int = 25,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Fit the log-odds `offset + design @ (stem_std * a + subwords @ b) + dense @ c`.
 
@@ -53,20 +53,11 @@ def fit_stems(
     return weights, scale * c
 
 
-def word_weights(
-    space: WordSpace, design: sparse.csr_matrix, y: np.ndarray, weights: np.ndarray | None = None
-) -> np.ndarray:
+def word_weights(space: WordSpace, design: sparse.csr_matrix, y: np.ndarray) -> np.ndarray:
     """Return each stem's weight from a quick fit that knows no keywords."""
-    weights = np.ones(len(y)) if weights is None else weights
-    offset = np.log((weights @ y + 1) / (weights @ ~y + 1))
+    offset = np.log((y.sum() + 1) / ((~y).sum() + 1))
     std, intercept = STEM_SCALE * space.idf, np.full((len(y), 1), INTERCEPT_PRIOR_STD)
-    return fit_stems(
-        design,
-        y,
-        stem_std=std,
-        subwords=space.subwords,
-        dense=intercept,
-        offset=offset,
-        sample_weight=weights,
-        max_iter=15,
-    )[0]
+    weights, _ = fit_stems(
+        design, y, stem_std=std, subwords=space.subwords, dense=intercept, offset=offset, max_iter=15
+    )
+    return weights

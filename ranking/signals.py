@@ -5,34 +5,32 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from rapidfuzz import fuzz, process
 from scipy import sparse
 
-from lexicons.keywords import KeywordMatcher
-from ranking.labels import labels_from
+from ranking.keyword_stats import KeywordStats
 from ranking.multinomials import expert_member, frequencies_of, learned_member, log_odds
 from ranking.regression import word_weights
-from ranking.space import WordSpace
+from ranking.space import STEM_SCALE, WordSpace
 
 # The prior mean of each signal's coefficient, for a message without a keyword match and for one with.
+# The first pair is for lines whose messages have one subject, and the second for those that list many needs.
 PRIOR_MEANS = {
-    "keywords": (4.0, 1.8),
-    "reliability": (0.8, 1.2),
-    "topic": (0.0, 0.5),
-    "pool": (0.13, 0.0),
-    "co-occurrence": (0.15, 0.0),
-    "neighbours": (0.18, 0.0),
-    "n-gram overlap": (7.0, 0.0),
-    "near spelling": (5.0, 0.0),
-    "length": (0.28, 0.04),
-    "several categories": (0.0, 0.07),
-    "shared co-occurrence": (0.22, 0.0),
-    "shared neighbours": (0.22, 0.0),
+    "keywords": ((4.0, 1.0), (5.0, 1.0)),
+    "related words": ((0.6, 0.0), (0.15, 0.0)),
+    "pool": ((0.15, 0.0), (0.2, 0.0)),
+    "topic": ((0.0, 0.42), (0.0, 0.42)),
+    "rival categories": ((0.45, 0.3), (0.45, 0.3)),
+    "any category": ((0.0, 0.0), (0.55, 0.0)),
+    "several categories": ((0.0, 0.0), (0.0, 0.3)),
+    "length": ((0.0, 0.0), (0.35, 0.0)),
 }
+PRIOR_STDS = {"keywords": 6.0}  # The other signals are standardised, and have 1.
+LOOK_ALIKE_WEIGHT = 1.5
+RIVAL_KEYWORD_WEIGHT = 8
 BACKGROUND_WORDS = 2000
 EXPERT_SHARE = 0.1
 HITS_FOR_HALF_WEIGHT = 3
-SPELLINGS_AT_ONCE = 32
+PRIOR_MEETINGS = 10
 
 
 @dataclass(frozen=True)
@@ -40,153 +38,118 @@ class Signal:
     """A weight for each stem, and the prior of the coefficient that multiplies those weights."""
 
     weights: np.ndarray
-    prior_mean: tuple[float, float]
+    prior_mean: tuple[float, float] | np.ndarray
     prior_std: float  # It is relative: the learner multiplies it by a common factor.
 
 
-class KeywordStats:
-    """Where one category's keywords hit in the sample. `hit` marks any hit, and `matched` a strong one."""
+class KeywordSignals:
+    """The signals of any category, from the keywords of them all."""
 
-    def __init__(self, space: WordSpace, matcher: KeywordMatcher) -> None:
-        self.space, self.matcher = space, matcher
-        self.hits = matcher.hits(space.sample.ids, space.sample.offsets).astype(float)
-        self.hit = self.hits.getnnz(axis=1) > 0
-        strong = np.array([keyword.strength == "strong" for keyword in matcher.keywords], dtype=float)
-        self.matched = self.hits @ strong > 0
+    def __init__(self, space: WordSpace, stats: Sequence[KeywordStats]) -> None:
+        self.space, self.stats = space, stats
+        rows = [sparse.csr_matrix(each.weak_labels) for each in stats]
+        self._labels = sparse.vstack([sparse.csr_matrix((0, len(space.sample))), *rows], format="csr")
+        sizes = np.array([each.weak_labels.sum() for each in stats], dtype=float)
+        meetings = (self._labels @ self._labels.T).toarray()
+        by_chance = np.outer(sizes, sizes) / len(space.sample)
+        self._lift = (meetings.sum() - meetings.trace() + PRIOR_MEETINGS) / (
+            by_chance.sum() - by_chance.trace() + PRIOR_MEETINGS
+        )
 
-    @cached_property
-    def keyword_given_stem(self) -> sparse.csr_matrix:
-        """[keywords, stems]: the share of messages with the stem that also have the whole keyword.
+    @property
+    def overlap(self) -> float:
+        """0 if categories meet in a message no more often than by chance, and 1 if two thirds more often."""
+        return float(np.clip(1.5 * (self._lift - 1), 0, 1))
 
-        It is 1 for a keyword of one word, and small for the `no` of `no water`.
-        """
-        space, together = self.space, self.hits.T.tocsr() @ self.space.present
-        rows, columns, shares = [], [], []
-        for number, keyword in enumerate(self.matcher.keywords):
-            if keyword.strength != "exclusion":
-                stems = np.unique(space.stem_of_word[self.matcher.word_ids[number]])
-                hits = together[number][:, stems].toarray().ravel()
-                shares += ((hits + (len(keyword.words) == 1)) / (space.doc_freq[stems] + 1)).tolist()
-                rows += [number] * len(stems)
-                columns += stems.tolist()
-        return sparse.csr_matrix((shares, (rows, columns)), shape=(self.hits.shape[1], len(space)))
-
-    @cached_property
-    def keyword_share(self) -> np.ndarray:
-        """For each stem, from 0 to 1, how surely a message with it has one of the keywords."""
-        keyword_share = np.zeros(len(self.space))
-        np.maximum.at(keyword_share, self.keyword_given_stem.indices, self.keyword_given_stem.data)
-        return keyword_share
-
-    @cached_property
-    def stems(self) -> np.ndarray:
-        return np.flatnonzero(self.keyword_share >= 0.5)
+    def of(self, stats: KeywordStats) -> list[Signal]:
+        space, unlisted = self.space, 1 - stats.keyword_share
+        signals = self._common | {
+            "keywords": _listed(stats),
+            "related words": _related_words(stats),
+            "pool": _standardised(space, np.maximum(_pooled_odds(stats), 0) * unlisted, stats.hit),
+            "topic": _topic(space, stats.weak_labels),
+            "rival categories": self._rivals(stats) * unlisted,
+        }
+        blend = np.array([1 - self.overlap, self.overlap])
+        return [
+            Signal(signals[name].astype(np.float32), blend @ means, PRIOR_STDS.get(name, 1.0))
+            for name, means in PRIOR_MEANS.items()
+        ]
 
     @cached_property
-    def neighbours(self) -> np.ndarray:
-        """The signal for stems whose word vectors are close to those of the keywords."""
-        space, nearness = self.space, np.zeros(len(self.space))
-        centre = (self.keyword_share * np.sqrt(space.doc_freq))[space.common] @ space.vectors
-        nearness[space.common] = np.maximum(space.vectors @ centre / (np.linalg.norm(centre) + 1e-9), 0) ** 3
-        return _standardised(space, nearness * (1 - self.keyword_share), self.hit)
+    def _common(self) -> dict[str, np.ndarray]:
+        """Where categories overlap, a message that reads like any request may belong to each of them."""
+        space, length = self.space, np.ones(len(self.space))
+        counts, unlisted = np.zeros(len(space.sample)), np.ones(len(space))
+        for each in self.stats:
+            counts += each.hit
+            np.minimum(unlisted, 1 - each.keyword_share, out=unlisted)
+        other_words = (space.design @ sparse.diags(unlisted)).tocsr()
+        any_category = word_weights(space, other_words, counts > 0) * unlisted
+        return {
+            "any category": _standardised(space, any_category, counts),
+            "several categories": _topic(space, counts**2),
+            "length": length / max((space.design @ length).std(), 1),
+        }
+
+    @cached_property
+    def _subjects(self) -> np.ndarray:
+        """[categories, stems]: each category's keywords and their related words."""
+        subjects = np.zeros((len(self.stats), len(self.space)), np.float32)
+        for row, each in zip(subjects, self.stats, strict=True):
+            weights = _related_words(each) + RIVAL_KEYWORD_WEIGHT * _listed(each)
+            row[:] = _standardised(self.space, weights, each.weak_labels)
+        return subjects
+
+    def _rivals(self, stats: KeywordStats) -> np.ndarray:
+        """The words of other categories count against this one, as far as its messages avoid them."""
+        labels = stats.weak_labels
+        by_chance = self._labels @ np.full(len(labels), labels.mean())
+        # A pair with few meetings is taken to be like the other pairs.
+        lift = (self._labels @ labels + PRIOR_MEETINGS * self._lift) / (by_chance + PRIOR_MEETINGS)
+        rivalry = np.clip(2 * (1 - lift), 0, 1) * [each is not stats for each in self.stats]
+        if not rivalry.any():
+            return np.zeros(len(self.space))
+        return -rivalry.astype(np.float32) @ self._subjects / np.sqrt(max(len(self.stats) - 1, 1))
 
 
-def pooled_odds(space: WordSpace, rows: np.ndarray, keywords: Sequence[int] | np.ndarray = ()) -> np.ndarray:
-    """Each stem's log-odds for some rows of the sample, smoothed towards the frequencies in all of it."""
+def _listed(stats: KeywordStats) -> np.ndarray:
+    return stats.keyword_share + LOOK_ALIKE_WEIGHT * stats.look_alikes
+
+
+def _pooled_odds(stats: KeywordStats) -> np.ndarray:
+    """Each stem's log-odds in pooled multinomials, for which the keyword hits serve as labels."""
+    space = stats.space
     frequencies = frequencies_of(space.doc_freq)
-    learned = learned_member(space.present, rows, BACKGROUND_WORDS * frequencies)
-    pool = EXPERT_SHARE * expert_member(keywords, frequencies) + (1 - EXPERT_SHARE) * learned
+    learned = learned_member(space.present, stats.hit, BACKGROUND_WORDS * frequencies)
+    pool = EXPERT_SHARE * expert_member(stats.stems, frequencies) + (1 - EXPERT_SHARE) * learned
     return np.where(space.doc_freq > 0, log_odds(pool), 0)
 
 
-def common_signals(space: WordSpace, stats: list[KeywordStats], share: np.ndarray) -> dict[str, np.ndarray]:
-    """Signals for all categories, since a message that hits any category is often a real request.
-
-    `share` is each stem's highest `keyword_share` in any category.
-    """
-    counts = sum((each.hit for each in stats), np.zeros(len(space.sample)))
-    some, several, overlap = counts > 0, counts > 1, _category_overlap(stats, counts)
-    length, neighbours = np.ones(len(space)), sum((each.neighbours for each in stats), np.zeros(len(space)))
-    cooccurrence = word_weights(space, space.design, some) * (1 - share)
-    return {
-        "length": length / max((space.design @ length).std(), 1),
-        "several categories": _standardised(space, pooled_odds(space, several) * (1 - share), several),
-        "shared co-occurrence": overlap * _standardised(space, cooccurrence, some),
-        "shared neighbours": overlap * _standardised(space, neighbours, some),
-    }
+def _mean_difference(space: WordSpace, labels: np.ndarray) -> np.ndarray:
+    """How the mean of the labelled messages differs from that of all messages (Rocchio's direction)."""
+    return space.design.T @ (labels - labels.mean()) / max(labels.sum(), 1e-6)
 
 
-def _category_overlap(stats: list[KeywordStats], counts: np.ndarray) -> float:
-    """1 if categories share messages twice as often as by chance, and 0 if no more than by chance."""
-    sizes = np.array([each.hit.sum() for each in stats], dtype=float)
-    pairs, by_chance = counts @ (counts - 1), (sizes.sum() ** 2 - sizes @ sizes) / len(counts)
-    return float(np.clip((pairs + 15) / (by_chance + 10) - 1, 0, 1))
+def _related_words(stats: KeywordStats) -> np.ndarray:
+    """Words that occur with the keywords. Each shares its weight with words that are spelt like it."""
+    space = stats.space
+    direction = _mean_difference(space, stats.weak_labels)
+    weights = (STEM_SCALE * space.idf) ** 2 * direction + space.subwords @ (space.subwords.T @ direction)
+    return _standardised(space, weights * (1 - stats.keyword_share), stats.weak_labels)
 
 
-def keyword_signals(stats: KeywordStats, common: dict[str, np.ndarray], most_noes: int) -> list[Signal]:
-    """`most_noes` limits the messages without a hit that a regression reads."""
-    direct, indirect = {"keywords": stats.keyword_share, **_spelling_signals(stats)}, dict(common)
-    if stats.hit.any():
-        indirect |= _cooccurrence_signals(stats, most_noes)
-        typical = stats.space.design @ (common["several categories"] + stats.neighbours / 2)
-        direct["reliability"] = _reliability(stats, typical)
-    return [
-        Signal(weights.astype(np.float32), PRIOR_MEANS[name], prior_std)
-        for signals, prior_std in ((direct, 6.0), (indirect, 1.0))
-        for name, weights in signals.items()
-    ]
+def _topic(space: WordSpace, labels: np.ndarray) -> np.ndarray:
+    return _standardised(space, space.topics @ (_mean_difference(space, labels) @ space.topics), labels)
 
 
-def _standardised(space: WordSpace, weights: np.ndarray, rows: np.ndarray) -> np.ndarray:
+def _standardised(space: WordSpace, weights: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Scale weights so that the messages' scores have a standard deviation of 1.
 
-    The weights were learnt from `rows` against the rest, so they shrink if either side is small. The lower
-    limit keeps them finite when all messages are alike.
+    The weights were learnt from the labelled messages against the rest, so they shrink if either side is
+    small. The lower limit keeps them finite when all messages are alike.
     """
-    fewer = min(rows.sum(), (~rows).sum())
+    labelled = np.minimum(labels, 1).sum()
+    fewer = min(labelled, len(labels) - labelled)
     std = max((space.design @ weights).std(), 0.02 * np.abs(weights).max(), 1e-6)
     return weights / std * fewer / (fewer + HITS_FOR_HALF_WEIGHT)
-
-
-def _cooccurrence_signals(stats: KeywordStats, most_noes: int) -> dict[str, np.ndarray]:
-    """Four measures of which words occur with the keywords. Each hit serves as a weak positive label."""
-    space, unlisted = stats.space, 1 - stats.keyword_share
-    mean_difference = space.design.T @ (stats.hit / stats.hit.sum() - 1 / len(stats.hit))
-    hits, others = np.flatnonzero(stats.hit), np.flatnonzero(~stats.hit)
-    rows, answers, weights = labels_from(hits, hits[:0], others, stats.hit, most_noes)
-    signals = {
-        "topic": space.topics @ (mean_difference @ space.topics),
-        "pool": np.maximum(pooled_odds(space, stats.hit, stats.stems), 0) * unlisted,
-        "co-occurrence": word_weights(space, space.design[rows], answers, weights) * unlisted,
-    }
-    scaled = {name: _standardised(space, weights, stats.hit) for name, weights in signals.items()}
-    return {"neighbours": stats.neighbours} | scaled
-
-
-def _spelling_signals(stats: KeywordStats) -> dict[str, np.ndarray]:
-    """Stems that look like a keyword, and are rare enough beside it to be a form or a misspelling of it."""
-    space = stats.space
-    written = [keyword.words for keyword in stats.matcher.keywords if keyword.strength != "exclusion"]
-    single_words = {words[0] for words in written if len(words) == 1}
-    spellings = sorted(single_words | {space.stems[at] for at in stats.stems})
-    similarity = np.zeros(len(space), dtype=np.uint8)
-    for first in range(0, len(spellings), SPELLINGS_AT_ONCE):
-        some = spellings[first : first + SPELLINGS_AT_ONCE]
-        rows = process.cdist(some, space.stems, scorer=fuzz.ratio, score_cutoff=70, dtype=np.uint8)
-        np.maximum(similarity, rows.max(axis=0), out=similarity)
-    overlap = np.zeros(len(space))
-    pairs = space.char_ngrams @ space.char_ngrams[stats.stems].T
-    np.maximum.at(overlap, pairs.tocoo().row, pairs.data)
-    plausible = (1 - stats.keyword_share) / np.maximum(1, space.doc_freq / (0.05 * stats.hit.sum() + 2))
-    return {
-        "n-gram overlap": plausible * overlap**2 * (overlap > 0.3),
-        "near spelling": plausible * np.clip((similarity - 70.0) / 20, 0, 1),
-    }
-
-
-def _reliability(stats: KeywordStats, typical: np.ndarray) -> np.ndarray:
-    """Lower the weight of a keyword whose messages are less `typical` than others, or else raise it."""
-    counts = stats.hits.getnnz(axis=0)
-    advantage = stats.hits.T @ (typical - typical[stats.hit].mean()) / (counts + 5)
-    advantage -= advantage @ counts / counts.sum()
-    return stats.keyword_given_stem.T @ advantage / np.maximum(stats.keyword_given_stem.getnnz(axis=0), 1)

@@ -15,8 +15,7 @@ SAMPLE_MESSAGES = 16_000
 SAMPLE_WORDS = 400_000  # Long messages make for a smaller sample.
 LARGEST_KEPT_DESIGN = 2 * SAMPLE_MESSAGES
 TYPICAL_WORDS = 14  # The idf is scaled as if a message had this many words, in any language.
-IDF_POWER = 0.75
-STEM_SCALE = 0.5  # The scale of a stem's own feature, relative to its character n-grams.
+STEM_SCALE = 0.7  # The scale of a stem's own feature, relative to its character n-grams.
 NGRAM_SIZES = (3, 4, 5)
 TOPICS = 20
 VECTOR_SIZE = 50
@@ -88,7 +87,7 @@ class WordSpace:
 
     @cached_property
     def idf(self) -> np.ndarray:
-        idf = (np.log((len(self.sample) + 1) / (self.doc_freq + 1)) + 1) ** IDF_POWER
+        idf = np.log((len(self.sample) + 1) / (self.doc_freq + 1)) + 1
         return idf * np.sqrt(TYPICAL_WORDS * len(self.sample) / (self.doc_freq @ idf**2))
 
     @cached_property
