@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 from scipy.special import expit
 
-from benchmarks.ranking import NO_ROWS, haiti
+from benchmarks.ranking import NO_ROWS, trial_of
 from ranking import sampling
 from ranking.counting import LEFT_OUT, NO, UNREAD, YES, Round, Survey
 from ranking.proportions import estimate_missed
@@ -34,7 +34,7 @@ class Archive:
     """Arrays are [messages, categories]."""
 
     def __init__(self, folder, language):
-        self.study = study = haiti(folder, language).study
+        self.study = study = trial_of(folder, language).study
         self.truth = np.column_stack(list(study.truth.values()))
         self.matches = np.column_stack([study.matches(name) for name in study.truth])
         self.days = days_of(folder, language)
