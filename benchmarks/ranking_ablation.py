@@ -41,8 +41,7 @@ def ablations():
     for name in signals.PRIOR_MEANS:
         others = {other: means for other, means in signals.PRIOR_MEANS.items() if other != name}
         yield name, patch.object(signals, "PRIOR_MEANS", others)
-    yield "look-alikes", patch.object(fitting.KeywordStats, "look_alikes", 0)
-    yield "word vectors", patch.object(learning, "VECTOR_SCALE", 0)
+    yield "look-alikes", patch.object(fitting.KeywordStats, "look_alikes", np.zeros(1, np.float32))
     yield "accepted words", patch.dict(learning.PRIOR_STD, {"accepted words": 0})
     yield "other categories' labels", patch.object(fitting, "fit_shared_signal", return_value=None)
 

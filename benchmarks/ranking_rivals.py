@@ -40,7 +40,7 @@ def keywords_first(trial, features, models):
 
 
 def asreview_readings(study):
-    """ASReview's default model, with our batches. Its first batch is of keyword matches, as far as they go."""
+    """ASReview's default model, with our batches. The first batch has keyword matches first."""
     import pandas as pd
     from asreview import ActiveLearningCycle
     from asreview.models.models import get_ai_config
@@ -84,17 +84,11 @@ def main():
             models = [LogisticRegression(C=c, max_iter=1000) for c in (1, 3, 10)]
             on_vectors = keywords_first(trial, Encoder(options.encoder, threads=2).embed(texts), models)
         ours = [trial.precision(DEFAULT, rows) for rows in (NO_ROWS, trial.train)]
-        results[language] = [
-            *ours,
-            svm,
-            on_vectors,
-            our_readings(trial.study),
-            asreview_readings(trial.study),
-        ]
+        readings = our_readings(trial.study), asreview_readings(trial.study)
+        results[language] = [*ours, svm, on_vectors, *readings]
         show_row(language, results[language])
-    show_row(
-        "news: means, and total readings", np.sum([results[each] for each in NEWS], 0) / [4, 4, 4, 4, 1, 1]
-    )
+    news = np.array([results[language] for language in NEWS])
+    show_row("news: means, and total readings", [*news[:, :4].mean(axis=0), *news[:, 4:].sum(axis=0)])
 
 
 def show_row(label, figures):

@@ -12,21 +12,21 @@ from ranking.labels import Labels
 from ranking.model import PRIOR_ODDS, WordModel
 from ranking.regression import fit_stems, word_weights
 from ranking.signals import BACKGROUND_WORDS, KeywordSignals, Signal
-from ranking.space import MIN_DOC_FREQ, STEM_SCALE, WordSpace
+from ranking.space import STEM_SCALE, WordSpace
 
 PRIOR_STD = {  # A larger standard deviation lets the labels move that part of the model further.
     "bias": 1.5,
-    "keywords": 4.0,
+    "keywords": 3.0,
     "accepted words": 1.3,
-    "signals": 0.12,
+    "signals": 0.1,
 }
 # That of any word, where messages have one subject and where they list many needs. In the first, every word
 # says something of the subject. In the second, most words say nothing of a given category.
-WORD_PRIOR_STD = (2.5, 0.95)
-VECTOR_SCALE = 0.35
+WORD_PRIOR_STD = (2.8, 0.9)
 SHARED_PRIOR_MEAN, SHARED_PRIOR_STD, SHARED_FOLDS = 0.25, 5.0, 3
 PSEUDO_LABELS, PSEUDO_LABEL_WEIGHT = 300, 0.05
 MAX_LABELS_PER_CLASS = 20_000
+FEWEST_MESSAGES_TO_SUGGEST = 3
 
 
 @dataclass(frozen=True)
@@ -107,11 +107,8 @@ class Learner:
 
         one_hot = np.eye(2)[group]
         signal_std = PRIOR_STD["signals"] * self.prior_std
-        vectors = VECTOR_SCALE * self.word_std * space.idf[space.common, None] * space.vectors
-        by_vector = design[:, space.common] @ vectors
         groups = (1, one_hot[:, :1], one_hot[:, 1:])  # A coefficient moves in both groups, and in each.
         blocks = [PRIOR_STD["bias"] * one_hot, *(signal_std * values * in_group for in_group in groups)]
-        blocks.append(by_vector - by_vector.mean(axis=0))
         weights, dense_coef = fit_stems(
             design,
             np.concatenate([answers, expit(offset[len(rows) :])]),
@@ -122,10 +119,9 @@ class Learner:
             sample_weight=np.concatenate([sample_weight, np.full(len(pseudo_rows), PSEUDO_LABEL_WEIGHT)]),
         )
         cuts = np.cumsum([block.shape[1] for block in blocks[:-1]])
-        bias, both, unmatched, matched, vector_coef = np.split(dense_coef, cuts)
-        weights[space.common] += vectors @ vector_coef
+        bias, both, unmatched, matched = np.split(dense_coef, cuts)
         coef_change = signal_std * (both + np.array([unmatched, matched]))
-        return weights, coef_change, PRIOR_STD["bias"] * bias - by_vector.mean(axis=0) @ vector_coef
+        return weights, coef_change, PRIOR_STD["bias"] * bias
 
     def _stem_prior_std(self, accepted: sparse.csr_matrix) -> np.ndarray:
         """The prior of each stem's own weight is widest for keywords and words of accepted messages."""
@@ -144,7 +140,8 @@ class Learner:
         base_rate, doc_freq = probabilities.mean(), space.doc_freq
         lift = (space.present.T @ probabilities + 5 * base_rate) / (doc_freq + 5) / base_rate
         excess = np.maximum(weights[0] - np.median(weights[0]), 0)
-        by_stem = excess * np.log(np.maximum(lift, 1)) * np.log1p(doc_freq) * (doc_freq >= MIN_DOC_FREQ)
+        is_used = doc_freq >= FEWEST_MESSAGES_TO_SUGGEST
+        by_stem = excess * np.log(np.maximum(lift, 1)) * np.log1p(doc_freq) * is_used
         relevance = np.zeros(len(space.stem_of_word))
         relevance[space.usual_forms] = by_stem * ~space.is_filler
         return relevance

@@ -16,8 +16,8 @@ from ranking.space import STEM_SCALE, WordSpace
 # The first pair is for lines whose messages have one subject, and the second for those that list many needs.
 PRIOR_MEANS = {
     "keywords": ((4.0, 1.0), (5.0, 1.0)),
-    "related words": ((0.6, 0.0), (0.15, 0.0)),
-    "pool": ((0.15, 0.0), (0.2, 0.0)),
+    "related words": ((0.6, 0.0), (0.1, 0.0)),
+    "pool": ((0.25, 0.0), (0.2, 0.0)),
     "topic": ((0.0, 0.42), (0.0, 0.42)),
     "rival categories": ((0.45, 0.3), (0.45, 0.3)),
     "any category": ((0.0, 0.0), (0.55, 0.0)),
@@ -25,7 +25,7 @@ PRIOR_MEANS = {
     "length": ((0.0, 0.0), (0.35, 0.0)),
 }
 PRIOR_STDS = {"keywords": 6.0}  # The other signals are standardised, and have 1.
-LOOK_ALIKE_WEIGHT = 1.5
+LOOK_ALIKE_WEIGHT = 1.25
 RIVAL_KEYWORD_WEIGHT = 8
 BACKGROUND_WORDS = 2000
 EXPERT_SHARE = 0.1

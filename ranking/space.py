@@ -15,17 +15,13 @@ SAMPLE_MESSAGES = 16_000
 SAMPLE_WORDS = 400_000  # Long messages make for a smaller sample.
 LARGEST_KEPT_DESIGN = 2 * SAMPLE_MESSAGES
 TYPICAL_WORDS = 14  # The idf is scaled as if a message had this many words, in any language.
-STEM_SCALE = 0.7  # The scale of a stem's own feature, relative to its character n-grams.
-NGRAM_SIZES = (3, 4, 5)
+STEM_SCALE = 0.8  # The scale of a stem's own feature, relative to its character n-grams.
+NGRAM_SIZES = (4, 5)
 TOPICS = 20
-VECTOR_SIZE = 50
-VECTOR_STEMS = 3000
-CONTEXT_STEMS = 1000
-MIN_DOC_FREQ = 3
 
 
 class WordSpace:
-    """Describes each stem by its idf, its character n-grams and the words that occur with it.
+    """Describes each stem by its idf, its character n-grams and the topics of its messages.
 
     The figures come from a sample of messages; `doc_freq` counts those that have each stem. All arrays are
     indexed by stem, so a linear model over them reduces to one weight for each word.
@@ -126,31 +122,6 @@ class WordSpace:
         topics = self.subwords @ (subwords.T @ by_stem)
         topics[seen] += own**2 * by_stem
         return topics.astype(np.float32)
-
-    @cached_property
-    def common(self) -> np.ndarray:
-        """The stems that are used often enough to have a vector, commonest first."""
-        commonest = np.argsort(-self.doc_freq, kind="stable")[:VECTOR_STEMS]
-        return commonest[self.doc_freq[commonest] >= MIN_DOC_FREQ]
-
-    @cached_property
-    def vectors(self) -> np.ndarray:
-        """[common stems, size]: unit word vectors. Stems that occur with the same words are close."""
-        if len(self.common) <= VECTOR_SIZE:
-            return np.zeros((len(self.common), 0))
-        present, doc_freq = self.present[:, self.common].astype(np.float32), self.doc_freq[self.common]
-        cooccurrences = (present.T @ present[:, :CONTEXT_STEMS]).toarray()
-        np.fill_diagonal(cooccurrences, 0)
-        pmi = cooccurrences * (len(self.sample) / doc_freq).astype(np.float32)[:, None]
-        pmi /= doc_freq[:CONTEXT_STEMS]
-        # This is positive pointwise mutual information, reduced for pairs seen only once or twice.
-        np.log(np.maximum(pmi, 1, out=pmi), out=pmi)
-        pmi *= np.divide(cooccurrences, cooccurrences + 2, out=cooccurrences)
-        variances, directions = _top_eigenvectors(
-            lambda block: pmi @ (pmi.T @ block.astype(np.float32)), len(doc_freq), VECTOR_SIZE
-        )
-        vectors = directions * variances**0.25 * pmi.any(axis=1)[:, None]
-        return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)
 
 
 def _top_eigenvectors(
