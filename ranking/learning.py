@@ -22,7 +22,7 @@ PRIOR_STD = {  # A larger standard deviation lets the labels move that part of t
 }
 # That of any word, where messages have one subject and where they list many needs. In the first, every word
 # says something of the subject. In the second, most words say nothing of a given category.
-WORD_PRIOR_STD = (2.8, 0.9)
+WORD_PRIOR_STD = (3.8, 0.8)
 SHARED_PRIOR_MEAN, SHARED_PRIOR_STD, SHARED_FOLDS = 0.25, 5.0, 3
 PSEUDO_LABELS, PSEUDO_LABEL_WEIGHT = 300, 0.05
 MAX_LABELS_PER_CLASS = 20_000

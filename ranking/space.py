@@ -15,8 +15,9 @@ SAMPLE_MESSAGES = 16_000
 SAMPLE_WORDS = 400_000  # Long messages make for a smaller sample.
 LARGEST_KEPT_DESIGN = 2 * SAMPLE_MESSAGES
 TYPICAL_WORDS = 14  # The idf is scaled as if a message had this many words, in any language.
-STEM_SCALE = 0.8  # The scale of a stem's own feature, relative to its character n-grams.
-NGRAM_SIZES = (4, 5)
+STEM_SCALE, SUBWORD_SCALE = 0.8, 0.7  # The weight of a stem's own feature, and that of its character n-grams.
+LONGEST_SUBWORDS = 50  # About a rare word of twenty letters. A longer one, such as a link, counts no more.
+NGRAM_SIZES = (3, 4, 5)
 TOPICS = 20
 
 
@@ -83,29 +84,43 @@ class WordSpace:
 
     @cached_property
     def idf(self) -> np.ndarray:
-        idf = np.log((len(self.sample) + 1) / (self.doc_freq + 1)) + 1
-        return idf * np.sqrt(TYPICAL_WORDS * len(self.sample) / (self.doc_freq @ idf**2))
+        idf = self._idf_of(self.doc_freq)
+        return idf * self._scale_for(idf)
 
     @cached_property
     def char_ngrams(self) -> sparse.csr_matrix:
-        """[stems, n-grams], in rows of length 1 or less. They let a misspelling share a word's weight."""
+        """[stems, n-grams], in rows of length 1 or less. They show which stems look alike."""
         owners, hashes = _hashed_ngrams(self.stems)
-        ngrams, stem_counts = np.unique(hashes[self.doc_freq[owners] > 0], return_counts=True)
-        ngrams, stem_counts = ngrams[stem_counts > 1], stem_counts[stem_counts > 1]
+        uses = self.doc_freq[owners]
+        ngrams, places, stem_counts = np.unique(hashes[uses > 0], return_inverse=True, return_counts=True)
+        is_repeated = np.bincount(places, uses[uses > 0], len(ngrams)) > 1
+        ngrams, stem_counts = ngrams[is_repeated], stem_counts[is_repeated]
         if not len(ngrams):
             return sparse.csr_matrix((len(self), 1))
         columns = np.searchsorted(ngrams, hashes).clip(max=len(ngrams) - 1).astype(np.int32)
         shared = ngrams[columns] == hashes
         weights = np.log(np.count_nonzero(self.doc_freq) / np.where(shared, stem_counts[columns], 1)) + 1
-        # An n-gram of only one stem gets no column but adds to the length, so one shared n-gram is weak.
+        # An n-gram that is used only once gets no column but adds to the length, so one shared n-gram is weak.
         weights /= np.sqrt(np.bincount(owners, weights**2))[owners]
         cells = (weights[shared], (owners[shared], columns[shared]))
         return sparse.csr_matrix(cells, shape=(len(self), len(ngrams)))
 
     @cached_property
     def subwords(self) -> sparse.csr_matrix:
-        """The character n-grams as features, scaled by the idf of their stem."""
-        return sparse.diags(self.idf) @ self.char_ngrams
+        """The character n-grams as features. Each has its own idf, so a root counts alike in any word."""
+        has = self.char_ngrams.sign()
+        features = has @ sparse.diags(self._idf_of(np.minimum(self.doc_freq @ has, len(self.sample))))
+        lengths = np.sqrt(features.power(2) @ np.ones(has.shape[1]))
+        features = sparse.diags(LONGEST_SUBWORDS / np.maximum(lengths, LONGEST_SUBWORDS)) @ features
+        return (SUBWORD_SCALE * self._scale_for(np.minimum(lengths, LONGEST_SUBWORDS)) * features).tocsr()
+
+    def _idf_of(self, doc_freq: np.ndarray) -> np.ndarray:
+        return np.log((len(self.sample) + 1) / (doc_freq + 1)) + 1
+
+    def _scale_for(self, lengths: np.ndarray) -> float:
+        """The factor that gives a typical message the same weight in any language."""
+        typical = self.doc_freq @ lengths**2 / len(self.sample)
+        return float(np.sqrt(TYPICAL_WORDS / max(typical, 1)))
 
     @cached_property
     def topics(self) -> np.ndarray:
