@@ -100,7 +100,7 @@ class WordSpace:
         columns = np.searchsorted(ngrams, hashes).clip(max=len(ngrams) - 1).astype(np.int32)
         shared = ngrams[columns] == hashes
         weights = np.log(np.count_nonzero(self.doc_freq) / np.where(shared, stem_counts[columns], 1)) + 1
-        # An n-gram that is used only once gets no column but adds to the length, so one shared n-gram is weak.
+        # An n-gram that is used once gets no column but adds to the length, so one shared n-gram is weak.
         weights /= np.sqrt(np.bincount(owners, weights**2))[owners]
         cells = (weights[shared], (owners[shared], columns[shared]))
         return sparse.csr_matrix(cells, shape=(len(self), len(ngrams)))
