@@ -43,4 +43,6 @@ def shipped_version() -> str:
 def part_finder() -> CueFinder:
     """Finds the parts of a report, such as a partner, a blow or a demand. All languages share the groups."""
     files = [_FOLDER / f"{language}.txt" for language in SCREEN_LANGUAGES]
-    return CueFinder(cues_in(files), list(read_cue_file(files[0])), without_article)
+    # These lists spell out their own forms. With a grammar's too, the screen holds fewer reports.
+    as_written = [(cue.group, cue.text) for cue in cues_in(files)]
+    return CueFinder(as_written, list(read_cue_file(files[0])), without_article)

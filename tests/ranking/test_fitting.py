@@ -10,8 +10,10 @@ from lexicons.stems import Stemmer
 from ranking import learning, space
 from ranking.evaluation import BAYES, DEFAULT, KEYWORDS, SVM, Study
 from ranking.fitting import CategoryFitter, read_for_ranking
+from ranking.keyword_stats import KeywordStats
 from ranking.metrics import quality_of, read_to_goal
 from ranking.model import METHODS, keyword_first
+from ranking.signals import PRIOR_MEANS, KeywordSignals
 
 SUBJECTS = {
     "water": ["water", "borehole", "pump", "thirsty", "jerrycan", "tap"],
@@ -75,6 +77,42 @@ def test_verdicts_that_are_all_yes_do_not_make_everything_belong(keywords):
 def test_a_misspelt_keyword_outranks_an_unrelated_word():
     scores = scores_of(fitter_for([*TEXTS, "we need watter", "we need pencil"]))
     assert scores[-2] > scores[-1] + 0.5
+
+
+def test_a_misspelt_keyword_teaches_the_words_beside_it():
+    texts = [*TEXTS, "watter gallon", "waterr gallon", "wwater gallon", "gallon", "radio barrel", "barrel"]
+    scores = scores_of(fitter_for(texts))
+    assert scores[texts.index("gallon")] > scores[texts.index("barrel")]
+
+
+def rival_weight(keywords, word):
+    """The weight that the other categories give a word in Water's prior."""
+    fitter = fitter_for(TEXTS, keywords)
+    stats = [KeywordStats(fitter.space, fitter.matcher(name)) for name in keywords]
+    signals = dict(zip(PRIOR_MEANS, KeywordSignals(fitter.space, stats).of(stats[0]), strict=True))
+    return signals["rival categories"].weights[fitter.space.stems.index(word)]
+
+
+def test_the_words_of_a_category_that_never_meets_this_one_count_against_it():
+    wide = {
+        "water": [*map(Keyword, SUBJECTS["water"][:3])],
+        "health": [*map(Keyword, SUBJECTS["health"][:3])],
+    }
+    assert rival_weight(wide, "fever") < 0
+
+
+def test_a_category_inside_another_is_no_rival():
+    assert (
+        rival_weight({"water": [Keyword("water"), Keyword("pump")], "pumps": [Keyword("pump")]}, "tap") == 0
+    )
+
+
+def test_a_long_link_weighs_no_more_than_a_long_word():
+    link = "".join(np.random.default_rng(0).choice(list("abcdefgh"), 60))
+    words = fitter_for([*TEXTS, link, link, link[:30], link[:30]]).space
+    lengths = dict(zip(words.stems, np.sqrt(words.subwords.power(2).sum(axis=1)).A1, strict=True))
+    longest, shorter = sorted(words.stems, key=len)[:-3:-1]
+    assert lengths[longest] == pytest.approx(lengths[shorter])
 
 
 def test_a_hint_raises_a_message_without_making_it_a_match():
