@@ -47,7 +47,8 @@ COUNTRY = _read("TRIAGE_COUNTRY", "", r"([A-Za-z]{2})?", "a two-letter country c
 TIME_ZONE = _time_zone()
 METRICS_TOKEN = _read("TRIAGE_METRICS_TOKEN", "", r"([!-~]{20,})?", "at least 20 characters long")
 BACKUP_PASSPHRASE = os.environ.get("TRIAGE_BACKUP_PASSPHRASE")
-WEB_PROCESSES = int(_read("TRIAGE_WEB_PROCESSES", "1", r"[1-9]\d?", "a number from 1 to 99"))
+# It is 0 if the machine is to decide.
+WEB_PROCESSES = int(_read("TRIAGE_WEB_PROCESSES", "", r"([1-9]\d?)?", "a number from 1 to 99") or 0)
 
 
 def given_key() -> str:

@@ -1,10 +1,8 @@
-import gc
 import os
 from collections.abc import Iterable
 from typing import Any
 
 from django.core.wsgi import get_wsgi_application
-from django.urls import get_resolver
 
 from triage.core.startup import join_database, tune_interpreter
 
@@ -12,9 +10,13 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "triage.settings")
 tune_interpreter()
 join_database()
 handler = get_wsgi_application()
-get_resolver().reverse_dict  # noqa: B018 - loads every view now, not during someone's first request
-# What is loaded by now stays, so the collector need not stop every request to look through it.
-gc.freeze()
+
+# These need Django's models.
+from triage.core.warming import load_code, start_warming  # noqa: E402
+from triage.desk.inbox.warming import warm_inbox  # noqa: E402
+
+load_code()
+start_warming(warm_inbox)
 
 
 def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
