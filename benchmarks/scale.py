@@ -1,7 +1,9 @@
 """A busy day on a large installation: python -m benchmarks.scale DATA [--messages N] [--scaled]
 
-Twenty analysts each open a queue, search or filter, then read and decide ten messages at four seconds
-each. An expert previews and saves keywords without a pause, and a gateway posts 50 messages a second.
+Twenty analysts each search, filter, and open a queue, then read and decide ten messages at four seconds
+each. Half work one category each, and half work All. Their tabs make every request that a browser would.
+An expert previews and saves keywords without a pause, and a gateway posts 50 messages a second.
+Half of the senders have a sex and an age.
 """
 
 import argparse
@@ -12,17 +14,19 @@ import threading
 import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from html import unescape
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import httpx
 import numpy as np
 
-from benchmarks.large_installation import installation, log_in, message_ids, scratch_folder, varied_messages
+from benchmarks.inbox_tab import Tab
+from benchmarks.large_installation import PLACES, installation, log_in, scratch_folder, varied_messages
 from tests.support.harness import wait_until
 
 ANALYSTS = 20
 READING_SECONDS = 4
+GLANCE_SECONDS = 1
 POSTS_A_SECOND = 50
 POSTERS = 5
 PROCESS_FACTS = ["cmdline", "memory_full_info", "cpu_times"]
@@ -39,6 +43,42 @@ WORDS = [
     "hospitl",
     "tent delmas",
 ]
+GIVE_FIELDS = """
+from itertools import islice
+from django.db import transaction
+from ingest.intake import Extras
+from ingest.models import Message
+from triage.fields.models import Value
+from triage.fields.storing import store_extras
+
+stored = [] if Value.objects.exists() else list(Message.objects.values_list("pk", "sender", "received_at"))
+extras = (
+    Extras(pk, True, at, {"sex": "FM"[sender % 3 % 2], "age": str(10 + sender % 61)}, "", "")
+    for pk, sender, at in stored
+    if sender and sender % 2
+)
+while batch := list(islice(extras, 10_000)):
+    with transaction.atomic():
+        store_extras(batch)
+"""
+
+
+def filters_for(place_ids):
+    """Each kind of filter, with a function that draws one."""
+
+    def dates(chance):
+        until = datetime.now(UTC).date() - timedelta(days=chance.randrange(60))
+        return {"since": until - timedelta(days=30), "until": until}
+
+    return [
+        ("place", lambda chance: {"place": chance.choice(place_ids)}),
+        ("field", lambda chance: {"field": chance.choice(["sex:F", "sex:F,age:12-17", "age:"])}),
+        ("language", lambda chance: {"language": "en"}),
+        ("dates", dates),
+        ("status", lambda chance: {"state": chance.choice(["to_do", "resolved", "accepted", "rejected"])}),
+        ("gateway", lambda chance: {"gateway": 1}),
+        ("owner", lambda chance: {"assignee": "nobody"}),
+    ]
 
 
 class Day:
@@ -49,39 +89,34 @@ class Day:
     def timed(self, name, request, *arguments, **options):
         started = time.perf_counter()
         answer = request(*arguments, **options)
-        self.timings[name].append(time.perf_counter() - started)
+        for label in {name, name.partition("/")[0]}:
+            self.timings[label].append(time.perf_counter() - started)
         # A colleague may have decided, claimed or restricted the message first.
         return answer if answer.status_code in (404, 409) else answer.raise_for_status()
 
     def analyst(self, client, slug, seed):
-        chance = random.Random(seed)
+        chance, tab = random.Random(seed), Tab(client, self.timed, self.done)
+        name, queue = ("inbox", {"category": slug}) if seed % 2 else ("All", {"lane": "all"})
+        filters = itertools.islice(itertools.cycle(self.filters), seed // 2, None)
         self.done.wait(chance.uniform(0, 10 * READING_SECONDS))
         while not self.done.is_set():
-            word = chance.choice(WORDS)
-            self.timed("search", client.get, "/inbox/", params={"q": word})
-            chosen = chance.choice(
-                [{"place": chance.randrange(1, 140)}, {"gateway": 1}, {"assignee": "nobody"}]
-            )
-            self.timed(
-                "inbox page, filtered",
-                client.get,
-                "/inbox/",
-                params={"category": slug, "since": "", **chosen},
-            )
-            self.timed("inbox page, all time", client.get, "/inbox/", params={"category": slug, "since": ""})
-            page = self.timed("inbox page, as it opens", client.get, "/inbox/", params={"category": slug})
-            if cursor := re.search(r'data-cursor="(.*?)"', page.text):
-                more = unescape(re.findall(r'data-more="(.*?)"', page.text)[0])
-                self.timed("next 60 rows", client.get, f"{more}&cursor={cursor[1]}")
-            for index, pk in enumerate(message_ids(page.text)[:10]):
-                if index % 3 == 0:
-                    self.timed("side bar counts", client.get, "/inbox/shelves/", params={"category": slug})
-                self.timed("claim", client.post, f"/api/v1/messages/{pk}/claim/")
-                self.timed("message panel", client.get, f"/messages/{pk}/context/")
-                if self.done.wait(chance.uniform(0.5, 1.5) * READING_SECONDS):
-                    return
-                body = {"action": chance.choice(["yes", "no"]), "category": slug, "messages": [pk]}
-                self.timed("verdict", client.post, "/api/v1/decisions/", json=body)
+            kind, chosen = next(filters)
+            for label, query in [
+                ("search", {"q": chance.choice(WORDS)}),
+                (f"{name} page, filtered/{kind}", queue | {"since": ""} | chosen(chance)),
+                (f"{name} page, all time", queue | {"since": ""}),
+            ]:
+                tab.load(label, **query)
+                tab.read(GLANCE_SECONDS)
+            tab.load(f"{name} page, as it opens", **queue)
+            for _ in range(10):
+                if not (tab.read(chance.uniform(0.5, 1.5) * READING_SECONDS) and tab.row):
+                    break
+                if name == "All":
+                    agreed = [each for each in tab.row.ticked if chance.random() < 2 / 3]
+                    tab.decide("reading in All", action="code", categories=agreed, suggested=tab.row.ticked)
+                else:
+                    tab.decide("verdict", action=chance.choice(["yes", "no"]), category=slug)
 
     def expert(self, client):
         url = "/api/v1/categories/energy/"
@@ -117,6 +152,8 @@ class Day:
                 if self.done.wait(max(0, due - time.perf_counter())):
                     return
                 body = {"id": f"{seed}-{number}", "sender": f"+5094{seed}{number:06}", "text": text}
+                if number % 2:
+                    body["fields"] = {"sex": "FM"[number % 3 % 2], "age": 10 + number % 61}
                 self.timed("post", client.post, "/api/v1/messages/", json=body)
 
     def prober(self, client, headers):
@@ -134,6 +171,8 @@ class Day:
             for shelf in admin.get("/api/v1/shelves/").json()["results"]
             if shelf["category"]
         ]
+        places = re.findall(r'<option value="(\d+)">(.*?)<', admin.get("/inbox/filters/").text)
+        self.filters = filters_for([pk for pk, name in places if name in PLACES])
         gateway, clients = deployment.add_gateway(f"line {stamp}"), []
         for name in (f"analyst-{stamp}-{number}" for number in range(ANALYSTS)):
             login = admin.post("/api/v1/users/", json={"username": name, "role": "analyst"}).json()
@@ -151,10 +190,10 @@ class Day:
             self.done.set()
             for actor in actors:
                 actor.result()
-        print(f"{'':28}{'count':>7}{'median':>10}{'95th':>10}")
+        print(f"{'':32}{'count':>7}{'median':>10}{'95th':>10}")
         for name, seconds in sorted(self.timings.items()):
             median, slow = np.percentile(seconds, [50, 95]) * 1000
-            print(f"{name:28}{len(seconds):7}{median:7.0f} ms{slow:7.0f} ms")
+            print(f"{name:32}{len(seconds):7}{median:7.0f} ms{slow:7.0f} ms")
         print("memory: {:.0f} MB resident, {:.0f} MB proportional".format(*np.max(memory, axis=0)))
         for program in deployment.programs:
             for facts in program.each(lambda process: process.as_dict(PROCESS_FACTS)).values():
@@ -167,16 +206,18 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--messages", type=int, default=1_000_000)
-    parser.add_argument("--seconds", type=int, default=180)
+    parser.add_argument("--seconds", type=int, default=180, help="with 0, it only fills the installation")
     parser.add_argument("--scaled", action="store_true", help="PostgreSQL, Redis and Celery")
     parser.add_argument("--no-expert", action="store_true", help="nobody edits keywords meanwhile")
     parser.add_argument("--keep", type=Path, help="a folder that keeps the installation between runs")
-    parser.add_argument("--web-processes", default="1")
+    parser.add_argument("--web-processes", default="", help="by default the server decides")
     options = parser.parse_args()
     with scratch_folder() as scratch:
         arguments = options.keep or scratch, options.data, options.messages, options.scaled
         with installation(*arguments, TRIAGE_WEB_PROCESSES=options.web_processes) as (deployment, admin):
-            Day(deployment, options.data, options.seconds).run(admin, not options.no_expert)
+            deployment.script(GIVE_FIELDS)
+            if options.seconds:
+                Day(deployment, options.data, options.seconds).run(admin, not options.no_expert)
 
 
 if __name__ == "__main__":
