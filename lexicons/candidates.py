@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, cached_property
 from itertools import combinations, product
-from typing import Any
 
 from lexicons.typos import phonetic_key
 
@@ -35,19 +34,20 @@ class Targets:
         """The commonest words with this phonetic key."""
         return self._by_sound.get(sound, ())
 
+    def build_indexes(self) -> None:
+        """Otherwise each is built at its first use."""
+        _ = self._by_deletion, self._by_sound
+
     @cached_property
     def _by_deletion(self) -> dict[str, tuple[str, ...]]:
-        # We use SymSpell's index but not its `lookup`, which ranks by plain edit distance, in Python.
-        from symspellpy import SymSpell
-
-        index = SymSpell(max_dictionary_edit_distance=1, prefix_length=_PREFIX)
-        for word in self.zipfs:
-            index.create_dictionary_entry(word, 1)
+        """The index of the SymSpell method. Its library's `lookup` ranks by plain edit distance."""
         # Tuples of text are smaller than lists, and the garbage collector does not walk them.
-        deletes: dict[str, Any] = index.deletes
-        for key, words in deletes.items():
-            deletes[key] = tuple(words)
-        return deletes
+        index: dict[str, tuple[str, ...]] = {}
+        for word in self.zipfs:
+            alone = (word,)
+            for key in set(deletion_keys(word)):
+                index[key] = index[key] + alone if key in index else alone
+        return index
 
     @cached_property
     def _by_sound(self) -> dict[bytes, tuple[str, ...]]:

@@ -1,34 +1,55 @@
 """Reads messages: spells out abbreviations, and corrects spelling where there is evidence for it."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
-from itertools import chain, filterfalse, islice
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
+from math import ceil, inf
+from operator import call
 from threading import Lock
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from lexicons import context
 from lexicons.candidates import Neighbourhood
-from lexicons.corpus import Corpus
-from lexicons.dictionaries import DICTIONARY_LANGUAGES
+from lexicons.cores import equal_parts, map_on_cores, parts_for_cores, usable_cores
+from lexicons.corpus import Corpus, batched
+from lexicons.dictionaries import DICTIONARY_LANGUAGES, dictionary_for
+from lexicons.language_support import support_at
 from lexicons.languages import language_codes
 from lexicons.readings import Change, Reading, folded_words
 from lexicons.shorthand import Rule, Shorthand, plain_rules
 from lexicons.spelling import Proposal, Speller, speller_for
 from lexicons.surroundings import Surroundings
 from lexicons.vocabulary import Vocabulary
-from lexicons.words import split_words
 
 MOST_CACHED_WORDS = 60_000
 _USAGE_MESSAGES = 50_000  # A larger file is sampled.
-_BATCH = 200
-# A word's language is told from the words beside it and, at a lower weight, from those further off.
-_NEAR, _FAR, _FAR_WEIGHT = 4, 20, 0.25
-_DECISIVE = 4.0  # If the near words give this much evidence either way, the far words are ignored.
-
+_BATCH = 5_000
+# The least work that is worth a process, and the most that one does at a time.
+_PART_MESSAGES = (10_000, 250_000)
+_PART_WORDS = (4_000, 100_000)
 
 # The ways in which one speller could change a word: abbreviation rules, a correction, and whether it may be
-# half of a word. The speller is None for the deployment's own abbreviations.
-_Option = tuple[Speller | None, Sequence[Rule], Proposal | None, bool]
+# half of a word. First is the speller's number, or None for the deployment's own abbreviations.
+_Option = tuple[int | None, Sequence[Rule], Proposal | None, bool]
+# A word that has options: its message's row and words, its place, its options, and each speller's support.
+_Doubt = tuple[int, list[str], int, Sequence[_Option], list[float]]
+# A change that holds: its message's row, its start, its stop, and its words as folded and as shown.
+_Edit = tuple[int, int, int, Sequence[str], Sequence[str]]
+
+
+class _Classes(NamedTuple):
+    """What is known of each word of a corpus, by its id."""
+
+    options: Sequence[Sequence[_Option]]
+    has_options: np.ndarray
+    evidence: np.ndarray  # [spellers, words]
+
+    @classmethod
+    def of(cls, classified: Iterable[tuple[Any, ...]]) -> "_Classes":
+        options, *evidence = zip(*classified, strict=True)
+        return cls(options, np.fromiter(map(bool, options), bool), np.array(evidence))
 
 
 class Normaliser:
@@ -54,17 +75,45 @@ class Normaliser:
         self._own_words = {
             word for rules in self._own_rules.values() for rule in rules for word in rule.short
         }
-        self._settled: set[str] = set()  # Words that no context changes.
-        self._options: dict[str, list[_Option]] = {}
+        self._seen: dict[str, tuple[Any, ...]] = {}  # What `_classify` gave.
         self._lock = Lock()
 
     def read(self, texts: Iterable[str]) -> list[Reading]:
         readings: list[Reading] = []
-        texts = iter(texts)
-        while batch := list(islice(texts, _BATCH)):
-            with self._lock:  # A worker's threads share one instance, and so its caches.
-                readings += self._read_batch(batch)
+        for batch in batched(texts, _BATCH):
+            written = Corpus.from_texts(batch)
+            its_readings = [Reading(words, words, []) for words in written.sequences()]
+            edits = self._edits(batch, written, self._cached_classes(written.words))
+            for row, start, stop, folded, shown in reversed(edits):
+                words, read, changes = its_readings[row]
+                changes.insert(0, Change(start, stop, shown))
+                if read is words:
+                    its_readings[row] = Reading(words, read := words.copy(), changes)
+                read[start:stop] = folded
+            readings += its_readings
         return readings
+
+    def with_corrections(self, texts: Sequence[str], written: Corpus) -> Corpus:
+        """A whole file's corpus as `read` would give it, but on all cores and without a reading for each."""
+        # Rare words take longest and come last, so the parts are dealt like cards.
+        hands = len(parts_for_cores(len(written.words), *_PART_WORDS))
+        classified: list[Any] = [None] * len(written.words)
+        dealt = [written.words[hand::hands] for hand in range(hands)]
+        with map_on_cores(lambda words: [*map(self._classify, words)], dealt) as results:
+            for hand, result in enumerate(results):
+                classified[hand::hands] = result
+        classes = _Classes.of(classified)
+
+        def corrected(part: slice) -> Corpus:
+            its_texts, corpus, edits = texts[part], written.take(part), []
+            for first in range(0, len(corpus), _BATCH):
+                batch = slice(first, first + _BATCH)
+                found = self._edits(its_texts[batch], corpus.take(batch), classes)
+                edits += [(first + row, start, stop, folded) for row, start, stop, folded, _ in found]
+            return corpus.with_edits(edits)
+
+        with map_on_cores(corrected, parts_for_cores(len(texts), *_PART_MESSAGES)) as parts:
+            return Corpus.joined(parts)
 
     def affected_words(self, changed: Iterable[str], words: Iterable[str]) -> list[str]:
         """Those of `words` that may read differently since some texts were added, edited or removed.
@@ -87,80 +136,58 @@ class Normaliser:
             spellers.append(Speller(self._vocabulary))
         return spellers
 
-    @cached_property
-    def _evidence(self) -> dict[Speller, dict[str, float]]:
-        return {speller: {} for speller in self._spellers}
+    def _cached_classes(self, words: Sequence[str]) -> _Classes:
+        with self._lock:  # A worker's threads share one instance, and so its cache.
+            seen = self._seen
+            classified = [seen.get(word) or seen.setdefault(word, self._classify(word)) for word in words]
+            if len(seen) > MOST_CACHED_WORDS:
+                seen.clear()
+        return _Classes.of(classified)
 
-    def _read_batch(self, texts: list[str]) -> list[Reading]:
-        """One step at a time for all the texts, which keeps each step's tables in the processor's cache."""
-        written = [*map(split_words, texts)]
-        is_settled = self._settled.__contains__
-        unsettled = [[*filterfalse(is_settled, words)] for words in written]
-        for word in set().union(*unsettled).difference(self._options):
-            self._classify(word)
-        readings = [
-            self._read(text, words, unsure) if unsure else Reading(words, words, [])
-            for text, words, unsure in zip(texts, written, unsettled, strict=True)
-        ]
-        if len(self._settled) + len(self._options) > MOST_CACHED_WORDS:
-            self._settled.clear()
-            self._options.clear()
-            for evidence in self._evidence.values():
-                evidence.clear()
-        return readings
+    def _edits(self, texts: Sequence[str], written: Corpus, classes: _Classes) -> list[_Edit]:
+        edits: list[_Edit] = []
+        last_row = -1
+        for row, words, at, options, support in self._doubts(written, classes):
+            if row != last_row:
+                message, last_row, done = Surroundings(texts[row], words), row, 0
+            if not (edit := self._edit_at(message, at, options, support)):
+                continue
+            start, stop, shown, folded, _ = edit
+            if start < done:
+                if words[at] not in self._own_rules:
+                    continue
+                # A later part shows that `hlth` was the start of the deployment's own `hlth/ctr`.
+                while edits and edits[-1][0] == row and edits[-1][2] > start:
+                    edits.pop()
+            edits.append((row, start, stop, folded, shown))
+            done = stop
+        return edits
 
-    def _read(self, text: str, written: list[str], unsettled: list[str]) -> Reading:
-        message, options = Surroundings(text, written), self._options
-        changes: list[Change] = []
-        read: list[str] = []
-        at, done = -1, 0
-        for word in unsettled:
-            at = written.index(word, at + 1)
-            if word in options and (edit := self._edit_at(message, at, options[word])):
-                start, stop, shown, folded, _ = edit
-                if start < done:
-                    if word not in self._own_rules:
-                        continue
-                    # A later part shows that `hlth` was the start of the deployment's own `hlth/ctr`.
-                    changes = [change for change in changes if change.stop <= start]
-                    read, done = Reading.of(written[:start], changes).read, start
-                changes.append(Change(start, stop, shown))
-                read += written[done:start]
-                read += folded
-                done = stop
-        return Reading(written, read + written[done:] if changes else written, changes)
+    def _doubts(self, written: Corpus, classes: _Classes) -> Iterator[_Doubt]:
+        """The few words that have options, in order. All the others need no look at their messages."""
+        positions = np.flatnonzero(classes.has_options.take(written.ids))
+        if not len(positions):
+            return iter(())
+        rows = np.searchsorted(written.offsets, positions, side="right") - 1
+        supports = support_at(written, rows, positions, self._spellers, classes.evidence)
+        distinct_rows, numbers = np.unique(rows, return_inverse=True)
+        sequences = written.take(distinct_rows).sequences()
+        return zip(
+            rows.tolist(),
+            [sequences[number] for number in numbers.tolist()],
+            (positions - written.offsets[rows]).tolist(),
+            [classes.options[word] for word in written.ids[positions].tolist()],
+            supports.T.tolist(),
+            strict=True,
+        )
 
-    def _is_unknown(self, word: str) -> bool:
-        for speller in self._spellers:
-            if word in speller.valid:
-                return False
-        return word not in self._protected and not word.isdigit()
-
-    def _classify(self, word: str) -> None:
-        """Cache the options for changing a new word, or mark it as settled if there are none."""
-        unknown = self._is_unknown(word)
-        options: list[_Option] = []
-        if word in self._own_rules:
-            options.append((None, self._own_rules[word], None, False))
-        for speller, evidence in self._evidence.items():
-            proposal = None
-            if word in speller.shorthand.rules:
-                options.append((speller, self._allowed(speller.shorthand.rules[word]), None, False))
-            elif unknown:
-                proposal, is_half = speller.propose(word), word in speller.joinable.halves
-                if proposal or is_half:
-                    options.append((speller, (), proposal, is_half))
-            evidence[word] = speller.evidence(word, proposal)
-        if options:
-            self._options[word] = options
-        else:
-            self._settled.add(word)
-
-    def _allowed(self, rules: list[Rule]) -> list[Rule]:
-        return [rule for rule in rules if self._protected.isdisjoint(rule.short)]
-
-    def _edit_at(self, message: Surroundings, at: int, options: list[_Option]) -> context.Edit | None:
-        for speller, rules, proposal, is_half in options:
+    def _edit_at(
+        self, message: Surroundings, at: int, options: Sequence[_Option], supports: list[float]
+    ) -> context.Edit | None:
+        for number, rules, proposal, is_half in options:
+            speller, support = (None, inf) if number is None else (self._spellers[number], supports[number])
+            if support < 0:  # No edit needs less.
+                continue
             edit = None
             if rules:
                 edit = context.spelt_out(
@@ -170,30 +197,46 @@ class Normaliser:
                 edit = context.joined(message, at, speller, self._protected)
             if proposal and not edit:
                 edit = context.corrected(message, at, proposal)
-            if edit and (not speller or self._is_in_language(message.words, at, speller, needed=edit[-1])):
+            if edit and support >= edit[-1]:
                 return edit
         return None
 
-    def _is_in_language(self, words: list[str], at: int, speller: Speller, needed: float) -> bool:
-        support = _support(self._evidence[speller], words, at)
-        if support < needed and speller.has_dictionary:
-            return False
-        for other, evidence in self._evidence.items():
-            if other is not speller and _support(evidence, words, at) > support:
+    def _is_unknown(self, word: str) -> bool:
+        for speller in self._spellers:
+            if word in speller.valid:
                 return False
-        return True
+        return word not in self._protected and not word.isdigit()
 
+    def _classify(self, word: str) -> tuple[Any, ...]:
+        """A word's options, and then the evidence that it gives for each speller's language."""
+        unknown = bool(word) and self._is_unknown(word)  # Every corpus lists the empty boundary.
+        options: list[_Option] = []
+        evidence = []
+        if word in self._own_rules:
+            options.append((None, self._own_rules[word], None, False))
+        for number, speller in enumerate(self._spellers):
+            proposal = None
+            if word in speller.shorthand.rules:
+                options.append((number, self._allowed(speller.shorthand.rules[word]), None, False))
+            elif unknown:
+                proposal, is_half = speller.propose(word), word in speller.joinable.halves
+                if proposal or is_half:
+                    options.append((number, (), proposal, is_half))
+            evidence.append(speller.evidence(word, proposal))
+        return tuple(options), *evidence
 
-def _support(evidence: dict[str, float], words: list[str], at: int) -> float:
-    near = sum(map(evidence.__getitem__, words[at - _NEAR if at > _NEAR else 0 : at + _NEAR + 1]))
-    if abs(near) > _DECISIVE:
-        return near
-    return near + _FAR_WEIGHT * sum(map(evidence.__getitem__, words[max(at - _FAR, 0) : at + _FAR + 1]))
+    def _allowed(self, rules: list[Rule]) -> list[Rule]:
+        return [rule for rule in rules if self._protected.isdisjoint(rule.short)]
 
 
 def count_usage(texts: Iterable[str]) -> Counter[str]:
     """How many different messages hold each word. Copies count once, like one sender's repeats."""
-    return Counter(chain.from_iterable(map(set, map(split_words, dict.fromkeys(texts)))))
+    return _usage_in(Corpus.from_texts(dict.fromkeys(texts)))
+
+
+def _usage_in(corpus: Corpus) -> Counter[str]:
+    counts = corpus.bag.getnnz(axis=0).tolist()
+    return Counter({word: count for word, count in zip(corpus.words, counts, strict=True) if count})
 
 
 def read_corpus(
@@ -202,7 +245,26 @@ def read_corpus(
     """Learns usage from a file's messages, then reads them."""
     if not correct:
         return Corpus.from_texts(texts)
-    sample = texts[:: len(texts) // _USAGE_MESSAGES + 1]
-    normaliser = Normaliser(languages, domain_words=domain_words, usage=count_usage(sample))
-    batches = (normaliser.read(texts[first : first + _BATCH]) for first in range(0, len(texts), _BATCH))
-    return Corpus.from_readings(chain.from_iterable(batches))
+    languages = language_codes(languages)
+    written = _split_while_loading(texts, [code for code in languages if code in DICTIONARY_LANGUAGES])
+    sample = {texts[row]: row for row in range(0, len(texts), len(texts) // _USAGE_MESSAGES + 1)}
+    usage = _usage_in(written.take(np.fromiter(sample.values(), int)))
+    return Normaliser(languages, domain_words=domain_words, usage=usage).with_corrections(texts, written)
+
+
+def _split_while_loading(texts: Sequence[str], dictionaries: Sequence[str]) -> Corpus:
+    """This process loads the dictionaries, for all later ones to inherit, while the others split texts."""
+    smallest, largest = _PART_MESSAGES
+    if len(texts) < smallest:
+        return Corpus.from_texts(texts)
+
+    def load() -> Corpus:
+        for code in dictionaries:
+            dictionary_for(code).targets.build_indexes()
+        return Corpus.from_texts([])
+
+    jobs: list[Callable[[], Corpus]] = [load] if dictionaries else []
+    parts = equal_parts(len(texts), max(usable_cores() - len(jobs), ceil(len(texts) / largest)))
+    jobs += [partial(Corpus.from_texts, texts[part]) for part in parts]
+    with map_on_cores(call, jobs) as corpora:
+        return Corpus.joined(corpora)

@@ -6,7 +6,6 @@ frequency of the word as typed. All figures are logarithms to base ten.
 
 import re
 from collections.abc import Callable, Sequence
-from math import inf
 from typing import NamedTuple
 
 from lexicons.candidates import Joinable, deletion_keys, digit_readings, is_stretched, unstretched_forms
@@ -89,13 +88,16 @@ class Speller:
         best, choice, keys = lowest, "", deletion_keys(typed)
         limit = self._max_costs[min(len(typed), len(self._max_costs) - 1)]
         for source in self._sources:
-            priors = source.priors
+            priors, tried = source.priors, set()
             for words in source.near(keys):
                 for word in words:  # Commonest first.
                     headroom = priors[word] - best
                     if headroom <= CHEAPEST_EDIT:
                         break
-                    cost = inf if word == choice else typo_cost(typed, word, headroom)
+                    if word in tried or word == choice:
+                        continue
+                    tried.add(word)
+                    cost = typo_cost(typed, word, headroom)
                     if cost < headroom and cost <= limit + _EXTRA_COST * self._vocabulary.is_common(word):
                         best, choice = priors[word] - cost, word
             if best > max(lowest + _FAIRLY_SURE, _HARD_TO_BEAT):

@@ -2,13 +2,15 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import regex
 
 MAX_WORD_LENGTH = 64  # Longer runs are cut to this, so that any word fits a database index.
+END_OF_TEXT = "¶"  # It is no word and not ASCII, but it fits one byte.
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー]"
 # Unicode counts two apostrophes and the Arabic stretching stroke as letters. None starts a word.
@@ -22,7 +24,8 @@ _NOT_OF_A_WORD = regex.compile(r"[^\p{L}\p{M}\p{Nd}]|[\p{Variation_Selector}ʼ]"
 _LETTER_VARIANTS = dict(zip("øłđðıɓɗƙƴɛɔёٱىیةکۀœæ", [*"olddibdkyeoеاييهكه", "oe", "ae"], strict=True))
 _ASCII_WORD = re.compile("([A-Za-z0-9]+)")
 _ASCII_WORDS = bytes(
-    ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else ord(" ") for code in range(256)
+    ord(letter.lower() if _ASCII_WORD.match(letter) or letter == END_OF_TEXT else " ")
+    for letter in map(chr, range(256))
 )
 _ASCII_SHAPE = bytes(code != ord(" ") for code in _ASCII_WORDS)  # Every letter and digit becomes 1.
 _TOO_LONG = bytes([1] * (MAX_WORD_LENGTH + 1))
@@ -42,12 +45,25 @@ def split_words(text: str) -> list[str]:
     >>> split_words("L'ÉCOLE, blok C7!")
     ['l', 'ecole', 'blok', 'c7']
     """
-    if not text.isascii():
-        return [word for piece in text.split() for word in _words_of_piece(piece)]
-    raw = text.encode()
-    words = raw.translate(_ASCII_WORDS).decode().split()
-    if _TOO_LONG in raw.translate(_ASCII_SHAPE):
-        return [word[:MAX_WORD_LENGTH] for word in words]
+    if text.isascii():
+        return _split_ascii(text)
+    return [word for piece in text.split() for word in _words_of_piece(piece)]
+
+
+def split_texts(texts: Iterable[str]) -> list[str]:
+    """The words of many texts in one list, which is quicker to make than a list for each.
+
+    >>> split_texts(["No water", "", "École"])
+    ['no', 'water', '¶', '¶', 'ecole', '¶']
+    """
+    words = []
+    for is_ascii, run in groupby(texts, str.isascii):
+        if is_ascii:
+            words += _split_ascii(f" {END_OF_TEXT} ".join([*run, ""]))
+        else:
+            for text in run:
+                words += split_words(text)
+                words.append(END_OF_TEXT)
     return words
 
 
@@ -88,6 +104,14 @@ def split_as_typed(text: str) -> list[str]:
         return _ASCII_WORD.split(text)
     cuts = [0, *(cut for span in word_spans(text) for cut in span[1:]), len(text)]
     return [text[start:end] for start, end in pairwise(cuts)]
+
+
+def _split_ascii(text: str) -> list[str]:
+    raw = text.encode("latin-1")
+    words = raw.translate(_ASCII_WORDS).decode("latin-1").split()
+    if _TOO_LONG in raw.translate(_ASCII_SHAPE):
+        return [word[:MAX_WORD_LENGTH] for word in words]
+    return words
 
 
 def _words_of_piece(piece: str) -> tuple[str, ...]:

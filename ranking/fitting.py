@@ -1,6 +1,7 @@
 """Fits each category's model from its keywords, its labels and the unlabelled messages."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from lexicons.corpus import Corpus
 from lexicons.errors import InputError
-from lexicons.keywords import Keyword, KeywordMatcher, index_words
+from lexicons.keywords import Keyword, KeywordMatcher, WordIndex, index_words
 from lexicons.normaliser import read_corpus
 from lexicons.stems import Stemmer
 from ranking.keyword_stats import KeywordStats
@@ -52,7 +53,6 @@ class CategoryFitter:
             raise InputError(f"The method is one of {', '.join(METHODS)}, not {method[:30]!r}.")
         self.corpus, self.stemmer, self.keywords, self.method = corpus, stemmer, keywords, method
         self._labels = {name: _as_labels(each[0], each[1]) for name, each in (labels or {}).items()}
-        self._index = index_words(corpus.words, stemmer)
         self._matchers: dict[str, KeywordMatcher] = {}
         self._stats: dict[str, KeywordStats] = {}
         self._learners: dict[str, Learner] = {}
@@ -65,7 +65,7 @@ class CategoryFitter:
         In the default method, `weights` may say how many messages each stands for.
         """
         known = _as_labels(rows, labels)._replace(weights=weights)
-        if self.method == "keywords" or not len(self.corpus.ids) or not self.space.present.nnz:
+        if not self._has_models:
             return WordModel.from_weights(np.zeros(0), PRIOR_ODDS)
         if self.method in POOL_WEIGHTS:
             return self._fit_as_published(name, known)
@@ -73,6 +73,16 @@ class CategoryFitter:
             # Keep only one, since a category is usually refitted many times in a row.
             self._learners = {name: Learner(self._keyword_stats(name), *self._shared_inputs)}
         return self._learners[name].fit(known)
+
+    def prepare(self) -> None:
+        """Do now the work that all categories share, so that processes forked later need not repeat it."""
+        if not self._has_models or self.method != "default":
+            return
+        _ = self.space.subwords
+        with ThreadPoolExecutor(1) as thread:  # These two are done in C, which lets go of the GIL.
+            beside = thread.submit(lambda: (self.space.topics, self.corpus.bag))
+            self._shared_inputs[0].prepare()
+            beside.result()
 
     def matches(self, name: str, messages: Corpus | None = None) -> np.ndarray:
         """Which messages of the corpus, or of a part of it, match one of the category's strong keywords."""
@@ -87,6 +97,14 @@ class CategoryFitter:
         if name not in self._matchers:
             self._matchers[name] = KeywordMatcher(self.keywords.get(name, ()), self.stemmer, self._index)
         return self._matchers[name]
+
+    @cached_property
+    def _index(self) -> WordIndex:
+        return index_words(self.corpus.words, self.stemmer)
+
+    @property
+    def _has_models(self) -> bool:
+        return self.method != "keywords" and len(self.corpus.ids) > 0 and self.space.present.nnz > 0
 
     def _keyword_stats(self, name: str) -> KeywordStats:
         if name not in self._stats:

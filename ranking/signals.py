@@ -61,6 +61,10 @@ class KeywordSignals:
         """0 if categories meet in a message no more often than by chance, and 1 if two thirds more often."""
         return float(np.clip(1.5 * (self._lift - 1), 0, 1))
 
+    def prepare(self) -> None:
+        """Compute now what `of` needs for every category."""
+        _ = self._common
+
     def of(self, stats: KeywordStats) -> list[Signal]:
         space, unlisted = self.space, 1 - stats.keyword_share
         signals = self._common | {

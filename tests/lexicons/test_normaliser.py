@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lexicons import normaliser
-from lexicons.normaliser import Normaliser, count_usage
+from lexicons import cores, normaliser
+from lexicons.corpus import Corpus
+from lexicons.normaliser import Normaliser, count_usage, read_corpus
 from lexicons.readings import corrected_text
 from lexicons.words import split_words
 from tests.support.misspelling import misspell
@@ -122,7 +123,22 @@ def test_caches_stay_bounded_and_change_no_reading(monkeypatch):
     monkeypatch.setattr(normaliser, "MOST_CACHED_WORDS", 20)
     forgetful = Normaliser(["en"])
     assert forgetful.read(texts) == expected
-    assert len(forgetful._settled) + len(forgetful._options) <= 20
+    assert len(forgetful._seen) <= 20
+
+
+@pytest.mark.parametrize("languages", [["en"], ["ht"], ["en", "fr", "ht"]])
+def test_a_file_on_several_cores_is_read_as_its_messages_are_one_by_one(monkeypatch, languages):
+    monkeypatch.setattr(cores, "usable_cores", lambda: 3)
+    monkeypatch.setattr(normaliser, "_PART_MESSAGES", (10, 50))
+    monkeypatch.setattr(normaliser, "_PART_WORDS", (10, 50))
+    monkeypatch.setattr(normaliser, "_BATCH", 7)
+    sentences = ["pls bring clean water 2 the hos pital", "", "nou bezwen manje", "l'école est fermée, svp"]
+    texts = misspell(sentences * 60, share=0.3)
+    alone = Normaliser(languages, usage=count_usage(texts))
+    expected = Corpus.from_readings(alone.read([text])[0] for text in texts)
+    corpus = read_corpus(texts, languages)
+    assert (corpus.words, corpus.sequences()) == (expected.words, expected.sequences())
+    assert any("" in sequence for sequence in corpus.sequences())
 
 
 def test_affected_words_cover_every_message_that_a_keyword_changes():

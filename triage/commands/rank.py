@@ -27,37 +27,48 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    import numpy as np
-    from scipy.special import expit
-
     from ingest.tables.kinds import Messages, read_messages
     from ingest.tables.writer import write_csv
+    from lexicons.cores import in_background, loading_for_good, map_on_cores
     from lexicons.errors import InputError
     from lexicons.languages import language_codes
-    from lexicons.stems import Stemmer
-    from ranking.fitting import CategoryFitter, read_for_ranking
-    from ranking.model import keyword_first
 
-    languages, keywords = language_codes(options.language), keywords_of(options)
-    messages = read_messages(options.messages)
-    train = read_messages(options.train, labelled=True) if options.train else Messages([], [], [])
-    truth = truth_of(train.categories, list(keywords))
-    if not truth:
-        raise InputError(f"{options.train}: no message has a category, and there are no keywords.")
+    languages = language_codes(options.language)
+    with loading_for_good():
+        # Importing SciPy takes about as long as reading a large file.
+        with in_background(lambda: read_messages(options.messages)) as wait_for_messages:
+            keywords = keywords_of(options)
+            import numpy as np
+            from scipy.special import expit
+
+            from lexicons.stems import Stemmer
+            from ranking.fitting import CategoryFitter, read_for_ranking
+            from ranking.model import keyword_first
+
+            messages = wait_for_messages()
+        train = read_messages(options.train, labelled=True) if options.train else Messages([], [], [])
+        truth = truth_of(train.categories, list(keywords))
+        if not truth:
+            raise InputError(f"{options.train}: no message has a category, and there are no keywords.")
+        corpus = read_for_ranking(messages.texts + train.texts, languages, keywords)
     rows = np.arange(len(train)) + len(messages)
     # If the labels never name a category, nobody looked for it. That does not mean that it is absent.
     labels = {name: (rows, answers) for name, answers in truth.items() if answers.any()}
-    corpus = read_for_ranking(messages.texts + train.texts, languages, keywords)
     fitter = CategoryFitter(corpus, Stemmer(languages), keywords, options.method, labels)
+    fitter.prepare()
+    bag = corpus.bag
 
-    def lines() -> Iterator[tuple[object, ...]]:
-        for name in track(truth, "Ranking"):
-            matches = fitter.matches(name)
-            odds = fitter.fit(name, *labels.get(name, ((), ()))).score(corpus.bag, matches)
-            order = keyword_first(odds[: len(messages)], matches[: len(messages)], options.top)
-            scores = expit(odds[order].astype(float)) + matches[order]
-            ranked = zip(order.tolist(), scores.tolist(), matches[order].astype(int).tolist(), strict=True)
+    def best_of(name: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        matches = fitter.matches(name)
+        odds = fitter.fit(name, *labels.get(name, ((), ()))).score(bag, matches)
+        order = keyword_first(odds[: len(messages)], matches[: len(messages)], options.top)
+        return order, expit(odds[order].astype(float)) + matches[order], matches[order].astype(int)
+
+    def lines(rankings: Iterator[tuple[np.ndarray, ...]]) -> Iterator[tuple[object, ...]]:
+        for name, ranking in zip(track(truth, "Ranking"), rankings, strict=True):
+            ranked = zip(*(column.tolist() for column in ranking), strict=True)
             for rank, (row, score, matched) in enumerate(ranked, 1):
                 yield name, rank, messages.ids[row], f"{score:.6f}", matched, messages.texts[row]
 
-    write_csv(sys.stdout, HEADER, lines())
+    with map_on_cores(best_of, list(truth)) as rankings:
+        write_csv(sys.stdout, HEADER, lines(rankings))
