@@ -6,18 +6,14 @@ python -m benchmarks.normalisation DATA_FOLDER [accuracy] [ablation] [speed] [fo
 import argparse
 import re
 import time
-from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
 import psutil
 from rapidfuzz.distance import Levenshtein
-from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.metrics import average_precision_score, precision_score, recall_score
-from sklearn.naive_bayes import MultinomialNB
-from sklearn.pipeline import make_pipeline
-from symspellpy import SymSpell, Verbosity
 
+from benchmarks.stock_rank import StockRanker
 from ingest.tables.kinds import read_keywords, read_messages
 from ingest.tables.reader import read_table
 from lexicons.corpus import Corpus
@@ -31,6 +27,7 @@ from ranking.model import keyword_first
 from tests.support.misspelling import misspell
 
 BATCH = 1_000
+MISSPELT = 0.05
 
 
 class Haiti:
@@ -134,26 +131,6 @@ def forms(folder):
         print(f"  {name:9}", *(f"{precision:.2f} / {recall:.2f}" for precision, recall in scores), sep="   ")
 
 
-def stock_build(haiti, speller):
-    """symspellpy's `lookup` for each word, then a scikit-learn pipeline for each category, in batches."""
-    pipelines = [
-        make_pipeline(CountVectorizer(), MultinomialNB()).fit(haiti.train.texts, labels_of(haiti.train, name))
-        for name in haiti.keywords
-    ]
-
-    def correct(text):
-        words = re.findall(r"\w+", text.lower())
-        return " ".join(
-            speller.lookup(word, Verbosity.TOP, 2, include_unknown=True)[0].term for word in words
-        )
-
-    def run(texts):
-        corrected = [correct(text) for text in texts]
-        return [pipeline.predict_proba(corrected) for pipeline in pipelines]
-
-    return run
-
-
 def our_build(haiti):
     """A worker's steps: read, number the words, match keywords and score. It has read the training set."""
     normaliser = Normaliser(
@@ -184,18 +161,18 @@ def speed(folder, rounds=10):
     print(
         f"First English message: {ready:.2f} s, {(psutil.Process().memory_info().rss - memory) / 1e6:.0f} MB"
     )
-    speller = SymSpell(max_dictionary_edit_distance=2)
-    speller.load_dictionary(str(files("symspellpy") / "frequency_dictionary_en_82_765.txt"), 0, 1)
     print("Messages normalised and scored in a second of CPU time: stock, ours, ratio")
-    for language, shares in (("en", (0.02, 0.1)), ("ht", (0.02,))):
+    for language in ("en", "ht"):
         haiti = Haiti(folder, language)
-        builds = stock_build(haiti, speller), our_build(haiti)
-        for seed, share in enumerate(shares):
-            texts, seconds = misspell(haiti.dev.texts * rounds, share, seed), np.zeros(2)
-            for first in range(0, rounds * BATCH, BATCH):
-                seconds += [cpu_seconds(build, texts[first : first + BATCH]) for build in builds]
-            stock, ours = rounds * BATCH / seconds
-            print(f"  {language}, {share:3.0%} misspelt {stock:6,.0f} {ours:7,.0f} {ours / stock:5.1f}×")
+        stock_build = StockRanker(
+            *(folder / f"haiti/{language}_{name}.csv" for name in ("train", "keywords"))
+        )
+        builds = stock_build.scores, our_build(haiti)
+        texts, seconds = misspell(haiti.dev.texts * rounds, MISSPELT), np.zeros(2)
+        for first in range(0, rounds * BATCH, BATCH):
+            seconds += [cpu_seconds(build, texts[first : first + BATCH]) for build in builds]
+        stock, ours = rounds * BATCH / seconds
+        print(f"  {language}, {MISSPELT:.0%} misspelt {stock:6,.0f} {ours:7,.0f} {ours / stock:5.1f}×")
 
 
 if __name__ == "__main__":

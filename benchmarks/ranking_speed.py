@@ -1,6 +1,6 @@
 """Times a refit, scoring, `rank --top 100` beside a stock build, and each file command at several sizes.
 
-python -m benchmarks.ranking_speed DATA_FOLDER [refit] [score] [rank] [--messages 200000] [--language en]
+python -m benchmarks.ranking_speed DATA_FOLDER [refit] [score] [rank] [--messages 200000] [--rounds 3]
 python -m benchmarks.ranking_speed DATA_FOLDER sizes [--rows 1000 100000 1000000] [--commands rank urgency]
 """
 
@@ -23,7 +23,7 @@ from ranking.fitting import CategoryFitter, read_for_ranking
 from tests.support.harness import ROOT
 from tests.support.misspelling import misspell
 
-MISSPELT = 0.02
+MISSPELT = 0.05
 COMMANDS = ["rank", "normalise", "urgency", "offtopic", "evaluate", "regions", "experiment"]
 
 
@@ -75,10 +75,11 @@ def rank(options):
         ours = ["manage.py", "rank", path, "--keywords", options.keywords, "--train", options.train]
         commands = {
             "ours": [*ours, "--language", options.language, "--top", "100"],
-            "stock": ["-m", "benchmarks.stock_rank", path, options.train],
+            "stock": ["-m", "benchmarks.stock_rank", path, options.train, options.keywords],
         }
-        seconds = [run_whole(name, arguments) for name, arguments in commands.items()]
-    wall, cpu = np.divide(seconds[1], seconds[0])
+        rounds = [[run_whole(*command) for command in commands.items()] for _ in range(options.rounds)]
+    our_seconds, stock_seconds = np.median(rounds, axis=0)
+    wall, cpu = stock_seconds / our_seconds
     print(f"rank --top 100 on {options.messages:,} messages: {wall:.1f}× as fast ({cpu:.1f}× by CPU time)")
 
 
@@ -123,6 +124,7 @@ def write_inputs(dev, count, folder):
 
 
 def run_whole(name, arguments, stdin=None, may_refuse=False):
+    """CPU time counts all of a command's processes, and memory is that of the largest."""
     started = time.perf_counter()
     process = subprocess.Popen([sys.executable, *arguments], cwd=ROOT, stdin=stdin, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
@@ -140,6 +142,7 @@ def main():
     parser.add_argument("folder", type=lambda text: Path(text).resolve())
     parser.add_argument("parts", nargs="*", default=["refit", "score", "rank"])
     parser.add_argument("--messages", type=int, default=200_000)
+    parser.add_argument("--rounds", type=int, default=3, help="of `rank`; the medians are compared")
     parser.add_argument("--language", default="en", choices=["en", "ht"])
     parser.add_argument("--rows", type=int, nargs="+", default=[1_000, 100_000, 1_000_000])
     parser.add_argument("--commands", nargs="+", choices=COMMANDS, default=COMMANDS)
