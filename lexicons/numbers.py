@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import phonenumbers
@@ -30,6 +30,7 @@ INVISIBLE = re.compile(f"[{_INVISIBLE}]")
 DIGIT_RUN = re.compile(rf"\d(?:[{_SEPARATORS}]{{0,3}}\d){{{FEWEST_DIGITS - 1},}}")
 ONLY_A_NUMBER = re.compile(rf"\(?\+?[\d\s{_SEPARATORS}]+")
 PLAIN_NUMBER = re.compile(r"\+?[\d\s().\-/]+")  # Other forms were once stored as names.
+E164 = re.compile(r"\+[1-9][0-9]{6,14}")
 CHANNEL_ADDRESS = re.compile(r"([a-z]+):\S+")  # such as RapidPro's telegram:772555111
 DATE_OR_TIME = re.compile(
     rf"""(?<!\d)(?:
@@ -151,6 +152,8 @@ def digits_of(text: str) -> str:
 
 def _in_e164(written: str, country: str) -> str:
     """Returns only the digits if it cannot be a phone number."""
+    if _is_in_e164(written):
+        return written
     digits = digits_of(written)
     if written.lstrip("(").startswith("+"):
         number = _parse(f"+{digits}", "")
@@ -163,6 +166,27 @@ def _in_e164(written: str, country: str) -> str:
             if foreign and (phonenumbers.is_valid_number(foreign) or (not number and len(digits) > 10)):
                 number = foreign
     return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164) if number else digits
+
+
+def _is_in_e164(written: str) -> bool:
+    """Whether parsing would surely change nothing. Most gateways write so, and parsing is slow."""
+    if E164.fullmatch(written):
+        for cut in (2, 3, 4):
+            if plan := _numbering_plan(int(written[1:cut])):
+                national, (lengths, prefix) = written[cut:], plan
+                return len(national) in lengths and not prefix.match(national)
+    return False
+
+
+@cache
+def _numbering_plan(country_code: int) -> tuple[frozenset[int], re.Pattern[str]] | None:
+    """The lengths of a country's numbers, and the beginnings that parsing may take off them."""
+    region = phonenumbers.region_code_for_country_code(country_code)
+    plan = phonenumbers.PhoneMetadata.metadata_for_region(region)
+    if not (plan and plan.general_desc):
+        return None
+    lengths = frozenset(plan.general_desc.possible_length) - set(plan.general_desc.possible_length_local_only)
+    return lengths, re.compile(f"0|{plan.national_prefix_for_parsing or 0}")
 
 
 def _parse(written: str, country: str) -> phonenumbers.PhoneNumber | None:

@@ -30,6 +30,7 @@ from lexicons.stems import spelt
 from lexicons.words import split_words, word_spans
 
 CACHED_WORDS = 50_000
+CACHED_FIELDS = 5000
 # These are lengths of sound keys. The shorter a key, the more words have it by chance.
 SHORTEST_SOUND_ALIKE = 3
 SHORTEST_NEAR_MISS = 6
@@ -103,6 +104,8 @@ class PlaceFinder:
                 self._by_shape[key[0], length].append(key)
         self._step = lru_cache(CACHED_WORDS)(self._read_words)
         self._may_start = lru_cache(CACHED_WORDS)(lambda word: any(self._read_words(word)))
+        self._may_name = lru_cache(CACHED_WORDS)(self._may_be_a_name)
+        self.find_name = lru_cache(CACHED_FIELDS)(self._find_name)
 
     def _add(self, spelling: Spelling, words: list[str]) -> None:
         together = "".join(words)
@@ -134,7 +137,7 @@ class PlaceFinder:
         mentions = self._mentions(text, words)
         return self._choose(mentions, words) if mentions else None
 
-    def find_name(self, field: str) -> int | None:
+    def _find_name(self, field: str) -> int | None:
         """The place in a field that is known to hold one, so that common words need no evidence."""
         words = split_words(field)
         return self._choose(self._mentions(field, words, trusted=True), words)
@@ -142,7 +145,7 @@ class PlaceFinder:
     def _mentions(self, text: str, words: list[str], trusted: bool = False) -> list[Mention]:
         mentions, taken = [], 0
         for start in compress(range(len(words)), map(self._may_start, words)):
-            if start < taken:
+            if start < taken or not self._may_name(*words[start : start + 2]):
                 continue
             for stop, match in reversed(self._matches_from(words, start)):
                 if trusted or _has_evidence(match.needs, words, start, stop):
@@ -151,6 +154,10 @@ class PlaceFinder:
                         mentions.append(Mention(start, stop, match.places, not match.needs))
                     break
         return mentions
+
+    def _may_be_a_name(self, first: str, second: str = "") -> bool:
+        """Many short words could start a name, and the next word rules most of them out."""
+        return bool(self._step(first)[0] or (second and any(self._read_words(first, second))))
 
     def _matches_from(self, words: list[str], start: int) -> list[tuple[int, _Match]]:
         matches = []

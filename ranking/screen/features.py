@@ -40,20 +40,15 @@ class Features(NamedTuple):
     def of(cls, texts: Sequence[str]) -> "Features":
         corpus = Corpus.from_texts(texts)
         hashes = [_hashes(word) for word in corpus.words]
-        spelling = sparse.csr_matrix(
-            (
-                np.ones(sum(len(each) - 2 for each in hashes), np.float32),
-                np.concatenate([each[2:] for each in hashes]),
-                np.cumsum([0, *(len(each) - 2 for each in hashes)]),
-            ),
-            (len(hashes), COLUMNS),
-        )
-        words, stems = np.array([each[:2] for each in hashes], np.int64)[corpus.ids].T
+        terms, bounds = np.concatenate(hashes), np.cumsum([0, *map(len, hashes)])
+        firsts_of_words = bounds[:-1]
+        words, stems = (terms[firsts_of_words + at].astype(np.int64)[corpus.ids] for at in (0, 1))
+        runs = np.delete(terms, np.append(firsts_of_words, firsts_of_words + 1))
         rows = np.repeat(np.arange(len(corpus)), np.diff(corpus.offsets))
         firsts, seconds = _neighbours(rows, np.arange(len(rows)), PAIR_REACH)
         pairs = (stems[firsts] * _MIXER + stems[seconds]) % COLUMNS
         return cls(
-            _present(corpus.bag @ spelling),
+            _runs_of(corpus, runs, bounds - 2 * np.arange(len(bounds))),
             _marks(rows, words, (len(corpus), COLUMNS)),
             _marks(rows[firsts], pairs, (len(corpus), COLUMNS)),
             *_parts(corpus),
@@ -68,6 +63,18 @@ def _hashes(word: str) -> np.ndarray:
     runs = {edged[at : at + length] for length in RUN_LENGTHS for at in range(len(edged) - length + 1)}
     terms = [f" {word}", word[:STEM_LETTERS], *sorted(runs)]
     return np.array([zlib.crc32(term.encode()) % COLUMNS for term in terms], np.int32)
+
+
+def _runs_of(corpus: Corpus, runs: np.ndarray, bounds: np.ndarray) -> sparse.csr_matrix:
+    """Word i has `runs[bounds[i]:bounds[i + 1]]`. The product is far quicker over only the columns in use."""
+    columns, places = np.unique(runs, return_inverse=True)
+    spelling = sparse.csr_matrix(
+        (np.ones(len(runs), np.float32), places, bounds), (len(bounds) - 1, len(columns))
+    )
+    found = corpus.bag @ spelling
+    return _present(
+        sparse.csr_matrix((found.data, columns[found.indices], found.indptr), (len(corpus), COLUMNS))
+    )
 
 
 def _parts(corpus: Corpus) -> tuple[sparse.csr_matrix, sparse.csr_matrix]:

@@ -29,22 +29,22 @@ class ScreenModel:
 
     def probabilities(self, features: Features, more_odds: np.ndarray | float = 0) -> np.ndarray:
         """[messages, labels]. `more_odds` is other evidence that each message is a report of some kind."""
-        odds = self.design(features) @ self.weights + _cue_odds(features, self.labels)
+        # The same as the product with `design`, which takes longer to put together than to multiply.
+        by_terms, others = np.split(self.weights, [len(self.columns)])
+        odds = sum(block @ by_terms for block in self._terms(features)) + _other_blocks(features) @ others
+        odds = odds + _cue_odds(features, self.labels)
         odds[:, 0] -= more_odds
         return softmax(odds, axis=1)
 
     def design(self, features: Features) -> sparse.csr_matrix:
         """A column for each row of `weights`."""
+        runs, words, pairs = self._terms(features)
+        return sparse.hstack([runs + words + pairs, _other_blocks(features)], format="csr", dtype=np.float32)
+
+    def _terms(self, features: Features) -> list[sparse.csr_matrix]:
+        """Runs, words and pairs, which share their columns."""
         scaled = zip(features, (RUN_SCALE, WORD_SCALE, PAIR_SCALE), strict=False)
-        runs, words, pairs = (self._by_rarity(block, scale) for block, scale in scaled)
-        bias = sparse.csr_matrix(np.full((runs.shape[0], 1), BIAS_SCALE))
-        blocks = [
-            runs + words + pairs,
-            PART_SCALE * features.parts,
-            PART_PAIR_SCALE * features.part_pairs,
-            bias,
-        ]
-        return sparse.hstack(blocks, format="csr", dtype=np.float32)
+        return [self._by_rarity(block, scale) for block, scale in scaled]
 
     def _by_rarity(self, block: sparse.csr_matrix, scale: float) -> sparse.csr_matrix:
         """TF-IDF at one length. Unknown words count in that length, so a foreign text is faint evidence."""
@@ -77,6 +77,12 @@ class ScreenModel:
         with np.load(io.BytesIO(data)) as saved:
             labels, count = saved["labels"].tolist(), int(saved["example_count"])
             return cls(labels, saved["columns"], saved["uses"], count, saved["weights"])
+
+
+def _other_blocks(features: Features) -> sparse.csr_matrix:
+    bias = sparse.csr_matrix(np.full((features.parts.shape[0], 1), BIAS_SCALE))
+    blocks = [PART_SCALE * features.parts, PART_PAIR_SCALE * features.part_pairs, bias]
+    return sparse.hstack(blocks, format="csr", dtype=np.float32)
 
 
 def _cue_odds(features: Features, labels: list[str]) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Which texts the restricted categories hold, and why. The server and the `screen` command share this."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, Literal, NamedTuple, TypeVar
 
@@ -49,10 +49,15 @@ class Rules(Generic[Target]):
     threshold: float = 1
     abbreviations: Collection[str] = ()  # An expert has said how these are read, so that is no guess.
 
-    def judge(self, texts: Sequence[str], readings: Sequence[Reading]) -> Judgement:
-        """The screen leaves alone what a keyword holds, since a second hold would show it to more people."""
+    def judge(
+        self, texts: Sequence[str], readings: Sequence[Reading], corpus: Corpus | None = None
+    ) -> Judgement:
+        """The screen leaves alone what a keyword holds, since a second hold would show it to more people.
+
+        `corpus` is that of the readings, if the caller has made it already.
+        """
         scores, suspects, is_urgent = self._screened(texts)
-        sure, guessed = self._keyword_holds(readings)
+        sure, guessed = self._keyword_holds(readings, corpus or Corpus.from_readings(readings))
         taken = {hold.row for hold in sure}
         holds = sure + [hold for hold in suspects if hold.row not in taken]
         taken |= {hold.row for hold in suspects}
@@ -82,12 +87,14 @@ class Rules(Generic[Target]):
         nearest = (label, *NEAREST_KINDS.get(label, ()))
         return next((self.targets[each] for each in nearest if each in self.targets), None)
 
-    def _keyword_holds(self, readings: Sequence[Reading]) -> tuple[list[Hold], list[Hold]]:
+    def _keyword_holds(self, readings: Sequence[Reading], corpus: Corpus) -> tuple[list[Hold], list[Hold]]:
         """Those that are certain, and those that rest on a spelling guess."""
-        matched = self._matches(reading.sequence() for reading in readings)
+        matched = self._matches(corpus)
         rows = sorted({row for row, _target in matched})
-        written = self._matches((readings[row].written for row in rows), rows)
-        expanded = self._matches((self._without_guesses(readings[row]).read for row in rows), rows)
+        written = self._matches(Corpus.from_sequences(readings[row].written for row in rows), rows)
+        expanded = self._matches(
+            Corpus.from_sequences(self._without_guesses(readings[row]).read for row in rows), rows
+        )
         sure = [Hold(*match, "keyword" if match in written else "spelling") for match in written | expanded]
         return sure, [
             Hold(*match, "spelling") for match in matched if match not in written and match not in expanded
@@ -104,12 +111,9 @@ class Rules(Generic[Target]):
             ],
         )
 
-    def _matches(
-        self, sequences: Iterable[list[str]], rows: Sequence[int] = ()
-    ) -> dict[tuple[int, Target], None]:
-        """An ordered set of rows and targets. `rows` numbers the sequences, if they are not all the texts."""
-        corpus = Corpus.from_sequences(sequences if any(self.keywords.values()) else ())
-        if not len(corpus):
+    def _matches(self, corpus: Corpus, rows: Sequence[int] = ()) -> dict[tuple[int, Target], None]:
+        """An ordered set of rows and targets. `rows` numbers the messages, if they are not all the texts."""
+        if not (len(corpus) and any(self.keywords.values())):
             return {}
         index = index_words(corpus.words, self.stemmer)
         return {

@@ -1,3 +1,4 @@
+import random
 import subprocess
 import sys
 
@@ -124,3 +125,12 @@ def test_only_a_phone_number_has_an_ending():
 def test_the_module_needs_no_django():
     check = "import sys, lexicons.numbers; sys.exit('django' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
+
+
+def test_a_number_in_international_form_is_read_as_it_is_with_a_space():
+    """Only the one with the space goes through phonenumbers' parser."""
+    chance = random.Random(0)
+    for code in [*range(1, 1000), *[1, 7, 39, 44, 52, 54, 55] * 30]:
+        for length in range(4, 14):
+            national = "".join(chance.choices("0123456789", k=length))
+            assert parse_address(f"+{code}{national}") == parse_address(f"+{code} {national}")
