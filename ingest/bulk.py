@@ -1,7 +1,7 @@
 """Reads and writes many rows without model instances, which are most of the cost of `bulk_create`."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
 from itertools import chain, islice
 from typing import Any
 
@@ -44,9 +44,14 @@ def insert_rows(
     with connection.cursor() as cursor:
         while chunk := list(islice(rows, MAX_PARAMETERS // width)):
             values = list(chain.from_iterable([(*row, *defaults) for row in chunk]))
+            moments: dict[int, Any] = {}  # Rows and columns often share a time, which is converted once.
             for position, field in enumerate(given):
-                if not isinstance(field, PLAIN_FIELDS):
-                    values[position::width] = _prepared(field, values[position::width], connection)
+                if isinstance(field, models.DateTimeField):
+                    adapt = connection.ops.adapt_datetimefield_value
+                    values[position::width] = _converted(values[position::width], adapt, moments)
+                elif not isinstance(field, PLAIN_FIELDS):
+                    prepare = partial(field.get_db_prep_save, connection=connection)
+                    values[position::width] = _converted(values[position::width], prepare, {})
             marks = ", ".join([f"({_marks(width)})"] * len(chunk))
             cursor.execute(f'INSERT INTO "{model._meta.db_table}" ({names}) VALUES {marks}{ending}', values)
             if returning:
@@ -84,8 +89,9 @@ def _fields(model: type[models.Model], columns: tuple[str, ...]) -> tuple[list[A
     return given, [field for field in rest if not field.primary_key and not field.has_db_default()]
 
 
-def _prepared(field: models.Field, values: list[Any], connection: Any) -> list[Any]:
-    """Rows often share one object, such as the time, which is then converted once."""
-    distinct = {id(value): value for value in values}
-    prepared = {key: field.get_db_prep_save(value, connection) for key, value in distinct.items()}
-    return [prepared[id(value)] for value in values]
+def _converted(values: list[Any], convert: Callable[[Any], Any], known: dict[int, Any]) -> list[Any]:
+    """Each object is converted once. `known` has the results so far, by the object's id."""
+    keys = [*map(id, values)]
+    distinct = dict(zip(keys, values, strict=True))
+    known |= {key: convert(value) for key, value in distinct.items() if key not in known}
+    return [*map(known.__getitem__, keys)]
