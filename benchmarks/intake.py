@@ -1,6 +1,7 @@
 """Intake beside a stock build, turn by turn in one run: python -m benchmarks.intake DATA [--scaled]
 
-Both have the same web server and wait for the disk on every commit. Ours triages while it takes posts.
+Both have the same web server, with as many processes and threads, and wait for the disk on every commit.
+Ours triages while it takes posts. Until messages are stored, the stock site is spared any such work.
 """
 
 import argparse
@@ -23,8 +24,11 @@ import psutil
 from ingest.tables.kinds import read_messages
 from tests.support.harness import ROOT, Deployment, Redis, wait_until
 from tests.support.misspelling import misspell
+from triage.core.machine import usable_bytes, usable_cores
+from triage.core.web import default_processes
 
 CLIENTS = 16
+PROCESSES = default_processes(usable_cores(), usable_bytes())
 BATCH_SIZE = 1000
 MISSPELT_SHARE = 0.02
 SENDERS = 50_000
@@ -111,7 +115,7 @@ def start_stock(site, haiti, ranks):
     )
     site.login, site.ranks = f"Token {token.strip()}", ranks
     server = f"--interface wsgi --host 127.0.0.1 --port {site.port} --blocking-threads {CLIENTS}"
-    site.launch("-m", "granian", *server.split(), "benchmarks.stock_site:application")
+    site.launch("-m", "granian", *server.split(), "--workers", PROCESSES, "benchmarks.stock_site:application")
     if ranks:
         site.launch("-m", "celery", "-A", "benchmarks.stock_site", "worker", "-c", 2)
     wait_until(lambda: site.http.get("/healthz").is_success)
@@ -149,14 +153,20 @@ def main():
         compare(
             "Single posts until stored, against the stock view with no task to queue or run",
             options.rounds,
-            lambda: measure(view, traffic.messages(2000)),
+            lambda: measure(view, traffic.messages(4000)),
             lambda: measure(ours, traffic.messages(4000)),
+        )
+        compare(
+            "Batches until stored, against the same view",
+            options.rounds,
+            lambda: measure(view, traffic.messages(10_000), BATCH_SIZE),
+            lambda: measure(ours, traffic.messages(10_000), BATCH_SIZE),
         )
         start_stock(stock, haiti, ranks=True)
         compare(
-            "Our batches until ranked, against the stock build's single posts until ranked",
+            "Batches until ranked, against the stock build with one task for each batch",
             options.rounds,
-            lambda: measure(stock, traffic.messages(500), until_ranked=True),
+            lambda: measure(stock, traffic.messages(10_000), BATCH_SIZE, until_ranked=True),
             lambda: measure(ours, traffic.messages(10_000), BATCH_SIZE, until_ranked=True),
         )
 
