@@ -25,7 +25,9 @@ def decrypt(token: str) -> str:
 def keyed_hash(*parts: str) -> str:
     """32 hex digits that cannot be matched to a guess without the key."""
     joined = "".join([f"{len(part)}:{part}" for part in parts]).encode(errors="surrogatepass")
-    return hashlib.blake2b(joined, key=_key(settings.SECRET_KEY, "hash"), digest_size=16).hexdigest()
+    hasher = _hasher(settings.SECRET_KEY).copy()
+    hasher.update(joined)
+    return hasher.hexdigest()
 
 
 def same_secret(given: str, expected: str) -> bool:
@@ -35,6 +37,11 @@ def same_secret(given: str, expected: str) -> bool:
 @cache
 def _key(secret_key: str, purpose: str) -> bytes:
     return hmac.digest(secret_key.encode(), f"ingest {purpose}".encode(), "sha256")
+
+
+@cache
+def _hasher(secret_key: str) -> hashlib.blake2b:
+    return hashlib.blake2b(key=_key(secret_key, "hash"), digest_size=16)
 
 
 @cache

@@ -14,13 +14,16 @@ from ingest.attachments import UNKNOWN, Attached, complete, store_attachments, s
 from ingest.bulk import ids_by, insert_rows
 from ingest.consent import opts_out, set_opted_out
 from ingest.crypto import keyed_hash
+from ingest.id_lists import id_list
 from ingest.languages import language_named
+from ingest.large_writes import large_write
 from ingest.limits import MAX_FIELD_LENGTH, MAX_TEXT_LENGTH
 from ingest.models import Gateway, Message, MessageAddress, random_token
 from ingest.senders import read_address, writers
 from ingest.signals import messages_stored
 from lexicons.numbers import CHANNELS, Address
 
+LIVE_SOURCES = (Message.Source.GATEWAY, Message.Source.STAFF)
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 # Inside the transaction, with the `extras` of those messages that brought any. Triage stores them.
@@ -122,7 +125,7 @@ def draft(gateway: Gateway | None, incoming: Sequence[Incoming], source: str = "
 
 
 def save_drafts(drafts: Sequence[Draft]) -> list[Stored]:
-    with transaction.atomic(savepoint=False):
+    with large_write(len(drafts)), transaction.atomic(savepoint=False):
         old = {each.old_fingerprint: each.row.fingerprint for each in drafts if each.old_fingerprint}
         ids = ids_by(Message, "fingerprint", [*(each.row.fingerprint for each in drafts), *old])
         ids |= {old[fingerprint]: ids[fingerprint] for fingerprint in old.keys() & ids.keys()}
@@ -150,24 +153,24 @@ def save_drafts(drafts: Sequence[Draft]) -> list[Stored]:
     return stored
 
 
-def claim_new(limit: int) -> list[Message]:
-    """Messages to triage, live ones first. On PostgreSQL they are the caller's until its transaction ends."""
-    waiting = Message.objects.filter(stage=Message.Stage.NEW).select_related("sender").order_by("pk")
+def claim_new(limit: int, sources: Iterable[str] = (*LIVE_SOURCES, Message.Source.IMPORT)) -> list[Message]:
+    """Messages to triage, by source. On PostgreSQL they are the caller's until its transaction ends."""
+    waiting = Message.objects.filter(stage=Message.Stage.NEW).order_by("pk")
     if connection.features.has_select_for_update_skip_locked:
-        waiting = waiting.select_for_update(skip_locked=True, no_key=True, of=["self"])
+        waiting = waiting.select_for_update(skip_locked=True, no_key=True)
     claimed: list[Message] = []
-    for source in (Message.Source.GATEWAY, Message.Source.STAFF, Message.Source.IMPORT):
+    for source in sources:
         claimed += waiting.filter(source=source)[: limit - len(claimed)]
     return claimed
 
 
 def mark_done(ids: Iterable[int]) -> None:
-    Message.objects.filter(pk__in=list(ids)).update(stage=Message.Stage.DONE)
+    Message.objects.filter(pk__in=id_list(ids)).update(stage=Message.Stage.DONE)
 
 
 def storable(text: str) -> str:
     """PostgreSQL holds no NUL, and UTF-8 no half of a surrogate pair. Each becomes U+FFFD."""
-    if not UNSTORABLE.search(text):
+    if (text.isascii() and "\0" not in text) or not UNSTORABLE.search(text):
         return text
     rejoined = text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
     return UNSTORABLE.sub("\ufffd", rejoined)

@@ -31,7 +31,7 @@ def tune_interpreter() -> None:
     # wait of 5 ms to get it back would stretch a short transaction to seconds.
     sys.setswitchinterval(0.0005)
     # Batches make many short-lived objects and few cycles, so the default of 700 collects too often.
-    gc.set_threshold(3000)
+    gc.set_threshold(50_000)
 
 
 def open_database() -> None:

@@ -1,14 +1,19 @@
 """Claims new messages in batches, and takes each batch through the steps."""
 
 import logging
+import math
+import time
+from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import nullcontext
+from itertools import accumulate
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection, transaction
 
-from ingest.bulk import pairs
-from ingest.intake import claim_new
+from ingest.id_lists import id_list
+from ingest.intake import LIVE_SOURCES, claim_new
+from ingest.large_writes import large_write
 from ingest.models import Message
 from ranking.encoder import encoder_stamp
 from triage.categories.access.restrictions import restrict
@@ -22,20 +27,42 @@ from triage.pipeline.steps import STEPS, save
 
 logger = logging.getLogger(__name__)
 
-ENCODED_BATCH_SIZE = 100
+# A large batch costs less for each message, but a live one may have to wait for it.
+MOST_MESSAGES = 4000
+MOST_IMPORTED_ON_A_BUSY_LINE = 1000
+BUSY_SECONDS = 60  # since the last live message
+MOST_CHARACTERS = 500_000
+MOST_ENCODED_MESSAGES = 100  # The encoder is slow.
+
+_last_live_at = -math.inf
 
 
 def triage_batch() -> int:
-    """Gives how many it read, or BATCH_SIZE if more may wait."""
-    # The encoder is slow, and a live message must not wait long behind an import's batch.
-    limit = ENCODED_BATCH_SIZE if encoder_stamp(settings.DATA_DIR) else BATCH_SIZE
+    """Gives how many it read, or at least BATCH_SIZE if more may wait.
+
+    Live messages go first and apart, so that their alerts do not wait while imported ones are read.
+    """
+    global _last_live_at
+    limit = MOST_ENCODED_MESSAGES if encoder_stamp(settings.DATA_DIR) else MOST_MESSAGES
+    if count := _triage_from(LIVE_SOURCES, limit):
+        _last_live_at = time.monotonic()
+    if count >= BATCH_SIZE:
+        return count
+    if time.monotonic() - _last_live_at < BUSY_SECONDS:
+        limit = min(limit, MOST_IMPORTED_ON_A_BUSY_LINE)
+    return count + _triage_from([Message.Source.IMPORT], limit)
+
+
+def _triage_from(sources: Sequence[str], limit: int) -> int:
     # PostgreSQL's claim lasts as long as its transaction. On SQLite one worker runs, and a
     # transaction here would hold the only write lock while we read.
     with transaction.atomic() if connection.vendor == "postgresql" else nullcontext():
-        messages = claim_new(limit)
-        if messages:
+        claimed = claim_new(limit, sources)
+        lengths = list(accumulate(len(message.text) for message in claimed))
+        if messages := claimed[: bisect_left(lengths, MOST_CHARACTERS) + 1]:
             _triage(messages)
-    return BATCH_SIZE if len(messages) == limit else len(messages)
+    may_be_more = len(claimed) == limit or len(messages) < len(claimed)
+    return max(len(messages), BATCH_SIZE if may_be_more else 0)
 
 
 def _triage(messages: list[Message]) -> None:
@@ -59,7 +86,7 @@ def _read_and_save(messages: list[Message]) -> None:
     locked_from = STEPS.index(save)
     for step in STEPS[:locked_from]:
         step(batch)
-    with changing():
+    with large_write(len(messages)), changing():
         # Whatever changes the rules for holding also raises `spelling`, so no new keyword is missed.
         if Ledger.load().spelling != ledger.spelling or _was_triaged(messages):
             return  # Whatever is still new is claimed again.
@@ -71,7 +98,7 @@ def _read_and_save(messages: list[Message]) -> None:
 def _entries_for(messages: list[Message]) -> list[Entry]:
     """Each has the translation that came with its message, so that every step reads both."""
     entries = {message.pk: Entry(message=message) for message in messages}
-    waiting = WaitingTranslation.objects.filter(message__in=list(entries))
+    waiting = WaitingTranslation.objects.filter(message__in=id_list(entries))
     for pk, translation, language in waiting.values_list("message", "text", "language"):
         entries[pk].translation = translation
         if language:
@@ -98,4 +125,4 @@ def _set_aside(message: Message) -> None:
 
 
 def _was_triaged(messages: list[Message]) -> bool:
-    return any(pairs(Entry, "message_id", "revision", [message.pk for message in messages]))
+    return Entry.objects.filter(pk__in=id_list(message.pk for message in messages)).exists()

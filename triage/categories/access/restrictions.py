@@ -10,6 +10,7 @@ from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from ingest.bulk import insert_rows
+from ingest.id_lists import id_list
 from ingest.models import Message
 from triage.categories.matrix.arrays import Mask, Matrix
 from triage.categories.matrix.ledger import changing, touch
@@ -166,11 +167,14 @@ def _follow_ups(holds: QuerySet[Restriction], among: QuerySet[Message]) -> list[
 
 def restrict_follow_ups(messages: Sequence[Message]) -> None:
     """Hold new messages whose senders had an active hold when they wrote."""
-    senders = list({message.sender_id or 0 for message in messages})
-    theirs = active_holds().filter(message__sender__in=senders)
-    for category in Category.objects.filter(pk__in=theirs.values("category")):
-        new = Message.objects.filter(pk__in=[message.pk for message in messages])
-        restrict(category, _follow_ups(theirs.filter(category=category), new), Cause.SENDER)
+    theirs = active_holds().filter(message__sender__in=id_list(message.sender_id for message in messages))
+    senders = defaultdict(set)
+    for category_id, sender_id in theirs.values_list("category", "message__sender"):
+        senders[category_id].add(sender_id)
+    for category in Category.objects.filter(pk__in=list(senders)):
+        holds = active_holds().filter(category=category, message__sender__in=id_list(senders[category.pk]))
+        new = id_list(message.pk for message in messages if message.sender_id in senders[category.pk])
+        restrict(category, _follow_ups(holds, Message.objects.filter(pk__in=new)), Cause.SENDER)
 
 
 def restrict_rows(category: Category, matrix: Matrix, mask: Mask, cause: Cause) -> int:

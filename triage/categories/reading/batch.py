@@ -3,7 +3,9 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from functools import cached_property
+from itertools import filterfalse, pairwise
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,11 +17,10 @@ from ingest.intake import mark_done
 from lexicons.corpus import BOUNDARY, Corpus
 from lexicons.fillers import COURTESIES
 from lexicons.readings import Reading
-from triage.categories.access.masking import mask_numbers
 from triage.categories.matrix.ledger import changing
 from triage.categories.matrix.vocabulary import ids_of, intern
 from triage.categories.models import Entry, Ledger
-from triage.categories.screen.holds import Finding
+from triage.categories.screen.holds import Finding, masked_texts
 
 if TYPE_CHECKING:
     from lexicons.normaliser import Normaliser
@@ -32,8 +33,9 @@ class Batch:
 
     def __init__(self, entries: Sequence[Entry], normaliser: "Normaliser") -> None:
         self.entries = entries
-        self.readings = normaliser.read([mask_numbers(entry.message.text) for entry in entries])
-        self.translations = normaliser.read([mask_numbers(e.translation) for e in entries if e.translation])
+        self.texts = masked_texts(entries)
+        self.readings = normaliser.read(self.texts[: len(entries)])
+        self.translations = normaliser.read(self.texts[len(entries) :])
         translations = iter(self.translations)
         stored = [reading.sequence() for reading in self.readings]
         for index, (entry, reading) in enumerate(zip(entries, self.readings, strict=True)):
@@ -44,6 +46,13 @@ class Batch:
                 stored[index] = [*stored[index], "", *next(translations).sequence()]
         self.findings: list[Finding] = []
         self.corpus = Corpus.from_sequences(stored)
+
+    @cached_property
+    def text_corpus(self) -> Corpus:
+        """A row for each of `texts`, so that a translation stands apart from its message."""
+        return (
+            Corpus.from_readings([*self.readings, *self.translations]) if self.translations else self.corpus
+        )
 
     def number_words(self) -> None:
         """Fill in each entry's `words`. Call it inside `changing()`."""
@@ -73,14 +82,14 @@ def save_entries(entries: Sequence[Entry]) -> None:
     with changing() as revision:
         for entry in entries:
             entry.revision = revision
-        insert_rows(Entry, COLUMNS, [[getattr(entry, column) for column in COLUMNS] for entry in entries])
+        insert_rows(Entry, COLUMNS, map(attrgetter(*COLUMNS), entries))
         mark_done([entry.pk for entry in entries])
         Ledger.objects.update(entries=F("entries") + len(entries))
 
 
 def _fold_key(reading: Reading, place: str) -> int:
     """Two messages that differ only in courtesies say the same."""
-    words = " ".join([word for word in reading.read if word not in COURTESIES] or reading.read)
+    words = " ".join([*filterfalse(COURTESIES.__contains__, reading.read)] or reading.read)
     if not words:
         return 0
     return int.from_bytes(hashlib.blake2b(f"{words}\n{place}".encode(), digest_size=8).digest(), signed=True)

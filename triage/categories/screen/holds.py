@@ -11,7 +11,7 @@ from django.db.models import Q, QuerySet
 
 from lexicons.readings import Reading
 from lexicons.words import split_words
-from ranking.screen.rules import Rules
+from ranking.screen.rules import Judgement, Rules
 from triage.categories.access.masking import mask_numbers
 from triage.categories.access.restrictions import (
     STEP,
@@ -54,23 +54,31 @@ def current_rules(
     )
 
 
-def find_holds(
-    rules: Rules[Category], entries: Sequence[Entry], readings: Sequence[Reading] = ()
-) -> list[Finding]:
-    """`readings` are of the texts, then of the translations. Without them the stored corrections serve."""
+def masked_texts(entries: Sequence[Entry]) -> list[str]:
+    """The messages, and then the translations that some of them have."""
+    texts = [entry.message.text for entry in entries] + [
+        each.translation for each in entries if each.translation
+    ]
+    return [*map(mask_numbers, texts)]
+
+
+def find_holds(rules: Rules[Category], entries: Sequence[Entry]) -> list[Finding]:
+    """By the stored corrections."""
     if not rules.keywords:
         return []
-    translated = [entry for entry in entries if entry.translation]
-    owners = [entry.pk for entry in (*entries, *translated)]
-    texts = [mask_numbers(entry.message.text) for entry in entries]
-    texts += [mask_numbers(entry.translation) for entry in translated]
-    if not readings:
-        changes = [json.loads(entry.corrections) for entry in entries] + [[]] * len(translated)
-        readings = [Reading.of(split_words(text), each) for text, each in zip(texts, changes, strict=True)]
-    holds, scores, is_urgent = rules.judge(texts, readings)
+    texts = masked_texts(entries)
+    changes = [json.loads(entry.corrections) for entry in entries] + [[]] * (len(texts) - len(entries))
+    readings = [Reading.of(split_words(text), each) for text, each in zip(texts, changes, strict=True)]
+    return findings_of(rules.judge(texts, readings), entries)
+
+
+def findings_of(judgement: Judgement, entries: Sequence[Entry]) -> list[Finding]:
+    """The judgement is of the entries' `masked_texts`."""
+    holds, scores, is_urgent = judgement
+    owners = [*entries, *(entry for entry in entries if entry.translation)]
     return [
         Finding(
-            owners[row],
+            owners[row].pk,
             cast(Category, category),
             Cause(cause),
             float(scores[row]),

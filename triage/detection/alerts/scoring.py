@@ -8,7 +8,6 @@ from django.db.models import F
 from django.utils import timezone
 
 from ingest.models import Message
-from lexicons.corpus import Corpus
 from ranking.urgency.model import UrgencyModel
 from ranking.urgency.signs import Evidence
 from triage.categories.matrix.arrays import Matrix, Rows
@@ -38,9 +37,8 @@ def lane_scores(evidence: Evidence) -> np.ndarray:
 
 
 def score_urgency(batch: Batch) -> None:
-    evidence = Evidence.of(
-        [entry.message.text for entry in batch.entries], Corpus.from_readings(batch.readings)
-    )
+    corpus = batch.text_corpus.take(slice(len(batch.entries)))
+    evidence = Evidence.of([entry.message.text for entry in batch.entries], corpus)
     threshold = UrgencySettings.load().threshold
     for entry, score in zip(batch.entries, lane_scores(evidence).tolist(), strict=True):
         entry.urgency = max(score, _translation_score(entry))
@@ -62,6 +60,8 @@ def _translation_score(entry: Entry) -> float:
 
 def _is_urgent(entry: Entry, score: float, threshold: float) -> bool:
     """An old imported message needs the gravest cues, or years of history would fill the Urgent lane."""
+    if score < min(threshold, 1.0):
+        return False
     message = entry.message
     is_history = message.source == Message.Source.IMPORT and message.received_at < timezone.now() - RECENT
     return score >= (1.0 if is_history else threshold)

@@ -9,6 +9,7 @@ from django.db.models import F
 
 from ingest.bulk import insert_rows
 from ingest.intake import save_drafts
+from ingest.large_writes import large_write
 from ingest.models import Message
 from ingest.senders import find_sender
 from triage.accounts.audit import audit
@@ -26,7 +27,7 @@ from triage.setup.files.repeats import Batch, Repeats, text_sample
 if TYPE_CHECKING:
     from triage.setup.files.importing import MessageFile
 
-BATCH_ROWS = 250
+BATCH_ROWS = 1000
 VERDICTS_PER_MESSAGE = 8  # This many labels take as long to write as one message.
 
 Changes = dict[int, dict[str, Any]]  # by message
@@ -54,7 +55,7 @@ class Storing:
         for batch in self.repeats.batches(size, upload.done):
             ending_stops = self._ending_stops(batch)
             # Together, so that a restricted message is never seen first.
-            with pacer.turn(), changing() if changes_entries else transaction.atomic():
+            with pacer.turn(), large_write(size), changing() if changes_entries else transaction.atomic():
                 if not self.while_running.update(done=F("done") + len(batch.drafts), attempts=0):
                     break
                 added = self._save(batch, ending_stops)
@@ -153,6 +154,8 @@ class Storing:
             for at, pk in ids.items()
             if pk in old and (pk in marks or file.translations[at] or file.languages[at])
         }
+        if not (marks or rows):
+            return
         # A translation could bring back what was redacted.
         redacted = set(
             Event.objects.filter(kind=Event.Kind.REDACT, message__in=rows).values_list("message", flat=True)
