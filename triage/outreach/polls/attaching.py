@@ -1,5 +1,6 @@
 """Links triaged messages to polls. It runs after the pipeline, which knows nothing of polls."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import NamedTuple
@@ -75,15 +76,19 @@ def answers_among(message_ids: Collection[int]) -> set[int]:
     votes = known.filter(IS_ANSWER, Q(vote__isnull=False) | Q(poll__choices=[]))
     unread = entries.exclude(is_grave("")).exclude(pk__in=known.values("pk"))
     answers = {*votes.values_list("pk", flat=True), *unread.values_list("pk", flat=True)}
-    replies = Outgoing.objects.filter(purpose=Outgoing.Purpose.REPLY)
+    replied_at = defaultdict(list)
+    for sender_id, at in Outgoing.objects.filter(
+        purpose=Outgoing.Purpose.REPLY,
+        sender__in={each.sender_id for each in candidates},
+        created_at__gte=min(poll.opens_at for poll in polls.values()),
+    ).values_list("sender", "created_at"):
+        replied_at[sender_id].append(at)
     return {
         each.id
         for each in candidates
         if each.id in polls
         and each.id in answers
-        and not replies.filter(
-            sender=each.sender_id, created_at__range=(polls[each.id].opens_at, each.received_at)
-        ).exists()
+        and not any(polls[each.id].opens_at <= at <= each.received_at for at in replied_at[each.sender_id])
     }
 
 

@@ -1,9 +1,10 @@
 """What a person writes next joins their case."""
 
 import re
+from collections import defaultdict
 from collections.abc import Collection
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 
 from ingest.models import Message
 from triage.categories.access.restrictions import restrict
@@ -38,25 +39,58 @@ def _hold_after_resolving(messages: list[Message]) -> None:
     """A message that could reopen a restricted case is as secret as that case."""
     since = min(each.received_at for each in messages) - WEEK
     threads = threads_of((each.sender_id for each in messages), Q(resolved_at__gt=since))
+    held = defaultdict(set)
     for message in messages:
-        holders = {pk for thread in threads[message.sender_id] for pk in thread.holders or ()}
-        for category in Category.objects.filter(pk__in=holders):
-            restrict(category, [message.pk], Cause.SENDER)
+        for thread in threads[message.sender_id]:
+            for pk in thread.holders or ():
+                held[pk].add(message.pk)
+    for category in Category.objects.filter(pk__in=held):
+        restrict(category, held[category.pk], Cause.SENDER)
 
 
 def join_follow_ups(message_ids: Collection[int]) -> None:
-    """A message joins only a case with the same holds, so a held one changes nothing that others see."""
+    """It holds the lock, and many people may answer at once, so each step takes all the messages together."""
     with changing():
-        loose = possible_follow_ups(Entry.objects.filter(pk__in=list(message_ids)))
-        holders = holders_of(each.id for each in loose)
-        for each in loose:
-            is_recent = Q(resolved_at=None) | Q(resolved_at__gt=each.received_at - WEEK)
-            is_spam = Q(
-                pk__in=Entry.objects.filter(message__sender=each.sender, state=State.SPAM).values("pk")
-            )
-            threads = threads_of([each.sender], is_recent & ~is_spam & Q(pk__lt=each.id))[each.sender]
-            if alike := [thread for thread in threads if thread.holders == holders.get(each.id)]:
-                _join(each, _likeliest(each, alike))
+        joining = _choose_cases(possible_follow_ups(Entry.objects.filter(pk__in=list(message_ids))))
+        if not (ids := sorted(pk for some in joining.values() for pk in some)):
+            return
+        in_new_language = _share_languages(joining)
+        for case_id, some in joining.items():
+            touch(some, case=case_id, unread=True)
+        record(None, ids, Event.Kind.FOLLOW_UP)
+        reopen(Case.objects.filter(pk__in=list(joining)).exclude(resolved_at=None))
+        tidy(ids)
+        if in_new_language:
+            route(in_new_language)
+
+
+def _choose_cases(loose: list[Member]) -> dict[int, list[int]]:
+    """The messages' ids, by the case that they join.
+
+    A message joins only a case with the same holds, so a held one changes nothing that others see.
+    """
+    joining: dict[int, list[int]] = defaultdict(list)
+    if not loose:
+        return joining
+    is_recent = Q(resolved_at=None) | Q(resolved_at__gt=min(each.received_at for each in loose) - WEEK)
+    is_spam = Exists(Entry.objects.filter(pk=OuterRef("pk"), state=State.SPAM))
+    threads = threads_of((each.sender for each in loose), is_recent & ~is_spam)
+    holders = holders_of(each.id for each in loose)
+    for each in loose:
+        theirs = threads[each.sender]
+        if alike := [one for one in theirs if one.holders == holders.get(each.id) and _can_join(each, one)]:
+            chosen = _likeliest(each, alike)
+            joining[chosen.case.pk].append(each.id)
+            # The person's next message finds this case open, and written to last.
+            chosen.case.resolved_at = None
+            theirs[theirs.index(chosen)] = chosen._replace(last_id=max(chosen.last_id, each.id))
+            theirs.sort(key=lambda one: -one.last_id)
+    return joining
+
+
+def _can_join(message: Member, thread: Thread) -> bool:
+    resolved_at = thread.case.resolved_at
+    return thread.case.pk < message.id and (not resolved_at or resolved_at > message.received_at - WEEK)
 
 
 def _likeliest(message: Member, threads: list[Thread]) -> Thread:
@@ -65,15 +99,24 @@ def _likeliest(message: Member, threads: list[Thread]) -> Thread:
     return max(threads, key=lambda each: (str(each.case.pk) in quoted, not each.case.resolved_at))
 
 
-def _join(message: Member, thread: Thread) -> None:
-    earlier = telling_entries().filter(case=thread.case.pk).order_by("pk")
-    known, own = list(earlier.values_list("language", flat=True)), Entry.objects.filter(pk=message.id)
-    if known:  # The messages of a restricted case tell their language only to each other.
-        own.filter(language_source=LanguageSource.ASSUMED).update(language=known[-1])
-    touch([message.id], case=thread.case.pk, unread=True)
-    record(None, [message.id], Event.Kind.FOLLOW_UP)
-    if thread.case.resolved_at:
-        reopen(thread.case)
-    tidy([message.id])
-    if telling_entries().filter(pk=message.id).exclude(language__in=known).exists():
-        route([message.id])
+def _share_languages(joining: dict[int, list[int]]) -> list[int]:
+    """One whose language was assumed takes its case's latest. Gives those that bring their case a new one.
+
+    The messages of a restricted case tell their language only to each other.
+    """
+    known, assumed, in_new_language = defaultdict(list), defaultdict(list), []
+    earlier = telling_entries().filter(case__in=list(joining)).order_by("pk")
+    for case_id, language in earlier.values_list("case", "language"):
+        known[case_id].append(language)
+    ids = [pk for some in joining.values() for pk in some]
+    told = dict(telling_entries().filter(pk__in=ids).values_list("pk", "language"))
+    for case_id, some in joining.items():
+        for pk in some:
+            if pk in told:
+                in_new_language += [] if told[pk] in known[case_id] else [pk]
+                known[case_id].append(told[pk])
+            elif known[case_id]:
+                assumed[known[case_id][-1]].append(pk)
+    for language, some in assumed.items():
+        Entry.objects.filter(pk__in=some, language_source=LanguageSource.ASSUMED).update(language=language)
+    return in_new_language

@@ -123,10 +123,11 @@ def set_due(user: User, category: Category | None, message_ids: Collection[int],
             record(user, ids, Event.Kind.DUE, each, due_at.isoformat())
 
 
-def reopen(case: Case) -> None:
-    for category, ids in _by_category(live_needs().filter(message__entry__case=case.pk)).items():
-        _store_outcome(category, ids, Outcome.OPEN)
-    Case.objects.filter(pk=case.pk).update(resolved_at=None)
+def reopen(cases: QuerySet[Case]) -> None:
+    if chosen := list(cases.values_list("pk", flat=True)):
+        for category, ids in _by_category(live_needs().filter(message__entry__case__in=chosen)).items():
+            _store_outcome(category, ids, Outcome.OPEN)
+        Case.objects.filter(pk__in=chosen).update(resolved_at=None)
 
 
 def overdue_holds(categories: Iterable[Category]) -> list[int]:

@@ -1,7 +1,9 @@
 import pytest
 
+from ingest.intake import Incoming, store
 from tests.triage.desk.conftest import PHONE
-from triage.categories.models import Restriction
+from triage.categories.models import Entry, Restriction
+from triage.core.jobs import all_jobs
 from triage.desk.inbox.models import Case
 
 
@@ -196,3 +198,20 @@ def test_an_accepted_message_that_a_hold_brings_back_from_spam_has_a_case(
     entry = entry_of(call, officer, later)
     assert entry["state"] == "open"
     assert entry["case"]
+
+
+def test_many_follow_ups_join_with_one_query_for_each_case(
+    water, owner, receive, call, django_assert_max_num_queries
+):
+    """They hold the lock that intake and alerts wait for."""
+    people = [f"+2567720001{number:02}" for number in range(20)]
+    firsts = [pk for sender in people for pk in receive("no water", sender=sender)]
+    call(owner, "decisions", action="yes", category="water", messages=firsts)
+    call(owner, "outcomes", messages=firsts[::2], outcome="resolved")
+    later = [each.id for each in store(None, [Incoming(text="dry", sender=each) for each in people * 5])]
+    with django_assert_max_num_queries(len(people) + 80):
+        all_jobs()["categories.triage_new_messages"].step()
+    assert dict(Entry.objects.filter(pk__in=later).values_list("pk", "case")) == dict(
+        zip(later, firsts * 5, strict=True)
+    )
+    assert not Case.objects.exclude(resolved_at=None).exists()
