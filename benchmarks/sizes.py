@@ -13,9 +13,11 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.in_process import processor_seconds
 from benchmarks.large_installation import installation, log_in, scratch_folder
 from benchmarks.tour import Timing, Tour, environment_for
 from benchmarks.tour_cases import CHAPTERS, FIRST, LAST
+from tests.support.drill import children_of
 from tests.support.fake_gateway import FakeGateway
 from tests.support.harness import Deployment
 
@@ -33,7 +35,7 @@ def time_requests(tour, parts):
         tour.follow([chapter, chapter])
 
 
-def time_commands(site, data):
+def time_commands(site, data, clock):
     """Those that use the database. `ranking_speed` times the others."""
     archive, table = site.folder / "backup.zip", site.folder / "table.csv"
     table.write_text("category,text\nFishing,A boat is coming\n")
@@ -52,9 +54,19 @@ def time_commands(site, data):
         ["backup", archive],
         ["restore", archive, "--replace"],
     ]:
-        started = time.perf_counter()
-        site.run(*command)
-        yield command[0], Timing(time.perf_counter() - started)
+        started = clock()
+        said = site.run(*command).stderr
+        yield command[0], Timing(clock() - started)
+        if command[0] == "import_messages":
+            started = clock()
+            site.run(*said.split()[-2:])  # Its last line says how to take it back.
+            yield "undo_import", Timing(clock() - started)
+
+
+def web_clock(site):
+    """The processor time of the web processes, in the system's ticks."""
+    processes = children_of(site, "triage.core.web")
+    return lambda: sum(sum(process.cpu_times()[:4]) for process in processes)
 
 
 def measure(folder, options):
@@ -66,14 +78,18 @@ def measure(folder, options):
     ):
         started = time.perf_counter()
         log_in(site.serve(), "admin", password).get("/inbox/").raise_for_status()
-        timings = {"serve, until the first inbox page": Timing(time.perf_counter() - started)}
+        seconds = time.perf_counter() - started
+        timings = {} if options.cpu else {"serve, until the first inbox page": Timing(seconds)}
         site.settle(3600)
-        tour = Tour(site, "admin", password, outside.url)
+        tour = Tour(
+            site, "admin", password, outside.url, web_clock(site) if options.cpu else time.perf_counter
+        )
         time_requests(tour, options.only)
         for program in site.programs:
             program.kill()
         if "commands" in options.only:
-            timings |= time_commands(site, options.data.absolute())
+            clock = processor_seconds if options.cpu else time.perf_counter
+            timings |= time_commands(site, options.data.absolute(), clock)
     return timings | tour.timings, tour.untimed()
 
 
@@ -85,6 +101,7 @@ def main():
     parser.add_argument("--scaled", action="store_true", help="PostgreSQL, Redis and Celery")
     parser.add_argument("--keep", type=Path, help="a folder for the filled installations, to use again")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--cpu", action="store_true", help="count processor time, as on a busy machine")
     parser.add_argument("--slowest", type=int, default=45)
     options = parser.parse_args()
     table = defaultdict(dict)

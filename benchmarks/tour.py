@@ -35,7 +35,7 @@ class RefusedError(Exception):
 
 class Timing(NamedTuple):
     seconds: float
-    again: float | None = None  # a read's best of three
+    again: float | None = None  # a read's second time
     intake: float | None = None  # the longest that a message waited meanwhile
 
     def __str__(self):
@@ -56,8 +56,8 @@ def operations_of(site, schema):
 
 
 class Tour:
-    def __init__(self, site, name, password, outside_url):
-        self.site, self.name, self.outside_url = site, name, outside_url
+    def __init__(self, site, name, password, outside_url, clock=time.perf_counter):
+        self.site, self.name, self.outside_url, self.clock = site, name, outside_url, clock
         self.admin = log_in(site, name, password)
         self.schema = self.admin.get("/api/schema/", headers={"Accept": "application/json"}).json()
         self.operations = operations_of(site, self.schema)
@@ -115,9 +115,11 @@ class Tour:
         self.note(request, body, client)
         method, short = request.split()
         url, waits = self.path_of(short), []
+        # By another clock, the posts would be counted as the request's own work.
+        with_intake = self.intake and self.clock is time.perf_counter
         with ThreadPoolExecutor(1) as pool:
             asked = pool.submit(self._ask, client or self.admin, method, url, body or {})
-            while wait([asked], POST_EVERY_SECONDS).not_done and self.intake:
+            while wait([asked], POST_EVERY_SECONDS).not_done and with_intake:
                 message = {"sender": "+50939999999", "text": "good morning"}
                 posted = self.intake.post("/api/v1/messages/", json=message).raise_for_status()
                 waits.append(posted.elapsed.total_seconds())
@@ -131,8 +133,7 @@ class Tour:
         if timing.seconds > POST_EVERY_SECONDS:
             print(timing, name, file=sys.stderr)
 
-    @staticmethod
-    def _ask(client, method, url, body):
+    def _ask(self, client, method, url, body):
         if not url.startswith("/api/"):
             content = {"data": body}
         elif "file" in body:
@@ -140,14 +141,14 @@ class Tour:
             content["data"] = {name: value for name, value in body.items() if name != "file"}
         else:
             content = {"json": body}
-        headers, started = {"X-CSRFToken": client.cookies.get("csrftoken", "")}, time.perf_counter()
+        headers, started = {"X-CSRFToken": client.cookies.get("csrftoken", "")}, self.clock()
         options = {"headers": headers, "timeout": 3600, "follow_redirects": False}
         with client.stream(method, url, **options, **content if body else {}) as answer:
             if answer.is_error:
                 raise RefusedError(f"{method} {url}: {answer.read().decode()}")
             is_json = answer.headers.get("Content-Type") == "application/json"
             said = json.loads(answer.read()) if is_json else sum(map(len, answer.iter_raw()))
-        return time.perf_counter() - started, said
+        return self.clock() - started, said
 
     def readable(self):
         """An address for each route whose arguments are known."""
@@ -157,20 +158,24 @@ class Tour:
                     yield self.path_of(route)
 
     def read_everything(self):
-        """Each route, and each kind of page that links lead to, three times."""
+        """Each route, and each kind of page that links lead to, twice."""
         waiting, seen = ["/inbox/?category=water", "/inbox/?q=hospitl", *self.readable()], set(self.timings)
         for url in waiting:
             name = self.name_of("GET", url)
             if name in seen or name.count("&") > 1 or re.match("GET (None|/api/v1/export/)", name):
                 continue
             seen.add(name)
-            answers = [self.admin.get(url) for _ in range(3)]
-            assert not answers[0].is_server_error, url
-            if answers[0].is_success:
-                seconds = [answer.elapsed.total_seconds() for answer in answers]
-                self._keep(name, Timing(seconds[0], again=min(seconds)))
-                links = map(unescape, re.findall(r'(?:href|hx-get)="([^"#]+)', answers[0].text))
+            seconds, answer = self._read(url)
+            assert not answer.is_server_error, url
+            if answer.is_success:
+                self._keep(name, Timing(seconds, again=self._read(url)[0]))
+                links = map(unescape, re.findall(r'(?:href|hx-get)="([^"#]+)', answer.text))
                 waiting += [urljoin(url, link) for link in links if not urlsplit(link).netloc]
+
+    def _read(self, url):
+        started = self.clock()
+        answer = self.admin.get(url)
+        return self.clock() - started, answer
 
     def untimed(self):
         timed = {tuple(name.partition("?")[0].split()) for name in self.timings}
