@@ -71,7 +71,7 @@ class CatchingUp:
         service = RapidPro(fake)
         service.page_size = 10
         for number, text in enumerate(TEXTS[:60]):
-            service.add(text, ago=timedelta(minutes=number + 1))
+            service.add(text, ago=timedelta(seconds=number))
 
     def prepare(self, site):
         options = RapidPro.options | {"api_url": site.outside_url}
