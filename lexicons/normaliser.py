@@ -1,10 +1,9 @@
 """Reads messages: spells out abbreviations, and corrects spelling where there is evidence for it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, partial
-from math import ceil, inf
-from operator import call
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from math import inf
 from threading import Lock
 from typing import Any, NamedTuple
 
@@ -29,6 +28,7 @@ _BATCH = 5_000
 # The least work that is worth a process, and the most that one does at a time.
 _PART_MESSAGES = (10_000, 250_000)
 _PART_WORDS = (4_000, 100_000)
+_MESSAGES_PER_LOADING = 130_000  # Splitting this many takes as long as loading a dictionary.
 
 # The ways in which one speller could change a word: abbreviation rules, a correction, and whether it may be
 # half of a word. First is the speller's number, or None for the deployment's own abbreviations.
@@ -97,6 +97,9 @@ class Normaliser:
         """A whole file's corpus as `read` would give it, but on all cores and without a reading for each."""
         # Rare words take longest and come last, so the parts are dealt like cards.
         hands = len(parts_for_cores(len(written.words), *_PART_WORDS))
+        if hands > 1:
+            for speller in self._spellers:
+                speller.build_indexes()
         classified: list[Any] = [None] * len(written.words)
         dealt = [written.words[hand::hands] for hand in range(hands)]
         with map_on_cores(lambda words: [*map(self._classify, words)], dealt) as results:
@@ -253,18 +256,19 @@ def read_corpus(
 
 
 def _split_while_loading(texts: Sequence[str], dictionaries: Sequence[str]) -> Corpus:
-    """This process loads the dictionaries, for all later ones to inherit, while the others split texts."""
-    smallest, largest = _PART_MESSAGES
-    if len(texts) < smallest:
+    """This process loads the dictionaries, for all later ones to inherit, and so splits fewer texts."""
+    cores = usable_cores() if len(texts) > _PART_MESSAGES[0] else 1
+    if cores == 1:
         return Corpus.from_texts(texts)
+    own = max((len(texts) - (cores - 1) * len(dictionaries) * _MESSAGES_PER_LOADING) // cores, 0)
+    rest = texts[own:]
 
-    def load() -> Corpus:
+    def split(number: int) -> Corpus:
+        if number:
+            return Corpus.from_texts(rest[equal_parts(len(rest), cores - 1)[number - 1]])
         for code in dictionaries:
             dictionary_for(code).targets.build_indexes()
-        return Corpus.from_texts([])
+        return Corpus.from_texts(texts[:own])
 
-    jobs: list[Callable[[], Corpus]] = [load] if dictionaries else []
-    parts = equal_parts(len(texts), max(usable_cores() - len(jobs), ceil(len(texts) / largest)))
-    jobs += [partial(Corpus.from_texts, texts[part]) for part in parts]
-    with map_on_cores(call, jobs) as corpora:
-        return Corpus.joined(corpora)
+    with map_on_cores(split, range(cores)) as parts:
+        return Corpus.joined(parts)

@@ -59,6 +59,11 @@ class Speller:
         """How far a word shows that the text around it is in this language."""
         return 0.0
 
+    def build_indexes(self) -> None:
+        """Otherwise each is built at its first use, which in forked processes means several times."""
+        for source in self._sources:
+            source.build_indexes()
+
     def spelling(self, word: str) -> str:
         """A folded word with its accents back."""
         return self._accented.get(word, word)

@@ -6,9 +6,11 @@ and method, and then with one part of a method taken out at a time.
 
 import argparse
 import json
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from lexicons.cores import map_on_cores
 from lexicons.errors import InputError
 from triage.commands._progress import track
 from triage.commands._ranking import add_ranking_arguments, keywords_of, truth_of
@@ -60,9 +62,10 @@ def run(options: argparse.Namespace) -> None:
         raise InputError(f"{options.labelled}: no message has a category with keywords or training labels.")
     study = Study(train.texts + test.texts, truth, keywords, languages)
     variants = [variant for variant in (*RIVALS, *ABLATIONS) if len(train) or not variant.needs_labels]
-    results = {
-        each.name: study.test(each, train_rows, test_rows, testable) for each in track(variants, "Testing")
-    }
+    for spelling in (True, False):
+        study.shared_fitter(spelling).prepare()
+    with map_on_cores(lambda each: study.test(each, train_rows, test_rows, testable), variants) as tested:
+        results = dict(zip(track([each.name for each in variants], "Testing"), tested, strict=True))
     means = {name: mean_quality(list(by_category.values())) for name, by_category in results.items()}
     efforts, curves = _replay(study, list(testable)) if options.replay or options.svg else ({}, {})
     shared = _replay_shared_queue(study, list(testable)) if options.replay else {}
@@ -103,9 +106,10 @@ def _replay(study: "Study", names: list[str]) -> tuple[dict[str, dict[str, int]]
 
     efforts, curves = {}, {}
     for variant in (KEYWORDS, PAPER, DEFAULT):
-        scorer = study.scorer(variant)
-        steps = track(names, f"Replaying {variant.name}")
-        found = {name: study.truth[name][study.replay(variant, name, scorer)] for name in steps}
+        replay = partial(study.replay, variant, scorer=study.scorer(variant))
+        with map_on_cores(replay, names) as orders:
+            steps = zip(track(names, f"Replaying {variant.name}"), orders, strict=True)
+            found = {name: study.truth[name][order] for name, order in steps}
         efforts[variant.name] = {name: read_to_goal(answers) for name, answers in found.items()}
         curves[variant.name] = np.mean([recall_curve(answers) for answers in found.values()], axis=0).tolist()
     return efforts, curves

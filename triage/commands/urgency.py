@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from lexicons.corpus import Corpus
     from ranking.urgency.fitting import Examples, Scorer
 
+SMALLEST_BLOCK = 5_000  # Fewer messages are not worth another process.
 BLOCK = 20_000  # Messages scored at once, which bounds the working arrays.
 
 
@@ -42,6 +43,7 @@ def run(options: argparse.Namespace) -> None:
 
     from ingest.tables.kinds import read_messages
     from ingest.tables.writer import write_csv
+    from lexicons.cores import map_on_cores, parts_for_cores
     from lexicons.languages import language_codes
     from ranking.urgency.capacity import threshold_for
     from ranking.urgency.model import UrgencyModel
@@ -57,12 +59,16 @@ def run(options: argparse.Namespace) -> None:
     model, threshold = _train(options, languages) if options.train else (UrgencyModel(), None)
     threshold = threshold if options.threshold is None else options.threshold
     corpus = _read(messages.texts, languages)
-    scores, is_grave = np.zeros(len(corpus)), np.zeros(len(corpus), dtype=bool)
-    for first in range(0, len(corpus), BLOCK):
-        block = slice(first, first + BLOCK)
+
+    def judged(block: slice) -> tuple[np.ndarray, np.ndarray]:
         evidence = Evidence.of(messages.texts[block], corpus.take(block))
-        scores[block] = model.score(evidence)
-        is_grave[block] = evidence.always_urgent()
+        return model.score(evidence), evidence.always_urgent()
+
+    scores, is_grave = np.zeros(len(corpus)), np.zeros(len(corpus), dtype=bool)
+    blocks = parts_for_cores(len(corpus), SMALLEST_BLOCK, BLOCK)
+    with map_on_cores(judged, blocks) as results:
+        for block, result in zip(blocks, results, strict=True):
+            scores[block], is_grave[block] = result
     if threshold is None:
         threshold = threshold_for(np.where(is_grave, 1, scores))
     urgent = (scores >= threshold) | is_grave
@@ -71,10 +77,12 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _read(texts: list[str], languages: tuple[str, ...]) -> "Corpus":
+    from lexicons.cores import loading_for_good
     from lexicons.normaliser import read_corpus
     from lexicons.urgency_cues import cue_words
 
-    return read_corpus(texts, languages, cue_words(languages))
+    with loading_for_good():
+        return read_corpus(texts, languages, cue_words(languages))
 
 
 def _train(options: argparse.Namespace, languages: tuple[str, ...]) -> tuple["Scorer", float | None]:
