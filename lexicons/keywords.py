@@ -148,6 +148,11 @@ class KeywordMatcher:
                 if all(slots):
                     phrases.append(Phrase(slots, anchor=words.index(max(words, key=len))))
                     owners.append(number)
+        self.strong_phrases = [
+            phrase.slots
+            for phrase, owner in zip(phrases, owners, strict=True)
+            if self.keywords[owner].strength == "strong"
+        ]
         self._first_taken_out = len(phrases)  # The forms that were taken out are found as phrases too.
         self._taken_out = _taken_out(self.keywords, index)
         for number, word_ids in self._taken_out:
