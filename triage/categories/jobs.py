@@ -14,6 +14,7 @@ from triage.categories.backlog import (
 from triage.categories.learning.scores import rankers_for
 from triage.categories.learning.summaries import prepare_panels
 from triage.categories.matrix.cache import current_matrix
+from triage.categories.matrix.word_rows import index_rows
 from triage.categories.models import Category, Ledger, Rereading
 from triage.categories.reading import message_language, rereading
 from triage.categories.reading.languages import follow_languages
@@ -111,6 +112,7 @@ def warm_normaliser() -> None:
 def warm_matrix() -> None:
     """Spares the first pages after a start or an import from catching up, and from scoring every row."""
     matrix = current_matrix()
+    index_rows(matrix)
     if matrix.folder not in _warmed:
         _warmed.add(matrix.folder)
         rankers = [ranker for ranker in rankers_for(Category.objects.all()) if ranker.version]

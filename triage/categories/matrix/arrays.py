@@ -66,6 +66,7 @@ class Matrix:
     bag_ids: NDArray[np.int32]  # the same, each word once
     bag_offsets: NDArray[np.int64]
     row_by_message: NDArray[np.int32]
+    changed: NDArray[np.int32]  # a log of the rows that were changed where they stand
     width: int  # above every word id
 
     def __len__(self) -> int:
@@ -90,6 +91,14 @@ class Matrix:
     def mask_of(self, message_ids: Iterable[int]) -> Mask:
         mask = np.zeros(len(self), bool)
         mask[self.known_rows(message_ids)] = True
+        return mask
+
+    def mask_after(self, message_id: int) -> Mask:
+        """The rows of the messages with higher ids."""
+        rows = self.row_by_message[message_id + 1 :]
+        mask = np.zeros(len(self), bool)
+        rows = rows[(rows >= 0) & (rows < len(self))]
+        mask[rows[self.message_id[rows] > message_id]] = True
         return mask
 
     def newest_id(self, mask: Mask) -> int:

@@ -27,6 +27,7 @@ from triage.categories.matrix.arrays import COLUMNS, REPLACED, SET_COLUMNS, Matr
 from triage.categories.matrix.category_sets import CategorySets, Positions, plane_count, positions_of
 from triage.categories.matrix.changes import Chunk, changes_since
 from triage.categories.matrix.ledger import is_changing
+from triage.categories.matrix.word_rows import forget_rows
 from triage.categories.models import Ledger
 
 ARRAYS = COLUMNS | {
@@ -35,6 +36,7 @@ ARRAYS = COLUMNS | {
     "bag_ids": np.int32,
     "bag_offsets": np.int64,
     "row_by_message": np.int32,
+    "changed": np.int32,
     "category_ids": np.int64,  # in the order of their positions in the sets of categories
 }
 MOST_BUILDS = 5
@@ -47,6 +49,7 @@ class Header:
     message_ids: int = 0  # the length of `row_by_message`
     width: int = 1
     categories: int = 0
+    changes: int = 0  # the length of `changed`
 
 
 class Store:
@@ -130,6 +133,7 @@ class Store:
             bag_ids=files["bag_ids"].first(bag_offsets[-1]),
             bag_offsets=bag_offsets,
             row_by_message=files["row_by_message"].first(self.header.message_ids),
+            changed=files["changed"].first(self.header.changes),
             width=self.header.width,
             **columns,
         )
@@ -137,6 +141,7 @@ class Store:
     def _apply(self, columns: dict[str, NDArray], words: list[bytes]) -> None:
         matrix = self._view()
         rows = matrix.rows_of(columns["message_id"])
+        self._log(old := rows[rows >= 0])
         for index in np.flatnonzero(rows >= 0):
             row = rows[index]
             if matrix.state[row] == REPLACED or matrix.words_of(row).tobytes() != words[index]:
@@ -145,12 +150,20 @@ class Store:
                 matrix.words_of(row)[:] = matrix.sender[row] = matrix.place[row] = matrix.fold[row] = 0
                 matrix.bag_ids[matrix.bag_offsets[row] : matrix.bag_offsets[row + 1]] = 0
                 rows[index] = -1
+        forget_rows(self.folder, old[matrix.state[old] == REPLACED])
         kept = rows >= 0
         for name, values in columns.items():
             self.files[name].first(len(matrix))[rows[kept]] = values[kept]
         if not kept.all():
             added = {name: values[~kept] for name, values in columns.items()}
             self._append(matrix, added, list(itertools.compress(words, ~kept)))
+
+    def _log(self, rows: NDArray) -> None:
+        """Before they change, so that a killed process leaves no change that is not in the log."""
+        if len(rows):
+            self.files["changed"].write(self.header.changes, rows)
+            self.header.changes += len(rows)
+            self._save_header()
 
     def _append(self, matrix: Matrix, columns: dict[str, NDArray], words: list[bytes]) -> None:
         header, files = self.header, self.files

@@ -180,6 +180,7 @@ def _take_back_changes(link: ImportedMessage, *, is_going: bool) -> None:
             set_opted_out(sender.pk, True, None)
     if "values" in changes:
         Value.objects.filter(pk__in=changes["values"], by_staff=False).delete()
+        touch([pk])
     if "entry" in changes:
         WaitingMark.objects.filter(message=pk).delete()
         done = set(Event.objects.filter(message=pk).values_list("kind", flat=True))
