@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from functools import cache
 
+from django.db import transaction
 from django.db.models import Exists
 from django.utils import timezone
 
@@ -12,7 +13,7 @@ from ingest.intake import Extras
 from ingest.models import Message
 from triage.accounts.models import User
 from triage.categories.access.visibility import held_among, holds_on, visible_message
-from triage.categories.matrix.ledger import changing
+from triage.categories.matrix.ledger import changing, touch
 from triage.categories.models import State
 from triage.fields.catalogue import match_names, read_strictly
 from triage.fields.models import Field, Group, Value, all_fields
@@ -33,7 +34,11 @@ def store_extras(extras: Sequence[Extras]) -> None:
         for field, name in matches(*each.fields).items()
         if (value := read(field, each.fields[name]))
     ]
-    insert_rows(Value, ["message_id", "field_id", "value", "at"], rows, skip_conflicts=True)
+    columns, returning = ["message_id", "field_id", "value", "at"], ["message_id"] if repeats else []
+    inserted = insert_rows(Value, columns, rows, skip_conflicts=True, returning=returning)
+    if filled := {pk for (pk,) in inserted}.intersection(repeats):
+        # Not now, because an erasure takes the ledger's lock first, and then those that we hold.
+        transaction.on_commit(lambda: touch(filled))
 
 
 def _dates_unless_erased(message_ids: list[int]) -> dict[int, datetime]:
@@ -67,3 +72,4 @@ def _set(message: Message, field: Field, value: str) -> None:
     Value.objects.create(
         message=message, field=field, value=value, by_staff=not clears_all, at=timezone.now()
     )
+    touch([message.pk])

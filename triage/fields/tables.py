@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from triage.categories.matrix.arrays import Mask, Matrix, Rows
+from triage.fields.columns import codes_of
 from triage.fields.disclosure import SMALLEST_SHOWN, hide_small
 from triage.fields.models import Field, Group, Value, all_fields, unknown_group
-from triage.fields.values import codes_of, people_of
+from triage.fields.values import people_of
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ The rule is given for the database and for the matrix, and a test holds the two 
 
 from collections import defaultdict
 from collections.abc import Collection
-from functools import cache
-from typing import NamedTuple
+from functools import cache, reduce
+from operator import or_
 
 import numpy as np
 from django.core.exceptions import PermissionDenied
-from django.db.models import Count, Exists, Q, QuerySet, Sum
+from django.db.models import Exists, Q, QuerySet
 from numpy.typing import NDArray
 
 from ingest.models import Message
@@ -21,21 +21,8 @@ from triage.categories.access.visibility import holds_on, visible_messages, visi
 from triage.categories.matrix.arrays import Mask, Matrix
 from triage.core.abilities import Can
 from triage.fields.catalogue import field_named, group_named
+from triage.fields.columns import codes_of
 from triage.fields.models import Field, Group, Value, all_fields
-
-Codes = NDArray[np.int8]  # For each row, an index into a field's groups. One past the last means unknown.
-
-
-class _Column(NamedTuple):
-    """All the values of one field, in their order."""
-
-    version: tuple[object, ...]
-    message_ids: NDArray[np.int64]
-    text: NDArray[np.int32]  # an index into `texts`
-    texts: list[str]
-
-
-_columns: dict[int, _Column] = {}  # by field
 
 
 def sees_individuals(user: User) -> bool:
@@ -81,39 +68,6 @@ def plain(values: dict[Field, Group]) -> dict[str, str]:
     return {field.slug: group.value for field, group in values.items()}
 
 
-def codes_of(field: Field, matrix: Matrix, readable: Mask) -> Codes:
-    """`readable` is all that the reader may see, and not just their selection. Other rows are unknown."""
-    unknown = len(field.groups)
-    column = _column_of(field, matrix)
-    groups = map(field.group_of, column.texts)
-    given = np.array([field.groups.index(each) if each else unknown for each in groups], np.int8)[column.text]
-    rows = matrix.rows_of(column.message_ids)
-    is_read = rows >= 0
-    is_read[is_read] = readable[rows[is_read]]
-    rows, given, is_held = rows[is_read], given[is_read], matrix.held.any()
-    owners = people_of(matrix) if field.about == Field.About.PERSON else np.arange(len(matrix))
-    codes = np.full(len(matrix), unknown, np.int8)
-    for takers, is_source in ((~is_held, ~is_held[rows]), (is_held, np.ones(len(rows), bool))):
-        if (takers := takers & readable).any():
-            last, sources = np.full(owners.max() + 1, -1), np.flatnonzero(is_source)
-            np.maximum.at(last, owners[rows[sources]], sources)
-            codes[takers] = np.append(given, unknown)[last[owners[takers]]]
-    return codes
-
-
-def _column_of(field: Field, matrix: Matrix) -> _Column:
-    """Values are added and deleted but never changed, so their ids tell whether our copy is still good."""
-    values = Value.objects.filter(field=field)
-    version = (matrix.folder, *values.aggregate(Count("pk"), Sum("pk")).values())
-    column = _columns.get(field.pk)
-    if column is None or column.version != version:
-        stored, texts = list(values.values_list("message", "value")), dict[str, int]()
-        message_ids = np.fromiter((pk for pk, _text in stored), np.int64)
-        text = np.fromiter((texts.setdefault(each, len(texts)) for _pk, each in stored), np.int32)
-        column = _columns[field.pk] = _Column(version, message_ids, text, list(texts))
-    return column
-
-
 def people_of(matrix: Matrix) -> NDArray[np.int64]:
     """A number for the person of each row. A message without a sender counts as a person."""
     return np.where(matrix.sender > 0, matrix.sender.astype(np.int64) + len(matrix), np.arange(len(matrix)))
@@ -128,4 +82,8 @@ def matching_rows(user: User, matrix: Matrix, wanted: str) -> Mask:
         field = field_named(name)
         codes[field].append(field.groups.index(group_named(field, value)) if value else len(field.groups))
     readable = visible_rows(user, matrix)
-    return np.logical_and.reduce([np.isin(codes_of(f, matrix, readable), codes[f]) for f in codes])
+    mask = np.ones(len(matrix), bool)
+    for field, wanted_codes in codes.items():
+        found = codes_of(field, matrix, readable)
+        mask &= reduce(or_, (found == code for code in wanted_codes))
+    return mask

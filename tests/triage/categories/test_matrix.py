@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ingest.models import Message
-from triage.categories.learning.queues import best, ranked_keys
+from triage.categories.learning.orders import best, ranked_keys
 from triage.categories.matrix import changes as matrix_changes
 from triage.categories.matrix.arrays import COLUMNS, REPLACED, SET_COLUMNS
 from triage.categories.matrix.cache import Store, current_matrix

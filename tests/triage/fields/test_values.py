@@ -2,15 +2,19 @@ import random
 
 import pytest
 from django.core.exceptions import PermissionDenied
+from django.test import TestCase
 
+from ingest.intake import Extras
 from ingest.merging import merge_senders
 from ingest.models import Message, Sender
 from triage.categories.access.restrictions import release, restrict
 from triage.categories.access.visibility import visible_rows
 from triage.categories.matrix.cache import current_matrix
 from triage.categories.models import Cause
+from triage.fields.columns import codes_of
 from triage.fields.models import Value
-from triage.fields.values import codes_of, matching_rows, values_of
+from triage.fields.storing import store_extras
+from triage.fields.values import matching_rows, values_of
 from triage.governance.protection.retention import apply_retention, set_retention
 
 NUMBER = "+256772123456"
@@ -98,14 +102,26 @@ def test_the_database_and_the_matrix_give_the_same_values(post, ready_made, clea
         sender = dice.choice([None, *(f"+25677212340{digit}" for digit in range(8))])
         fields = {"sex": dice.choice("FM??"), "channel": dice.choice(["sms", "call", ""])}
         ids.append(post("raped" if dice.random() < 0.15 else "water", sender=sender, **fields))
+
+    def compare():
+        matrix = current_matrix()
+        for user in (cleared, supervisor):
+            values = values_of(user, ids)
+            for field in ready_made.values():
+                codes = codes_of(field, matrix, visible_rows(user, matrix))[matrix.rows_of(ids)]
+                assert [[*field.groups, None][code] for code in codes] == [
+                    values[pk].get(field) for pk in ids
+                ]
+
+    compare()
     for pk in dice.sample(ids, 8):
         set_fields(cleared, pk, sex=dice.choice(["F", "X", ""]))
-    matrix = current_matrix()
-    for user in (cleared, supervisor):
-        values = values_of(user, ids)
-        for field in ready_made.values():
-            codes = codes_of(field, matrix, visible_rows(user, matrix))[matrix.rows_of(ids)]
-            assert [[*field.groups, None][code] for code in codes] == [values[pk].get(field) for pk in ids]
+        compare()
+    ids.append(post(sender="+256772123401", sex="X", age=30))
+    compare()
+    with TestCase.captureOnCommitCallbacks(execute=True):
+        store_extras([Extras(ids[0], False, None, {"disability": "yes"}, "", "")])
+    compare()
 
 
 def test_clearing_on_a_held_message_outranks_what_staff_set_on_an_open_one(post, shown, cleared, set_fields):

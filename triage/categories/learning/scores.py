@@ -14,8 +14,9 @@ from lexicons.corpus import bag_of
 from lexicons.keywords import Keyword
 from ranking.model import WordModel
 from triage.categories.matrix.arrays import Mask, Matrix
+from triage.categories.matrix.matchers import matcher_in
 from triage.categories.matrix.row_cache import SMALLEST_SHARED_ROWS, RowCache, is_shared, share
-from triage.categories.matrix.vocabulary import matcher_for
+from triage.categories.matrix.word_rows import matching_rows
 from triage.categories.models import Category, ModelVersion
 from triage.core.errors import ConflictError
 
@@ -32,9 +33,11 @@ class OrderChangedError(ConflictError):
 
 
 def keyword_matches(matrix: Matrix, keywords: Sequence[Keyword]) -> Mask:
-    return _matches.get(
-        matrix, tuple(keywords), lambda start: matcher_for(keywords).matches(*matrix.sequences_from(start))
-    )
+    def matches_from(start: int) -> Mask:
+        matcher = matcher_in(matrix, keywords)
+        return matcher.matches(*matrix.sequences_from(start)) if start else matching_rows(matrix, matcher)
+
+    return _matches.get(matrix, tuple(keywords), matches_from)
 
 
 @lru_cache(maxsize=32)

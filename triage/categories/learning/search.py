@@ -6,6 +6,7 @@ from itertools import chain
 from operator import or_
 
 import numpy as np
+from django.db.models import Q
 from django.db.models.functions import Length
 from django.utils.translation import gettext as _
 from rapidfuzz import process
@@ -80,6 +81,9 @@ def _near_spellings(term: str) -> list[str]:
     alike = (
         words_starting(word[0]).alias(size=Length("text")).filter(size__range=(len(word) - 1, len(word) + 1))
     )
+    # One slip leaves one half of the word as it is, so the database can drop nearly all the others.
+    half = len(word) // 2
+    alike = alike.filter(Q(text__startswith=word[:half]) | Q(text__endswith=word[half + 1 :]))
     near = process.extract(
         word, list(alike.values_list("text", flat=True)), scorer=OSA.distance, score_cutoff=1, limit=None
     )

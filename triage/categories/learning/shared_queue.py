@@ -14,10 +14,13 @@ from numpy.typing import NDArray
 
 from ranking.shared import KEPT_CODES, listed_codes, ticked_codes
 from triage.categories.learning import queues
-from triage.categories.learning.queues import Cursor, Keys
+from triage.categories.learning.orders import ByScore
+from triage.categories.learning.queues import Cursor
 from triage.categories.learning.scores import OrderChangedError, keyword_matches, rankers_for
 from triage.categories.learning.summaries import Panel
 from triage.categories.matrix.arrays import Mask, Matrix, Rows
+from triage.categories.matrix.category_sets import CategorySets
+from triage.categories.matrix.masks import followed
 from triage.categories.models import Category, State
 from triage.categories.scheme import with_ancestors
 
@@ -35,7 +38,9 @@ class Suggestion(NamedTuple):
 class _Standing(NamedTuple):
     waiting: Mask
     likely: Mask
-    tiers: NDArray[np.uint8]
+    read_in_part: Mask
+    matched: Mask
+    held: Mask
 
 
 class SharedQueue:
@@ -69,22 +74,20 @@ class SharedQueue:
         """The waiting rows that a category wants in which they are unread."""
         return self._standing.likely
 
-    @property
-    def leading(self) -> Mask:
-        """Keyword matches and held rows, which come before all others."""
-        return self._standing.tiers >= MATCHED
-
-    def keys(self, rows: Rows) -> Keys:
-        message_ids = self.matrix.message_id.take(rows)
-        return queues.ranked_keys(message_ids, self.scores(rows), self._standing.tiers.take(rows))
+    @cached_property
+    def order(self) -> ByScore:
+        standing = self._standing
+        tiers = ~standing.read_in_part * np.uint8(UNREAD)
+        np.maximum(tiers, standing.matched * np.uint8(MATCHED), out=tiers)
+        np.maximum(tiers, standing.held * np.uint8(HELD), out=tiers)
+        return ByScore(self.matrix, self._summaries["priority"], tiers)
 
     def scores(self, rows: Rows) -> NDArray[np.float32]:
         return self._summaries["priority"][rows]
 
     def matches(self, rows: Rows) -> Mask:
         """Whether each of these rows has a keyword of a category in which it waits."""
-        tiers = self._standing.tiers.take(rows)
-        matches, held = tiers == MATCHED, tiers == HELD
+        matches, held = self._standing.matched[rows], self._standing.held[rows]
         matches[held] = [any(each.keyword_match for each in own) for own in self.suggestions(rows[held])]
         return matches
 
@@ -94,11 +97,12 @@ class SharedQueue:
         ticked = ticked_codes(summaries, self.panel.trusted)
         found: list[list[Suggestion]] = [[] for _ in rows]
         for category in self._restricted:
-            if (held := self._held_rows(category)[rows]).any():
+            if (held := self._held_rows(rows, category)).any():
                 matches = keyword_matches(self.matrix, category.patterns())
                 for at in np.flatnonzero(held).tolist():
                     found[at].append(Suggestion(category, None, True, bool(matches[rows[at]])))
-        for at, place in np.argwhere(self._unread_codes(rows, listed_codes(summaries, ticked))).tolist():
+        listed = self._unread_codes(summaries, self.matrix.read[rows], listed_codes(summaries, ticked))
+        for at, place in np.argwhere(listed).tolist():
             summary = summaries[at]
             category = self.panel.rankers[summary["code"][place]].category
             probability, matched = float(summary["probability"][place]), bool(summary["matched"][place])
@@ -111,32 +115,41 @@ class SharedQueue:
 
     @cached_property
     def _standing(self) -> _Standing:
-        matrix, summaries, ids = self.matrix, self._summaries, self.panel.category_ids.tolist()
+        matrix, _ = self.matrix, self._summaries  # They may take long, so they are not made under a lock.
         is_open = matrix.state == State.OPEN.value
-        waiting = is_open & ~matrix.read.has_all(*ids)
+        waiting, wanted, begun, matched = followed(matrix, ("standing", self.panel.key), self._open_standing)
+        ids = tuple(category.pk for category in self._restricted)
+        held = is_open & followed(
+            matrix, ("unanswered holds", ids), lambda rows: self._held_rows(rows, *self._restricted)
+        )
+        waiting &= is_open
+        return _Standing(
+            waiting | held, (waiting & wanted) | held, begun & waiting & ~wanted, matched & waiting, held
+        )
+
+    def _open_standing(self, rows: Rows | slice) -> Mask:
+        """In the unrestricted categories: whether each row is unread, wanted, partly read, and matched."""
+        summaries, read, ids = self._summaries[rows], self.matrix.read[rows], self.panel.category_ids.tolist()
+        waiting = ~read.has_all(*ids)
         # The best code is a keyword match if any is, and is wanted if any is.
         matched, wanted = summaries["matched"][:, 0].copy(), summaries["wanted"][:, 0].copy()
-        begun = waiting & matrix.read.has(*ids)
-        rows = np.flatnonzero(begun & wanted)
-        theirs = summaries[rows]
-        unread = self._unread_codes(rows, theirs["wanted"])
+        begun = waiting & read.has(*ids)
+        at = np.flatnonzero(begun & wanted)
+        theirs = summaries.take(at)
+        unread = self._unread_codes(theirs, read[at], theirs["wanted"])
         # Where even the last code that is kept is wanted, there may be more.
-        wanted[rows] = unread.any(axis=1) | (theirs["wanted"][:, -1] & (len(ids) > KEPT_CODES))
-        matched[rows] = (unread & theirs["matched"]).any(axis=1)
-        tiers = np.full(len(matrix), UNREAD, np.uint8)
-        tiers[begun & ~wanted], tiers[matched & waiting] = READ_IN_PART, MATCHED
-        for category in self._restricted:
-            tiers[is_open & self._held_rows(category)] = HELD
-        return _Standing(waiting | (tiers == HELD), (waiting & wanted) | (tiers == HELD), tiers)
+        wanted[at] = unread.any(axis=1) | (theirs["wanted"][:, -1] & (len(ids) > KEPT_CODES))
+        matched[at] = (unread & theirs["matched"]).any(axis=1)
+        return np.stack([waiting, wanted, begun, matched])
 
-    def _held_rows(self, category: Category) -> Mask:
-        return self.matrix.held.has(category.pk) & ~self.matrix.answered.has(category.pk)
+    def _held_rows(self, rows: Rows | slice, *categories: Category) -> Mask:
+        """Which of the rows one of these categories holds and has not answered."""
+        return (self.matrix.held[rows] - self.matrix.answered[rows]).has(*(each.pk for each in categories))
 
-    def _unread_codes(self, rows: Rows, asked: Mask) -> Mask:
-        """Of some codes [rows, codes] in the rows' summaries, those in which the row is unread."""
+    def _unread_codes(self, summaries: NDArray, read: CategorySets, asked: Mask) -> Mask:
+        """Of some codes [rows, codes] in some rows' summaries, those in which the row is unread."""
         unread, at = asked.copy(), np.nonzero(asked)
-        codes = self._summaries["code"][rows[at[0]], at[1]]
-        unread[at] = ~self.matrix.read.has_each(self.panel.category_ids.tolist(), rows[at[0]], codes)
+        unread[at] = ~read.has_each(self.panel.category_ids.tolist(), at[0], summaries["code"][at])
         return unread
 
 

@@ -14,8 +14,9 @@ from ranking.model import PRIOR_ODDS, WordModel
 from ranking.shared import ModelStack, summary_type, wanted_pairs
 from triage.categories.learning.scores import Ranker, load_models, rankers_for
 from triage.categories.matrix import row_cache
-from triage.categories.matrix.arrays import Mask, Matrix, Rows
-from triage.categories.matrix.vocabulary import matcher_for
+from triage.categories.matrix.arrays import BLOCK_ROWS, Mask, Matrix, Rows
+from triage.categories.matrix.category_sets import CategorySets
+from triage.categories.matrix.matchers import matcher_in
 from triage.categories.models import Category, ModelVersion
 from triage.core.request_cache import once_per_request
 
@@ -56,14 +57,11 @@ class Panel:
         """A `ranking.shared.summary_type` for every row."""
         return _summaries.get(matrix, self.key, lambda start: self._summaries_from(matrix, start))
 
-    def unread_pairs(self, matrix: Matrix, mask: Mask) -> tuple[Rows, NDArray]:
-        """Each row of the mask with each category that wants it and has not read it, by its place here."""
-        summaries, ids = self.summaries(matrix), self.category_ids.tolist()
-        rows = np.flatnonzero(mask & summaries["wanted"][:, 0] & ~matrix.read.has_all(*ids))
-        at, places = wanted_pairs(summaries["all_wanted"][rows])
-        rows = rows[at]
-        is_unread = ~matrix.read.has_each(ids, rows, places)
-        return rows[is_unread], places[is_unread]
+    def unread_pairs(self, all_wanted: NDArray, read: CategorySets) -> tuple[Rows, NDArray]:
+        """Each of some rows with each category that wants it and has not read it, both by their places."""
+        at, places = wanted_pairs(all_wanted)
+        is_unread = ~read.has_each(self.category_ids.tolist(), at, places)
+        return at[is_unread], places[is_unread]
 
     def prepare(self, matrix: Matrix) -> None:
         """Summarise every row for this machine's pages, before they ask."""
@@ -79,7 +77,7 @@ class Panel:
     def _blocks(self, matrix: Matrix, rows: Rows) -> Iterator[tuple[Rows, ModelStack, Mask]]:
         """The rows in blocks that keep memory small, each with the models and its keyword matches."""
         if len(rows):
-            stack, match = self._stack(matrix), _matcher([ranker.keywords for ranker in self.rankers])
+            stack, match = self._stack(matrix), _matcher(matrix, [ranker.keywords for ranker in self.rankers])
             size = BLOCK_CELLS // max(len(self.rankers), 30)
             for block in np.split(rows, range(size, len(rows), size)):
                 yield block, stack, match(*matrix.sequences(block))
@@ -95,6 +93,16 @@ class Panel:
             for name, key in keys.items():
                 row_cache.write_table(matrix, key, getattr(stack, name))
         return stack
+
+
+def wanted_counts(all_wanted: NDArray, mask: Mask) -> NDArray[np.int64]:
+    """From that field of the summaries, how many rows of the mask each place wants."""
+    counts = np.zeros((all_wanted.shape[1], 256), np.int64)
+    for first in range(0, len(mask), BLOCK_ROWS):
+        block, chosen = all_wanted[first : first + BLOCK_ROWS], mask[first : first + BLOCK_ROWS]
+        for place, octets in enumerate(block.T):
+            counts[place] += np.bincount(octets * chosen, minlength=256)
+    return (counts @ np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1)).ravel()
 
 
 @once_per_request
@@ -128,14 +136,17 @@ def _is_worth_sharing(matrix: Matrix, categories: int) -> bool:
     return categories >= FEWEST_SHARED_MODELS or len(matrix) >= row_cache.SMALLEST_SHARED_ROWS
 
 
-def _matcher(lists: Sequence[Sequence[Keyword]]) -> Callable[[NDArray, NDArray], Mask]:
+def _matcher(matrix: Matrix, lists: Sequence[Sequence[Keyword]]) -> Callable[[NDArray, NDArray], Mask]:
     """Gives [messages, lists]. Lists that have the same exclusions, as most have none, need only one pass."""
     groups: dict[frozenset[Keyword], list[tuple[Keyword, int]]] = {}
     for place, keywords in enumerate(lists):
         exclusions = frozenset(each for each in keywords if each.strength == "exclusion")
         groups.setdefault(exclusions, []).extend((k, place) for k in keywords if k.strength == "strong")
     matchers = [
-        (matcher_for([*(each for each, _ in strong), *exclusions]), np.array([at for _, at in strong], int))
+        (
+            matcher_in(matrix, [*(each for each, _ in strong), *exclusions]),
+            np.array([at for _, at in strong], int),
+        )
         for exclusions, strong in groups.items()
     ]
 

@@ -67,7 +67,7 @@ class CategorySets:
         planes[0][np.any(planes, axis=0)] |= np.uint64(1 << NOT_EMPTY)
         return CategorySets(planes, self.positions)
 
-    def __getitem__(self, rows: NDArray | list[int]) -> "CategorySets":
+    def __getitem__(self, rows: NDArray | list[int] | slice) -> "CategorySets":
         return CategorySets([plane[rows] for plane in self.planes], self.positions)
 
     def any(self) -> NDArray[np.bool_]:

@@ -15,6 +15,7 @@ from triage.accounts.models import User
 from triage.categories.access.visibility import Visibility
 from triage.categories.learning.queues import likely_counts
 from triage.categories.matrix.arrays import Matrix
+from triage.categories.matrix.masks import having_any
 from triage.categories.models import Category, State
 from triage.categories.scheme import in_tree_order
 from triage.desk.inbox.cases.grouping import live_needs, messages_of
@@ -123,7 +124,7 @@ def _count_shared_queue(everything: Selection) -> int:
 def _count_queues(matrix: Matrix, visibility: Visibility) -> _QueueCounts:
     visible = visibility.rows(matrix)
     to_read = likely_counts(matrix, visible)
-    held = np.flatnonzero(visible & matrix.held.any() & (matrix.state == State.OPEN.value))
+    held = np.flatnonzero(visible & having_any(matrix, "held") & (matrix.state == State.OPEN.value))
     unread = matrix.held[held] - matrix.answered[held]
     to_read |= {pk: int(np.count_nonzero(unread.has(pk))) for pk in visibility.cleared}
     due = live_needs().filter(due_at__isnull=False).values_list("message__entry__case", "category").distinct()

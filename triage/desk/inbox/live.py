@@ -62,6 +62,5 @@ def _arrivals(selection: Selection, rows: list[list[int]], data: dict[str, Any])
     shown = matrix.mask_of(pk for row in rows for pk in row)
     if selection.lists_cases:
         shown = selection.with_cases(shown, shown & selection.visible)
-    if not data["is_whole"]:
-        shown |= matrix.message_id <= data["after"]
-    return selection.count(selection.mask & selection.asked_for & ~shown)
+    gained = selection.mask & selection.asked_for & ~shown
+    return selection.count(gained if data["is_whole"] else gained & matrix.mask_after(data["after"]))

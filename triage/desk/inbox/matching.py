@@ -25,7 +25,7 @@ from triage.categories.learning.scores import Ranker, rankers_for
 from triage.categories.learning.shared_queue import SharedQueue
 from triage.categories.matrix.arrays import Mask, Matrix
 from triage.categories.matrix.cache import current_matrix
-from triage.categories.matrix.category_sets import CategorySets
+from triage.categories.matrix.masks import followed, having, in_cases, received_from
 from triage.categories.models import Answer, Category, Entry, State, Verdict
 from triage.categories.scheme import with_descendants
 from triage.desk.inbox.cases.grouping import live_needs, messages_of
@@ -112,7 +112,8 @@ class Matching:
         if filters.q:
             mask &= query_rows(self.user, matrix, filters.q, is_first_page=not self.cursor)
         if filters.place:
-            mask &= np.isin(matrix.place, places_within(filters.place))
+            places = tuple(places_within(filters.place))
+            mask &= followed(matrix, ("place", places), lambda rows: np.isin(matrix.place[rows], places))
         if filters.gateway:
             mask &= matrix.gateway == filters.gateway
         if filters.assignee:
@@ -133,9 +134,9 @@ class Matching:
     def mask(self) -> Mask:
         mask = self.undated_mask
         if self.filters.since:
-            mask = mask & (self.matrix.received >= start_of(self.filters.since))
+            mask = mask & received_from(self.matrix, start_of(self.filters.since))
         if self.filters.until:
-            mask = mask & (self.matrix.received <= start_of(self.filters.until, time.max))
+            mask = mask & ~received_from(self.matrix, start_of(self.filters.until, time.max) + 1)
         return mask
 
     @cached_property
@@ -162,7 +163,7 @@ class Matching:
                 overdue_message_ids(user, self.categories, with_own=not self.category)
             )
         if lane == Lane.UNSURE:
-            return self._unsure_rows(is_open & self._has(matrix.unsure))
+            return self._unsure_rows(is_open & self._has("unsure"))
         if lane == Lane.MINE:
             has_news = Exists(Entry.objects.filter(case=OuterRef("pk"), unread=True))
             return is_open & self._rows_of(messages_of(owned_by(user).filter(Q(resolved_at=None) | has_news)))
@@ -170,15 +171,15 @@ class Matching:
             raise PermissionDenied
         return unsorted_rows(matrix)
 
-    def _has(self, column: CategorySets) -> Mask:
-        return column.has(*(category.pk for category in self.categories))
+    def _has(self, column: str) -> Mask:
+        return having(self.matrix, column, *(category.pk for category in self.categories))
 
     def _rows_of(self, things: QuerySet) -> Mask:
         return self.matrix.mask_of(things.values_list("message_id", flat=True))
 
     def _unsure_rows(self, doubted: Mask) -> Mask:
         """A doubt is settled once the message is accepted anywhere, or its case is resolved."""
-        if len(taken := self.matrix.message_id[doubted & (self.matrix.case != 0)]):
+        if len(taken := self.matrix.message_id[doubted & in_cases(self.matrix)]):
             verdicts = Verdict.objects.filter(category__in=known_categories(self.user))
             later_yes = verdicts.filter(message=OuterRef("message"), answer=Answer.YES, pk__gt=OuterRef("pk"))
             is_resolved = Exists(
@@ -187,7 +188,7 @@ class Matching:
             doubts = verdicts.filter(
                 ~Exists(later_yes), ~is_resolved, answer=Answer.UNSURE, message__in=taken.tolist()
             )
-            return doubted & ((self.matrix.case == 0) | self._rows_of(doubts))
+            return doubted & (~in_cases(self.matrix) | self._rows_of(doubts))
         return doubted
 
     def _own_rows(self) -> Mask:
@@ -195,12 +196,14 @@ class Matching:
         own_yes = Verdict.objects.filter(message=OuterRef("message"), user=self.user, answer=Answer.YES)
         accepted = self._rows_of(Need.objects.filter(Exists(own_yes)).exclude(category__in=self.worked))
         mask = self._likely_rows() | accepted | self._rows_of(messages_of(owned_by(self.user)))
-        return self.with_cases(mask, self._has(self.matrix.accepted) | accepted)
+        return self.with_cases(mask, self._has("accepted") | accepted)
 
     def with_cases(self, mask: Mask, members: Mask) -> Mask:
         """The mask, and every message that shares a case with one of `members`."""
-        cases = self.matrix.case
-        return mask | np.isin(cases, np.unique(cases[members & (cases != 0)]))
+        rows, mask = np.flatnonzero(in_cases(self.matrix)), mask.copy()
+        cases = self.matrix.case[rows]
+        mask[rows[np.isin(cases, cases[members[rows]], kind="table")]] = True
+        return mask
 
     def _partner_rows(self, partner_id: int) -> Mask:
         answers = finding_referred.send(Case, user=self.user, partner_id=partner_id)
@@ -214,12 +217,12 @@ class Matching:
         return [each for each in with_descendants(self.category) if each in self.worked]
 
     def _accepted_rows(self) -> Mask:
-        return self.matrix.accepted.has(*(category.pk for category in self._family))
+        return having(self.matrix, "accepted", *(category.pk for category in self._family))
 
     def _likely_rows(self) -> Mask:
         mask = self._accepted_rows()
         for ranker in rankers_for(self._family):
-            is_rejected = self.matrix.rejected.has(ranker.category.pk)
+            is_rejected = having(self.matrix, "rejected", ranker.category.pk)
             mask |= queues.wanted_rows(self.matrix, ranker) & ~is_rejected
         return mask
 
@@ -228,9 +231,7 @@ class Matching:
         if status == Status.WAITING:
             if self.category:
                 return queues.waiting_rows(matrix, self.category)
-            return (
-                (matrix.state == State.OPEN.value) & ~self._has(matrix.accepted) & ~self._has(matrix.rejected)
-            )
+            return (matrix.state == State.OPEN.value) & ~self._has("accepted") & ~self._has("rejected")
         if status == Status.LIKELY:
             return self._likely_rows() & (matrix.state != State.SPAM.value)
         if status in SET_ASIDE:
@@ -238,7 +239,7 @@ class Matching:
         if status == Status.ACCEPTED:
             return self._accepted_rows()
         if status in (Status.REJECTED, Status.UNSURE):
-            return self._has(getattr(matrix, status))
+            return self._has(status.value)
         if status == Status.OPEN_CASE:
             return self._rows_of(messages_of(Case.objects.filter(resolved_at=None)))
         if status != Status.TO_DO:
@@ -260,11 +261,11 @@ class Matching:
 def count_cases(matrix: Matrix, mask: Mask) -> int:
     """A message without a case counts as one."""
     cases = matrix.case[mask]
-    return len(np.unique(cases[cases != 0])) + int(np.count_nonzero(cases == 0))
+    return int(np.count_nonzero(np.diff(np.sort(cases), prepend=0)) + np.count_nonzero(cases == 0))
 
 
 def unsorted_rows(matrix: Matrix) -> Mask:
-    return queues.unsorted_rows(matrix) & (matrix.case == 0)
+    return queues.unsorted_rows(matrix) & ~in_cases(matrix)
 
 
 def start_of(day: date, clock: time = time.min) -> int:

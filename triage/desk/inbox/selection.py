@@ -1,7 +1,8 @@
 """The messages that match some filters, in order and a page at a time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
@@ -12,9 +13,10 @@ from triage.categories.access.visibility import (
     visible_among,
 )
 from triage.categories.learning import queues
+from triage.categories.learning.orders import ByDate, ByScore, Order
 from triage.categories.learning.queues import Cursor
 from triage.categories.learning.shared_queue import Suggestion
-from triage.categories.matrix.arrays import Mask, Rows, row_blocks
+from triage.categories.matrix.arrays import Rows
 from triage.desk.inbox.filters import Lane
 from triage.desk.inbox.matching import Matching
 
@@ -33,13 +35,14 @@ class Selection(Matching):
 
     def page(self, limit: int) -> tuple[list[Found], str | None]:
         """Some messages, fetched through the access rule, and the cursor for those after them."""
-        rows, keys = self._ordered(limit + 1)
+        rows = self._ordered(limit + 1)
+        keys = self._order.keys(rows)
         next_cursor = str(Cursor(self._keep_order(), int(keys[limit - 1]))) if len(rows) > limit else None
         return self.fetch(rows[:limit]), next_cursor
 
     def ordered_ids(self) -> np.ndarray:
         """Every message id, for exports. Fetch them with `visible_messages`."""
-        return self.matrix.message_id[self._ordered(None)[0]]
+        return self.matrix.message_id[self._ordered(None)]
 
     def fetch(self, rows: Rows) -> list[Found]:
         message_ids = self.matrix.message_id[rows].tolist()
@@ -75,30 +78,14 @@ class Selection(Matching):
         self.shared_queue.keep_for_paging()
         return self.shared_queue.version_id
 
-    def _ordered(self, limit: int | None) -> tuple[Rows, queues.Keys]:
-        if self.is_ranked and limit:
-            # Keyword matches come first, so while they fill a page the rest need no keys.
-            leading = (
-                queues.leading_rows(self.matrix, self.ranker) if self.ranker else self.shared_queue.leading
-            )
-            rows, keys = self._best(self.mask & leading, limit)
-            if len(rows) == limit:
-                return rows, keys
-        return self._best(self.mask, limit)
+    def _ordered(self, limit: int | None) -> Rows:
+        return self._order.first(self.mask, limit, self.cursor.key if self.cursor else None)
 
-    def _best(self, mask: Mask, limit: int | None) -> tuple[Rows, queues.Keys]:
-        keys_of, leaders = self._sort_keys(), []
-        for rows in row_blocks(mask):
-            leaders.append(rows[queues.best(keys_of(rows), limit, self.cursor.key if self.cursor else None)])
-        rows = np.concatenate(leaders)
-        rows = rows[queues.best(keys_of(rows), limit)]
-        return rows, keys_of(rows)
-
-    def _sort_keys(self) -> Callable[[Rows], queues.Keys]:
+    @cached_property
+    def _order(self) -> Order:
         matrix, lane, order = self.matrix, self.filters.lane, self.filters.order
         if self.is_ranked:
-            return queues.queue_keys(matrix, self.ranker) if self.ranker else self.shared_queue.keys
+            return queues.queue_order(matrix, self.ranker) if self.ranker else self.shared_queue.order
         if lane == Lane.URGENT and not order:
-            return lambda rows: queues.ranked_keys(matrix.message_id[rows], matrix.urgency[rows])
-        is_oldest_first = order == "oldest" or (lane == Lane.OVERDUE and not order)
-        return lambda rows: queues.dated_keys(matrix, rows, is_oldest_first)
+            return ByScore(matrix, matrix.urgency)
+        return ByDate(matrix, oldest_first=order == "oldest" or (lane == Lane.OVERDUE and not order))

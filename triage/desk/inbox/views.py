@@ -16,7 +16,8 @@ from triage.accounts.models import Team, User
 from triage.accounts.requests import PageRequest
 from triage.categories.access.visibility import memberships, visible_message
 from triage.categories.backlog import new_messages
-from triage.categories.matrix.arrays import row_blocks
+from triage.categories.learning.orders import ByDate
+from triage.categories.matrix.masks import received_from
 from triage.categories.models import Category
 from triage.core.abilities import Can
 from triage.core.menu import menu_for
@@ -82,6 +83,7 @@ def inbox(request: PageRequest) -> HttpResponse:
         "tools": render_panels(request, "tools", selection),
         "bulk_actions": render_panels(request, "bulk", selection),
         **totals(selection),
+        **_older(selection),
         # A list of ids comes whole, so that ticking them all leaves none out.
         **_rows(selection, MOST_IDS if filters.ids else FIRST_ROWS),
     }
@@ -102,26 +104,28 @@ def _own_work(user: User) -> dict[str, str]:
 def _narrow_to_recent(selection: Selection) -> None:
     """A queue opens on the last days, unless all its likely messages are older."""
     since = timezone.localdate() - RECENT
-    is_recent = selection.matrix.received >= start_of(since)
+    is_recent = received_from(selection.matrix, start_of(since))
     if (selection.asked_for & is_recent).any() and (selection.undated_mask & ~is_recent).any():
         selection.filters = replace(selection.filters, since=since)
 
 
 def totals(selection: Selection) -> dict[str, Any]:
     """`whole` ignores the dates, and so agrees with the side bar."""
-    received, wanted, since = selection.matrix.received, selection.asked_for, selection.filters.since
-    found: dict[str, Any] = {
-        "total": selection.count(selection.mask & wanted),
-        "whole": selection.count(wanted),
+    wanted = selection.asked_for
+    return {"total": selection.count(selection.mask & wanted), "whole": selection.count(wanted)}
+
+
+def _older(selection: Selection) -> dict[str, Any]:
+    """What the first date leaves out."""
+    matrix, since = selection.matrix, selection.filters.since
+    if not (since and (older := selection.asked_for & ~received_from(matrix, start_of(since))).any()):
+        return {}
+    oldest = matrix.received[ByDate(matrix, oldest_first=True).first(older, 1)[0]]
+    return {
+        "older": selection.count(older),
+        "oldest": datetime.fromtimestamp(oldest, UTC),
+        "day_before": since - timedelta(days=1),
     }
-    if since and (older := wanted & (received < start_of(since))).any():
-        oldest = min(received.take(rows).min() for rows in row_blocks(older) if len(rows))
-        found |= {
-            "older": selection.count(older),
-            "oldest": datetime.fromtimestamp(oldest, UTC),
-            "day_before": since - timedelta(days=1),
-        }
-    return found
 
 
 def _rows(selection: Selection, limit: int) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from triage.categories import jobs
 from triage.categories.access.visibility import worked_categories
 from triage.categories.catalogue import make_restricted
 from triage.categories.learning import queues, summaries
+from triage.categories.learning.orders import best
 from triage.categories.learning.queues import Cursor
 from triage.categories.learning.scores import OrderChangedError, ranker_for
 from triage.categories.learning.shared_queue import SharedQueue
@@ -38,7 +39,7 @@ def ids_in(mask):
 
 def in_order(queue, limit=None, below=None):
     rows = np.flatnonzero(queue.waiting)
-    return queue.matrix.message_id[rows[queues.best(queue.keys(rows), limit, below)]].tolist()
+    return queue.matrix.message_id[rows[best(queue.order.keys(rows), limit, below)]].tolist()
 
 
 def suggested(queue, pk):
@@ -95,7 +96,7 @@ def test_an_implied_no_is_listed_last_in_its_queue_and_is_not_likely(water, food
     matrix = current_matrix()
     assert listed(reader, category="water") == [thirsty, hello, coded]
     assert ids_in(queues.wanted_rows(matrix, ranker_for(water))) == {thirsty}
-    assert ids_in(queues.leading_rows(matrix, ranker_for(water))) == {thirsty}
+    assert ids_in(queues.queue_order(matrix, ranker_for(water)).tiers == 3) == {thirsty}
     assert ids_in(queues.unsorted_rows(matrix)) == {hello}
 
 
@@ -178,7 +179,9 @@ def test_paging_gives_each_row_once_while_models_are_refitted(
         queue = queue_of(cursor=cursor)
         page = in_order(queue, 5, cursor and cursor.key)
         walked += [pk for pk in page if pk in expected]
-        cursor = Cursor.parse(str(Cursor(queue.version_id, int(queue.keys(queue.matrix.rows_of(page))[-1]))))
+        cursor = Cursor.parse(
+            str(Cursor(queue.version_id, int(queue.order.keys(queue.matrix.rows_of(page))[-1])))
+        )
         queue.keep_for_paging()
         for category in (water, food):
             set_verdicts(reader, category, receive(" ".join(chance.sample(words, 3))), "yes")

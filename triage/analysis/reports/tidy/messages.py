@@ -15,8 +15,8 @@ from triage.categories.learning.queues import urgent_rows
 from triage.categories.models import State
 from triage.desk.inbox.models import Event
 from triage.detection.places.atlas import Atlas, current_atlas
+from triage.fields.columns import codes_of
 from triage.fields.models import Field
-from triage.fields.values import codes_of
 
 COLUMNS = (
     *("message_id", "day", "received_at", "sender_code", "source", "gateway", "language"),
