@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from itertools import filterfalse, pairwise
+from itertools import compress, filterfalse, pairwise
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
@@ -36,16 +36,27 @@ class Batch:
         self.texts = masked_texts(entries)
         self.readings = normaliser.read(self.texts[: len(entries)])
         self.translations = normaliser.read(self.texts[len(entries) :])
-        translations = iter(self.translations)
-        stored = [reading.sequence() for reading in self.readings]
-        for index, (entry, reading) in enumerate(zip(entries, self.readings, strict=True)):
+        for entry, reading in zip(entries, self.readings, strict=True):
             entry.corrections = json.dumps(reading.changes) if reading.changes else "[]"
             entry.fold = 0 if entry.message.attached else _fold_key(reading, entry.message.place)
             entry.unreadable = False
+        self.findings: list[Finding] = []
+        self.corpus = self._stored_corpus()
+
+    def keep(self, is_kept: Sequence[bool]) -> None:
+        """Drops the other entries, and their words. Call it before any step."""
+        translated = [kept for kept, entry in zip(is_kept, self.entries, strict=True) if entry.translation]
+        self.entries, self.readings = [*compress(self.entries, is_kept)], [*compress(self.readings, is_kept)]
+        self.texts = [*compress(self.texts, [*is_kept, *translated])]
+        self.translations = [*compress(self.translations, translated)]
+        self.corpus = self._stored_corpus()
+
+    def _stored_corpus(self) -> Corpus:
+        stored, translations = [reading.sequence() for reading in self.readings], iter(self.translations)
+        for index, entry in enumerate(self.entries):
             if entry.translation:
                 stored[index] = [*stored[index], "", *next(translations).sequence()]
-        self.findings: list[Finding] = []
-        self.corpus = Corpus.from_sequences(stored)
+        return Corpus.from_sequences(stored)
 
     @cached_property
     def text_corpus(self) -> Corpus:
