@@ -25,6 +25,7 @@ CHANNELS = {
 _DASHES = r"\-\u2010-\u2015\u2212"
 _INVISIBLE = r"\u200b-\u200f\u202a-\u202e\u2066-\u2069\ufeff"
 _SEPARATORS = rf" \u00a0\u2009\u202f./(){_DASHES}{_INVISIBLE}"
+_NO_DIGITS = bytes(set(range(128)) - set(b"0123456789"))
 DIGIT = re.compile(r"\d")
 INVISIBLE = re.compile(f"[{_INVISIBLE}]")
 DIGIT_RUN = re.compile(rf"\d(?:[{_SEPARATORS}]{{0,3}}\d){{{FEWEST_DIGITS - 1},}}")
@@ -130,6 +131,9 @@ def replace_numbers(text: str, replacement: Callable[[str], str], *, in_words: b
 
 def mask_numbers(text: str) -> str:
     """The same length as the text, so that positions in one hold in the other."""
+    # Most texts have few digits, and counting them is three times as quick as a search.
+    if text.isascii() and len(text.encode().translate(None, _NO_DIGITS)) < FEWEST_DIGITS:
+        return text
     return replace_numbers(text, lambda number: DIGIT.sub("•", number))
 
 
