@@ -4,8 +4,10 @@ import contextlib
 import csv
 import itertools
 import json
+import os
 import random
 import re
+import shutil
 import tempfile
 import time
 from datetime import UTC, datetime, timedelta
@@ -63,6 +65,17 @@ def installation(folder, data, count, scaled, **environment):
 
 
 @contextlib.contextmanager
+def copy_of(kept):
+    """The same for a throwaway copy of a folder that was filled before, on SQLite."""
+    with scratch_folder() as scratch:
+        shutil.copytree(kept / "data", scratch / "data")
+        shutil.copy(kept / "login.json", scratch)
+        os.sync()  # Or the first commit would wait for the copy to reach the disk.
+        with installation(scratch, None, 0, False) as started:
+            yield started
+
+
+@contextlib.contextmanager
 def scratch_folder():
     with tempfile.TemporaryDirectory() as folder:
         Path(folder).chmod(0o711)  # PostgreSQL may run as another user.
@@ -104,7 +117,7 @@ def fill(deployment, data, count, verdicts):
 def give_verdicts(deployment, admin, truth, count):
     """From the top of each queue. Haiti's categories get their true labels, the others a coin's."""
     slugs = [shelf["category"] for shelf in deployment.walk("/api/v1/shelves/", admin) if shelf["category"]]
-    chance = random.Random(0)
+    chance, labelled = random.Random(0), set().union(*truth)
 
     def post(path, **body):
         for start in range(0, len(body["messages"]), 1000):
@@ -115,8 +128,7 @@ def give_verdicts(deployment, admin, truth, count):
         queue = deployment.walk(f"/api/v1/categories/{slug}/queue/?limit=1000", admin)
         answers = {"yes": [], "no": []}
         for item in itertools.islice(queue, -(-count // len(slugs))):
-            is_starter = slug.capitalize() in STARTERS
-            belongs = chance.random() < 0.6 if is_starter else slug in truth[int(item["external_id"])]
+            belongs = slug in truth[int(item["external_id"])] if slug in labelled else chance.random() < 0.6
             answers["yes" if belongs else "no"].append(item["id"])
         for action, ids in answers.items():
             post("/api/v1/decisions/", action=action, category=slug, messages=ids)

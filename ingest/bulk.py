@@ -71,6 +71,22 @@ def pairs(
             yield from cursor.fetchall()
 
 
+class _JSONList(models.Aggregate):
+    function, output_field = "JSONB_AGG", models.JSONField()
+
+    def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
+        return self.as_sql(compiler, connection, function="JSON_GROUP_ARRAY", **context)
+
+
+def columns_of(rows: models.QuerySet[Any], *names: str) -> list[list[Any]]:
+    """A list for each of these columns of text or integers, all in one order.
+
+    They come as one row, since a driver gives up the interpreter's lock for each, and must win it back.
+    """
+    lists = rows.aggregate(**{f"column_{at}": _JSONList(name) for at, name in enumerate(names)})
+    return [lists[f"column_{at}"] or [] for at in range(len(names))]
+
+
 def ids_by(
     model: type[models.Model], column: str, values: Iterable[Any], where: str = "TRUE"
 ) -> dict[Any, int]:

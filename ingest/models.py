@@ -1,6 +1,5 @@
 import json
 import secrets
-from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -136,6 +135,14 @@ class Sender(models.Model):
         return decrypt(self.number_encrypted) if self.number_encrypted else ""
 
 
+def channel_in(number_encrypted: str) -> str:
+    """The chat app of a sender's first address. It is empty for a phone."""
+    try:
+        return channel_of(decrypt(number_encrypted)) if number_encrypted else ""
+    except InvalidTag:  # Release 0.1.0 could store a sender under a stray key.
+        return ""
+
+
 class SenderAddress(models.Model):
     """A further address of a person, with its scheme, such as `whatsapp:+256772123456`."""
 
@@ -200,9 +207,7 @@ class Message(models.Model):
         """The chat app that it came by, such as `whatsapp`. It is empty for SMS."""
         if hasattr(self, "written_from"):
             return WHATSAPP
-        with suppress(InvalidTag):  # Release 0.1.0 could store a sender under a stray key.
-            return channel_of(self.sender.number) if self.sender else ""
-        return ""
+        return channel_in(self.sender.number_encrypted) if self.sender else ""
 
     @property
     def channel_name(self) -> str:

@@ -1,22 +1,25 @@
 """Writes tables in which users' text stays text."""
 
-import csv
 import io
 import re
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
-from itertools import chain, islice
-from typing import TextIO
+from itertools import chain, groupby, islice
+from typing import Any, TextIO
 
 from lexicons.errors import InputError
 from lexicons.translation import gettext as _
 
 Cells = Sequence[object]
+Block = Sequence[Cells]  # Some rows, as a list of their columns.
 
 FORMULA_STARTS = frozenset("=+-@\t\r\n ＝＋－＠")
 FORMULA = re.compile(r"[\t\r]\s*\S|\s*[=+\-@＝＋－＠]")
 NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?(e-?\d+)?", re.ASCII)
+SUSPECT_CELL = re.compile(
+    f"\0[{re.escape(''.join(sorted(FORMULA_STARTS)))}]"
+)  # among cells that a NUL starts
 STREAM_ROWS = 1000
 STREAM_BYTES = 64 * 1024
 XLSX_SHEET_ROWS = 1_048_576
@@ -38,26 +41,54 @@ def write_csv(stream: TextIO, header: Cells, rows: Iterable[Cells]) -> None:
     """For standard output: plain line feeds, and no byte-order mark."""
     if isinstance(stream, io.TextIOWrapper):
         stream.reconfigure(encoding="utf-8")
-    # The csv module quotes only the line ends that it writes, and a lone \r would split a row.
-    csv.writer(_LineFeeds(stream)).writerows(map(guard, row) for row in chain([header], rows))
-
-
-class _LineFeeds:
-    def __init__(self, stream: TextIO) -> None:
-        self.stream = stream
-
-    def write(self, row: str) -> None:
-        self.stream.write(row[:-2] + "\n")
+    for columns in _in_blocks(chain([header], rows)):
+        stream.write(_csv_lines(columns, "\n"))
 
 
 def stream_csv(header: Cells, rows: Iterable[Cells], tags: Cells = ()) -> Iterator[bytes]:
-    """For a download. Without the byte-order mark, Excel would garble Arabic. `tags` are HXL hashtags."""
-    yield "\ufeff".encode()
-    remaining = chain([header], [tags] if tags else [], rows)
-    while chunk := list(islice(remaining, STREAM_ROWS)):
-        text = io.StringIO()
-        csv.writer(text).writerows(map(guard, row) for row in chunk)
-        yield text.getvalue().encode(errors="replace")
+    """For a download. `tags` are HXL hashtags."""
+    return stream_csv_blocks(header, _in_blocks(iter(rows)), tags)
+
+
+def stream_csv_blocks(header: Cells, blocks: Iterable[Block], tags: Cells = ()) -> Iterator[bytes]:
+    yield "\ufeff".encode()  # Without the byte-order mark, Excel would garble Arabic.
+    for columns in chain(_in_blocks(iter([header, tags] if tags else [header])), blocks):
+        yield _csv_lines(columns, "\r\n").encode(errors="replace")
+
+
+def _in_blocks(rows: Iterator[Cells]) -> Iterator[Block]:
+    while chunk := list(islice(rows, STREAM_ROWS)):
+        for _width, alike in groupby(chunk, len):
+            yield list(zip(*alike, strict=True))
+
+
+def _csv_lines(columns: Block, line_end: str) -> str:
+    """What the csv module would write. Most columns need no quotes, and one search of each shows that."""
+    # A lone empty cell is quoted, or it would be a blank line.
+    lines = [line or '""' for line in map(",".join, zip(*map(_csv_cells, columns), strict=True))]
+    return line_end.join([*lines, ""])
+
+
+def _csv_cells(column: Cells) -> Sequence[str]:
+    texts: Sequence[Any] = column
+    try:
+        whole = "\0" + "\0".join(texts)
+    except TypeError:  # Not all of them are text.
+        whole = "\0" + "\0".join(texts := _as_texts(column))
+    if SUSPECT_CELL.search(whole):
+        pairs = zip(column, texts, strict=True)
+        texts = [str(guard(cell)) if text[:1] in FORMULA_STARTS else text for cell, text in pairs]
+    if not _needs_quotes(whole):
+        return texts
+    return ['"' + text.replace('"', '""') + '"' if _needs_quotes(text) else text for text in texts]
+
+
+def _as_texts(column: Cells) -> list[str]:
+    return ["" if cell is None else str(cell) for cell in column]
+
+
+def _needs_quotes(text: str) -> bool:
+    return "," in text or '"' in text or "\n" in text or "\r" in text
 
 
 def stream_xlsx(

@@ -42,10 +42,17 @@ def stale_categories(ledger: Ledger, *, with_growth: bool = True) -> QuerySet[Ca
     stale = Q(changes__gt=F("fitted_changes"))
     if with_growth:
         # An open category that is archived is refitted only after a change, such as an erasure.
-        stale |= (Q(archived=False) | Q(restricted=True)) & Q(
-            fitted_entries__lt=max(ledger.entries / (1 + GROWTH_SHARE), ledger.entries - GROWTH_MESSAGES)
-        )
+        stale |= (Q(archived=False) | Q(restricted=True)) & _is_outgrown(ledger)
     return Category.objects.filter(stale)
+
+
+def may_be_fitting(ledger: Ledger) -> QuerySet[Category]:
+    """A category stays stale until its fit is stored, unless it is archived meanwhile."""
+    return stale_categories(ledger) | Category.objects.filter(_is_outgrown(ledger))
+
+
+def _is_outgrown(ledger: Ledger) -> Q:
+    return Q(fitted_entries__lt=max(ledger.entries / (1 + GROWTH_SHARE), ledger.entries - GROWTH_MESSAGES))
 
 
 def awaited_categories() -> QuerySet[Category]:

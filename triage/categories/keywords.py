@@ -110,8 +110,9 @@ def _store(user: User | None, category: Category, before: Listed, after: Listed)
         holds_weakened.send(Category, category=category, user=user, what="keywords")
     mark_stale([category.pk])
     Category.objects.filter(pk=category.pk).update(edited_changes=F("changes"))
-    texts = (after.keys() - before.keys()) | (_taken_out(before) ^ _taken_out(after))
-    spelling_changed(word for text in texts for word in split_words(text))
+    added = [word for text in after.keys() - before.keys() for word in split_words(text)]
+    protected = [word for form in _taken_out(before) ^ _taken_out(after) for word in split_words(form)]
+    spelling_changed(added, phrases=protected)
     return edit
 
 

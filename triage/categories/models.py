@@ -150,6 +150,16 @@ class Ledger(Singleton):
     spelling = models.BigIntegerField(default=0)  # rises when workers must rebuild their normaliser
     languages = models.CharField(max_length=200, blank=True)  # those that the stored stems were made for
     forms = models.CharField(max_length=100, blank=True, db_default="")  # the version of the rules for them
+    reworded = models.BigIntegerField(
+        default=0, db_default=0
+    )  # by re-reading, since that last caused a refit
+
+
+class Closure(models.Model):
+    """Entries that were closed as not reviewed. A matrix follows this row, and need not load each of them."""
+
+    revision = models.BigIntegerField(db_index=True)
+    messages = models.BinaryField()  # packed by `matrix/id_sets.py`
 
 
 class State(models.IntegerChoices):
@@ -210,10 +220,11 @@ class Entry(models.Model):
 
 
 class Rereading(models.Model):
-    """Old messages that may read differently now: those with any of `words`, or else `message_ids`."""
+    """Old messages that may read differently now."""
 
-    words = models.JSONField(default=list)
-    message_ids = models.BinaryField(null=True)  # int64; the first step finds them from `words`
+    words = models.JSONField(default=list)  # Those with one of these, or with a misspelling of it.
+    phrases = models.JSONField(default=list)  # Those with all the words of one of these.
+    message_ids = models.BinaryField(null=True)  # int64; the first step finds them from the two lists
     done = models.BigIntegerField(default=0)
 
 
@@ -310,6 +321,15 @@ class ModelVersion(models.Model):
 
     def patterns(self) -> list[lexicon.Keyword]:
         return [_pattern(*fields) for fields in self.keywords]
+
+
+class TrainingSet(models.Model):
+    """The messages that a model was fitted on, so that an erasure refits only the models that saw it."""
+
+    version = models.OneToOneField(
+        ModelVersion, primary_key=True, on_delete=models.CASCADE, related_name="training_set"
+    )
+    messages = models.BinaryField()  # packed by `matrix/id_sets.py`
 
 
 class ScreenSettings(Singleton):

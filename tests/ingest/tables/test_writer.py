@@ -1,8 +1,11 @@
+import csv
 import io
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
 from ingest.tables import writer
@@ -60,3 +63,13 @@ def test_dates_are_date_cells_in_a_workbook_and_keep_their_offset_in_csv():
     cells = book.get_sheet_by_index(0, load_merged_cells=False).to_python()[1]
     assert cells == [moment.replace(tzinfo=None), moment.date()]
     assert b"2026-03-14 18:30:05+03:00,2026-03-14" in b"".join(stream_csv(["at", "day"], rows))
+
+
+CELLS = st.text(',"\r\n\t =-a1\0é', max_size=4) | st.none() | st.integers() | st.floats() | st.booleans()
+
+
+@given(st.lists(st.lists(CELLS, min_size=1, max_size=3), min_size=1))
+def test_csv_is_written_as_the_standard_library_writes_it(rows):
+    expected = io.StringIO()
+    csv.writer(expected).writerows(map(writer.guard, row) for row in rows)
+    assert b"".join(stream_csv(rows[0], rows[1:])).decode("utf-8-sig") == expected.getvalue()

@@ -20,10 +20,11 @@ from triage.categories.backlog import REFIT_JOB, awaited_categories, failed_refi
 from triage.categories.learning.queues import MOST_LONG_KEPT_VERSIONS, PAGED_VERSION_LIFE, waiting_rows
 from triage.categories.learning.scores import Ranker, keyword_matches
 from triage.categories.learning.summaries import prepare_panels
-from triage.categories.matrix.arrays import Matrix, Rows
+from triage.categories.matrix.arrays import Mask, Matrix, Rows
 from triage.categories.matrix.cache import current_matrix
+from triage.categories.matrix.id_sets import packed
 from triage.categories.matrix.vocabulary import corpus_of, stored_stemmer
-from triage.categories.models import Category, Cause, Ledger, ModelVersion
+from triage.categories.models import Category, Cause, Ledger, ModelVersion, TrainingSet
 from triage.categories.scheme import linked, with_descendants
 from triage.categories.screen.holds import restrict_keyword_matches
 from triage.core.failures import attempt
@@ -90,18 +91,19 @@ class Fitting:
         everyone = linked(Category.objects.prefetch_related("keywords"))
         self.matrix = matrix
         self.keywords = {each.slug: [word.pattern() for word in each.keywords.all()] for each in everyone}
-        self._judged = np.flatnonzero(usable & matrix.read.any())
+        self._judged = _oldest_first(matrix, usable & matrix.read.any())
         self._answers = [sets[self._judged] for sets in (matrix.accepted, matrix.rejected, matrix.implied)]
         # Open categories also learn from what the others accept.
         peers = [] if cleared else [each for each in everyone if not each.restricted]
         fitted = set(categories)
         labelled = {each.slug: self._peer_labels(each) for each in peers if each not in fitted}
         labelled |= {each.slug: self._labels(each) for each in everyone if each in fitted}
-        self.sample = _sample(np.flatnonzero(usable))
+        self.sample = _sample(_oldest_first(matrix, usable))
         self.rows = np.unique(np.concatenate([self.sample, *(each.rows for each in labelled.values())]))
         self.labels = {
             slug: each._replace(rows=np.searchsorted(self.rows, each.rows)) for slug, each in labelled.items()
         }
+        self.messages = packed(matrix, self.rows)
         self.corpus, self.word_ids = corpus_of(matrix, self.rows)
         self.fitter = CategoryFitter(
             self.corpus, stored_stemmer(), self.keywords, labels=self.labels if peers else None
@@ -123,6 +125,7 @@ class Fitting:
             no_count=no_count,
             weights=model.renumbered(self.word_ids).to_bytes(),
         )
+        version.training_set = TrainingSet(messages=self.messages)
         version.trusted = is_trusted(version.yes_count, version.no_count)
         if version.trusted and category.restricted:
             version.trusted = self._guesses_well(Ranker(category, version), labels.rows, labels.answers)
@@ -164,6 +167,12 @@ class Fitting:
         return len(outcomes) >= FEWEST_GUESSES and bool(outcomes.mean() > 0.5 + 0.5 / np.sqrt(len(outcomes)))
 
 
+def _oldest_first(matrix: Matrix, mask: Mask) -> Rows:
+    """A message that is read again gets a new row, so after a spelling rule the last rows are all alike."""
+    rows = np.flatnonzero(mask)
+    return rows[np.argsort(matrix.message_id[rows], kind="stable")]
+
+
 def _sample(rows: Rows) -> Rows:
     """Half from the newest, whose words matter most, and half spread over the rest."""
     if len(rows) <= SAMPLE_MESSAGES:
@@ -190,6 +199,7 @@ def _publish(versions: Sequence[ModelVersion], entries: int) -> None:
                 # column is filled, and the first page of the shared queue would wait for that.
                 version.paged_at = now - PAGED_VERSION_LIFE + UNUSED_VERSION_LIFE
             version.save()
+        TrainingSet.objects.bulk_create(version.training_set for version in versions)
     for version in versions:
         if version.category.restricted:
             _hold_by(version)

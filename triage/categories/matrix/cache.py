@@ -25,10 +25,10 @@ from lexicons.corpus import bag_of
 from triage.categories.matrix.array_files import ArrayFile, ShortFileError
 from triage.categories.matrix.arrays import COLUMNS, REPLACED, SET_COLUMNS, Matrix
 from triage.categories.matrix.category_sets import CategorySets, Positions, plane_count, positions_of
-from triage.categories.matrix.changes import Chunk, changes_since
+from triage.categories.matrix.changes import Chunk, changes_since, closed_since
 from triage.categories.matrix.ledger import is_changing
 from triage.categories.matrix.word_rows import forget_rows
-from triage.categories.models import Ledger
+from triage.categories.models import Ledger, State
 
 ARRAYS = COLUMNS | {
     "ids": np.int32,
@@ -78,6 +78,9 @@ class Store:
         if not {file.name for file in self.folder.iterdir()}.issuperset(self._file_names()):
             raise FileNotFoundError(self.folder)
         if self.header.revision < revision:
+            if self.header.rows:
+                for message_ids in closed_since(self.header.revision):
+                    self._close(message_ids)
             for chunk in changes_since(self.header.revision):
                 self._add_categories(chunk.category_ids())
                 self._apply(chunk.columns | self._planes_of(chunk), chunk.words)
@@ -137,6 +140,11 @@ class Store:
             width=self.header.width,
             **columns,
         )
+
+    def _close(self, message_ids: NDArray) -> None:
+        matrix = self._view()
+        rows = matrix.known_rows(message_ids)
+        matrix.state[rows[matrix.state[rows] == State.OPEN.value]] = State.NOT_REVIEWED.value
 
     def _apply(self, columns: dict[str, NDArray], words: list[bytes]) -> None:
         matrix = self._view()

@@ -15,7 +15,8 @@ from ingest.models import Message
 from lexicons.languages import language_number
 from triage.categories.matrix.arrays import COLUMNS
 from triage.categories.matrix.category_sets import CategorySets, Group, Positions
-from triage.categories.models import Answer, Coding, Entry, Verdict, deciding_holds
+from triage.categories.matrix.id_sets import ids_in
+from triage.categories.models import Answer, Closure, Coding, Entry, Verdict, deciding_holds
 
 CHUNK_ROWS = 5000
 ENTRY_FIELDS: dict[str, Any] = {
@@ -55,6 +56,11 @@ class Chunk(NamedTuple):
         answered = sets["accepted"] | sets["rejected"] | sets["unsure"]
         coded = CategorySets.of_groups(self.codings, length, positions)
         return sets | {"answered": answered, "implied": coded - answered, "read": coded | answered}
+
+
+def closed_since(revision: int) -> Iterator[NDArray]:
+    """The message ids of each closure. Apply them first, since an entry may have been opened again."""
+    return map(ids_in, Closure.objects.filter(revision__gt=revision).values_list("messages", flat=True))
 
 
 def changes_since(revision: int) -> Iterator[Chunk]:

@@ -1,4 +1,4 @@
-"""Every change to what the matrix holds goes through `changing()` and `touch()`."""
+"""Every change to what the matrix holds goes through `changing()`, and then `touch()` or `close()`."""
 
 import threading
 import uuid
@@ -9,7 +9,9 @@ from typing import Any
 from django.db import connection, transaction
 from django.db.models import F
 
-from triage.categories.models import Category, Entry, Ledger
+from triage.categories.matrix.arrays import Matrix, Rows
+from triage.categories.matrix.id_sets import among, packed
+from triage.categories.models import Category, Closure, Entry, Ledger, State
 from triage.core.wakeups import wake
 
 _open = threading.local()
@@ -49,6 +51,19 @@ def touch(message_ids: Iterable[int], **fields: Any) -> int:
     """Say that these messages' verdicts or restrictions changed, and set any fields of their entries."""
     with changing() as revision:
         return Entry.objects.filter(pk__in=list(message_ids)).update(revision=revision, **fields)
+
+
+def close(matrix: Matrix, rows: Rows, seen: int) -> int:
+    """Closes the open ones as not reviewed, except any that has changed since the revision `seen`.
+
+    Read `seen` before the matrix. The entries keep their revisions, and one `Closure` stands for them all.
+    """
+    with changing() as revision:
+        changed = Entry.objects.filter(revision__gt=seen).values_list("pk", flat=True)
+        rows = rows[(matrix.state[rows] == State.OPEN.value) & ~matrix.mask_of(changed)[rows]]
+        Closure.objects.create(revision=revision, messages=packed(matrix, rows))
+        entries = Entry.objects.filter(among(matrix.message_id[rows]), state=State.OPEN)
+        return entries.update(state=State.NOT_REVIEWED)
 
 
 def mark_stale(category_ids: Iterable[int]) -> None:

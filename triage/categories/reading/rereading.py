@@ -5,10 +5,12 @@ import logging
 from collections.abc import Collection, Sequence
 
 import numpy as np
-from django.db import InterfaceError, OperationalError
+from django.db import InterfaceError, OperationalError, connection
+from django.db.models import F
 
 from triage.categories.matrix.arrays import BLOCK_ROWS, Matrix, Rows, written_words
 from triage.categories.matrix.cache import current_matrix
+from triage.categories.matrix.id_sets import among
 from triage.categories.matrix.ledger import changing, mark_stale
 from triage.categories.matrix.vocabulary import ids_of
 from triage.categories.models import (
@@ -28,7 +30,7 @@ from triage.core.wakeups import wake
 
 logger = logging.getLogger(__name__)
 
-STEP = 200
+STEP = 2000
 TASK_MESSAGES = 20_000
 FEWEST_FOR_REFIT = 500
 WORDS_AT_ONCE = 20_000
@@ -52,38 +54,60 @@ def reread_step() -> int:
     if task is None:
         return 0
     if task.message_ids is None:
-        # One search of the vocabulary and the matrix serves all the edits that wait.
-        edits = dict(Rereading.objects.filter(message_ids=None).values_list("pk", "words")[:STEP])
-        found = _messages_near(sorted(set().union(*edits.values())))
+        _find_messages()
+    else:
+        message_ids = np.frombuffer(task.message_ids, "<i8")
+        _reread(message_ids[task.done : task.done + STEP].tolist())
         with changing():
-            Rereading.objects.filter(pk__in=list(edits)).delete()
-            reread_later(found)
-        return 1
-    message_ids = np.frombuffer(task.message_ids, "<i8")
-    _reread(message_ids[task.done : task.done + STEP].tolist())
-    with changing():
-        Rereading.objects.filter(pk=task.pk).update(done=task.done + STEP)
-        if task.done + STEP >= len(message_ids):
-            task.delete()
-            if len(message_ids) > FEWEST_FOR_REFIT:
-                mark_stale(Category.objects.values_list("pk", flat=True))
+            Rereading.objects.filter(pk=task.pk).update(done=task.done + STEP)
+            if task.done + STEP >= len(message_ids):
+                task.delete()
+                _refit_if_due()
     return 1
 
 
-def _messages_near(changed: Sequence[str]) -> np.ndarray:
-    """Newest first."""
-    matrix, normaliser = current_matrix(), normaliser_at(Ledger.load())
-    affected = set(changed)
+def _find_messages() -> None:
+    """One search of the vocabulary and the matrix serves all the edits that wait."""
+    edits, matrix = list(Rereading.objects.filter(message_ids=None)[:STEP]), current_matrix()
+    rows = np.union1d(
+        _rows_near(matrix, sorted({word for edit in edits for word in edit.words})),
+        _rows_with_phrases(matrix, {phrase for edit in edits for phrase in edit.phrases}),
+    )
+    with changing():
+        Rereading.objects.filter(pk__in=[edit.pk for edit in edits]).delete()
+        reread_later(np.sort(matrix.message_id[rows])[::-1])
+        _refit_if_due()
+
+
+def _refit_if_due() -> None:
+    """Only once all is read, and only if many messages have other words than they had."""
+    is_due = Ledger.objects.filter(reworded__gt=FEWEST_FOR_REFIT)
+    if not Rereading.objects.exists() and is_due.update(reworded=0):
+        mark_stale(Category.objects.values_list("pk", flat=True))
+
+
+def _rows_with_phrases(matrix: Matrix, phrases: Collection[str]) -> Rows:
+    """Those that have all the words of one, in any order."""
+    words = {phrase for phrase in phrases if " " not in phrase}
+    found = [_rows_with(matrix, _marked(matrix, words))]
+    for parts in (set(phrase.split()) for phrase in phrases if phrase not in words):
+        found.append(_rows_with(matrix, _marked(matrix, parts), fewest=len(parts)))
+    return np.concatenate(found)
+
+
+def _rows_near(matrix: Matrix, changed: Sequence[str]) -> Rows:
+    if not changed:
+        return np.empty(0, np.intp)
+    normaliser, affected = normaliser_at(Ledger.load()), set(changed)
     stored = Word.objects.values_list("text", flat=True).iterator(WORDS_AT_ONCE)
     while words := list(itertools.islice(stored, WORDS_AT_ONCE)):
         affected.update(normaliser.affected_words(changed, words))
     # A new keyword is no longer corrected, which changes only the messages where it was.
     left_alone = set(filter(normaliser.leaves_alone, changed))
-    rows = np.union1d(
+    return np.union1d(
         _rows_with(matrix, _marked(matrix, affected - left_alone)),
         _rows_correcting(matrix, _marked(matrix, left_alone)),
     )
-    return matrix.message_id[rows[::-1]]
 
 
 def _marked(matrix: Matrix, words: Collection[str]) -> np.ndarray:
@@ -92,8 +116,8 @@ def _marked(matrix: Matrix, words: Collection[str]) -> np.ndarray:
     return marks
 
 
-def _rows_with(matrix: Matrix, marks: np.ndarray) -> Rows:
-    found = [block.start + np.flatnonzero(bag @ marks) for block, bag in matrix.bag_blocks()]
+def _rows_with(matrix: Matrix, marks: np.ndarray, fewest: int = 1) -> Rows:
+    found = [block.start + np.flatnonzero(bag @ marks >= fewest) for block, bag in matrix.bag_blocks()]
     return np.concatenate([np.empty(0, np.intp), *found])
 
 
@@ -112,43 +136,48 @@ def _rows_correcting(matrix: Matrix, marks: np.ndarray) -> Rows:
 def _reread(message_ids: list[int]) -> None:
     entries = Entry.objects.filter(state__lt=State.ERASED).select_related("message")
     try:
-        batch = _reading_differently(list(entries.filter(pk__in=message_ids)))
+        batch = _reading_differently(list(entries.filter(among(message_ids))))
     except (OperationalError, InterfaceError, MemoryError):
         raise
     except Exception:
         if len(message_ids) == 1:
             logger.exception("Message %d could not be read again", *message_ids)
             return
-        for message_id in message_ids:
-            _reread([message_id])
+        _reread(message_ids[: len(message_ids) // 2])
+        _reread(message_ids[len(message_ids) // 2 :])
         return
     if not (read := {(entry.pk, entry.message.text, entry.translation) for entry in batch.entries}):
         return
     holding.screen(batch, keywords_only=True)
     changed_ids = [entry.pk for entry in batch.entries]
     with changing() as revision:
-        if set(entries.filter(pk__in=changed_ids).values_list("pk", "message__text", "translation")) != read:
+        if set(entries.filter(among(changed_ids)).values_list("pk", "message__text", "translation")) != read:
             reread_later(changed_ids)  # One was redacted, erased or translated meanwhile.
             return
         batch.number_words()
-        for entry in batch.entries:
-            fields = {name: getattr(entry, name) for name in ("words", "corrections", "fold", "unreadable")}
-            Entry.objects.filter(pk=entry.pk).update(revision=revision, **fields)
+        _store_words(batch.entries, revision)
         follow_rereading(batch.entries, batch.findings)
         holding.hold_by_models(batch)
+
+
+def _store_words(entries: Sequence[Entry], revision: int) -> None:
+    """Building a query for each entry would take ten times as long, and all of it under the lock."""
+    columns = "revision = %s, words = %s, corrections = %s, fold = %s, unreadable = %s"
+    rows = [(revision, each.words, each.corrections, each.fold, each.unreadable, each.pk) for each in entries]
+    with connection.cursor() as cursor:
+        cursor.executemany(f"UPDATE {Entry._meta.db_table} SET {columns} WHERE message_id = %s", rows)
+    Ledger.objects.update(reworded=F("reworded") + len(entries))
 
 
 def _reading_differently(entries: list[Entry]) -> Batch:
     """The entries whose words would change. Most would not, and finding that out needs no lock."""
     stored = [(bytes(entry.words), entry.corrections, entry.unreadable) for entry in entries]
-    normaliser = normaliser_at(Ledger.load())
-    now = zip(entries, Batch(entries, normaliser).words_so_far(), stored, strict=True)
+    batch = Batch(entries, normaliser_at(Ledger.load()))
+    now = zip(entries, batch.words_so_far(), stored, strict=True)
     # A hold may rest on an expert's rule that has gone, though the same word is now guessed.
     held = set(spelling_holds(entries).values_list("message", flat=True))
-    return Batch(
-        [entry for entry, words, was in now if (words, entry.corrections, False) != was or entry.pk in held],
-        normaliser,
-    )
+    batch.keep([(words, entry.corrections, False) != was or entry.pk in held for entry, words, was in now])
+    return batch
 
 
 def usage_is_due(ledger: Ledger) -> bool:
@@ -160,6 +189,7 @@ def learn_usage() -> None:
     entries, matrix = Ledger.load().entries, current_matrix()
     counts = count_usage(matrix)
     with changing():
-        Usage(pk=1, counts=counts, entries=entries).save()
+        known = ids_of(counts)  # An erasure may have taken some words meanwhile.
+        Usage(pk=1, counts={word: counts[word] for word in counts if word in known}, entries=entries).save()
         spelling_changed()
         reread_later(np.unique(matrix.message_id[-REREAD_AFTER_USAGE:])[::-1])

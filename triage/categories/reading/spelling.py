@@ -22,12 +22,17 @@ USAGE_MESSAGES = 100_000
 USAGE_WORDS = 50_000
 
 
-def spelling_changed(words: Iterable[str] = ()) -> None:
-    """Call it when keywords, places or rules change; old messages near `words` are read again."""
+def spelling_changed(words: Iterable[str] = (), *, phrases: Iterable[str] = ()) -> None:
+    """Call it when keywords, places or rules change, so that old messages are read again.
+
+    `words` are those that a misspelling may now, or no longer, be corrected to. `phrases` are folded texts
+    that now have, or no longer have, a rule. That changes only the messages in which they stand.
+    """
+    words, phrases = sorted(set(words)), sorted(set(phrases))
     with changing():
         Ledger.objects.update(spelling=F("spelling") + 1)
-        if (words := sorted(set(words))) and Ledger.load().entries:
-            Rereading.objects.create(words=words)
+        if (words or phrases) and Ledger.load().entries:
+            Rereading.objects.create(words=words, phrases=phrases)
             wake("categories.reread")
 
 

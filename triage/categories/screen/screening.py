@@ -128,7 +128,7 @@ def refit_screen() -> bool:
     categories, stamp = screened_categories(), encoder_stamp(settings.DATA_DIR)
     if not (categories or ScreenFit.objects.exists()):
         return False
-    # A verdict and an erasure both raise a category's `changes`.
+    # A verdict, and the erasure of a message with one, both raise a category's `changes`.
     taught_by = [(each.pk, each.screen_kinds, each.changes) for each in categories]
     examples = ScreenExample.objects.aggregate(Count("pk"), Max("at"))
     inputs = hashlib.sha256(repr((shipped_version(), taught_by, examples, stamp)).encode()).hexdigest()

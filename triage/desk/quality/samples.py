@@ -24,12 +24,12 @@ from triage.categories.access.visibility import (
 from triage.categories.learning.summaries import Panel
 from triage.categories.matrix.arrays import Matrix, Rows
 from triage.categories.matrix.cache import current_matrix
+from triage.categories.matrix.id_sets import packed
 from triage.categories.matrix.ledger import changing, mark_stale, touch
 from triage.categories.models import Answer, Category, Verdict
 from triage.categories.verdicts import set_coding, undo_coding
 from triage.desk.inbox import decisions
 from triage.desk.inbox.undo import undo
-from triage.desk.quality.id_sets import packed
 from triage.desk.quality.models import Draw, Sample, Tail
 from triage.desk.quality.surveys import Queues
 

@@ -14,9 +14,9 @@ from triage.categories.access.visibility import unrestricted_rows
 from triage.categories.learning.queues import implied_rows
 from triage.categories.learning.scores import Ranker, rankers_for
 from triage.categories.matrix.arrays import Mask, Matrix, Rows
+from triage.categories.matrix.id_sets import unpacked
 from triage.categories.models import Category, State
 from triage.categories.scheme import with_descendants
-from triage.desk.quality.id_sets import unpacked
 from triage.desk.quality.models import Draw, Sample, Tail
 
 

@@ -8,7 +8,8 @@ from lexicons.words import split_words
 from triage.accounts.models import User
 from triage.categories.access.masking import mask_numbers
 from triage.categories.access.visibility import clearances
-from triage.categories.models import Category, ScreenExample
+from triage.categories.matrix.ledger import mark_stale
+from triage.categories.models import Category, ScreenExample, Verdict
 from triage.categories.signals import access_changed, holds_weakened
 from triage.core.abilities import Can
 from triage.governance.protection.signals import forgetting
@@ -25,6 +26,14 @@ def tell_cleared_staff(category: Category, user: User | None, what: str, **_: An
 def start_waiting_screens(user: User, **_: Any) -> None:
     if user.can(Can.DECIDE):
         Category.objects.filter(screen_waits=True, members=user).update(screen_waits=False)
+
+
+@receiver(forgetting)
+def forget_lessons(message_ids: Sequence[int], **_: Any) -> None:
+    """Verdicts teach the screen, which is fitted again after any change to a restricted category."""
+    verdicts = Verdict.objects.filter(message__in=message_ids, category__restricted=True)
+    if taught := set(verdicts.values_list("category", flat=True)):
+        mark_stale(taught)
 
 
 @receiver(forgetting)

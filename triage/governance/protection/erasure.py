@@ -160,7 +160,7 @@ def _carry_out(erasure: Erasure) -> bool:
                 audit(erasure.by, "sender erased")
             announce(AccessNotice.Kind.ERASURE, erasure.categories.all(), erasure.by)
             erasure.categories.clear()
-            purge_later()
+            purge_later([])
     return True
 
 
@@ -240,7 +240,7 @@ def erase_messages(message_ids: Sequence[int], person: Sender | None = None, by:
         tidy([], cases)
         messages.update(**EMPTY_MESSAGE)
         mark_done(message_ids)
-        purge_later()
+        purge_later(message_ids)
     return len(message_ids) - len(held)
 
 

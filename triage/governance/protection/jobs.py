@@ -16,7 +16,7 @@ def complete_journal() -> None:
     journal_missing_rules()
 
 
-@job(Queue.SLOW, every=5)
+@job(Queue.SLOW, every=1)
 def purge() -> int:
     done = purge_words() + purge_models()
     continue_cleanup()

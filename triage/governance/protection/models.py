@@ -62,7 +62,9 @@ class Purge(models.Model):
     """Records that data derived from deleted texts must still be cleared, even after a crash."""
 
     at = models.DateTimeField(default=timezone.now)
-    # Set once the words are cleared: the `changes` that each category's next fit must reach, by its id.
+    message_ids = models.JSONField(null=True)  # Whose texts they were. None if that is not known.
+    # Set once the words are cleared. For each category whose model may have seen the texts, by its id:
+    # the `changes` that its next fit must reach.
     awaited_fits = models.JSONField(null=True)
 
 

@@ -1,11 +1,14 @@
 """Clears what erased and redacted texts leave behind: words, their counts, old models and stale bytes."""
 
+from collections.abc import Collection
+
 import numpy as np
 from django.db.models import Max
 from numpy.typing import NDArray
 
-from triage.categories.backlog import failed_refits
+from triage.categories.backlog import failed_refits, may_be_fitting
 from triage.categories.matrix.cache import current_matrix
+from triage.categories.matrix.id_sets import contains
 from triage.categories.matrix.ledger import changing, mark_stale
 from triage.categories.matrix.vocabulary import ids_of
 from triage.categories.models import Category, Entry, Ledger, ModelVersion, Usage, Word
@@ -19,9 +22,9 @@ WORDS_AT_ONCE = 1000
 MOST_REFIT_JOB_FAILURES = 10  # After this many in a row, we wait for no category.
 
 
-def purge_later() -> None:
-    """Call it in the transaction that removes the text."""
-    Purge.objects.create()
+def purge_later(message_ids: Collection[int] | None = None) -> None:
+    """Call it in the transaction that removes the text. Name the messages, or every model is fitted again."""
+    Purge.objects.create(message_ids=None if message_ids is None else list(message_ids))
     wake("protection.purge")
 
 
@@ -38,15 +41,31 @@ def purge_now(*, has_worker: bool = True) -> bool:
 
 
 def purge_words() -> int:
-    purges = list(Purge.objects.filter(awaited_fits__isnull=True).values_list("pk", flat=True))
-    if purges:
+    new = Purge.objects.filter(awaited_fits__isnull=True)
+    if purges := dict(new.values_list("pk", "message_ids")):
         _delete_unused_words()
         _prune_usage()
+        taught = Category.objects.all()
+        if None not in purges.values():
+            taught = taught.filter(pk__in=_taught_by([pk for ids in purges.values() for pk in ids]))
         with changing():
-            mark_stale(Category.objects.values_list("pk", flat=True))
-            awaited = dict(Category.objects.values_list("pk", "changes"))
-            Purge.objects.filter(pk__in=purges).update(awaited_fits=awaited)
+            # A request and a worker may both have come this far, and one refit is enough.
+            if (ours := new.filter(pk__in=list(purges))).exists():
+                mark_stale(taught.values_list("pk", flat=True))
+                ours.update(awaited_fits=dict(taught.values_list("pk", "changes")))
     return len(purges)
+
+
+def _taught_by(message_ids: list[int]) -> set[int]:
+    """The categories with a model that was fitted on any of these, or that may be about to have one."""
+    if not message_ids:
+        return set()
+    # These are asked for first. A fit that ends meanwhile is then among the stored ones.
+    taught, ids = set(may_be_fitting(Ledger.load()).values_list("pk", flat=True)), np.array(message_ids)
+    for pk, messages in ModelVersion.objects.values_list("category", "training_set__messages"):
+        if pk not in taught and (messages is None or contains(messages, ids).any()):
+            taught.add(pk)
+    return taught
 
 
 def purge_models() -> int:
@@ -63,18 +82,21 @@ def purge_models() -> int:
     if not ready:
         return 0
     # A category whose fit fails loses its last model too, and keywords alone rank it.
-    unfitted = _not_refitted(ready[-1], fitted)
-    refitted = ModelVersion.objects.exclude(category__in=unfitted)
-    kept = refitted.values("category").annotate(newest=Max("pk")).values("newest")
-    ModelVersion.objects.exclude(pk__in=kept).only("pk").delete()
+    unfitted = {pk for purge in ready for pk in _not_refitted(purge, fitted)}
+    theirs = ModelVersion.objects.filter(category__in={pk for purge in ready for pk in _awaited(purge)})
+    kept = theirs.exclude(category__in=unfitted).values("category").annotate(newest=Max("pk"))
+    theirs.exclude(pk__in=kept.values("newest")).only("pk").delete()
     mark_stale(unfitted)  # One of them may have been fitted a moment ago.
-    _prune_usage()  # A count that was under way may have been saved since.
     schedule_cleanup()
     return Purge.objects.filter(pk__in=[purge.pk for purge in ready]).delete()[0]
 
 
+def _awaited(purge: Purge) -> dict[int, int]:
+    return {int(pk): changes for pk, changes in (purge.awaited_fits or {}).items()}
+
+
 def _not_refitted(purge: Purge, fitted: dict[int, int]) -> set[int]:
-    return {pk for pk, changes in fitted.items() if changes < (purge.awaited_fits or {}).get(str(pk), 0)}
+    return {pk for pk, changes in _awaited(purge).items() if fitted.get(pk, changes) < changes}
 
 
 def _delete_unused_words() -> None:

@@ -94,7 +94,7 @@ def _remove(attachments: QuerySet[Attachment]) -> bool:
             state=Attachment.State.REMOVED, source_encrypted="", content_type="", size=0, problem=""
         )
         AttachmentFile.objects.filter(attachment=attachment).delete()
-        purge_later()
+        purge_later([])
     return attachment is not None
 
 
@@ -109,7 +109,7 @@ def _black_out(message: Message, spans: Spans) -> None:
         row.save(update_fields=[field])
     if hasattr(message, "entry"):
         _replace_words(message.entry)
-    purge_later()
+    purge_later([message.pk])
 
 
 def _texts_about(message: Message) -> Iterator[tuple[Model, str]]:

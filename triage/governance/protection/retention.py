@@ -191,7 +191,7 @@ def _delete_the_rest(retention: Retention, day: date) -> int:
     if retention.message_days or retention.restricted_days:
         count += forget_idle_senders()
     if count:
-        purge_later()
+        purge_later([])
     return count
 
 

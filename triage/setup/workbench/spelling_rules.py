@@ -68,7 +68,7 @@ def _reading_of(word: str) -> str | None:
 
 def _record(user: User, rule: SpellingRule, before: str | None, after: str | None) -> None:
     SpellingEdit.objects.create(user=user, word=str(rule), readings=[before, after])
-    spelling_changed(rule.word.split())
+    spelling_changed(phrases=[rule.word])
     audit(user, "spelling changed")
 
 

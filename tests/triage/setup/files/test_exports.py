@@ -4,13 +4,19 @@ from urllib.parse import urlencode
 
 import pytest
 
+from ingest.attachments import Attached, position_at
+from ingest.intake import Incoming, store
+from ingest.models import Message
 from ingest.tables.reader import Upload, read_table
 from lexicons.keywords import Keyword
 from triage.accounts.models import AuditEvent
+from triage.categories.access.restrictions import restrict
 from triage.categories.catalogue import ensure_category
 from triage.categories.keywords import edit_keywords
+from triage.categories.matrix.ledger import touch
+from triage.categories.models import Cause
 from triage.desk.inbox.filters import Lane
-from triage.setup.files import exports
+from triage.setup.files import exports, sheets
 from triage.setup.files.importing import ImportOptions, MessageFile
 
 HISTORY = """sender,date,text
@@ -41,7 +47,7 @@ def exported(client, query=""):
 
 @pytest.mark.parametrize("file_format", ["csv", "xlsx"])
 def test_an_export_is_exactly_the_queue(api, make_user, file_format, monkeypatch):
-    monkeypatch.setattr(exports, "CHUNK_ROWS", 2)
+    monkeypatch.setattr(sheets, "CHUNK_ROWS", 2)
     client = api(make_user("supervisor"))
     queue = client.get("/api/v1/categories/water/queue/").json()["results"]
     table = exported(client, f"category=water&format={file_format}&hxl=true")
@@ -128,3 +134,48 @@ def test_the_page_offers_what_the_heading_counts(api, pages, supervisor, receive
     assert 'name="likely" value="true" checked> 2 likely messages' in page
     assert len(exported(api(supervisor), "category=water&likely=true")) == 2
     assert len(exported(api(supervisor), "category=water")) == 5
+
+
+@pytest.mark.parametrize("file_format", ["csv", "xlsx"])
+def test_the_last_columns_say_how_a_message_came_and_with_what(
+    file_format, api, supervisor, line, work, ready_made, monkeypatch
+):
+    monkeypatch.setattr(sheets, "CHUNK_ROWS", 2)
+    monkeypatch.setattr(sheets, "MOST_KEPT_SENDERS", 3)
+    attached = [Attached("voice"), position_at("3.0123", "34.0456")]
+    store(line, [Incoming("by text", "+256772000001"), Incoming("hello", "telegram:772555111")])
+    store(line, [Incoming("", "whatsapp:+256772000001", attachments=attached)])
+    work()
+    query = f"format={file_format}&order=oldest&fields=channel"
+    table = exported(api(supervisor), query)
+    assert list(table.headings.values())[-4:] == [
+        "restricted_in",
+        "field:channel",
+        "message_channel",
+        "attachments",
+    ]
+    assert [(row["message_channel"], row["attachments"]) for row in table][-4:] == [
+        ("", ""),
+        ("sms", ""),
+        ("telegram", ""),
+        ("whatsapp", "voice;position"),
+    ]
+    file = MessageFile(Upload("export", download(api(supervisor), query)), ImportOptions())
+    assert sum(new for _rows, new in file.store(None)) == 0
+
+
+def test_a_message_that_is_restricted_during_a_download_is_left_out(api, supervisor, violence, monkeypatch):
+    monkeypatch.setattr(sheets, "CHUNK_ROWS", 1)
+    content = api(supervisor).get("/api/v1/export/").streaming_content
+    restrict(violence, [Message.objects.get(text__contains="call").pk], Cause.PERSON)
+    data = b"".join(content).decode()
+    assert "call" not in data and "=1+1" in data
+
+
+def test_times_follow_a_change_of_the_clocks(api, supervisor, receive, settings):
+    settings.TIME_ZONE = "America/Port-au-Prince"
+    for moment in ("2026-03-08 06:59:59Z", "2026-03-08 07:00:00Z"):
+        Message.objects.filter(pk__in=(ids := receive("hello"))).update(received_at=moment)
+        touch(ids)
+    table = exported(api(supervisor), "q=hello&order=oldest")
+    assert table.column("received_at") == ["2026-03-08 01:59:59-05:00", "2026-03-08 03:00:00-04:00"]
