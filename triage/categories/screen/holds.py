@@ -23,6 +23,7 @@ from triage.categories.access.restrictions import (
 )
 from triage.categories.learning.scores import keyword_matches
 from triage.categories.matrix.cache import current_matrix
+from triage.categories.matrix.id_sets import among
 from triage.categories.matrix.ledger import changing, touch
 from triage.categories.matrix.vocabulary import stemmer
 from triage.categories.models import Answer, Category, Cause, Entry, Restriction, SpellingRule, State, Verdict
@@ -150,7 +151,7 @@ def hold_translation(entry: Entry, findings: Sequence[Finding]) -> None:
 
 def spelling_holds(entries: Sequence[Entry]) -> QuerySet[Restriction]:
     holds = Restriction.objects.filter(cause=Cause.SPELLING, released=False)
-    return holds.filter(message__in=[entry.pk for entry in entries])
+    return holds.filter(among([entry.pk for entry in entries], "message"))
 
 
 def follow_rereading(entries: Sequence[Entry], findings: Sequence[Finding]) -> None:
