@@ -67,12 +67,14 @@ def cases(site, times):
     """200 open cases, whose people all write again, 50 assignment rules and 20 referrals"""
     from triage.accounts.models import Team, User
 
-    for number in range(50 * times):
-        place = site.post("places/", {"name": f"Camp {number}"})["id"]
+    camps = table("pcode name", ((f"HT{number}", f"Zone {number}") for number in range(50 * times)))
+    site.post("place-imports/", {"file": camps})
+    for place in site.ids("places/?limit=1000"):
         site.post("assignment-rules/", {"assignee": f"user-{site.user.pk}", "place": place}, "add a rule")
     written = texts(site, 400 * times)
     ids = site.receive(from_everyone(written[::2]))
-    accept(site, ids, "accept up to 1,000")
+    accept(site, ids[1:], "accept up to 1,000")
+    accept(site, ids[:1], "accept one")
     site.receive(from_everyone(written[1::2]), "the follow-ups arrive together")
     agency = Team.objects.create(name="Agency", is_partner=True)
     partner = User.objects.create(username="agency", role="partner", team=agency)

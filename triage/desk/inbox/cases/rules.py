@@ -12,7 +12,7 @@ from triage.desk.inbox.cases.grouping import cases_of, live_needs
 from triage.desk.inbox.cases.owners import people_of, workable_by
 from triage.desk.inbox.models import AssignmentRule, Case, Event, Outcome
 from triage.desk.inbox.timeline import record
-from triage.gazetteer.hierarchy import places_within
+from triage.gazetteer.hierarchy import places_around
 
 
 def route(message_ids: Collection[int]) -> None:
@@ -29,21 +29,25 @@ def route(message_ids: Collection[int]) -> None:
     ):
         places[pk].add(place_id)
         languages[pk].add(language)
-    ids, held, within = sorted(categories), held_among(categories), cache(places_within)
-    fitting = with_ancestor_ids(categories) if ids else {}
+    if not (ids := sorted(categories)):
+        return
+    held, fitting, used = held_among(categories), with_ancestor_ids(categories), set()
+    around = places_around({place_id for pk in ids for place_id in places[pk] if place_id})
     workable = cache(lambda person: workable_by(person, ids))
     people = cache(lambda key: list(people_of(key).order_by("pk")))
     for pk in ids:
+        lies_in = {larger for place_id in places[pk] for larger in around.get(place_id, ())}
         for rule in rules:
             fits = (
                 rule.category_id in (None, *fitting[pk])
                 and rule.language in ("", *languages[pk])
-                and (not rule.place_id or places[pk].intersection(within(rule.place_id)))
+                and (not rule.place_id or rule.place_id in lies_in)
             )
             if fits and (able := [person for person in people(rule.assignee) if pk in workable(person)]):
                 _give(pk, _next_in_turn(rule, able, is_restricted=pk in held))
+                used.add(rule)
                 break
-    AssignmentRule.objects.bulk_update(rules if ids else [], ["turns"])
+    AssignmentRule.objects.bulk_update(used, ["turns"])
 
 
 def _next_in_turn(rule: AssignmentRule, people: list[User], *, is_restricted: bool) -> User:

@@ -44,15 +44,21 @@ def known_rules(user: User) -> QuerySet[AssignmentRule]:
 
 def able_people(rule: AssignmentRule) -> QuerySet[User]:
     people = people_of(rule.assignee)
-    return people.filter(categories=rule.category) if rule.category and rule.category.restricted else people
+    return people.filter(categories=rule.category) if _clearance(rule) else people
+
+
+def _clearance(rule: AssignmentRule) -> int | None:
+    return rule.category_id if rule.category and rule.category.restricted else None
 
 
 @page(Can.SUPERVISE)
 def rules_page(request: PageRequest) -> HttpResponse:
     rules = list(known_rules(request.user))
+    alike = {(rule.assignee, _clearance(rule)): rule for rule in rules}
+    people = {key: list(able_people(rule)) for key, rule in alike.items()}
     context = {
         "rules": [
-            (rule, before, list(able_people(rule)))
+            (rule, before, people[rule.assignee, _clearance(rule)])
             for rule, before in zip(rules, [None, *rules], strict=False)
         ],
         "categories": known_categories(request.user),

@@ -5,6 +5,8 @@ from django.utils import timezone
 
 from tests.support.gazetteers import load_districts
 from triage.accounts.models import Team
+from triage.categories.models import Entry
+from triage.desk.inbox.models import AssignmentRule
 from triage.gazetteer.models import Place
 from triage.governance.team.staff import close_account
 
@@ -136,3 +138,18 @@ def test_people_land_in_their_work(case, owner, make_category, make_user, receiv
     receive("a tent", "two tents")
     assert pages(owner).get("/inbox/")["Location"] == "/inbox/?lane=mine"
     assert pages(make_user()).get("/inbox/")["Location"] == "/inbox/?lane=all"
+
+
+def test_many_rules_cost_a_verdict_and_their_page_no_query_each(
+    water, supervisor, receive, call, pages, django_assert_max_num_queries
+):
+    places = Place.objects.bulk_create(Place(name=f"Camp {n}", pcode=f"X{n}", level=1) for n in range(200))
+    AssignmentRule.objects.bulk_create(
+        AssignmentRule(place=place, user=supervisor, position=place.pk) for place in places
+    )
+    (pk,) = receive("no water")
+    Entry.objects.filter(pk=pk).update(place=places[-1])
+    with django_assert_max_num_queries(120):
+        call(supervisor, "decisions", action="yes", category="water", messages=[pk])
+        assert "Camp 199" in pages(supervisor).get("/assignment-rules/").text
+    assert call(supervisor, f"cases/{pk}", "get")["owner"] == supervisor.username
