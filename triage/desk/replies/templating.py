@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
-from ingest.languages import message_languages
+from ingest.languages import language_named, message_languages
 from ingest.tables.preview import Preview
 from ingest.tables.reader import Source, read_table
 from ingest.tables.table import Table
@@ -81,7 +81,8 @@ def _take_row(
     """Gives the template that it saved, with the row's language and text."""
     row = {name: cells[index].translate(UNSEEN).replace("\r\n", "\n") for name, cells in table.cells.items()}
     name, text = tidy_name(row.get("name", ""))[:LONGEST_NAME], row["text"]
-    language = "".join(language_codes([row.get("language", "")]))
+    written = row.get("language", "")
+    language = language_named(written) or "".join(language_codes([written]))
     category = _category(user, row.get("category", ""))
     if not text:
         raise InputError(_("The text is empty."))

@@ -1,3 +1,4 @@
+from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import render
 
@@ -9,13 +10,13 @@ from triage.desk.inbox.languages import language_choices
 from triage.desk.replies.models import AcknowledgementPolicy, ReplyTemplate, Wording
 from triage.desk.replies.templating import usable_templates
 
+PAGE_SIZE = 25  # Each has a form that lists every category.
+
 
 @page(Can.EDIT_KEYWORDS)
 def templates(request: PageRequest) -> HttpResponse:
-    found, policy = (
-        list(usable_templates(request.user).select_related("category")),
-        AcknowledgementPolicy.load(),
-    )
+    usable, policy = usable_templates(request.user).select_related("category"), AcknowledgementPolicy.load()
+    found = Paginator(usable, PAGE_SIZE).get_page(request.GET.get("page"))
     in_use = [code for each in found for code in (each.language, *each.translations)]
     languages = language_choices(*in_use, *policy.translations)
 
@@ -25,6 +26,7 @@ def templates(request: PageRequest) -> HttpResponse:
         return wording, [(code, name, wording.translations.get(code, "")) for code, name in others]
 
     context = {
+        "page": found,
         "templates": [with_texts(each) for each in found],
         "blank": with_texts(ReplyTemplate(language=languages[0][0])),
         "policy": with_texts(policy),

@@ -116,3 +116,15 @@ def test_an_import_refuses_a_row_that_would_replace_an_earlier_one(upload):
 def test_an_import_reads_other_headings_and_drops_unseen_characters(heading, upload):
     upload(f"{heading},Langue,Texte\nCamion,fr,Il arrive\xa0!\0\nCamion,en,It is coming")
     assert ReplyTemplate.objects.get(name="Camion").texts == ["Il arrive !", "It is coming"]
+
+
+def test_an_import_reads_a_language_by_its_name(upload):
+    upload("name,language,text\nTruck,English,A truck comes\nTruck,Français,Un camion arrive")
+    template = ReplyTemplate.objects.get()
+    assert (template.language, template.translations) == ("en", {"fr": "Un camion arrive"})
+
+
+def test_a_long_list_of_templates_has_pages(supervisor, pages):
+    ReplyTemplate.objects.bulk_create(ReplyTemplate(text=f"Truck {number}.") for number in range(30))
+    first, second = (pages(supervisor).get(f"/reply-templates/?page={page}").text for page in (1, 2))
+    assert ("Truck 29." in first, "?page=2" in first, "Truck 29." in second) == (False, True, True)
