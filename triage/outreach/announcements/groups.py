@@ -23,6 +23,7 @@ from triage.gazetteer.models import Place
 from triage.outreach.announcements.models import Group, Membership
 
 MAX_NUMBERS_AT_ONCE = 5000
+MAX_MEMBERS = 50_000  # A mailing lists them all in one transaction, which intake waits for.
 
 
 class Change(NamedTuple):
@@ -78,7 +79,9 @@ def add_members(
 
 
 def add_senders(group: Group, ids: set[int]) -> int:
-    new = ids - set(group.memberships.values_list("sender", flat=True))
+    members = set(group.memberships.values_list("sender", flat=True))
+    if (new := ids - members) and len(members) + len(new) > MAX_MEMBERS:
+        raise InputError(_("A group can have at most %d members.") % MAX_MEMBERS)
     Membership.objects.bulk_create(
         (Membership(group=group, sender_id=pk) for pk in new), ignore_conflicts=True
     )

@@ -29,3 +29,11 @@ def test_a_list_of_numbers_is_previewed_and_read_under_any_heading_or_none(conte
 
 def test_a_cell_that_is_no_number_is_named_by_its_row(send):
     assert "list.csv, row 3: it is not a phone number" in send("Phone\n+256772000001\nask Ann\n")["detail"]
+
+
+def test_a_full_group_takes_nobody_new(send, monkeypatch):
+    monkeypatch.setattr("triage.outreach.announcements.groups.MAX_MEMBERS", 2)
+    both = "+256772000001\n+256772000002\n"
+    assert [send(both)["changed"] for _ in range(2)] == [2, 0]
+    assert send(both + "+256772000003\n")["detail"] == "A group can have at most 2 members."
+    assert Sender.objects.count() == 2
