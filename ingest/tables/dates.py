@@ -18,6 +18,7 @@ YEAR_FIRST = re.compile(r"(?<!\d)(\d{4})[/.-](\d{1,2})[/.-](\d{1,2})(?!\d)[,T]?"
 NUMBER = re.compile(r"\d{1,14}([.,]\d+)?")
 CLOCK = re.compile(r"(\d{1,3})[:h](\d\d)(?::(\d\d(?:\.\d+)?))?\s*(?:([ap])\.?m\.?)?", re.IGNORECASE)
 CLOCK_IN_DATE = re.compile(r"(?<![\d:+-])([01]?\d|2[0-3]) ?[:h] ?([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?(?!\d)")
+WHOLE_HOUR = re.compile(r"(?<![\d:])(\d\d?) ?h(?:eures?)?$", re.IGNORECASE)
 DIRECTION_MARKS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 SPREADSHEET_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001 - a serial number has no zone
 YEARS = range(1970, 2200)
@@ -126,7 +127,7 @@ def _from_text(cell: str, zone: tzinfo, order: DateOrder, languages: Sequence[st
 
 def _from_words(cell: str, zone: tzinfo, languages: Sequence[str]) -> datetime:
     """The library is slow. With the clock set back to a round hour, the rows of one day share its answer."""
-    later = timedelta()
+    cell, later = WHOLE_HOUR.sub(r"\1:00", cell), timedelta()
     if clock := CLOCK_IN_DATE.search(cell):
         hours = int(clock[1])
         round_hour = 13 if hours > 12 else hours if hours in (0, 12) else 1  # AM and PM still apply.

@@ -39,6 +39,11 @@ def test_every_usual_spelling_gives_the_same_moment(spelling):
     assert table_of(spelling).dates("sent_at", KAMPALA) == [datetime(2026, 3, 14, 15, 30, tzinfo=UTC)]
 
 
+@pytest.mark.parametrize("spelling", ["14 mars 2026 18 h", "14 mars 2026 à 18 heures", "14/03/2026 18h"])
+def test_a_french_hour_may_have_no_minutes(spelling):
+    assert table_of(spelling).dates("sent_at", KAMPALA) == [datetime(2026, 3, 14, 15, tzinfo=UTC)]
+
+
 def test_one_row_settles_the_order_of_day_and_month_for_all():
     assert table_of("03/04/2026", "25/04/2026").dates("sent_at")[0].month == 4
     assert table_of("03/04/2026", "04/25/2026").dates("sent_at")[0].month == 3
