@@ -18,7 +18,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from ingest import journal
+from ingest.bulk import insert_rows
 from ingest.crypto import decrypt, encrypt, keyed_hash
+from ingest.id_lists import id_list
 from ingest.intake import mark_done
 from ingest.models import Fragment, Message, Outgoing, Sender
 from ingest.senders import (
@@ -216,14 +218,15 @@ def _erase_for(erasure: Erasure, messages: models.QuerySet[Message], sender: Sen
 def locked(message_ids: Sequence[int]) -> Iterator[int]:
     """`changing()`, with the locks in the order in which a worker takes them: messages, then the ledger."""
     with transaction.atomic():
-        list(Message.objects.filter(pk__in=message_ids).select_for_update(no_key=True).values_list("pk"))
+        messages = Message.objects.filter(pk__in=id_list(message_ids))
+        list(messages.select_for_update(no_key=True).values_list("pk"))
         with changing() as revision:
             yield revision
 
 
 def erase_messages(message_ids: Sequence[int], person: Sender | None = None, by: User | None = None) -> int:
     """Returns how many were not restricted. The others are logged one by one, for cleared staff alone."""
-    messages = Message.objects.filter(pk__in=message_ids)
+    messages = Message.objects.filter(pk__in=id_list(message_ids))
     with locked(message_ids) as revision:
         forgetting.send(Message, message_ids=message_ids, person=person)
         held = held_among(message_ids)
@@ -234,7 +237,7 @@ def erase_messages(message_ids: Sequence[int], person: Sender | None = None, by:
         detach_bars(message_ids)
         _clear_rows_about(Message, message_ids, keep=[Entry, Bar])
         untriaged = messages.filter(entry=None).values_list("pk", flat=True)
-        Entry.objects.bulk_create(Entry(message_id=pk, revision=revision) for pk in untriaged)
+        insert_rows(Entry, ["message_id", "revision"], [(pk, revision) for pk in untriaged])
         cases = list(cases_of(message_ids).values_list("pk", flat=True))
         touch(message_ids, **EMPTY_ENTRY)
         tidy([], cases)
@@ -257,8 +260,9 @@ def _clear_rows_about(
     model: type[models.Model], ids: Collection[int], keep: Collection[type[models.Model]]
 ) -> None:
     """Applies `on_delete` to every row that points at these, so that no new table can be overlooked."""
+    listed = id_list(ids)
     for key in keys_to(model, keep):
-        rows = key.model._base_manager.filter(**{f"{key.name}__in": ids})
+        rows = key.model._base_manager.filter(**{f"{key.name}__in": listed})
         if key.remote_field.on_delete is models.SET_NULL:
             rows.update(**{key.name: None})
         else:

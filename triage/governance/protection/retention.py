@@ -13,6 +13,7 @@ from django.db import transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
+from ingest.id_lists import id_list
 from ingest.models import Message, Outgoing, Sender
 from ingest.regional import local_today, local_zone
 from ingest.senders import IDENTITY_MODELS, senders_with_addresses
@@ -206,15 +207,17 @@ def _delete_some(rows: QuerySet) -> int:
 
 
 def forget_idle_senders(among: Collection[int] | None = None) -> int:
-    """Those with no message, text, subscription or other use left."""
-    idle = senders_with_addresses() if among is None else senders_with_addresses().filter(pk__in=among)
+    """Those with no message, text, subscription or other use left. `among` is done in one step."""
+    idle = (
+        senders_with_addresses() if among is None else senders_with_addresses().filter(pk__in=id_list(among))
+    )
     for key in keys_to(Sender, besides=[Acknowledgement, Bar, *IDENTITY_MODELS]):
         idle = idle.filter(~Exists(key.model._base_manager.filter(**{key.name: OuterRef("pk")})))
     count = 0
-    for batch in _batches(idle):
+    for batch in _batches(idle) if among is None else [idle]:
         with transaction.atomic():
             # The lock waits for a message that is being stored, which the next query then sees.
-            list(batch.select_for_update())
+            list(batch.select_for_update().values_list("pk"))
             sender_ids = list(batch.values_list("pk", flat=True))
             forget_senders(sender_ids)
         count += len(sender_ids)
