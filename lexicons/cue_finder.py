@@ -116,7 +116,9 @@ class CueFinder:
 
     def find(self, corpus: Corpus) -> Occurrences:
         """Where cues stand outside ignored phrases. `phrase` holds the cue's number."""
-        used, places = np.unique(corpus.ids, return_inverse=True)
+        is_used = np.zeros(len(corpus.words), bool)
+        is_used[corpus.ids] = True
+        used, places = np.flatnonzero(is_used), (np.cumsum(is_used) - 1).take(corpus.ids)
         slots = [self._slots_of(corpus.words[word]) for word in used.tolist()]
         words = np.repeat(np.arange(len(used)), np.fromiter(map(len, slots), np.int64))
         finder = PhraseFinder(self._shapes, np.fromiter(chain.from_iterable(slots), np.int64), words)

@@ -48,13 +48,14 @@ class ScreenModel:
 
     def _by_rarity(self, block: sparse.csr_matrix, scale: float) -> sparse.csr_matrix:
         """TF-IDF at one length. Unknown words count in that length, so a foreign text is faint evidence."""
-        places = self._places[block.indices]
-        rarity, rows = self._rarity[places], np.repeat(np.arange(block.shape[0]), np.diff(block.indptr))
-        lengths = np.sqrt(np.bincount(rows, rarity**2, block.shape[0]), dtype=np.float32)
-        known = places >= 0
-        starts = np.concatenate([[0], np.cumsum(known)])[block.indptr]
-        values = scale * rarity[known] / lengths[rows[known]]
-        return sparse.csr_matrix((values, places[known], starts), (block.shape[0], len(self.columns)))
+        places, sizes = self._places.take(block.indices), np.diff(block.indptr)
+        values, is_used = self._rarity.take(places), sizes > 0
+        lengths = np.sqrt(np.add.reduceat(values**2, block.indptr[:-1][is_used]))
+        values *= np.repeat(scale / lengths, sizes[is_used])
+        values *= places >= 0  # A zero in the first column is quicker than leaving an unknown one out.
+        return sparse.csr_matrix(
+            (values, np.maximum(places, 0), block.indptr.copy()), (block.shape[0], len(self.columns))
+        )
 
     @cached_property
     def _places(self) -> np.ndarray:
