@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from django.db import connection, transaction
+from django.db.models import Q
 from django.dispatch import Signal
 from django.utils import timezone
 
@@ -23,7 +24,8 @@ from ingest.senders import read_address, writers
 from ingest.signals import messages_stored
 from lexicons.numbers import CHANNELS, Address
 
-LIVE_SOURCES = (Message.Source.GATEWAY, Message.Source.STAFF)
+LIVE = (Q(source=Message.Source.GATEWAY), Q(source=Message.Source.STAFF))
+IMPORTED = Q(source=Message.Source.IMPORT)
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 # Inside the transaction, with the `extras` of those messages that brought any. Triage stores them.
@@ -153,14 +155,14 @@ def save_drafts(drafts: Sequence[Draft]) -> list[Stored]:
     return stored
 
 
-def claim_new(limit: int, sources: Iterable[str] = (*LIVE_SOURCES, Message.Source.IMPORT)) -> list[Message]:
-    """Messages to triage, by source. On PostgreSQL they are the caller's until its transaction ends."""
+def claim_new(limit: int, kinds: Iterable[Q] = (*LIVE, IMPORTED)) -> list[Message]:
+    """Messages to triage, by kind. On PostgreSQL they are the caller's until its transaction ends."""
     waiting = Message.objects.filter(stage=Message.Stage.NEW).order_by("pk")
     if connection.features.has_select_for_update_skip_locked:
         waiting = waiting.select_for_update(skip_locked=True, no_key=True)
     claimed: list[Message] = []
-    for source in sources:
-        claimed += waiting.filter(source=source)[: limit - len(claimed)]
+    for kind in kinds:
+        claimed += waiting.filter(kind)[: limit - len(claimed)]
     return claimed
 
 

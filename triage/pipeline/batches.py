@@ -1,8 +1,6 @@
 """Claims new messages in batches, and takes each batch through the steps."""
 
 import logging
-import math
-import time
 from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import nullcontext
@@ -10,19 +8,21 @@ from itertools import accumulate
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db.models import Q
 
 from ingest.id_lists import id_list
-from ingest.intake import LIVE_SOURCES, claim_new
+from ingest.intake import IMPORTED, LIVE, claim_new
 from ingest.large_writes import large_write
 from ingest.models import Message
 from ranking.encoder import encoder_stamp
 from triage.categories.access.restrictions import restrict
-from triage.categories.backlog import BATCH_SIZE
+from triage.categories.backlog import BATCH_SIZE, new_messages
 from triage.categories.matrix.ledger import changing
 from triage.categories.models import Category, Cause, Entry, LanguageSource, Ledger
 from triage.categories.reading.batch import Batch, save_entries
 from triage.categories.reading.spelling import normaliser_at
 from triage.pipeline.models import WaitingTranslation
+from triage.pipeline.sharing import first_readers_share, line_is_busy
 from triage.pipeline.steps import STEPS, save
 
 logger = logging.getLogger(__name__)
@@ -30,11 +30,8 @@ logger = logging.getLogger(__name__)
 # A large batch costs less for each message, but a live one may have to wait for it.
 MOST_MESSAGES = 4000
 MOST_IMPORTED_ON_A_BUSY_LINE = 1000
-BUSY_SECONDS = 60  # since the last live message
 MOST_CHARACTERS = 500_000
 MOST_ENCODED_MESSAGES = 100  # The encoder is slow.
-
-_last_live_at = -math.inf
 
 
 def triage_batch() -> int:
@@ -42,22 +39,20 @@ def triage_batch() -> int:
 
     Live messages go first and apart, so that their alerts do not wait while imported ones are read.
     """
-    global _last_live_at
     limit = MOST_ENCODED_MESSAGES if encoder_stamp(settings.DATA_DIR) else MOST_MESSAGES
-    if count := _triage_from(LIVE_SOURCES, limit):
-        _last_live_at = time.monotonic()
-    if count >= BATCH_SIZE:
+    count = triage_some(LIVE, limit)
+    if count >= BATCH_SIZE or not new_messages().filter(IMPORTED).exists():
         return count
-    if time.monotonic() - _last_live_at < BUSY_SECONDS:
+    if line_is_busy():
         limit = min(limit, MOST_IMPORTED_ON_A_BUSY_LINE)
-    return count + _triage_from([Message.Source.IMPORT], limit)
+    return count + triage_some([first_readers_share()], limit)
 
 
-def _triage_from(sources: Sequence[str], limit: int) -> int:
-    # PostgreSQL's claim lasts as long as its transaction. On SQLite one worker runs, and a
-    # transaction here would hold the only write lock while we read.
+def triage_some(kinds: Sequence[Q], limit: int) -> int:
+    # PostgreSQL's claim lasts as long as its transaction. On SQLite a transaction here
+    # would hold the only write lock while we read.
     with transaction.atomic() if connection.vendor == "postgresql" else nullcontext():
-        claimed = claim_new(limit, sources)
+        claimed = claim_new(limit, kinds)
         lengths = list(accumulate(len(message.text) for message in claimed))
         if messages := claimed[: bisect_left(lengths, MOST_CHARACTERS) + 1]:
             _triage(messages)

@@ -1,0 +1,34 @@
+"""Reads half of a large import on another core, and then ends, so that its memory is free again."""
+
+import logging
+import os
+import subprocess
+import sys
+
+from triage.core.startup import join_database, tune_interpreter
+
+
+def run_second_reader() -> None:
+    subprocess.run([sys.executable, "-m", __name__, str(os.getpid())], stdin=subprocess.DEVNULL, check=True)
+
+
+def main(worker_id: int) -> None:
+    tune_interpreter()
+    join_database()
+    # These need Django's models.
+    from ingest.regional import activate_local_zone
+    from triage.pipeline.batches import MOST_MESSAGES, triage_some
+    from triage.pipeline.sharing import SECOND_HALF, line_is_busy, taking_second_half
+
+    activate_local_zone()
+    with taking_second_half():
+        while os.getppid() == worker_id and not line_is_busy() and triage_some([SECOND_HALF], MOST_MESSAGES):
+            pass
+
+
+if __name__ == "__main__":
+    try:
+        main(int(sys.argv[1]))
+    except Exception:  # Python's own traceback could quote a message. The log's does not.
+        logging.getLogger("triage.pipeline").exception("The second reader failed")
+        sys.exit(1)
