@@ -24,9 +24,11 @@ def decrypt(token: str) -> str:
 
 def keyed_hash(*parts: str) -> str:
     """32 hex digits that cannot be matched to a guess without the key."""
-    joined = "".join([f"{len(part)}:{part}" for part in parts]).encode(errors="surrogatepass")
+    joined = ""
+    for part in parts:
+        joined += f"{len(part)}:{part}"
     hasher = _hasher(settings.SECRET_KEY).copy()
-    hasher.update(joined)
+    hasher.update(joined.encode("utf-8", "surrogatepass"))
     return hasher.hexdigest()
 
 

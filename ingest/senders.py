@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from ingest.bulk import ids_by, insert_rows
 from ingest.crypto import encrypt, keyed_hash
+from ingest.id_lists import id_list
 from ingest.limits import MAX_FIELD_LENGTH
 from ingest.merging import merge_senders, move_hash, unused_pseudonym
 from ingest.models import Gateway, PendingMerge, Sender, SenderAddress
@@ -89,10 +90,11 @@ def senders_with_addresses() -> QuerySet[Sender]:
 
 def forget_addresses(sender_ids: Collection[int]) -> None:
     """A person with a STOP, a contact rule or a block keeps their keyed hashes, so that it still applies."""
-    SenderAddress.objects.filter(sender__in=sender_ids).delete()
-    senders = Sender.objects.filter(pk__in=sender_ids)
-    senders.filter(opted_out=False, blocked=False, contact_rule=Sender.ContactRule.TEXT).delete()
-    for sender in Sender.objects.filter(Q(pk__in=sender_ids) | Q(merged_into__in=sender_ids)):
+    listed = id_list(sender_ids)
+    SenderAddress.objects.filter(sender__in=listed).delete()
+    senders = Sender.objects.filter(pk__in=listed)
+    senders.filter(opted_out=False, blocked=False, contact_rule=Sender.ContactRule.TEXT).only("pk").delete()
+    for sender in Sender.objects.filter(Q(pk__in=listed) | Q(merged_into__in=listed)):
         sender.number_encrypted, sender.can_reply, sender.whatsapp_only = "", False, False
         sender.pseudonym = unused_pseudonym()
         sender.save()
@@ -130,6 +132,8 @@ def writers(addresses: Iterable[Address]) -> dict[Address, Writer]:
 
 def _find_or_make(addresses: list[Address], known: dict[str, int]) -> dict[str, int]:
     """Ids by the hash of the number. The rows of the `known` are complete, but may have others to merge."""
+    if not addresses:
+        return {}
     forms: dict[str, set[str]] = {}
     chosen: dict[str, Address] = {}
     for address in addresses:

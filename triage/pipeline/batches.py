@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import nullcontext
 from itertools import accumulate
+from operator import attrgetter
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection, transaction
@@ -19,7 +20,7 @@ from triage.categories.access.restrictions import restrict
 from triage.categories.backlog import BATCH_SIZE, new_messages
 from triage.categories.matrix.ledger import changing
 from triage.categories.models import Category, Cause, Entry, LanguageSource, Ledger
-from triage.categories.reading.batch import Batch, save_entries
+from triage.categories.reading.batch import COLUMNS, Batch, save_entries
 from triage.categories.reading.spelling import normaliser_at
 from triage.pipeline.models import WaitingTranslation
 from triage.pipeline.sharing import first_readers_share, line_is_busy
@@ -92,7 +93,11 @@ def _read_and_save(messages: list[Message]) -> None:
 
 def _entries_for(messages: list[Message]) -> list[Entry]:
     """Each has the translation that came with its message, so that every step reads both."""
-    entries = {message.pk: Entry(message=message) for message in messages}
+    # Django makes an instance far more quickly from values in the fields' order than from names.
+    blank = attrgetter(*COLUMNS[1:])(Entry())
+    entries = {message.pk: Entry(message.pk, *blank) for message in messages}
+    for message in messages:
+        entries[message.pk].message = message
     waiting = WaitingTranslation.objects.filter(message__in=id_list(entries))
     for pk, translation, language in waiting.values_list("message", "text", "language"):
         entries[pk].translation = translation

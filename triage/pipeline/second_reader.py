@@ -6,10 +6,12 @@ import subprocess
 import sys
 
 from triage.core.startup import join_database, tune_interpreter
+from triage.core.supervisor import malloc_settings
 
 
 def run_second_reader() -> None:
-    subprocess.run([sys.executable, "-m", __name__, str(os.getpid())], stdin=subprocess.DEVNULL, check=True)
+    command = [sys.executable, "-m", __name__, str(os.getpid())]
+    subprocess.run(command, stdin=subprocess.DEVNULL, env=os.environ | malloc_settings(32), check=True)
 
 
 def main(worker_id: int) -> None:

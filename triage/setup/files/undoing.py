@@ -11,6 +11,8 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from ingest.consent import set_opted_out
+from ingest.id_lists import id_list
+from ingest.large_writes import large_write
 from ingest.models import Message
 from lexicons.errors import InputError
 from triage.accounts.audit import audit
@@ -29,7 +31,7 @@ from triage.governance.protection.retention import forget_idle_senders
 from triage.setup.files.models import Import, ImportedMessage, WaitingMark
 from triage.setup.files.pacing import Pacer
 
-STEP = 250
+STEP = 1000
 # Any row that points at a message or a category is taken for someone's work, so no new table is overlooked.
 # These tables are the exceptions: a row is work only if it meets the condition, or never.
 WORK_ON_MESSAGES = {
@@ -102,10 +104,10 @@ def undo_step() -> int:
         return 0
     waiting = upload.messages.filter(is_spared=False)
     message_ids = list(waiting.values_list("message", flat=True)[:STEP])
-    with locked(message_ids):
+    with large_write(len(message_ids)), locked(message_ids):
         if message_ids:
             # Read again, since a command and a worker may both be at work.
-            _take_back(upload, list(waiting.filter(message__in=message_ids)))
+            _take_back(upload, waiting.filter(message__in=id_list(message_ids)))
         elif Import.objects.filter(pk=upload.pk, state=Import.State.UNDOING).update(
             state=Import.State.UNDONE
         ):
@@ -134,14 +136,13 @@ def _is_worked_on(model: type[Message | Category], exceptions: dict[str, Q | Non
     return condition
 
 
-def _take_back(upload: Import, links: list[ImportedMessage]) -> None:
-    new = Message.objects.filter(pk__in=[link.message_id for link in links if link.is_new])
+def _take_back(upload: Import, links: QuerySet[ImportedMessage]) -> None:
+    new = Message.objects.filter(pk__in=links.filter(is_new=True).values("message"))
     going = set(new.exclude(_is_worked_on(Message, WORK_ON_MESSAGES, "pk")).values_list("pk", flat=True))
-    staying = [link for link in links if link.message_id not in going]
-    _take_back_verdicts(upload, [link.message_id for link in staying])
-    for link in links:
+    theirs = links.exclude(message__in=id_list(going))
+    _take_back_verdicts(upload, list(theirs.values_list("message", flat=True)))
+    for link in links.filter(changes__isnull=False):
         _take_back_changes(link, is_going=link.message_id in going)
-    theirs = ImportedMessage.objects.filter(pk__in=[link.pk for link in staying])
     theirs.filter(is_new=False).delete()
     theirs.update(is_spared=True)
     if going:
@@ -150,7 +151,7 @@ def _take_back(upload: Import, links: list[ImportedMessage]) -> None:
 
 
 def _remove(message_ids: Collection[int], by: User | None) -> None:
-    messages = Message.objects.filter(pk__in=message_ids)
+    messages = Message.objects.filter(pk__in=id_list(message_ids))
     senders = set(messages.exclude(sender=None).values_list("sender", flat=True))
     # Without a fingerprint, the file can be imported again. Without a text, erasure does not look for copies
     # that staff have made themselves, such as a table in the lab.
