@@ -25,6 +25,7 @@ from lexicons.words import split_words
 from ranking.fitting import CategoryFitter
 from ranking.model import keyword_first
 from tests.support.misspelling import misspell
+from triage.core.startup import tune_interpreter
 
 BATCH = 1_000
 MISSPELT = 0.05
@@ -156,6 +157,7 @@ def cpu_seconds(work, *arguments):
 
 
 def speed(folder, rounds=10):
+    tune_interpreter()  # As in a worker. It applies to both builds.
     memory = psutil.Process().memory_info().rss
     ready = cpu_seconds(Normaliser(["en"]).read, ["we need watter and a hosptl bedd, plzzz hlep nau"])
     print(

@@ -72,7 +72,8 @@ def map_on_cores(function: Callable[[Item], Result], items: Sequence[Item]) -> I
 @contextmanager
 def in_background(job: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
     """Starts a job on another core, if there is one. Gives a function that waits for its result."""
-    with map_on_cores(call, [lambda: None, job]) as results:
+    jobs: list[Callable[[], Any]] = [lambda: None, job]
+    with map_on_cores(call, jobs) as results:
         yield lambda: [*results][1]
 
 

@@ -82,8 +82,8 @@ class Corpus:
         return len(self.offsets) - 1
 
     def sequences(self) -> list[list[str]]:
-        """Each message's words."""
-        words = np.array(self.words, dtype=object).take(self.ids).tolist()
+        """Each message's words. It is quicker if `words` is already an array of objects."""
+        words = np.asarray(self.words, dtype=object).take(self.ids).tolist()
         return [words[start:stop] for start, stop in pairwise(self.offsets.tolist())]
 
     def with_edits(self, edits: Sequence[tuple[int, int, int, Sequence[str]]]) -> "Corpus":

@@ -101,11 +101,13 @@ class Normaliser:
             for speller in self._spellers:
                 speller.build_indexes()
         classified: list[Any] = [None] * len(written.words)
-        dealt = [written.words[hand::hands] for hand in range(hands)]
-        with map_on_cores(lambda words: [*map(self._classify, words)], dealt) as results:
-            for hand, result in enumerate(results):
-                classified[hand::hands] = result
+        dealt = [written.words[first::hands] for first in range(hands)]
+        with map_on_cores(lambda hand: [*map(self._classify, hand)], dealt) as results:
+            for first, result in enumerate(results):
+                classified[first::hands] = result
         classes = _Classes.of(classified)
+        words: Any = np.array(written.words, dtype=object)  # Made once here, and not for each batch.
+        written = Corpus(words, written.ids, written.offsets)
 
         def corrected(part: slice) -> Corpus:
             its_texts, corpus, edits = texts[part], written.take(part), []

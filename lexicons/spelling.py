@@ -63,6 +63,7 @@ class Speller:
         """Otherwise each is built at its first use, which in forked processes means several times."""
         for source in self._sources:
             source.build_indexes()
+        _ = self.joinable.halves
 
     def spelling(self, word: str) -> str:
         """A folded word with its accents back."""
