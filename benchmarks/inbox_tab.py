@@ -7,8 +7,8 @@ from html import unescape
 from typing import NamedTuple
 
 # These are as in `live.js`, `context.js` and `list.js`.
-POLL_SECONDS, AFTER_SAVING_SECONDS, DWELL_SECONDS = 3, 0.4, 0.3
-POLLED_ROWS, POLLED_IN_ROW, POLLED_IDS, ROUNDS_TO_RELOAD, LOOK_AHEAD_ROWS = 30, 20, 200, 5, 40
+POLL_SECONDS, AFTER_SAVING_SECONDS, DWELL_SECONDS, RELOAD_SECONDS = 3, 0.4, 0.3, 15
+POLLED_ROWS, POLLED_IN_ROW, POLLED_IDS, LOOK_AHEAD_ROWS = 30, 20, 200, 40
 FRAGMENT = {"HX-Request": "true"}
 
 
@@ -46,7 +46,7 @@ class Tab:
             attribute(html, each) for each in ("more", "changes", "cursor")
         )
         self.rows, self.left, self.at = rows_in(html), set(), -1
-        self.stamp, self.round, self.poll_at = "", 0, 0
+        self.stamp, self.poll_at = "", 0
         self.open_next()
 
     def open_next(self):
@@ -85,10 +85,9 @@ class Tab:
                 "claim", self.client.post, f"/api/v1/messages/{pk}/claim/"
             ).is_success
         self.fetch("message panel", f"/messages/{pk}/context/")
-        self.is_shown = True
+        self.is_shown, self.shown_at = True, time.monotonic()
 
     def poll(self):
-        self.round += 1
         asked = [
             row.ids[:POLLED_IN_ROW] for row in self.rows[max(0, self.at - POLLED_ROWS // 2) :][:POLLED_ROWS]
         ]
@@ -101,7 +100,7 @@ class Tab:
         ):
             self.stamp = "".join(re.findall(r'^<data value="(\w+)"', html))
             self.left |= {int(pk) for pk in re.findall(r'data-id="(\d+)"[^>]* data-left', html)}
-        if self.is_shown and self.round % ROUNDS_TO_RELOAD == 0:
+        if self.is_shown and time.monotonic() - self.shown_at >= RELOAD_SECONDS:
             self.show()
         self.poll_at = time.monotonic() + POLL_SECONDS
 
@@ -109,7 +108,6 @@ class Tab:
         ids, version = self.row.ids, self.row.version
         body = fields | {"key": secrets.token_hex(8), "messages": ids, "version": [version] * len(ids)}
         self.timed(name, self.client.post, "/api/v1/decisions/", json=body)
-        self.round += 1
         self.poll_at = time.monotonic() + AFTER_SAVING_SECONDS
         self.open_next()
 

@@ -158,8 +158,9 @@ def held_among(message_ids: Iterable[int | None]) -> set[int]:
 def holders_of(message_ids: Iterable[int]) -> dict[int, frozenset[int]]:
     """For each restricted one, the ids of the categories whose staff may read it."""
     holders: dict[int, frozenset[int]] = {}
+    ids = list(message_ids)
     for pk, category_id in (
-        deciding_holds().filter(message__in=list(message_ids)).values_list("message", "category")
+        deciding_holds().filter(message__in=ids).values_list("message", "category") if ids else ()
     ):
         holders[pk] = holders.get(pk, frozenset()) | {category_id}
     return holders

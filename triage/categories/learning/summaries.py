@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from hashlib import blake2b
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +26,7 @@ FEWEST_SHARED_MODELS = 20  # Reading more than these from the database would kee
 MOST_PREPARED_PANELS = 12
 
 _summaries = row_cache.RowCache(40, shared=True)
+_stacks: dict[tuple[Path, str], ModelStack] = {}  # only the one that was used last
 _UNFITTED = WordModel.from_weights(np.zeros(0), PRIOR_ODDS)
 
 
@@ -83,6 +85,13 @@ class Panel:
                 yield block, stack, match(*matrix.sequences(block))
 
     def _stack(self, matrix: Matrix) -> ModelStack:
+        if not (stack := _stacks.get((matrix.folder, self.key))):
+            stack = self._load_stack(matrix)
+            _stacks.clear()
+            _stacks[matrix.folder, self.key] = stack
+        return stack
+
+    def _load_stack(self, matrix: Matrix) -> ModelStack:
         """It is shared too, since each process needs it for the messages that arrive later."""
         keys = {field.name: (self.key, field.name) for field in fields(ModelStack)}
         found = {name: row_cache.read_table(matrix, key) for name, key in keys.items()}

@@ -19,7 +19,7 @@ from triage.categories.access.visibility import known_categories
 from triage.categories.learning.queues import implied_rows
 from triage.categories.learning.search import keywords_to_highlight
 from triage.categories.learning.shared_queue import SharedQueue, Suggestion
-from triage.categories.matrix.arrays import row_blocks
+from triage.categories.matrix.arrays import BLOCK_ROWS
 from triage.categories.matrix.vocabulary import stemmer, texts_of
 from triage.desk.inbox.facts import Facts, facts_of
 from triage.desk.inbox.selection import Found, Selection
@@ -129,9 +129,11 @@ def _repeats(selection: Selection, found: Sequence[Found]) -> dict[int, list[int
     # Few rows share even the low bits of a key, and this sieve is far quicker than comparing whole keys.
     sieve = np.zeros(1 << 16, bool)
     sieve[matrix.fold[rows] & 0xFFFF] = True
-    candidates = np.concatenate(
-        [block[sieve.take(matrix.fold.take(block) & 0xFFFF)] for block in row_blocks(selection.mask)]
-    )
+    is_alike = np.zeros(len(matrix), bool)
+    for block in (slice(first, first + BLOCK_ROWS) for first in range(0, len(matrix), BLOCK_ROWS)):
+        if selection.mask[block].any():
+            is_alike[block] = sieve.take(matrix.fold[block] & 0xFFFF)
+    candidates = np.flatnonzero(is_alike & selection.mask)
     folds, places, holds = matrix.fold[candidates], matrix.place[candidates], matrix.held[candidates]
     repeats, seen = {}, set()
     for item in found:

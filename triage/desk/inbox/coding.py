@@ -12,7 +12,7 @@ from triage.categories.scheme import with_ancestors
 from triage.categories.verdicts import set_coding
 from triage.desk.inbox.actions import Step, perform
 from triage.desk.inbox.conflicts import Objections, Terms
-from triage.desk.inbox.decisions import Action, give_verdict, hide
+from triage.desk.inbox.decisions import Action, accept_in_all, give_verdict, hide
 from triage.desk.inbox.models import Claim, Decision, Event
 from triage.desk.inbox.timeline import record
 
@@ -52,9 +52,7 @@ def code(
         if not chosen:
             record(user, ids, Event.Kind.CODE)
         steps = [{"message": pk, "coded": added} for pk, added in set_coding(user, ids, worked)]
-        for category in chosen:
-            if category not in hiding:
-                steps += give_verdict(user, category, ids, Answer.YES, objections)
+        steps += accept_in_all(user, [each for each in chosen if each not in hiding], ids, objections)
         for category, theirs in offered.items():
             if category not in included:
                 steps += give_verdict(user, category, theirs, Answer.NO, objections)

@@ -7,6 +7,7 @@ replace, nothing changes, and the user chooses between "Use mine" and "Leave it"
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 from django.http import Http404
@@ -123,10 +124,17 @@ class Objections:
 
     def add_if_stale(self, action: str, text: str | None = None) -> None:
         """A colleague who did the same, with the same `text`, is no reason to ask."""
-        if self.terms.versions and not self.terms.overwrite:
+        if self.terms.versions and not self.terms.overwrite and (action in ON_CASE or self._has_news):
             for pk, event in clashing_events(self.user, action, self.terms.versions).items():
                 if event.pk > self.terms.versions[pk] and (event.kind, event.text) != (action, text):
                     self.add(pk, stale_reason(event))
+
+    @cached_property
+    def _has_news(self) -> bool:
+        """Whether others may have done something to the messages since. Mostly they have not."""
+        versions = self.terms.versions
+        later = Event.objects.filter(message__in=list(versions), pk__gt=min(versions.values()))
+        return any(user_id != self.user.pk for user_id in later.values_list("user", flat=True))
 
     def check(self) -> None:
         if self.terms.overwrite or not self.reasons:

@@ -18,10 +18,10 @@ from triage.categories.matrix.arrays import Matrix
 from triage.categories.matrix.masks import having_any
 from triage.categories.models import Category, State
 from triage.categories.scheme import in_tree_order
-from triage.desk.inbox.cases.grouping import live_needs, messages_of
+from triage.desk.inbox.cases.grouping import messages_of
 from triage.desk.inbox.cases.owners import owned_by
 from triage.desk.inbox.filters import Filters, Lane
-from triage.desk.inbox.matching import CASE_LANES, count_cases, unsorted_rows
+from triage.desk.inbox.matching import CASE_LANES, count_cases, due_needs, unsorted_rows
 from triage.desk.inbox.selection import Selection
 
 SMALLEST_SHARING_ROWS = 100_000
@@ -127,8 +127,7 @@ def _count_queues(matrix: Matrix, visibility: Visibility) -> _QueueCounts:
     held = np.flatnonzero(visible & having_any(matrix, "held") & (matrix.state == State.OPEN.value))
     unread = matrix.held[held] - matrix.answered[held]
     to_read |= {pk: int(np.count_nonzero(unread.has(pk))) for pk in visibility.cleared}
-    due = live_needs().filter(due_at__isnull=False).values_list("message__entry__case", "category").distinct()
-    case_ids, category_ids = np.array([row for row in due if row[0]], int).reshape(-1, 2).T
-    rows = matrix.rows_of(case_ids)
-    to_do = Counter(category_ids[rows >= 0][visible[rows[rows >= 0]]].tolist())
+    rows, category_ids = due_needs(matrix)
+    pairs = zip(matrix.case[rows][visible[rows]].tolist(), category_ids[visible[rows]].tolist(), strict=True)
+    to_do = Counter(category_id for case_id, category_id in set(pairs) if case_id)
     return _QueueCounts(to_read, to_do, int(np.count_nonzero(visible & unsorted_rows(matrix))))

@@ -129,6 +129,7 @@ def give_verdict(
     objections: Objections,
     *,
     is_move: bool = False,
+    is_one_of_several: bool = False,
 ) -> list[Step]:
     objections.add_if_stale(answer)
     verdicts = category.verdicts.filter(message__in=message_ids).select_related("user")
@@ -162,10 +163,9 @@ def give_verdict(
     apply_verdict(user, category, changed, answer)
     agreed = [pk for pk in message_ids if pk not in changed and before[pk].user_id not in (None, user.pk)]
     record(user, changed + agreed, answer, category)
-    if answer == Answer.YES:
-        tidy(message_ids, is_new_work=not before)
-        route(message_ids)
-    elif not is_move:
+    if answer == Answer.YES and not is_one_of_several:
+        _open_work(message_ids, is_new=not before)
+    elif answer != Answer.YES and not is_move:
         # A no in a restricted category is secret, so by itself it must not change a case.
         _settle(message_ids if answer == Answer.NO and not category.restricted else [], list(needs))
     if category.restricted and answer == Answer.NO:
@@ -186,6 +186,26 @@ def give_verdict(
         }
         for pk in changed
     ]
+
+
+def accept_in_all(
+    user: User, categories: list[Category], message_ids: list[int], objections: Objections
+) -> list[Step]:
+    """A yes in each. The messages get their cases, and those their owners, only once."""
+    steps = [
+        step
+        for each in categories
+        for step in give_verdict(user, each, message_ids, Answer.YES, objections, is_one_of_several=True)
+    ]
+    if categories:
+        first_verdicts = sum(step.get("was", "") is None for step in steps)
+        _open_work(message_ids, is_new=first_verdicts == len(categories) * len(message_ids))
+    return steps
+
+
+def _open_work(message_ids: list[int], *, is_new: bool) -> None:
+    tidy(message_ids, is_new_work=is_new)
+    route(message_ids)
 
 
 def accept_first(user: User, slug: str, message_ids: list[int], objections: Objections) -> list[Step]:

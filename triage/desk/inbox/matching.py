@@ -1,6 +1,6 @@
 """Which messages one user gets for some filters."""
 
-from datetime import date, datetime, time
+from datetime import UTC, date, datetime, time
 from typing import cast
 
 import numpy as np
@@ -8,7 +8,9 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.functional import cached_property
+from numpy.typing import NDArray
 
+from ingest.id_lists import id_list
 from lexicons.languages import language_codes, language_number
 from triage.accounts.models import User
 from triage.categories.access.restrictions import unreviewed_holds
@@ -23,12 +25,13 @@ from triage.categories.learning import queues
 from triage.categories.learning.queues import Cursor
 from triage.categories.learning.scores import Ranker, rankers_for
 from triage.categories.learning.shared_queue import SharedQueue
-from triage.categories.matrix.arrays import Mask, Matrix
+from triage.categories.matrix.arrays import Mask, Matrix, Rows
 from triage.categories.matrix.cache import current_matrix
 from triage.categories.matrix.masks import followed, having, in_cases, received_from
 from triage.categories.models import Answer, Category, Entry, State, Verdict
 from triage.categories.scheme import with_descendants
-from triage.desk.inbox.cases.grouping import live_needs, messages_of
+from triage.core.request_cache import once_per_request
+from triage.desk.inbox.cases.grouping import messages_of
 from triage.desk.inbox.cases.needs import overdue_message_ids
 from triage.desk.inbox.cases.owners import owned_by, owner_fields
 from triage.desk.inbox.filters import Filters, Lane, Status
@@ -38,6 +41,7 @@ from triage.desk.inbox.signals import finding_referred
 from triage.fields.values import matching_rows
 from triage.gazetteer.hierarchy import places_within
 
+LONG_AGO = datetime.min.replace(tzinfo=UTC)
 SET_ASIDE = {
     Status.DISMISSED: State.DISMISSED,
     Status.SPAM: State.SPAM,
@@ -55,6 +59,9 @@ CASE_STATES = (
     Status.RESOLVED,
 )
 
+# The side bar has a selection of its own.
+_matrix, _visible_rows = once_per_request(current_matrix), once_per_request(visible_rows)
+
 
 class Matching:
     """`mask` has the rows of `matrix` that the user may see and that fit the filters."""
@@ -65,7 +72,7 @@ class Matching:
         self.worked = worked_categories(user)
         self.category = with_slug(self.worked, filters.category) if filters.category else None
         self.status = filters.state or (Status.WAITING if self.category and not filters.lane else Status.ANY)
-        self.matrix = current_matrix()
+        self.matrix = _matrix()
 
     @cached_property
     def ranker(self) -> Ranker | None:
@@ -99,7 +106,7 @@ class Matching:
 
     @cached_property
     def visible(self) -> Mask:
-        return visible_rows(self.user, self.matrix)
+        return _visible_rows(self.user, self.matrix)
 
     @cached_property
     def undated_mask(self) -> Mask:
@@ -244,10 +251,13 @@ class Matching:
             return self._rows_of(messages_of(Case.objects.filter(resolved_at=None)))
         if status != Status.TO_DO:
             return self._rows_of(Need.objects.filter(category__in=self.categories, outcome=Outcome(status)))
-        to_do = self._rows_of(live_needs().filter(category__in=self.categories, due_at__isnull=False))
+        rows, category_ids = due_needs(matrix)
+        rows = rows[np.isin(category_ids, [category.pk for category in self.categories])]
         # An unread follow-up is something to do too, and brings its case to the top.
-        unread = self._rows_of(Entry.objects.filter(case__isnull=False, unread=True))
-        return to_do | (unread & self.with_cases(to_do, to_do))
+        cases = np.unique(matrix.case[rows]).tolist()
+        mask = self._rows_of(Entry.objects.filter(case__in=id_list(cases), unread=True))
+        mask[rows] = True
+        return mask
 
     def _assignee_rows(self, assignee: str) -> Mask:
         if assignee == NOBODY:
@@ -256,6 +266,17 @@ class Matching:
 
     def count(self, mask: Mask) -> int:
         return count_cases(self.matrix, mask) if self.lists_cases else int(np.count_nonzero(mask))
+
+
+def due_needs(matrix: Matrix) -> tuple[Rows, NDArray[np.int64]]:
+    """The row and the category's id of each need that has a due time, on a message that is open."""
+    # With a range and no join, SQLite uses the index, and so skips all that was resolved.
+    due = Need.objects.filter(due_at__gt=LONG_AGO).values_list("message", "category")
+    message_ids, category_ids = np.array(list(due), np.int64).reshape(-1, 2).T
+    rows = matrix.rows_of(message_ids)
+    is_live = rows >= 0
+    is_live[is_live] = matrix.state[rows[is_live]] == State.OPEN.value
+    return rows[is_live], category_ids[is_live]
 
 
 def count_cases(matrix: Matrix, mask: Mask) -> int:

@@ -15,7 +15,7 @@ from triage.core.pages import page
 from triage.desk.inbox.cases.needs import workable_categories
 from triage.desk.inbox.cases.owners import assignees
 from triage.desk.inbox.cases.regrouping import other_cases
-from triage.desk.inbox.conversation import Turn, conversation
+from triage.desk.inbox.conversation import MOST_TURNS, Turn, conversation
 from triage.desk.inbox.details import message_details
 from triage.desk.inbox.languages import language_choices
 from triage.desk.inbox.models import NOBODY, Event, Outcome
@@ -71,7 +71,7 @@ def message_context(request: PageRequest, pk: int) -> HttpResponse:
 def _choices(user: User, message: Message, turns: list[Turn]) -> dict[str, Any]:
     theirs = [turn.message for turn in turns if turn.message]
     case_id = message.entry.case
-    has_others = any(each != message and not (case_id and each.entry.case == case_id) for each in theirs)
+    has_others = len(theirs) >= MOST_TURNS or any(each.entry.case not in (None, case_id) for each in theirs)
     others = (
         list(other_cases(user, message).values_list("pk", flat=True)[:MOST_TO_MERGE]) if has_others else []
     )

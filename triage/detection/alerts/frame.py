@@ -33,9 +33,9 @@ def rota_is_empty(user: User) -> Notice | None:
 def alert_reached_nobody(user: User) -> Notice | None:
     """Everyone who can see the message gets this notice, since any of them can take the alert."""
     calls = Call.objects.filter(is_chase=False, user__isnull=False)
-    failed = calls.filter(status=Call.Status.FAILED).values(
-        "alert"
-    )  # These are few, even in a flood of alerts.
+    failed = calls.filter(status=Call.Status.FAILED).values("alert")  # These are few, even in a flood.
+    if not failed.exists():
+        return None  # Most pages then skip the access rule's query.
     stranded = (
         visible_alerts(user)
         .open()

@@ -38,7 +38,16 @@ def test_the_busy_pages_make_few_queries(pk, make_user, pages):
     assert not {url: count for url, count in counts.items() if count > BUSY_REQUESTS[url]}
 
 
-def test_so_do_a_claim_and_a_verdict(pk, make_user, pages):
+def test_so_do_a_claim_a_verdict_and_a_reading(pk, make_user, pages):
     client, verdict = pages(make_user()), {"action": "yes", "messages": [pk], "category": "water"}
     assert count_queries(client.post, f"/api/v1/messages/{pk}/claim/") <= 7
     assert count_queries(client.post, "/api/v1/decisions/", verdict, "application/json") <= 28
+    reading = {
+        "action": "code",
+        "messages": [pk + 2],
+        "categories": ["water", "food"],
+        "suggested": ["water"],
+    }
+    assert (
+        count_queries(client.post, "/api/v1/decisions/", reading | {"version": 0}, "application/json") <= 43
+    )

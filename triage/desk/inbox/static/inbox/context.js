@@ -12,8 +12,8 @@ const mayDecide = Boolean(document.getElementById("bulk"));
 const drafts = new Map(); // by message id: the parts that were in use
 let messageId, dwell, loading;
 
-// Of what is on the screen: the version for writes, and the stamp of the conversation.
-export const shown = { id: null, version: null, thread: null };
+// Of what is on the screen: the version for writes, the stamp of the conversation, and how old they are.
+export const shown = { id: null, version: null, thread: null, askedAt: 0 };
 
 export function setMode(mode) {
   const choice = context.querySelector(`[name=mode][value=${mode}]`);
@@ -47,6 +47,7 @@ function showFailure(error) {
 export function loadContext() {
   clearTimeout(dwell);
   if (!messageId || !isMessageShown()) return null;
+  shown.askedAt = Date.now();
   if (mayDecide && !loading) callApi("POST", `/api/v1/messages/${messageId}/claim/`).catch(() => {}); // The page names any holder.
   const request = fetchFragment(`/messages/${messageId}/context/`).then(
     (fragment) => request === loading && draw(fragment),
@@ -64,6 +65,7 @@ export function showContext(id) {
   setMode("reply");
   messageId = id;
   loading = shown.id = null;
+  shown.askedAt = Date.now();
   // Only a message that someone stops to read is worth a request and a claim.
   clearTimeout(dwell);
   dwell = setTimeout(loadContext, DWELL_MS);

@@ -9,7 +9,7 @@ const AFTER_SAVING_MS = 400;
 const MOST_ROWS = 30;
 const MOST_IDS = 200;
 const MOST_IN_ROW = 20;
-const ROUNDS_TO_RELOAD = 5; // The open message has details that no stamp covers, such as who took its alert.
+const RELOAD_MS = 15000; // The open message has details that no stamp covers, such as who took its alert.
 const FAILURES_TO_TELL = 3;
 
 const stalled = document.getElementById("stalled");
@@ -77,7 +77,7 @@ async function poll() {
     if (own !== round) return;
     // An answer from before the user's last decision would put its row back as it was.
     if (answer && wasSaved && outbox.isEmpty) apply(answer, asked, openId);
-    if (round % ROUNDS_TO_RELOAD === 0 && !document.hidden) loadContext();
+    if (Date.now() - shown.askedAt >= RELOAD_MS && !document.hidden) loadContext();
     failures = 0;
   } catch (error) {
     if (error.status === 401 && outbox.isEmpty && !hasDrafts()) return location.reload();
