@@ -88,7 +88,9 @@ class Fitting:
     def __init__(self, matrix: Matrix, categories: Sequence[Category]) -> None:
         cleared = [category.pk for category in categories if category.restricted]
         usable = unrestricted_rows(matrix, cleared)
-        everyone = linked(Category.objects.prefetch_related("keywords"))
+        # Each list shapes the others' priors, so a restricted one would show in an open model's weights.
+        scheme = linked(Category.objects.prefetch_related("keywords"))
+        everyone = [each for each in scheme if not each.restricted or each.pk in cleared]
         self.matrix = matrix
         self.keywords = {each.slug: [word.pattern() for word in each.keywords.all()] for each in everyone}
         self._judged = _oldest_first(matrix, usable & matrix.read.any())
