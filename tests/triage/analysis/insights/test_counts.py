@@ -90,8 +90,9 @@ def test_a_sample_gives_everyone_one_estimate_and_small_groups_none(reader, make
 def test_an_estimate_follows_new_messages_but_not_held_ones_or_new_keywords(
     reader, make_category, make_user, receive, counts, api, work
 ):
-    abuse, before = make_category("Abuse", "beaten", restricted=True), counts(reader)
-    missed = api(reader).get("/api/v1/missed/").json()
+    abuse = make_category("Abuse", "beaten", restricted=True)
+    work()
+    before, missed = counts(reader), api(reader).get("/api/v1/missed/").json()
     receive(*["beaten, and no water"] * 6)
     assert counts(reader) == before and api(reader).get("/api/v1/missed/").json() == missed
     cleared = counts(make_user(categories=[abuse], is_limited=False))

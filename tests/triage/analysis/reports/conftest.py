@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from triage.categories.models import Category
@@ -28,7 +29,9 @@ def read_sample(call, monkeypatch):
 
     def read(user, size, truth):
         monkeypatch.setattr("triage.desk.quality.samples.SAMPLE_SIZE", size)
-        call(user, "post", "sample")
+        with monkeypatch.context() as patch:  # Which counts are small enough to hide depends on the draw.
+            patch.setattr(np.random, "default_rng", lambda: np.random.Generator(np.random.PCG64(0)))
+            call(user, "post", "sample")
         texts = dict(Draw.objects.values_list("message", "message__text"))
         categories = list(Category.objects.filter(restricted=False))
         for category in categories:
