@@ -93,11 +93,12 @@ def fill(deployment, data, count, verdicts):
     body = {"names": STARTERS, "languages": ["en"]}
     deployment.http.post("/api/v1/starter-lists/", json=body, headers=admin).raise_for_status()
 
-    started, chance, truth = time.perf_counter(), random.Random(0), []
+    chance, truth, paths = random.Random(0), [], []
     messages, gap = varied_messages(data, 0), timedelta(weeks=1) / WEEKLY_MESSAGES
-    first_at, path = datetime.now(UTC) - gap * count, deployment.folder / "history.csv"
+    first_at = datetime.now(UTC) - gap * count
     for start in range(0, count, FILE_ROWS):
-        with path.open("w", newline="", encoding="utf-8") as file:
+        paths.append(deployment.folder / f"history-{start}.csv")
+        with paths[-1].open("w", newline="", encoding="utf-8") as file:
             writer = csv.writer(file)
             writer.writerow(["id", "sender", "sent_at", "text", "place"])
             for number, (text, names) in enumerate(
@@ -106,7 +107,10 @@ def fill(deployment, data, count, verdicts):
                 sender, place = f"+5093{chance.randrange(count // 4 + 1):07}", chance.choice(PLACES)
                 writer.writerow([number, sender, (first_at + gap * number).isoformat(), text, place])
                 truth.append(names)
+    started = time.perf_counter()
+    for path in paths:
         deployment.run("import_messages", path)
+        path.unlink()
     deployment.settle(3600)
     print(f"{count:,} messages imported and ranked in {time.perf_counter() - started:.0f} s", flush=True)
     give_verdicts(deployment, admin, truth, verdicts)
