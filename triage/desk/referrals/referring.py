@@ -19,7 +19,7 @@ from triage.core.errors import ConflictError
 from triage.desk.inbox.cases.grouping import cases_of, whole_cases
 from triage.desk.inbox.cases.needs import default_due, set_outcome
 from triage.desk.inbox.cases.owners import take_if_free
-from triage.desk.inbox.conflicts import Objections
+from triage.desk.inbox.conflicts import Objections, Terms, case_mates, check_fresh
 from triage.desk.inbox.models import Event, Need, Outcome
 from triage.desk.inbox.timeline import holding_category
 from triage.desk.referrals.models import Referral, Shared
@@ -85,12 +85,14 @@ def refer(
 
 
 def refer_many(
-    user: User, message_ids: list[int], categories: Collection[Category], partner: Team, **details: Any
+    user: User, message_ids: list[int], categories: Collection[Category], terms: Terms, **details: Any
 ) -> dict[str, int]:
     """Each case goes once, for its first category among these. A restricted one needs a ground of its own.
 
-    Each is committed alone, so that intake does not wait for them all.
+    Each is committed alone, so that intake does not wait for them all. A case that a colleague changes
+    while the others are being referred is left out.
     """
+    check_fresh(user, terms, Event.Kind.REFER)
     cases = {each.entry.case or each.pk for each in visible_among(user, message_ids)}
     held, firsts = held_among(cases), {}
     accepted = Verdict.objects.filter(
@@ -101,7 +103,7 @@ def refer_many(
     refusals, count = [], 0
     for verdict in (firsts[pk] for pk in sorted(firsts.keys() - held)):
         try:
-            refer(user, verdict.message, verdict.category, partner, **details)
+            _refer_if_fresh(user, verdict, terms, **details)
             count += 1
         except InputError as refusal:
             refusals.append(refusal)
@@ -111,6 +113,14 @@ def refer_many(
             InputError(_("Only accepted messages that are not restricted can go together.")),
         )
     return {"referred": count, "restricted": len(held), "left_out": len(cases) - len(held) - count}
+
+
+def _refer_if_fresh(user: User, verdict: Verdict, terms: Terms, **details: Any) -> None:
+    with changing():
+        mates = case_mates([verdict.message_id])[verdict.message_id]
+        versions = {pk: terms.versions[pk] for pk in mates if pk in terms.versions}
+        check_fresh(user, terms._replace(versions=versions), Event.Kind.REFER)
+        refer(user, verdict.message, verdict.category, **details)
 
 
 def share_follow_ups(user: User, referral: Referral, message_ids: Collection[int]) -> None:

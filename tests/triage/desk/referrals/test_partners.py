@@ -2,6 +2,7 @@ import socket
 
 import pytest
 
+from triage.desk.referrals import referring
 from triage.desk.referrals.jobs import tell_partners
 
 
@@ -103,6 +104,22 @@ def test_referring_in_bulk_says_what_it_left_out(
     assert call(officer, "bulk-referrals", **body) == {"referred": 2, "restricted": 1, "left_out": 2}
     assert "already with" in call(officer, "bulk-referrals", status=409, **body)["detail"]
     assert len(theirs(call, partner)) == 3
+
+
+def test_a_bulk_referral_leaves_out_a_case_that_a_colleague_resolves_on_the_way(
+    water, agency, owner, make_user, receive, call, monkeypatch
+):
+    colleague, ids = make_user("analyst"), receive("water one", "water two")
+    call(owner, "decisions", action="yes", category="water", messages=ids)
+    versions = [call(owner, f"messages/{pk}", "get")["version"] for pk in ids]
+
+    def resolve_the_second(referral):
+        call(colleague, "outcomes", messages=ids[1:], outcome="resolved")
+
+    monkeypatch.setattr(referring, "tell_later", resolve_the_second)
+    body = {"messages": ids, "version": versions, "partner": agency.pk, "shared": ["text"]}
+    assert call(owner, "bulk-referrals", **body) == {"referred": 1, "restricted": 0, "left_out": 1}
+    assert [call(owner, f"cases/{pk}", "get")["status"] for pk in ids] == ["referred", "resolved"]
 
 
 def test_the_partner_filter_keeps_a_secret_referral_secret_after_a_release(
