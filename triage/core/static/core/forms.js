@@ -84,7 +84,8 @@ async function send(form, submitter, overwrite = false) {
       showAnswer(form, answer, fields);
       form.ariaBusy = "false";
     }
-    form.dispatchEvent(Object.assign(new CustomEvent("api:done", { bubbles: true, detail: answer }), { fields, submitter }));
+    // The rest of a page that is being left would only ask for what may be gone.
+    form.dispatchEvent(Object.assign(new CustomEvent("api:done", { bubbles: then === "stay", detail: answer }), { fields, submitter }));
     if (then === "reload") location.reload();
     else if (then !== "stay") location.assign(then.replace(/\{(\w+)\}/g, (_, field) => encodeURIComponent(answer[field])));
     else if ("onChange" in form.dataset && editedSinceSent.has(form)) send(form);
@@ -102,6 +103,12 @@ document.addEventListener("submit", (event) => {
   event.preventDefault();
   if (form.ariaBusy !== "true" && (!question || confirm(question))) send(form, event.submitter);
 });
+// After the first click of a double click, the same spot may hold the button of the next message or row.
+document.addEventListener("click", (event) => {
+  if (event.detail < 2 || !event.target.closest("button, .button")) return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}, true);
 document.addEventListener("change", ({ target }) => {
   if (target.form && "onChange" in target.form.dataset) target.form.requestSubmit();
   if (target.name === "since" && target.form.elements.until) target.form.elements.until.min = target.value;
