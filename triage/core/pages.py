@@ -8,7 +8,8 @@ from typing import Any
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
+from django.urls import is_valid_path
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_safe
@@ -96,6 +97,10 @@ def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """A page's link still works without its last slash, which is easily lost when it is copied."""
+    is_page = request.method == "GET" and not request.path.startswith("/api/")
+    if is_page and not request.resolver_match and is_valid_path(f"{request.path_info}/"):
+        return redirect(request.get_full_path(force_append_slash=True))
     return error_response(request, 404, _("This does not exist, or you may not see it."))
 
 

@@ -34,3 +34,10 @@ def test_a_complaint_can_quote_a_lone_surrogate(admin):
 @pytest.mark.parametrize("address", ["/api/v1/categories/%00/queue/", "/api/v1/places/?q=%00"])
 def test_an_address_with_a_nul_is_refused(admin, address):
     assert "malformed" in refusal(admin.get(address))
+
+
+def test_a_link_that_lost_its_last_slash_still_opens_its_page(pages, supervisor):
+    client = pages(supervisor)
+    assert client.get("/polls/new?record")["Location"] == "/polls/new/?record"
+    for address in ("/polls/ne", "/polls/7/", "/api/v1/polls", "/%2Fexample.org"):
+        assert client.get(address).status_code == 404
