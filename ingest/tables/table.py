@@ -68,6 +68,10 @@ class Table:
         """Empty cells, if the file has no such column."""
         return self.cells[name] if name in self.cells else [""] * len(self)
 
+    def heading(self, name: str) -> str:
+        """What the file calls the column, since a person must find it there."""
+        return self.headings.get(name) or name
+
     def ids(self) -> list[str]:
         """The `id` column. A row without one gets its position among the data rows, from 1."""
         return [cell or str(position) for position, cell in enumerate(self.column("id"), 1)]
@@ -82,7 +86,7 @@ class Table:
         answers = self.answers(name)
         for index, answer in enumerate(answers):
             if not answer:
-                self.reject(index, _("%s is empty; write 1 or 0") % name)
+                self.reject(index, _("%s is empty; write 1 or 0") % self.heading(name))
         return [answer == "1" for answer in answers]
 
     def dates(
@@ -96,10 +100,10 @@ class Table:
             try:
                 dates.append(parse_date(cell, zone, settled, languages) if cell else None)
             except InputError as error:
-                self.reject(index, f"{name} {error}")
+                self.reject(index, f"{self.heading(name)} {error}")
                 dates.append(None)
                 if (failures := failures + 1) > max(limits.MAX_UNREADABLE_DATES, index / 2):
-                    raise self.error(index, f"{name} {error}") from None
+                    raise self.error(index, f"{self.heading(name)} {error}") from None
         return dates
 
     def seconds(self, name: str) -> list[float | None]:
@@ -119,7 +123,7 @@ class Table:
             try:
                 values.append(parse(cell) if cell else empty)
             except InputError as error:
-                self.reject(index, f"{name} {error}")
+                self.reject(index, f"{self.heading(name)} {error}")
                 values.append(empty)
         return values
 
@@ -148,5 +152,7 @@ class Table:
                 "%(cell)s could be day first or month first, and %(cause)s; "
                 "give the date order, or write dates like 2026-03-14"
             )
-            raise self.error(unclear, reason % {"cell": f"{name} {quoted(cells[unclear])}", "cause": cause})
+            raise self.error(
+                unclear, reason % {"cell": f"{self.heading(name)} {quoted(cells[unclear])}", "cause": cause}
+            )
         return next(iter(shown), None) or "day-first"

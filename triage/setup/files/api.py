@@ -68,11 +68,23 @@ class ChoicesSerializer(serializers.Serializer):
     date_order = serializers.ChoiceField(["day-first", "month-first"], allow_blank=True, required=False)
     time_zone = serializers.CharField(allow_blank=True, required=False, help_text="Of dates that name none.")
     gateway = IdField(allow_null=True, required=False, help_text="The gateway that the messages came by.")
+    version = serializers.IntegerField(
+        min_value=0,
+        max_value=2**31 - 1,
+        required=False,
+        help_text="That of the plan that you read. If it has changed since, you get 409.",
+    )
 
     def validate_time_zone(self, name: str) -> str:
         if name and name not in available_timezones():
             raise serializers.ValidationError(_("Give a zone's name, such as Africa/Kampala."))
         return name
+
+
+class DiscardSerializer(serializers.Serializer):
+    state = serializers.CharField(
+        required=False, help_text="The state that you saw. In another, you get 409."
+    )
 
 
 class PreviewSerializer(serializers.Serializer):
@@ -130,12 +142,13 @@ class ImportSummarySerializer(serializers.ModelSerializer):
 
 
 class ImportSerializer(ImportSummarySerializer):
+    version = serializers.IntegerField(source="revision")
     preview = serializers.SerializerMethodField()
     plan = serializers.SerializerMethodField(help_text="It is null until a worker has read a large file.")
     rejections = serializers.SerializerMethodField()
 
     class Meta(ImportSummarySerializer.Meta):
-        fields = [*ImportSummarySerializer.Meta.fields, "preview", "plan", "rejections"]
+        fields = [*ImportSummarySerializer.Meta.fields, "version", "preview", "plan", "rejections"]
 
     @extend_schema_field(PreviewSerializer(allow_null=True))
     def get_preview(self, upload: Import) -> uploads.Preview | None:
@@ -187,7 +200,7 @@ def _with_choices(upload: Import, data: Data) -> Import:
     choices = {name: data[name] for name in names if data.get(name) is not None}
     if "gateway" in data:
         choices["gateway"] = data["gateway"] and get_object_or_404(Gateway, pk=data["gateway"])
-    uploads.choose(upload, columns, data["labels"], **choices)
+    uploads.choose(upload, columns, data["labels"], data.get("version"), **choices)
     return upload
 
 
@@ -205,11 +218,13 @@ def start_import(request: ApiRequest, data: Data, pk: int) -> Import:
     return upload
 
 
-@endpoint(Can.SUPERVISE)
-def discard_import(request: ApiRequest, pk: int) -> None:
+@endpoint(Can.SUPERVISE, takes=DiscardSerializer)
+def discard_import(request: ApiRequest, data: Data, pk: int) -> None:
     """Stop an import that is running, or else forget it. Messages already imported stay."""
     if (upload := _own(request, pk)).state == Import.State.UNDOING:
         raise ConflictError(_("This import is being undone."))
+    if data.get("state", upload.state) != upload.state:
+        raise ConflictError(_("This import has changed meanwhile. Reload the page to see how."))
     uploads.discard(upload)
 
 

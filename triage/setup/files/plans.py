@@ -84,7 +84,7 @@ def describe(file: MessageFile, *, dry_run: bool) -> Preview:
     if holds := own_exports.name_of(table, "restricted_in"):
         uses[table.headings[holds]] = "restricted_in"
     preview = Preview.of(table, uses, dry_run=dry_run)
-    preview.notes += [*_notes_on_labels(file), *_notes_on_rows(file)]
+    preview.notes += [*_notes_on_labels(file), *_notes_on_rows(file), *_notes_on_fields(file)]
     return preview
 
 
@@ -125,3 +125,12 @@ def _notes_on_rows(file: MessageFile) -> list[str]:
         ),
     }
     return [note % count for note, count in counts.items() if count]
+
+
+def _notes_on_fields(file: MessageFile) -> list[str]:
+    note = _("Cells of the column %(heading)s that cannot be read, and are left out: %(count)d.")
+    return [
+        note % {"heading": quoted(file.table.headings[file.fields[field]]), "count": count}
+        for field, count in file.unread_values.items()
+        if count
+    ]

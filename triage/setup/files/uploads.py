@@ -18,6 +18,7 @@ from ingest.tables.dates import DateOrder
 from ingest.tables.limits import MEGABYTE
 from ingest.tables.reader import Upload, read_table
 from ingest.tables.table import Table
+from ingest.tables.values import quoted
 from lexicons.errors import InputError
 from triage.accounts.models import User
 from triage.categories.access.masking import text_for
@@ -84,8 +85,14 @@ def _store_pieces(upload: Import, file: Upload) -> None:
         Piece.objects.create(upload=upload, sealed=_encrypt_bytes(file.data[at : at + PIECE_BYTES]))
 
 
-def choose(upload: Import, columns: dict[str, str], labels: dict[str, str], **choices: Any) -> None:
-    """What is not given stays as it was last chosen."""
+def choose(
+    upload: Import,
+    columns: dict[str, str],
+    labels: dict[str, str],
+    version: int | None = None,
+    **choices: Any,
+) -> None:
+    """What is not given stays as it was last chosen. `version` is the revision that the user has seen."""
     preview, before = preview_of(upload), upload.columns
     has_header = choices.get("has_header", upload.has_header)
     if upload.state == Import.State.DRAFT and preview and has_header != upload.has_header:
@@ -96,7 +103,10 @@ def choose(upload: Import, columns: dict[str, str], labels: dict[str, str], **ch
     chosen = {name: each for name, each in (before | columns).items() if each != guesses.get(name)}
     choices |= {"columns": chosen, "labels": upload.labels | labels, "language": get_language() or ""}
     draft = Import.objects.filter(pk=upload.pk, state=Import.State.DRAFT).exclude(sealed_preview="")
-    if not draft.update(**choices, sealed_plan="", revision=F("revision") + 1, error="", attempts=0):
+    as_seen = draft if version is None else draft.filter(revision=version)
+    if not as_seen.update(**choices, sealed_plan="", revision=F("revision") + 1, error="", attempts=0):
+        if draft.exists():
+            raise ConflictError(_("This import has changed meanwhile. Reload the page to see how."))
         raise ConflictError(_("This import has already been started."))
     upload.refresh_from_db()
 
@@ -109,8 +119,10 @@ def options_of(upload: Import) -> ImportOptions:
     if "text" not in chosen:
         raise InputError(_("Choose the column that holds the messages' text."))
     ours = [heading for name, heading in chosen.items() if name in COLUMNS]
-    if not set(chosen.values()) <= set(preview["headings"]) or len(set(ours)) < len(ours):
-        raise InputError(_("Choose each column from the file's headings, and each heading only once."))
+    if not set(chosen.values()) <= set(preview["headings"]):
+        raise InputError(_("Choose each column from the file's headings."))
+    if twice := [heading for heading in ours if ours.count(heading) > 1]:
+        raise InputError(_("The column %s is chosen twice. Choose it only once.") % quoted(twice[0]))
     order, zone = cast(DateOrder, upload.date_order) or None, upload.time_zone and ZoneInfo(upload.time_zone)
     return ImportOptions(
         upload.columns,
@@ -190,7 +202,7 @@ def discard(upload: Import) -> None:
     )
     if under_way.filter(pk=upload.pk).update(state=Import.State.STOPPED, sealed_preview="", sealed_plan=""):
         drop_contents(upload)
-    else:
+    elif upload.state != Import.State.RUNNING:  # Otherwise it has finished just now.
         delete(upload)
 
 

@@ -1,5 +1,4 @@
 from typing import Any
-from zoneinfo import available_timezones
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -18,6 +17,7 @@ from triage.desk.inbox.queries import parse_filters
 from triage.desk.inbox.selection import Selection
 from triage.fields.catalogue import match_names
 from triage.fields.models import all_fields
+from triage.governance.team.regional import time_zones
 from triage.setup.files import exports, plans, undoing, uploads
 from triage.setup.files.models import Import
 from triage.setup.files.upload_limit import MAX_UPLOAD_BYTES
@@ -75,7 +75,7 @@ def _choices(upload: Import, preview: uploads.Preview) -> dict[str, Any]:
         "category_names": list(
             dict.fromkeys([*names, *(each["category"] for each in labels if each["category"])])
         ),
-        "zones": sorted(available_timezones()),
+        "zones": time_zones(),
         "zone": upload.time_zone or local_zone().key,
         "gateways": Gateway.objects.order_by("name"),
     }

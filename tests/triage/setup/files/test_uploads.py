@@ -131,6 +131,33 @@ def test_a_wrong_guess_of_the_header_can_be_corrected(client):
     assert (answer["preview"]["rows"], answer["plan"]["counts"]["new"]) == ([["water"], ["food"]], 2)
 
 
+def test_the_plan_names_the_columns_at_fault_as_the_file_does(client, ready_made):
+    url = uploaded(client, "Message,Received,Gender\nno water,soon,F\nno food,2026-03-14,?\n")
+    draft = client.get(url).json()
+    assert draft["rejections"][0]["reason"].startswith("Received “soon”")
+    assert "column “Gender” that cannot be read, and are left out: 1." in draft["plan"]["notes"][-1]
+    plan = client.post(url + "preview/", {"id_column": "Received"}).json()["plan"]
+    assert "“Received” is chosen twice" in plan["problem"]
+
+
+def test_a_stale_tab_neither_imports_by_choices_that_it_never_showed_nor_loses_the_undo(
+    browse, supervisor, api, work
+):
+    client = api(supervisor)
+    url = uploaded(client, "text,Operator\nno water,desk\n")
+    tab = browse(supervisor, url.removeprefix("/api/v1"))
+    version = client.post(url + "preview/", {"categories_column": "Operator"}).json()["version"]
+    tab.get_by_role("button", name="Import", exact=True).click()
+    tab.locator("#start").get_by_text("changed meanwhile").wait_for()
+
+    assert client.post(url + "start/", {"version": version}).json()["state"] == "running"
+    work("files")
+    tab.get_by_role("button", name="Discard").click()
+    tab.locator("#discard").get_by_text("changed meanwhile").wait_for()
+    assert client.delete(url, {"state": "running"}).status_code == 409  # Stop came just too late.
+    assert client.get(url).json()["can_undo"]
+
+
 def test_a_supervisor_imports_a_file_and_undoes_it_in_the_browser(browse, make_user, work, water, ready_made):
     content = "Phone,Date,Q1,Q2,Label\n+256772123456,03/04/2026,no water,F,Watr\n2.56772E+11,03/04/2026,a,,\n"
     tab = browse(make_user("supervisor"), "/imports/")
