@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from django.db.models import Q
 
+from ingest.languages import message_languages
+from lexicons.fillers import stop_words
 from lexicons.keywords import Keyword
 from ranking.keyword_records import KeywordRecord, keyword_records
 from triage.accounts.models import User
@@ -133,10 +135,11 @@ def suggestions(user: User, category: Category) -> list[Suggestion]:
     stems = stemmer()
     taken, beginnings = _listed_words(category)
     taken |= set(category.dismissed_suggestions.values_list("stem", flat=True))
-    candidates = []
+    candidates, fillers = [], stop_words(message_languages())
     for word in texts_of(ranker.model.top_words(CANDIDATES)[0]):
         if (
             len(word) >= SHORTEST_SUGGESTION
+            and word not in fillers
             and not any(map(str.isdigit, word))
             and not word.startswith(beginnings)
             and taken.isdisjoint((stems.stem(word), *stems.other_bases(word)))

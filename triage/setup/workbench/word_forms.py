@@ -48,12 +48,15 @@ def forms_by_keyword(user: User, category: Category) -> dict[Keyword, list[Form]
 
 
 def _forms(keyword: Keyword, counts: dict[str, int]) -> list[Form]:
+    """One that is taken out keeps its place, so that a second click puts the same one back."""
     out = keyword.forms_taken_out
-    kept = counts.keys() - out
-    in_order = sorted(kept, key=lambda text: (not keyword.is_written_as(text), -counts[text], text))
+    in_order = sorted(
+        {*counts, *out}, key=lambda text: (not keyword.is_written_as(text), -counts.get(text, 0), text)
+    )
     return [
         Form(text, counts.get(text, 0), is_taken_out=text in out, is_own=keyword.is_written_as(text))
-        for text in (*in_order[:MOST_FORMS], *out)
+        for at, text in enumerate(in_order)
+        if at < MOST_FORMS or text in out
     ]
 
 

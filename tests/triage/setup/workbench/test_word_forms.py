@@ -1,4 +1,5 @@
 import pytest
+from playwright.sync_api import expect
 
 from triage.categories.backlog import pending_count
 from triage.categories.matrix.ledger import rebuild_matrices
@@ -45,12 +46,22 @@ def test_a_form_stays_out_until_it_is_put_back(expert, api, make_category, recei
     client.post(f"{WATER}keywords/", {"text": "generator", "language": "en"})
     work()
     assert matches(client) == [right]
-    assert forms(client) == {"generator": [("generators", 1, False), ("generation", 1, True)]}
+    assert forms(client) == {"generator": [("generation", 1, True), ("generators", 1, False)]}
     change("generation", taken_out=False)
     assert set(matches(client)) == {right, wrong}
     client.post(f"{WATER}edits/{client.get(f'{WATER}edits/').json()['results'][0]['id']}/revert/")
     work()
     assert matches(client) == [right]
+
+
+def test_a_form_keeps_its_place_and_the_focus_when_it_is_taken_out(browse, expert, make_category, receive):
+    make_category("water", "generator")
+    receive("two generators", "a new generation")
+    tab = browse(expert, "/keywords/water/")
+    tab.get_by_role("button", name="Take generation out").press("Enter")
+    first = tab.locator("[name=taken_out]").first
+    expect(first).to_have_accessible_name("Put generation back")
+    expect(first).to_be_focused()
 
 
 def test_a_form_that_is_taken_out_is_not_corrected_back_in(expert, api, make_category, receive, work):

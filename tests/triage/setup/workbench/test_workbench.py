@@ -112,7 +112,9 @@ def test_a_telling_word_is_suggested_until_dismissed_and_never_from_a_secret(
     water, make_category, expert, receive, work
 ):
     make_category("abuse", "raped", restricted=True)
-    accepted = receive(*(f"{start} borehole" for start in ["dry", "our", "fix a", "broken", "one", "old"]))
+    accepted = receive(
+        *(f"{start} borehole without" for start in ["dry", "our", "fix a", "broken", "one", "old"])
+    )
     accepted += receive(*[f"raped at zanzibar {number}" for number in range(8)])
     set_verdicts(None, water, accepted, "yes")
     set_verdicts(None, water, receive(*(f"school is shut {number}" for number in range(20))), "no")
