@@ -57,6 +57,9 @@ class Unsettled(Sequence):
     def __len__(self) -> int:
         return len(self._sets)
 
+    def position_of(self, reply_id: int) -> int | None:
+        return next((at for at, ids in enumerate(self._sets) if reply_id in ids), None)
+
     def __getitem__(self, part: slice) -> list[Reply]:  # type: ignore[override]
         others = {ids[0]: len(ids) - 1 for ids in self._sets[part]}
         found = self._replies.in_bulk(list(others))

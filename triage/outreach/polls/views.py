@@ -9,7 +9,7 @@ from triage.accounts.requests import PageRequest
 from triage.analysis.reports.layout import percent
 from triage.categories.access.visibility import audit_held
 from triage.core.abilities import Can
-from triage.core.api import validated
+from triage.core.api import IdField, validated
 from triage.core.pages import page
 from triage.outreach.announcements.models import Group
 from triage.outreach.polls import api
@@ -25,6 +25,7 @@ CHOICE_KEYS = "123456789abc"
 
 class PositionSerializer(serializers.Serializer):
     skip = serializers.IntegerField(min_value=0, max_value=10**6, default=0)
+    undone = IdField(default=0)  # This reply is shown again, even if it stands among the skipped.
 
 
 @page(Can.READ)
@@ -79,8 +80,10 @@ def one_poll(request: PageRequest, pk: int) -> HttpResponse:
 @page(Can.DECIDE)
 def settle(request: PageRequest, pk: int) -> HttpResponse:
     user, poll = request.user, get_object_or_404(Poll, pk=pk)
-    waiting, skip = Unsettled(user, poll), validated(PositionSerializer, request.GET)["skip"]
-    shown = waiting[skip : skip + 1 + FOLLOWING]
+    waiting, asked = Unsettled(user, poll), validated(PositionSerializer, request.GET)
+    skip, undone_at = asked["skip"], waiting.position_of(asked["undone"])
+    first = skip if undone_at is None else undone_at
+    shown = waiting[first : first + 1 + FOLLOWING]
     last = replies_to(user, poll).filter(ruled_by=user).order_by("-ruled_at").first()
     context = {
         "poll": poll,
@@ -88,6 +91,7 @@ def settle(request: PageRequest, pk: int) -> HttpResponse:
         "following": shown[1:],
         "total": waiting.total,
         "skip": skip,
+        "next": first + 1,
         "choices": list(zip(CHOICE_KEYS, poll.choices, strict=False)),
         "last": last,
         "held": audit_held(user, [reply.pk for reply in [*shown, last] if reply]),

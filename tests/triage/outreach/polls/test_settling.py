@@ -194,6 +194,8 @@ def test_staff_settle_by_one_key_each(browse, supervisor, poll, receive, tally):
     press("u", then="tap and river")
     press("0", then="<b>maybe</b> river")
     press("s", then="the river is far")
+    press("u", then="tap and river")  # It stands before the skipped one.
+    press("0", then="the river is far")
     press("x", then="You skipped the rest")
     tab.get_by_role("link", name="Go back to those").click()
     expect(tab.locator(".poll-settle")).to_be_visible()
