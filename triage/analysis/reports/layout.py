@@ -21,6 +21,7 @@ from triage.fields.ready_made import label_of
 
 # More would not fit on a page, so a wider table is cut in parts.
 MOST_COLUMNS, MOST_COLUMNS_OF_ESTIMATES = 6, 4
+PHONE_LETTERS = 24
 HIDDEN = "*"
 
 Figures = dict[str, Any]
@@ -38,6 +39,11 @@ class Row:
 class Grid:
     header: Sequence[str]
     rows: Sequence[Row]
+
+    @property
+    def is_wide(self) -> bool:
+        """Its headings would not fit side by side on a phone, even with one word on each line."""
+        return sum(max(map(len, heading.split()), default=0) for heading in self.header[1:]) > PHONE_LETTERS
 
 
 @dataclass(frozen=True)

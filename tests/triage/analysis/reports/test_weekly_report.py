@@ -266,3 +266,17 @@ def test_what_reaches_a_message_reaches_its_quote_in_saved_editions(
 def test_a_period_that_cannot_be_is_refused(query, api, pages, admin):
     assert api(admin).get(f"/api/v1/weekly-report/?{query}").status_code == 400
     assert pages(admin).get(f"/weekly-report/?{query}").status_code == 400
+
+
+def test_its_tables_fit_a_phone_in_arabic(browse, admin, water, receive, call):
+    names = ("Carrefour", "Delmas", "Gressier", "Port-au-Prince", "Saint Louis du Sud")
+    for name in names:
+        call(admin, "post", "places", name=name)
+    for name in names:
+        receive(*["no water"] * 5, place=name)
+    tab = browse(admin, "/weekly-report/", locale="ar", viewport={"width": 360, "height": 740})
+    assert tab.locator("[dir=rtl] .paper th", has_text="Gressier").count() == 1
+    overflows = tab.locator(".scroll").evaluate_all(
+        "all => all.map(box => box.scrollWidth - box.clientWidth)"
+    )
+    assert set(overflows) == {0}
