@@ -4,6 +4,7 @@ from functools import cache
 from typing import Any
 from zoneinfo import available_timezones
 
+import iso3166
 import phonenumbers
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -27,10 +28,13 @@ def time_zones() -> list[str]:
     return sorted(available_timezones() - {"localtime", "Factory"}, key=lambda name: ("/" in name, name))
 
 
-def dialling_codes() -> dict[str, int]:
-    return {
-        code: phonenumbers.country_code_for_region(code) for code in sorted(phonenumbers.SUPPORTED_REGIONS)
-    }
+def countries() -> list[tuple[str, str, int]]:
+    """The English name, the two-letter code and the dialling code of each, by name."""
+    names = {country.alpha2: country.name for country in iso3166.countries}
+    return sorted(
+        (names.get(code, code), code, phonenumbers.country_code_for_region(code))
+        for code in phonenumbers.SUPPORTED_REGIONS
+    )
 
 
 class RegionalSerializer(serializers.Serializer):

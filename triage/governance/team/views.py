@@ -11,7 +11,7 @@ from triage.core.api import PAGE_SIZE, OffsetSerializer, validated
 from triage.core.pages import page
 from triage.governance.team.audit_log import readable_detail, readable_events
 from triage.governance.team.notices import notices_for
-from triage.governance.team.regional import describe_settings, dialling_codes, time_zones
+from triage.governance.team.regional import countries, describe_settings, time_zones
 from triage.governance.team.serializers import AuditFilterSerializer
 from triage.governance.team.staff import people
 
@@ -49,7 +49,7 @@ def person(request: PageRequest, pk: int) -> HttpResponse:
 @page(Can.ADMINISTER)
 def regional_settings(request: PageRequest) -> HttpResponse:
     context = {
-        "dialling_codes": dialling_codes(),
+        "countries": countries(),
         "time_zones": time_zones(),
         "organisation": Organisation.load(),
     }

@@ -171,6 +171,7 @@ def test_an_empty_queue_says_why(water, make_user, receive, pages, decide):
     assert b"No messages yet" in client.get("/inbox/?category=water").content
     decide(analyst, "yes", *receive("water"), category="water")
     assert b"All read" in client.get("/inbox/?category=water").content
+    assert b"No cases here" in client.get("/inbox/?category=water&state=resolved").content
     assert b"Nothing fits this view" in client.get("/inbox/?q=zebra").content
     store(None, [Incoming(text="more water")])
     assert b"waiting to be ranked" in client.get("/inbox/?category=water").content
