@@ -218,7 +218,7 @@ def test_the_command_says_what_it_would_do_and_what_it_did(tmp_path, capsys, com
     run_command("import_messages", [*arguments, "--dry-run"])
     printed = capsys.readouterr()
     assert printed.out == "New messages: 2. Without a date: 1. Rejected rows: 1.\n"
-    for said in ("row 3: sent_at “soon”", "“Q1” (text)", "left out: “Notes”", "“Watr” is close to “water”"):
+    for said in ("row 3: Date “soon”", "“Q1” (text)", "left out: “Notes”", "“Watr” is close to “water”"):
         assert said in printed.err
     assert not (Message.objects.exists() or Import.objects.exists() or FileVersion.objects.exists())
 
