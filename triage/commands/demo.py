@@ -24,7 +24,7 @@ def run(options: argparse.Namespace) -> None:
     open_database()
     from django.db import connection
 
-    from triage.setup.demo.sample import new_login
+    from triage.demo.sample import new_login
 
     username, password = new_login()
     connection.close()

@@ -1,0 +1,1 @@
+"""The model-written sample that `make demo` serves."""

@@ -1,1 +1,0 @@
-"""The model-written sample that `make demo` serves. It uses no other app of `setup`."""
