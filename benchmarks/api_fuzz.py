@@ -33,7 +33,7 @@ AWKWARD_VALUES = ["a%00b", "%ED%A0%80", "9" * 30, "-1", "%C2%B2", "0001-01-01", 
 # What pages read from their query beyond the API's filters.
 PAGE_PARAMETERS = ["q", "page", "kind", "group", "place", "text", "cursor", "offset", "since", "until"]
 ARGUMENT = re.compile(r"\{\w+\}")
-LOAD_SAMPLE = "from triage.setup.demo.sample import load_sample\nload_sample()"
+LOAD_SAMPLE = "from triage.demo.sample import load_sample\nload_sample()"
 
 
 def web_server_alone(site):
