@@ -66,15 +66,10 @@ class Corpus:
 
     @classmethod
     def joined(cls, parts: Iterable["Corpus"]) -> "Corpus":
-        """The parts end to end. Words are numbered as they first occur, wherever the parts were cut."""
+        """The parts end to end, over one list of words."""
         numbering, ids, lengths = _Numbering(), [], [np.zeros(1, np.int64)]
         for part in parts:
-            first_uses = np.full(len(part.words), len(part.ids))
-            np.minimum.at(first_uses, part.ids, np.arange(len(part.ids)))
-            used = np.flatnonzero(first_uses < len(part.ids))
-            order, new_ids = used[np.argsort(first_uses[used])], np.empty(len(part.words), np.int32)
-            new_ids[order] = numbering.ids_of(part.words[word] for word in order.tolist())
-            ids.append(new_ids.take(part.ids))
+            ids.append(numbering.ids_of(part.words).take(part.ids))
             lengths.append(np.diff(part.offsets))
         return cls(numbering.words, _joined_ids(ids), np.concatenate(lengths).cumsum())
 
@@ -85,6 +80,16 @@ class Corpus:
         """Each message's words. It is quicker if `words` is already an array of objects."""
         words = np.asarray(self.words, dtype=object).take(self.ids).tolist()
         return [words[start:stop] for start, stop in pairwise(self.offsets.tolist())]
+
+    def renumbered(self) -> "Corpus":
+        """With only the words that occur, in that order. Such parts join alike wherever they were cut."""
+        first_uses = np.full(len(self.words), len(self.ids))
+        np.minimum.at(first_uses, self.ids, np.arange(len(self.ids)))
+        used = np.flatnonzero(first_uses < len(self.ids))
+        order = used[np.argsort(first_uses[used])]
+        numbering, new_ids = _Numbering(), np.empty(len(self.words), np.int32)
+        new_ids[order] = numbering.ids_of(self.words[word] for word in order.tolist())
+        return Corpus(numbering.words, new_ids.take(self.ids), self.offsets)
 
     def with_edits(self, edits: Sequence[tuple[int, int, int, Sequence[str]]]) -> "Corpus":
         """Each edited message becomes what `Reading.sequence` gives: as written, a boundary, and as read.

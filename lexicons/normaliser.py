@@ -115,7 +115,7 @@ class Normaliser:
                 batch = slice(first, first + _BATCH)
                 found = self._edits(its_texts[batch], corpus.take(batch), classes)
                 edits += [(first + row, start, stop, folded) for row, start, stop, folded, _ in found]
-            return corpus.with_edits(edits)
+            return corpus.with_edits(edits).renumbered()
 
         with map_on_cores(corrected, parts_for_cores(len(texts), *_PART_MESSAGES)) as parts:
             return Corpus.joined(parts)

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from lexicons.cores import in_background
 from lexicons.corpus import Corpus
 from lexicons.errors import InputError
 from lexicons.keywords import Keyword, KeywordMatcher, WordIndex, index_words
@@ -71,7 +72,8 @@ class CategoryFitter:
             return self._fit_as_published(name, known)
         if name not in self._learners:
             # Keep only one, since a category is usually refitted many times in a row.
-            self._learners = {name: Learner(self._keyword_stats(name), *self._shared_inputs)}
+            stats = self._keyword_stats(name)
+            self._learners = {name: Learner(stats, self._keyword_signals, self._shared_signal)}
         return self._learners[name].fit(known)
 
     def prepare(self) -> None:
@@ -79,10 +81,11 @@ class CategoryFitter:
         if not self._has_models or self.method != "default":
             return
         _ = self.space.subwords
-        with ThreadPoolExecutor(1) as thread:  # These two are done in C, which lets go of the GIL.
-            beside = thread.submit(lambda: (self.space.topics, self.corpus.bag))
-            self._shared_inputs[0].prepare()
-            beside.result()
+        with in_background(lambda: self._shared_signal) as wait_for_signal, ThreadPoolExecutor(1) as thread:
+            in_c = thread.submit(lambda: (self.space.topics, self.corpus.bag))  # These let go of the GIL.
+            self._keyword_signals.prepare()
+            in_c.result()
+            self._shared_signal = wait_for_signal()
 
     def matches(self, name: str, messages: Corpus | None = None) -> np.ndarray:
         """Which messages of the corpus, or of a part of it, match one of the category's strong keywords."""
@@ -112,9 +115,12 @@ class CategoryFitter:
         return self._stats[name]
 
     @cached_property
-    def _shared_inputs(self) -> tuple[KeywordSignals, SharedSignal | None]:
-        stats = [self._keyword_stats(name) for name in self.keywords]
-        return KeywordSignals(self.space, stats), fit_shared_signal(self.space, self._labels)
+    def _keyword_signals(self) -> KeywordSignals:
+        return KeywordSignals(self.space, [self._keyword_stats(name) for name in self.keywords])
+
+    @cached_property
+    def _shared_signal(self) -> SharedSignal | None:
+        return fit_shared_signal(self.space, self._labels)
 
     def _fit_as_published(self, name: str, known: Labels) -> WordModel:
         from ranking.pooling import PooledMultinomials  # scikit-learn would cost every worker 70 MB.
