@@ -16,16 +16,14 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-import psutil
-
-from benchmarks.large_installation import copy_of, installation, scratch_folder
+from benchmarks.large_installation import copy_of, installation, processor_seconds, scratch_folder
 from ingest.tables.kinds import read_messages
 from lexicons.words import split_words
 from tests.support.harness import Deployment
 
 USUAL_CATEGORIES = 20
 KEYWORDS = 8
-QUIET_SECONDS = 16
+QUIET_SECONDS = 11
 LOOK_SECONDS = 0.5
 IDLE_SHARE = 0.3  # of a core. An idle server polls, and so do we.
 PURGING = "SELECT 1 FROM protection_purge UNION SELECT 1 FROM protection_filecleanup WHERE log_pending"
@@ -64,14 +62,11 @@ def changes(admin):
     yield rule("hospitl", "")
     yield rule("p/v", "Petion-Ville")
     yield erasure("erasing the sender of an old message", found(order="oldest")[-1])
+    yield erasure("erasing the sender of an accepted message", found(category="water", state="accepted")[0])
     url = f"/api/v1/messages/{found(q='water')[0]['id']}/redactions/"
     yield "redacting a word of a new message", partial(admin.post, url, json={"passage": "water"})
     body = {"text": "tent", "form": "tents", "taken_out": True}
     yield "taking a word form out", partial(admin.post, "/api/v1/categories/shelter/forms/", json=body)
-
-
-def processor_seconds(site):
-    return sum(sum(times[:4]) for times in site.server.each(psutil.Process.cpu_times).values())
 
 
 def is_pending(site):

@@ -14,6 +14,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import httpx
+import psutil
 
 from ingest.tables.kinds import read_messages
 from lexicons.starters import starter_lists
@@ -143,6 +144,11 @@ def give_verdicts(deployment, admin, truth, count):
             category=slug,
             messages=answers["yes"][len(answers["yes"]) // 10 :],
         )
+
+
+def processor_seconds(deployment):
+    """Of the web server and its embedded workers, so far."""
+    return sum(sum(times[:4]) for times in deployment.server.each(psutil.Process.cpu_times).values())
 
 
 def message_ids(html):

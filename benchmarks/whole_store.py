@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.large_installation import copy_of
+from benchmarks.large_installation import copy_of, processor_seconds
 
 POST_SECONDS = 0.2
 
@@ -32,14 +32,16 @@ def timed(name, site, gateway):
             waits.append(1000 * (time.perf_counter() - began))
 
     with ThreadPoolExecutor() as pool:
+        used = processor_seconds(site)
         posting, began = pool.submit(post), time.perf_counter()
         try:
             yield
         finally:
-            seconds = time.perf_counter() - began
+            seconds, used = time.perf_counter() - began, processor_seconds(site) - used
             done.set()
         posting.result()
-    print(f"{name}: {seconds:.1f} s. A post took {np.median(waits):.0f} ms, and at worst {max(waits):.0f}.")
+    print(f"{name}: {seconds:.1f} s, and {used:.1f} s of the server's processor time.")
+    print(f"  A post took {np.median(waits):.0f} ms, and at worst {max(waits):.0f} ms.")
 
 
 def main():

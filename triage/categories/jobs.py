@@ -34,23 +34,28 @@ QUIET_SECONDS = 5
 
 @dataclass
 class _Rest:
-    """A pause between refits. It ends early once the changes have stopped, as after a burst of readings."""
+    """A pause between refits. It ends early once the changes have stopped, as after a burst of readings.
+
+    A change that comes after such a lull, as an erasure mostly does, need not wait for another.
+    """
 
     until: float = 0.0
     changes: int = 0
     changed_at: float = 0.0
 
     def begin(self, worked_seconds: float) -> None:
-        self.until = time.monotonic() + min(REST_FACTOR * worked_seconds, LONGEST_REST_SECONDS)
+        self.changed_at = time.monotonic()
+        self.until = self.changed_at + min(REST_FACTOR * worked_seconds, LONGEST_REST_SECONDS)
 
     def is_over(self) -> bool:
         now = time.monotonic()
         if now >= self.until:
             return True
         changes = Category.objects.aggregate(total=Sum("changes", default=0))["total"]
+        was_quiet = now - self.changed_at >= QUIET_SECONDS
         if changes != self.changes:
             self.changes, self.changed_at = changes, now
-        return now - self.changed_at >= QUIET_SECONDS
+        return was_quiet
 
 
 _rest = _Rest()

@@ -352,7 +352,8 @@ class ScreenExample(models.Model):
 class ScreenFit(Singleton):
     """What the screen has learnt here. Until it is taught, each process fits it on the shipped examples."""
 
-    inputs = models.CharField(max_length=64)  # a hash of all that it was fitted on
+    inputs = models.CharField(max_length=64)  # a hash that changes whenever its lessons may have
+    lessons = models.CharField(max_length=64, db_default="")  # a hash of all that it was fitted on
     shipped = models.CharField(max_length=64)  # the version of the shipped examples and cues
     by_words = models.BinaryField(default=b"")
     by_meaning = models.BinaryField(default=b"")

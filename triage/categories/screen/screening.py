@@ -99,9 +99,9 @@ def threshold() -> float:
 
 def current_screen(*, with_encoder: bool) -> Screen:
     """Only workers ask for the encoder, which is too large to load in the web server too."""
-    inputs, version = _usable_fit().values_list("inputs", "encoder").first() or ("", "")
+    learnt, version = _usable_fit().values_list("lessons", "encoder").first() or ("", "")
     encoder = current_encoder(settings.DATA_DIR) if with_encoder and version else None
-    return _stored_screen(inputs, encoder)
+    return _stored_screen(learnt, encoder)
 
 
 def _usable_fit() -> QuerySet[ScreenFit]:
@@ -109,7 +109,7 @@ def _usable_fit() -> QuerySet[ScreenFit]:
 
 
 @lru_cache(maxsize=2)
-def _stored_screen(inputs: str, encoder: Encoder | None) -> Screen:
+def _stored_screen(learnt: str, encoder: Encoder | None) -> Screen:
     fit = _usable_fit().first() or ScreenFit()
     by_words = ScreenModel.from_bytes(bytes(fit.by_words)) if fit.by_words else shipped_model()
     if encoder and encoder.version == fit.encoder:
@@ -131,16 +131,24 @@ def refit_screen() -> bool:
     # A verdict, and the erasure of a message with one, both raise a category's `changes`.
     taught_by = [(each.pk, each.screen_kinds, each.changes) for each in categories]
     examples = ScreenExample.objects.aggregate(Count("pk"), Max("at"))
-    inputs = hashlib.sha256(repr((shipped_version(), taught_by, examples, stamp)).encode()).hexdigest()
+    inputs = _hash_of(shipped_version(), taught_by, examples, stamp)
     if ScreenFit.objects.filter(inputs=inputs).exists():
         return False
     taught = lessons(categories)
+    # A spelling rule, or the erasure of another message, raises `changes` too and teaches it nothing.
+    learnt = _hash_of(shipped_version(), taught, stamp, bool(categories))
+    if ScreenFit.objects.filter(lessons=learnt, encoder_fails=False).update(inputs=inputs):
+        return False
     model = fit_model(taught) if taught else shipped_model()
-    fit = ScreenFit(pk=1, inputs=inputs, shipped=shipped_version(), by_words=model.to_bytes())
+    fit = ScreenFit(pk=1, inputs=inputs, lessons=learnt, shipped=shipped_version(), by_words=model.to_bytes())
     if stamp and categories:
         _fit_by_meaning(fit, taught)
     fit.save()
     return True
+
+
+def _hash_of(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
 def _fit_by_meaning(fit: ScreenFit, taught: list[Lesson]) -> None:

@@ -45,7 +45,7 @@ def follow_threshold() -> int:
     return scoring.follow_threshold()
 
 
-@job(Queue.SLOW, every=15)
+@job(Queue.SLOW, every=5)
 def learn_urgency() -> None:
     from triage.detection.alerts import learning  # Loads the optimiser, which only this lane needs.
 

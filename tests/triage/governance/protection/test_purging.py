@@ -9,6 +9,7 @@ from triage.categories import jobs
 from triage.categories.learning import refit
 from triage.categories.matrix.ledger import mark_stale
 from triage.categories.models import ModelVersion, ScreenFit, TrainingSet, Word
+from triage.categories.screen.screening import refit_screen
 from triage.categories.screen.sweeps import start_screening
 from triage.categories.verdicts import set_verdicts
 from triage.governance.protection.erasure import erase_messages
@@ -110,6 +111,8 @@ def test_the_screen_forgets_a_message_that_staff_kept(abuse, receive, work):
     work()
     work()
     taught = ScreenFit.load().by_words
+    mark_stale([abuse.pk])
+    assert not refit_screen()  # Its lessons are the same.
     erase_messages(kept)
     jobs.teach_screen()  # This need not wait for the purge.
     assert bytes(ScreenFit.load().by_words) != bytes(taught)
