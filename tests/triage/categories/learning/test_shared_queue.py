@@ -15,6 +15,7 @@ from triage.categories.learning.queues import Cursor
 from triage.categories.learning.scores import OrderChangedError, ranker_for
 from triage.categories.learning.shared_queue import SharedQueue
 from triage.categories.matrix.cache import current_matrix
+from triage.categories.matrix.ledger import mark_stale
 from triage.categories.models import Category, Coding, ModelVersion, Restriction
 from triage.categories.verdicts import set_coding, set_verdicts, undo_coding
 
@@ -235,10 +236,16 @@ def test_a_large_installation_rests_while_readings_go_on_and_refits_once_they_st
     jobs._rest.begin(60)
     for pk in ids:
         set_coding(reader, [pk], [water])
-        now[0] += jobs.QUIET_SECONDS
+        now[0] += jobs.QUIET_SECONDS - 1
         assert jobs.refit() == 0
     now[0] += jobs.QUIET_SECONDS
     assert jobs.refit() == 1
+
+    jobs._rest.begin(60)
+    now[0] += jobs.QUIET_SECONDS
+    assert jobs.refit() == 0
+    mark_stale([water.pk])
+    assert jobs.refit() == 1  # One change after a lull does not wait.
 
 
 def test_new_messages_do_not_refit_an_archived_category(water, food, receive):
