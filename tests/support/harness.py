@@ -57,12 +57,13 @@ def free_port():
 
 
 def wait_until(condition, seconds=PATIENCE_SECONDS):
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline:
+    """After a long wait it asks less often, since asking takes the processor from the work."""
+    began = time.monotonic()
+    while (waited := time.monotonic() - began) < seconds:
         with contextlib.suppress(OSError, httpx.TransportError):
             if result := condition():
                 return result
-        time.sleep(0.05)
+        time.sleep(min(max(0.05, waited / 50), 1))
     raise TimeoutError(f"Still waiting after {seconds} s")
 
 
