@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from itertools import accumulate
 from operator import attrgetter
+from typing import Any
 
 from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection, transaction
@@ -94,7 +95,7 @@ def _read_and_save(messages: list[Message]) -> None:
 def _entries_for(messages: list[Message]) -> list[Entry]:
     """Each has the translation that came with its message, so that every step reads both."""
     # Django makes an instance far more quickly from values in the fields' order than from names.
-    blank = attrgetter(*COLUMNS[1:])(Entry())
+    blank: Any = attrgetter(*COLUMNS[1:])(Entry())
     entries = {message.pk: Entry(message.pk, *blank) for message in messages}
     for message in messages:
         entries[message.pk].message = message
