@@ -47,7 +47,7 @@ def purge_words() -> int:
         _prune_usage()
         taught = Category.objects.all()
         if None not in purges.values():
-            taught = taught.filter(pk__in=_taught_by([pk for ids in purges.values() for pk in ids]))
+            taught = taught.filter(pk__in=_taught_by([pk for ids in purges.values() for pk in ids or ()]))
         with changing():
             # A request and a worker may both have come this far, and one refit is enough.
             if (ours := new.filter(pk__in=list(purges))).exists():

@@ -103,7 +103,7 @@ class Sheet:
         return (np.where(mask, "1", "0") if self.file_format == "csv" else mask.astype(int)).tolist()
 
     def _places(self, place_ids: Sequence[int | None], written: Sequence[str]) -> list[Cells]:
-        new = Place.objects.filter(pk__in=set(place_ids) - self.pcodes.keys())
+        new = Place.objects.filter(pk__in=[pk for pk in set(place_ids) if pk and pk not in self.pcodes])
         for pk, name, pcode in new.values_list("pk", "name", "pcode"):
             self.place_names[pk], self.pcodes[pk] = name, pcode
         shown = {text: self.show(text) for text in set(written)}
@@ -143,7 +143,7 @@ class _Senders:
     def codes_of(self, sender_ids: Sequence[int | None]) -> Cells:
         if len(self.codes) > MOST_KEPT_SENDERS:
             self.codes, self.channels = {None: ""}, {}
-        new = [pk for pk in set(sender_ids) if pk not in self.codes]
+        new = [pk for pk in set(sender_ids) if pk and pk not in self.codes]
         ids, codes, numbers = columns_of(
             Sender.objects.filter(among(new)), "pk", "pseudonym", "number_encrypted"
         )
