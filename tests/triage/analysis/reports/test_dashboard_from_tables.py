@@ -55,7 +55,7 @@ def site_with_history(
     rows = [(chance.choice([*TEXTS, "raped for water"]), chance.choice(TOWNS), at * 4) for at in range(168)]
     rows += [("flood took our food", "Jacmel", 1)] * 20
     incoming = [
-        Incoming(text, f"+2567721{at:05}", place=town, fields={"sex": chance.choice("FFMM")})
+        Incoming(text, f"+2567721{at:05}", place=town, fields={"sex": chance.choice("FFM")})
         for at, (text, town, _hours) in enumerate(rows)
     ]
     ids = [stored.id for stored in store(line, incoming)]
@@ -77,7 +77,7 @@ def site_with_history(
     decide(supervisor, "spam", *chance.sample(free, 4), overwrite=True)
     for pk in chance.sample(free, 3):
         call(supervisor, "post", f"messages/{pk}/replies", text="We are coming", overwrite=True)
-    read_sample(supervisor, 95, TEXTS | {"flood took our food": "food"})
+    read_sample(supervisor, 110, TEXTS | {"flood took our food": "food"})
 
 
 def read_csv(client, path, **query):
