@@ -52,10 +52,10 @@ def site_with_history(
     time_machine.move_to(NOW, tick=False)
     make_category("food", "food")
     Category.objects.filter(pk=make_category("wells", "well").pk).update(parent=water)
-    rows = [(chance.choice([*TEXTS, "raped for water"]), chance.choice(TOWNS), at * 4) for at in range(168)]
+    rows = [(chance.choice([*TEXTS, "raped for water"]), chance.choice(TOWNS), at * 2) for at in range(336)]
     rows += [("flood took our food", "Jacmel", 1)] * 20
     incoming = [
-        Incoming(text, f"+2567721{at:05}", place=town, fields={"sex": chance.choice("FFM")})
+        Incoming(text, f"+2567721{at:05}", place=town, fields={"sex": chance.choice("FM")})
         for at, (text, town, _hours) in enumerate(rows)
     ]
     ids = [stored.id for stored in store(line, incoming)]
@@ -77,7 +77,7 @@ def site_with_history(
     decide(supervisor, "spam", *chance.sample(free, 4), overwrite=True)
     for pk in chance.sample(free, 3):
         call(supervisor, "post", f"messages/{pk}/replies", text="We are coming", overwrite=True)
-    read_sample(supervisor, 110, TEXTS | {"flood took our food": "food"})
+    read_sample(supervisor, 190, TEXTS | {"flood took our food": "food"})
 
 
 def read_csv(client, path, **query):
