@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from lexicons.keywords import Keyword
 
 LONGEST_LANGUAGE = 8
+MOST_LIST_ROWS = 100_000  # in a file of keywords or categories
 KEYWORD_SEPARATORS = re.compile(r"[\n\r\t,;،؛，、；፣፤]")
 SCHEME_COLUMNS = ("parent", "definition", "kind", "restricted", "keywords")
 STRENGTHS = {
@@ -86,7 +87,9 @@ def read_keyword_file(
 ) -> KeywordFile:
     from lexicons.keywords import Keyword
 
-    table = read_table(source, ("category", "keyword"), ("language", "strength"), chosen=chosen)
+    table = read_table(
+        source, ("category", "keyword"), ("language", "strength"), chosen=chosen, max_rows=MOST_LIST_ROWS
+    )
     spellings: dict[str, str] = {}
     keywords: dict[str, dict[Keyword, bool]] = {}  # with whether some row gives the strength
     for index, row in enumerate(table):
@@ -136,7 +139,7 @@ def read_scheme(source: Source, chosen: Mapping[str, str] | None = None) -> tupl
     """A category may have several rows, if they do not contradict each other."""
     from lexicons.keywords import Keyword
 
-    table = read_table(source, ("category",), SCHEME_COLUMNS, chosen=chosen)
+    table = read_table(source, ("category",), SCHEME_COLUMNS, chosen=chosen, max_rows=MOST_LIST_ROWS)
     codes: dict[str, Code] = {}
     for index, (row, restricted) in enumerate(zip(table, table.answers("restricted"), strict=True)):
         if not (name := tidy_name(row["category"])):

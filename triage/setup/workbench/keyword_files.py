@@ -17,7 +17,7 @@ from triage.categories.keywords import MOST_KEYWORDS, folded
 from triage.categories.learning.scores import keyword_matches
 from triage.categories.matrix.cache import current_matrix
 from triage.categories.models import Category
-from triage.setup.files.labelling import missing_categories
+from triage.setup.files.labelling import check_room, missing_categories
 from triage.setup.workbench import lists
 
 
@@ -39,6 +39,7 @@ class Report:
 
 
 def import_keywords(user: User | None, file: KeywordFile, *, dry_run: bool = False) -> Report:
+    check_room(file.lists)  # before each name is looked up
     lists.require_editable(user, file.lists)
     preview, new_names = Preview.of(file.table, dry_run=dry_run), missing_categories(file.lists)
     changes = _changes(file, preview)

@@ -23,6 +23,7 @@ from triage.categories.scheme import in_tree_order
 from triage.core.abilities import Can
 from triage.governance.team.serializers import require_cleared
 from triage.governance.team.staff import clear_for
+from triage.setup.files.labelling import check_room
 from triage.setup.workbench.lists import editable_categories, refusal
 from triage.setup.workbench.restructuring import require_readers
 
@@ -50,6 +51,7 @@ def import_scheme_file(
     user: User | None, source: Source, chosen: Mapping[str, str] | None = None, **options: Any
 ) -> Report:
     table, codes = read_scheme(source, chosen)
+    check_room([code.name for code in codes])
     return import_scheme(user, codes, table=table, **options)
 
 

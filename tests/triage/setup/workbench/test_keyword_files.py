@@ -45,3 +45,17 @@ def test_the_command_has_a_dry_run(command, tmp_path, db):
     for options, categories in (["--dry-run"], 0), ([], 1):
         assert command("import_keywords", path, *options) == "Keywords added or changed: 2. Categories: 1.\n"
         assert Category.objects.count() == categories
+
+
+@pytest.mark.parametrize("address", ["keyword-file", "category-file"])
+@pytest.mark.parametrize(
+    ("rows", "reason"), [(501, "names 501 categories"), (100_001, "more than 100,000 rows")]
+)
+def test_a_file_past_a_limit_is_refused_before_its_rows_are_looked_up(
+    address, rows, reason, api, expert, django_assert_max_num_queries
+):
+    content = "category,keyword\n" + "".join(f"c{number},tap\n" for number in range(rows))
+    client, file = api(expert), SimpleUploadedFile("wrong.csv", content.encode())
+    with django_assert_max_num_queries(20):
+        answer = client.post(f"/api/v1/{address}/", {"file": file}, format="multipart")
+    assert reason in answer.json()["detail"]
