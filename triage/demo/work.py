@@ -26,7 +26,7 @@ from triage.pipeline.batches import triage_batch
 PARTNER = "Partner agency"
 QUOTES = 2
 REPORT = {
-    Section.SAID: "Most people wrote about water and health. Broken pumps were the commonest complaint.",
+    Section.SAID: "Water and health were the commonest subjects. Many wrote about broken pumps and taps.",
     Section.DID: "We had small faults mended, and referred the larger needs to our partner.",
     Section.RECOMMEND: "Keep spare parts for pumps in each district, since repairs wait for them.",
 }

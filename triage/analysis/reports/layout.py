@@ -40,11 +40,6 @@ class Grid:
     header: Sequence[str]
     rows: Sequence[Row]
 
-    @property
-    def is_wide(self) -> bool:
-        """Its headings would not fit side by side on a phone, even with one word on each line."""
-        return sum(max(map(len, heading.split()), default=0) for heading in self.header[1:]) > PHONE_LETTERS
-
 
 @dataclass(frozen=True)
 class Table:
@@ -52,6 +47,14 @@ class Table:
     grids: list[Grid]
     note: str
     is_part: bool = False  # of the table before it
+
+    @property
+    def is_wide(self) -> bool:
+        """Some headings would not fit side by side on a phone, even with one word on each line."""
+        return any(
+            sum(max(map(len, heading.split()), default=0) for heading in grid.header[1:]) > PHONE_LETTERS
+            for grid in self.grids
+        )
 
 
 @dataclass(frozen=True)
