@@ -11,6 +11,7 @@ from django.conf import global_settings
 from django.utils.translation import gettext_lazy
 
 from triage import environment
+from triage.core import static_files
 
 PACKAGE_DIR = Path(__file__).parent
 
@@ -72,6 +73,7 @@ MIDDLEWARE = [
     "triage.core.warming.wait_until_warm",
     "django.middleware.security.SecurityMiddleware",
     "django.middleware.gzip.GZipMiddleware",
+    "triage.core.static_files.drop_stamp",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
     "triage.core.middleware.use_local_zone",
@@ -101,7 +103,8 @@ TEMPLATES = [
         },
     }
 ]
-STATIC_URL = "/static/"
+STATIC_URL = static_files.stamped_url(PACKAGE_DIR)
+WHITENOISE_STATIC_PREFIX = static_files.PREFIX
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 3600
 
