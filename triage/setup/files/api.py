@@ -13,6 +13,7 @@ from triage.accounts.requests import ApiRequest
 from triage.categories.catalogue import LONGEST_NAME
 from triage.core.abilities import Can
 from triage.core.api import Data, IdField, endpoint
+from triage.core.compression import compress
 from triage.core.errors import ConflictError
 from triage.desk.inbox.queries import FilterSerializer, filters_of
 from triage.desk.inbox.selection import Selection
@@ -168,7 +169,8 @@ def export_messages(request: ApiRequest, data: Data) -> StreamingHttpResponse:
     """The messages that these filters give in the inbox, as a CSV or XLSX file."""
     selection = Selection(request.user, filters_of(data))
     fields = list(dict.fromkeys(map(field_named, data["fields"])))
-    return exports.export(selection, data["format"], hxl=data["hxl"], likely=data["likely"], fields=fields)
+    file = exports.export(selection, data["format"], hxl=data["hxl"], likely=data["likely"], fields=fields)
+    return compress(request, file)
 
 
 @endpoint(Can.SUPERVISE, gives=ImportSummarySerializer, many=True)

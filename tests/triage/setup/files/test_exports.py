@@ -1,3 +1,4 @@
+import gzip
 import html
 import re
 from urllib.parse import urlencode
@@ -179,3 +180,11 @@ def test_times_follow_a_change_of_the_clocks(api, supervisor, receive, settings)
         touch(ids)
     table = exported(api(supervisor), "q=hello&order=oldest")
     assert table.column("received_at") == ["2026-03-08 01:59:59-05:00", "2026-03-08 03:00:00-04:00"]
+
+
+def test_a_download_is_compressed_once_for_those_who_ask(pages, supervisor, monkeypatch):
+    monkeypatch.setattr(sheets, "CHUNK_ROWS", 1)
+    client = pages(supervisor)
+    answer = client.get("/api/v1/export/", headers={"Accept-Encoding": "gzip, br"})
+    assert answer["Content-Encoding"] == "gzip"
+    assert gzip.decompress(b"".join(answer.streaming_content)) == download(client, "")
