@@ -63,8 +63,8 @@ class PhraseFinder:
         phrases = shapes.anchored[slots]
         words, self._phrases_by_word = np.divmod(np.sort((words << 32 | phrases)[phrases >= 0]), 1 << 32)
         # The last entry stays empty. It stands for every later word.
-        self._counts = np.bincount(words, minlength=words.max(initial=0) + 2)
-        self._firsts = np.cumsum(self._counts) - self._counts
+        self._counts = np.bincount(words, minlength=words.max(initial=0) + 2).astype(np.int32)
+        self._firsts = np.cumsum(self._counts, dtype=np.int32) - self._counts
         self._is_anchor = self._counts > 0
         self._anchor_words = np.flatnonzero(self._is_anchor).tolist()
 
