@@ -7,7 +7,7 @@ from html import unescape
 from typing import NamedTuple
 
 # These are as in `live.js`, `context.js` and `list.js`.
-POLL_SECONDS, AFTER_SAVING_SECONDS, DWELL_SECONDS, RELOAD_SECONDS = 3, 0.4, 0.3, 15
+POLL_SECONDS, AFTER_SAVING_SECONDS, DWELL_SECONDS, RELOAD_SECONDS = 3, 0.4, 0.3, 12
 POLLED_ROWS, POLLED_IN_ROW, POLLED_IDS, LOOK_AHEAD_ROWS = 30, 20, 200, 40
 FRAGMENT = {"HX-Request": "true"}
 

@@ -9,7 +9,7 @@ const AFTER_SAVING_MS = 400;
 const MOST_ROWS = 30;
 const MOST_IDS = 200;
 const MOST_IN_ROW = 20;
-const RELOAD_MS = 15000; // The open message has details that no stamp covers, such as who took its alert.
+const RELOAD_MS = 12000; // The open message has details that no stamp covers, such as who took its alert.
 const FAILURES_TO_TELL = 3;
 
 const stalled = document.getElementById("stalled");
