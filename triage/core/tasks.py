@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from lexicons.errors import InputError
+from triage.core.pacing import Pacer
 
 MOST_ATTEMPTS = 3
 DELETED_AT_ONCE = 500
@@ -56,5 +57,7 @@ def run_next(tasks: QuerySet[SomeTask], perform: Callable[[SomeTask], None]) -> 
 
 def delete_gradually(rows: QuerySet, at_once: int = DELETED_AT_ONCE) -> None:
     """Deletes in short transactions, so that intake never waits for long."""
+    pacer = Pacer()
     while some := list(rows.values_list("pk", flat=True)[:at_once]):
-        rows.model.objects.filter(pk__in=some).delete()
+        with pacer.turn():
+            rows.model.objects.filter(pk__in=some).delete()

@@ -16,6 +16,7 @@ from triage.categories.access.visibility import clearances, held_among, known_ca
 from triage.categories.matrix.ledger import changing
 from triage.categories.models import Answer, Category, Restriction, Verdict
 from triage.core.errors import ConflictError
+from triage.core.pacing import Pacer
 from triage.desk.inbox.cases.grouping import cases_of, whole_cases
 from triage.desk.inbox.cases.needs import default_due, set_outcome
 from triage.desk.inbox.cases.owners import take_if_free
@@ -100,10 +101,11 @@ def refer_many(
     )
     for verdict in accepted.order_by("-pk").select_related("message__entry", "message__sender", "category"):
         firsts[verdict.message.entry.case or verdict.message_id] = verdict
-    refusals, count = [], 0
+    refusals, count, pacer = [], 0, Pacer()
     for verdict in (firsts[pk] for pk in sorted(firsts.keys() - held)):
         try:
-            _refer_if_fresh(user, verdict, terms, **details)
+            with pacer.turn():
+                _refer_if_fresh(user, verdict, terms, **details)
             count += 1
         except InputError as refusal:
             refusals.append(refusal)

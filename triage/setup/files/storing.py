@@ -16,12 +16,12 @@ from triage.accounts.audit import audit
 from triage.categories.matrix.ledger import changing, touch
 from triage.categories.models import Category, Entry, LanguageSource, State
 from triage.categories.verdicts import import_labels
+from triage.core.pacing import Pacer
 from triage.desk.inbox.models import Event
 from triage.fields.models import Value
 from triage.setup.files import own_exports, undoing, versions
 from triage.setup.files.labelling import check_room, ensure_categories
 from triage.setup.files.models import Import, ImportedMessage, WaitingMark
-from triage.setup.files.pacing import Pacer
 from triage.setup.files.repeats import Batch, Repeats, text_sample
 
 if TYPE_CHECKING:

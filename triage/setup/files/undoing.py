@@ -22,6 +22,7 @@ from triage.categories.catalogue import remove_category
 from triage.categories.matrix.ledger import changing, mark_stale, touch
 from triage.categories.models import Answer, Category, Verdict
 from triage.categories.reading.rereading import reread_later
+from triage.core.pacing import Pacer
 from triage.core.wakeups import wake
 from triage.desk.inbox.models import Event, Need
 from triage.detection.alerts.scoring import marks_changed
@@ -29,7 +30,6 @@ from triage.fields.models import Value
 from triage.governance.protection.erasure import erase_messages, keys_to, locked
 from triage.governance.protection.retention import forget_idle_senders
 from triage.setup.files.models import Import, ImportedMessage, WaitingMark
-from triage.setup.files.pacing import Pacer
 
 STEP = 1000
 # Any row that points at a message or a category is taken for someone's work, so no new table is overlooked.

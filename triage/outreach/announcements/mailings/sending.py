@@ -15,6 +15,7 @@ from lexicons.errors import InputError
 from triage.accounts.audit import audit
 from triage.accounts.models import User
 from triage.core.errors import ConflictError
+from triage.core.pacing import Pacer
 from triage.core.wakeups import wake
 from triage.outreach.announcements.groups import members_of
 from triage.outreach.announcements.mailings.audience import Audience
@@ -93,10 +94,10 @@ def failed_among(attempts: QuerySet) -> QuerySet:
 
 def try_again(attempts: QuerySet) -> None:
     """The failed ones wait for their job again. The old text goes, so the outbox cannot send it as well."""
-    ids = list(failed_among(attempts).values_list("pk", flat=True))
+    ids, pacer = list(failed_among(attempts).values_list("pk", flat=True)), Pacer()
     for at in range(0, len(ids), RETRIES_AT_ONCE):
         some = attempts.model.objects.filter(pk__in=ids[at : at + RETRIES_AT_ONCE])
-        with transaction.atomic():
+        with pacer.turn(), transaction.atomic():
             texts = Outgoing.objects.filter(pk__in=some.values("outgoing")).order_by("pk")
             # A colleague may have been first, so we look again under the locks.
             list(texts.select_for_update().values_list("pk"))

@@ -1,4 +1,4 @@
-"""SQLite has one writer and no queue for it, so an import pauses to let live messages in."""
+"""SQLite has one writer and no queue for it, so a long run of writes pauses to let live messages in."""
 
 import time
 from collections.abc import Iterator
