@@ -200,11 +200,11 @@ def previews(site, times):
 
 def reports(site, times):
     """1,000 messages in the week, 30 quotes and 3 editions"""
-    ids = site.receive(from_everyone(written := texts(site, 1000 * times)))
+    ids = site.receive(from_everyone([f"Hello. {text}" for text in texts(site, 1000 * times)]))
     accept(site, ids[: 30 * times])
-    for pk, text in list(zip(ids, written, strict=True))[: 30 * times]:
+    for pk in ids[: 30 * times]:
         site.send("PUT", f"messages/{pk}/quote/", {}, "star a quote")
-        site.send("PUT", f"messages/{pk}/quote/wording/", {"wording": text.split()[0]}, "clear its wording")
+        site.send("PUT", f"messages/{pk}/quote/wording/", {"wording": "Hello"}, "clear its wording")
     site.post("sample/", name="draw a sample")
     today = datetime.now(UTC).date().isoformat()
     for _ in range(3 * times):

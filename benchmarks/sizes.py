@@ -81,9 +81,9 @@ def measure(folder, options):
         seconds = time.perf_counter() - started
         timings = {} if options.cpu else {"serve, until the first inbox page": Timing(seconds)}
         site.settle(3600)
-        tour = Tour(
-            site, "admin", password, outside.url, web_clock(site) if options.cpu else time.perf_counter
-        )
+        clock = web_clock(site) if options.cpu else time.perf_counter
+        # In processor time, the messages posted during a request would count as its own work.
+        tour = Tour(site, "admin", password, outside.url, clock, with_intake=not options.cpu)
         time_requests(tour, options.only)
         for program in site.programs:
             program.kill()

@@ -56,7 +56,8 @@ def operations_of(site, schema):
 
 
 class Tour:
-    def __init__(self, site, name, password, outside_url, clock=time.perf_counter):
+    def __init__(self, site, name, password, outside_url, clock=time.perf_counter, *, with_intake=False):
+        self.with_intake = with_intake
         self.site, self.name, self.outside_url, self.clock = site, name, outside_url, clock
         self.admin = log_in(site, name, password)
         self.schema = self.admin.get("/api/schema/", headers={"Accept": "application/json"}).json()
@@ -111,15 +112,13 @@ class Tour:
         self.requests[f"{method} {route}"] = case | {"token": client and client.headers.get("Authorization")}
 
     def send(self, request, body=None, client=None):
-        """Times a case, which must succeed. A slow one is made to share the database with intake."""
+        """Times a case, which must succeed. With `with_intake`, messages are posted during a slow one."""
         self.note(request, body, client)
         method, short = request.split()
         url, waits = self.path_of(short), []
-        # By another clock, the posts would be counted as the request's own work.
-        with_intake = self.intake and self.clock is time.perf_counter
         with ThreadPoolExecutor(1) as pool:
             asked = pool.submit(self._ask, client or self.admin, method, url, body or {})
-            while wait([asked], POST_EVERY_SECONDS).not_done and with_intake:
+            while wait([asked], POST_EVERY_SECONDS).not_done and self.with_intake and self.intake:
                 message = {"sender": "+50939999999", "text": "good morning"}
                 posted = self.intake.post("/api/v1/messages/", json=message).raise_for_status()
                 waits.append(posted.elapsed.total_seconds())
