@@ -50,9 +50,8 @@ def recent_spikes(census: Census, until: date, days: int = SPIKES_LOOK_BACK) -> 
     """The latest spike of each category and district on the last `days` days, newest first."""
     from ranking.spikes import HISTORY_DAYS, find_spikes
 
-    districts = census.atlas.districts()
     starts = [until - back * DAY for back in reversed(range(HISTORY_DAYS + days - 1))]
-    messages, writers = _daily_counts(census, districts, starts)
+    districts, messages, writers = _daily_counts(census, starts)
     spikes: dict[tuple[int, int], Spike] = {}
     for end in range(len(starts), len(starts) - days, -1):
         # Over the whole line, a category is weighed against the other categories.
@@ -91,16 +90,20 @@ def spikes_in(census: Census, scope: Scope, spikes: list[Spike]) -> list[Spike]:
     ]
 
 
-def _daily_counts(census: Census, districts: list[Site], starts: list[date]) -> tuple[NDArray, NDArray]:
-    """[district, category, day]: messages, and different senders, since one person is not a spike."""
-    shape = len(districts) + 1, len(census.categories), len(starts)
-    messages, writers, cells = np.zeros(shape, np.int32), np.zeros(shape, np.int32), shape[0] * shape[2]
+def _daily_counts(census: Census, starts: list[date]) -> tuple[list[Site], NDArray, NDArray]:
+    """[district, category, day]: messages, and different senders, since one person is not a spike.
+
+    It also gives the districts. Silent ones are left out, since a gazetteer may have thousands.
+    """
     everything = census.in_period(census.members(None), starts[0], starts[-1])
     everything = everything[~census.matrix.undated[everything]]
+    listed = census.atlas.districts()
+    parts = census.parts_of(everything, listed)
+    heard = np.flatnonzero(np.bincount(parts, minlength=len(listed))[: len(listed)])
+    shape = len(heard) + 1, len(census.categories), len(starts)
+    messages, writers, cells = np.zeros(shape, np.int32), np.zeros(shape, np.int32), shape[0] * shape[2]
     cell_by_row = np.full(len(census.matrix), -1, np.int32)
-    cell_by_row[everything] = census.parts_of(everything, districts) * shape[2] + census.periods_of(
-        everything, starts
-    )
+    cell_by_row[everything] = np.searchsorted(heard, parts) * shape[2] + census.periods_of(everything, starts)
     for index, category in enumerate(census.categories):
         rows = census.members(category)
         rows = rows[cell_by_row[rows] >= 0]
@@ -108,7 +111,7 @@ def _daily_counts(census: Census, districts: list[Site], starts: list[date]) -> 
         distinct = pairs[np.diff(pairs, prepend=pairs[:1] - 1) != 0]
         for counts, found in (messages, cell_by_row[rows]), (writers, distinct % cells):
             counts[:, index] = np.bincount(found, minlength=cells).reshape(shape[0], shape[2])
-    return messages, writers
+    return [listed[at] for at in heard], messages, writers
 
 
 def _writers_of(matrix: Matrix, rows: Rows) -> NDArray[np.int64]:

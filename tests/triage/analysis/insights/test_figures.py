@@ -125,6 +125,17 @@ def test_many_senders_make_a_spike_and_one_does_not(districts, make_category, hi
     ]
 
 
+def test_silent_districts_take_no_room_in_the_search_for_spikes(
+    districts, make_category, history, make_user, insights, monkeypatch
+):
+    make_category("Water", "water")
+    history((14, "water in Jacmel", "+256772000001"))
+    rows = []
+    monkeypatch.setattr("ranking.spikes.find_spikes", lambda counts: rows.append(len(counts)) or [])
+    insights(make_user())
+    assert max(rows) == 2  # Jacmel, and the messages in no district.
+
+
 def test_rising_words_need_several_senders_and_hold_no_secret(make_category, history, make_user, insights):
     abuse = make_category("Abuse", "beaten", restricted=True)
     lately = [
