@@ -76,7 +76,7 @@ def answers_among(message_ids: Collection[int]) -> set[int]:
     votes = known.filter(IS_ANSWER, Q(vote__isnull=False) | Q(poll__choices=[]))
     unread = entries.exclude(is_grave("")).exclude(pk__in=known.values("pk"))
     answers = {*votes.values_list("pk", flat=True), *unread.values_list("pk", flat=True)}
-    replied_at = defaultdict(list)
+    replied_at: dict[int | None, list[datetime]] = defaultdict(list)
     for sender_id, at in Outgoing.objects.filter(
         purpose=Outgoing.Purpose.REPLY,
         sender__in={each.sender_id for each in candidates},

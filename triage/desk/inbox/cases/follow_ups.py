@@ -73,7 +73,7 @@ def _choose_cases(loose: list[Member]) -> dict[int, list[int]]:
     if not loose:
         return joining
     is_recent = Q(resolved_at=None) | Q(resolved_at__gt=min(each.received_at for each in loose) - WEEK)
-    is_spam = Exists(Entry.objects.filter(pk=OuterRef("pk"), state=State.SPAM))
+    is_spam = Q(Exists(Entry.objects.filter(pk=OuterRef("pk"), state=State.SPAM)))
     threads = threads_of((each.sender for each in loose), is_recent & ~is_spam)
     holders = holders_of(each.id for each in loose)
     for each in loose:
