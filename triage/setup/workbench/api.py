@@ -217,7 +217,7 @@ def change_form(request: ApiRequest, data: Data, slug: str) -> None:
     set_form(request.user, editable_category(request.user, slug), **data)
 
 
-@endpoint(Can.EDIT_KEYWORDS, gives=shapes.ProposalSerializer, many=True)
+@endpoint(Can.EDIT_KEYWORDS, gives=shapes.ProposedFormSerializer, many=True)
 def list_proposals(request: ApiRequest, slug: str) -> list[word_forms.Proposal]:
     """Words that look like forms of a keyword and do not match yet. Accept one by saving it as a keyword."""
     return word_forms.proposals(request.user, editable_category(request.user, slug))

@@ -98,7 +98,7 @@ class KeywordFormsSerializer(serializers.Serializer):
     forms = FormSerializer(many=True)
 
 
-class ProposalSerializer(serializers.Serializer):
+class ProposedFormSerializer(serializers.Serializer):
     word = serializers.CharField()
     keyword = serializers.CharField(source="keyword.text")
     adds = serializers.IntegerField()
