@@ -63,7 +63,7 @@ class Tour:
         self.schema = self.admin.get("/api/schema/", headers={"Accept": "application/json"}).json()
         self.operations = operations_of(site, self.schema)
         self.known, self.answer, self.intake = {"categories": "water"}, None, None
-        self.timings, self.requests = {}, {}
+        self.timings, self.requests, self.is_sending = {}, {}, True
 
     def path_of(self, short):
         """An address that does not start with a slash is the API's, and * is a thing that is known."""
@@ -93,10 +93,13 @@ class Tour:
         return [item["id"] for item in found]
 
     def wait_for(self, short, **wanted):
-        wait_until(lambda: wanted.items() <= self.admin.get(self.path_of(short)).json().items())
+        """A request that was only noted changes nothing, so there is then nothing to wait for."""
+        if self.is_sending:
+            wait_until(lambda: wanted.items() <= self.admin.get(self.path_of(short)).json().items())
 
     def follow(self, chapters, *, send=True):
         """Takes each chapter to its bare `yield`, or from there to its end."""
+        self.is_sending = send
         for chapter in chapters:
             for case in itertools.takewhile(bool, chapter):
                 try:
