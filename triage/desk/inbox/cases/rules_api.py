@@ -101,6 +101,9 @@ def add_rule(request: ApiRequest, data: Data) -> AssignmentRule:
 @endpoint(Can.SUPERVISE, takes=RulePositionSerializer)
 def move_rule(request: ApiRequest, data: Data, pk: int) -> None:
     """Change the order of the rules."""
+    if "before" not in data:  # A PATCH may leave out any field.
+        get_object_or_404(known_rules(request.user), pk=pk)
+        return
     with changing():
         rule, other = (get_object_or_404(known_rules(request.user), pk=each) for each in (pk, data["before"]))
         AssignmentRule.objects.filter(position__gte=other.position).update(position=F("position") + 1)

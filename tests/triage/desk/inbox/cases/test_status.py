@@ -103,6 +103,7 @@ def test_rules_assign_by_category_place_and_language_in_turn(
         supervisor, "assignment-rules", place=place.parent_id, category="water", assignee=f"user-{local.pk}"
     )
     by_language = call(supervisor, "assignment-rules", language="sw", assignee=f"user-{speaker.pk}")
+    call(supervisor, f"assignment-rules/{general}", "patch")
     for rule in (by_place, by_language):
         call(supervisor, f"assignment-rules/{rule['id']}", "patch", before=general)
 
