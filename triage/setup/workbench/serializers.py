@@ -17,6 +17,7 @@ ParentField = partial(SlugField, allow_blank=True, allow_null=True, help_text="A
 
 
 class CategorySerializer(serializers.ModelSerializer):
+    slug = serializers.CharField()  # In a schema, the model's pattern would mean only ASCII.
     parent = serializers.CharField(source="parent.slug", allow_null=True)  # type: ignore[assignment]
 
     class Meta:
