@@ -34,7 +34,11 @@ def hold_by_models(batch: Batch) -> None:
         if ranker.version and ranker.version.trusted:
             matches = matcher_for(ranker.category.patterns()).matches(batch.ids, offsets)
             guesses = ranker.guesses(batch.ids, offsets, matches)
-            restrict(ranker.category, [batch.entries[row].pk for row in np.flatnonzero(guesses)], Cause.MODEL)
+            restrict(
+                ranker.category,
+                [batch.entries[row].pk for row in np.flatnonzero(guesses).tolist()],
+                Cause.MODEL,
+            )
 
 
 def hold_follow_ups(batch: Batch) -> None:

@@ -163,7 +163,9 @@ def _reread(message_ids: list[int]) -> None:
 def _store_words(entries: Sequence[Entry], revision: int) -> None:
     """Building a query for each entry would take ten times as long, and all of it under the lock."""
     columns = "revision = %s, words = %s, corrections = %s, fold = %s, unreadable = %s"
-    rows = [(revision, each.words, each.corrections, each.fold, each.unreadable, each.pk) for each in entries]
+    rows: list[tuple] = [
+        (revision, each.words, each.corrections, each.fold, each.unreadable, each.pk) for each in entries
+    ]
     with connection.cursor() as cursor:
         cursor.executemany(f"UPDATE {Entry._meta.db_table} SET {columns} WHERE message_id = %s", rows)
     Ledger.objects.update(reworded=F("reworded") + len(entries))
