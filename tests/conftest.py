@@ -1,3 +1,4 @@
+import gc
 import itertools
 import os
 
@@ -33,6 +34,13 @@ def pytest_collection_modifyitems(items):
         )
         if "browse" in item.fixturenames or not uses_database:
             item.add_marker(pytest.mark.standalone)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def rare_collections():
+    """As in the server. The collector would otherwise walk every collected test again and again."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.hookimpl(wrapper=True)

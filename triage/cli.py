@@ -60,9 +60,8 @@ def run_command(name: str, arguments: list[str]) -> None:
     command.add_arguments(parser)
     options = parser.parse_args(arguments)
     if getattr(command, "USES_DATABASE", False):
-        from triage.core.startup import open_database, tune_interpreter
+        from triage.core.startup import open_database
 
-        tune_interpreter()
         open_database()
     command.run(options)
     sys.stdout.flush()

@@ -16,8 +16,10 @@ from tests.support.harness import ROOT
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Other systems use one core.")
 
 BUSY_COMMAND = """
-import sys, time
+import signal, sys, time
 from lexicons import cores
+
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job starts without it.
 
 def work(item):
     if item == 1:

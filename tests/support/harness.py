@@ -185,6 +185,8 @@ class Deployment:
         self.url = f"http://127.0.0.1:{self.port}"
         ours = ("TRIAGE_", "DATABASE_URL", "REDIS_URL", "DJANGO_")
         self.environment = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+        if "PYTEST_VERSION" in os.environ:  # A second web process would slow each test's start.
+            self.environment["TRIAGE_WEB_PROCESSES"] = "1"
         self.environment |= {"TRIAGE_DATA_DIR": str(self.folder / "data"), **environment}
         self.programs = []
 

@@ -31,9 +31,9 @@ def migrated(folder, scaled=False, **environment):
     return Deployment(folder, scaled, template=_template(scaled, None), **environment)
 
 
-def restored(folder, scaled=False):
+def restored(folder):
     """An installation into which the last release's backup has been restored."""
-    return Deployment(folder, scaled, template=_template(scaled, RELEASE / "sqlite.zip"))
+    return Deployment(folder, template=_template(False, RELEASE / "sqlite.zip"))
 
 
 def _template(scaled, backup):

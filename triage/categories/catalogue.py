@@ -34,11 +34,11 @@ LONGEST_DEFINITION = 2000
 RESTRICTED_DUE_HOURS = 4
 
 
-_slugified = lru_cache(maxsize=4 * MOST_CATEGORIES)(partial(slugify, allow_unicode=True))
+slugified = lru_cache(maxsize=4 * MOST_CATEGORIES)(partial(slugify, allow_unicode=True))
 
 
 def slug_of(name: str) -> str:
-    slug = _slugified(name)
+    slug = slugified(name)
     if not slug or max(len(name), len(slug)) > LONGEST_NAME or not name.isprintable():
         raise InputError(
             _("A category's name needs a letter or digit, and at most %d characters.") % LONGEST_NAME
@@ -50,7 +50,7 @@ def category_named(name: str) -> Category | None:
     """By its present name, or by that of one that was merged into it. A renaming frees the old name."""
     slug = slug_of(name)
     listed = Category.objects.values_list("pk", "name", "former_slugs")
-    found = [pk for pk, own, _former in listed if _slugified(own) == slug]
+    found = [pk for pk, own, _former in listed if slugified(own) == slug]
     found += [pk for pk, _own, former in listed if slug in former]
     return Category.objects.filter(pk=found[0]).first() if found else None
 

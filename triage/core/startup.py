@@ -1,5 +1,6 @@
 """What every process does before it uses the database."""
 
+import atexit
 import fcntl
 import gc
 import sqlite3
@@ -10,7 +11,7 @@ from contextlib import contextmanager
 
 import django
 from django.conf import settings
-from django.db import Error, connection
+from django.db import Error, connection, connections
 
 from ingest.regional import activate_local_zone
 from lexicons.errors import InputError
@@ -32,10 +33,14 @@ def tune_interpreter() -> None:
     sys.setswitchinterval(0.0005)
     # Batches make many short-lived objects and few cycles, so the default of 700 collects too often.
     gc.set_threshold(50_000)
+    # Collecting everything on the way out would take a third of a short command's time.
+    atexit.register(gc.freeze)
+    atexit.register(connections.close_all)
 
 
 def open_database() -> None:
     """Set Django up and bring the database up to date, however many commands start at once."""
+    tune_interpreter()
     with startup_lock():
         check_database()
         _bring_up_to_date()

@@ -196,7 +196,8 @@ class Furniture:
         group = self.send("groups", name=typed("Officers"))["id"]
         numbers = [f"+25677200020{digit}" for digit in range(3)]
         self.send(f"groups/{group}/members", numbers="\n".join(numbers))
-        self.send("announcements", group=group, text=typed("The clinic opens at nine") + " [sms]")
+        posted = self.send("announcements", group=group, text=typed("The clinic opens at nine") + " [sms]")
+        self.paths.append(f"/mailings/{posted['account']['mailing']}/")
         choices = [typed("Yes"), "No"]
         poll = self.send(
             "polls", question=typed("Is your water safe"), choices=choices, group=group, send=True

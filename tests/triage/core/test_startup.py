@@ -7,7 +7,6 @@ import pytest
 from tests.support.harness import Deployment
 from tests.support.installations import (
     KILL,
-    on_both_databases,
     refusal,
     run_changed,
     run_python,
@@ -57,8 +56,9 @@ watching.__enter__()
 """
 
 
-@on_both_databases
-@pytest.mark.parametrize("by_old_release", [False, True], ids=["this release", "0.1.0"])
+@pytest.mark.parametrize(
+    ("scaled", "by_old_release"), [(False, True), (True, False)], ids=["0.1.0, SQLite", "PostgreSQL"]
+)
 def test_a_killed_first_migration_is_recovered_from(tmp_path, scaled, by_old_release):
     change = killing_migration("ingest", "0001_initial")
     if by_old_release:

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from lexicons.errors import InputError
 from ranking.model import MOST_CATEGORIES
 from triage.accounts.models import User
-from triage.categories.catalogue import category_named, ensure_category, slug_of
+from triage.categories.catalogue import category_named, ensure_category, slug_of, slugified
 from triage.categories.models import Category
 
 
@@ -28,7 +28,8 @@ def missing_categories(names: Collection[str]) -> list[str]:
 
 
 def check_room(names: Collection[str]) -> None:
-    slugs = {*map(slug_of, names), *Category.objects.values_list("slug", flat=True)}
+    # A bad name is refused later, where its row is known.
+    slugs = {*map(slugified, names), *Category.objects.values_list("slug", flat=True)}
     # A lone name may have been typed, and has a refusal of its own that speaks of no file.
     if len(names) > 1 and len(slugs) > MOST_CATEGORIES:
         raise InputError(

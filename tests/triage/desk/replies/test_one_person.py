@@ -60,8 +60,8 @@ def test_search_takes_a_code_and_still_takes_words_and_dates(receive, search):
 def test_a_group_has_a_person_once(make_user):
     user = make_user("admin")
     group = add_group(user, "Leaders")
-    assert add_members(user, group, [NUMBER, WHATSAPP]) == 1
-    assert remove_members(user, group, [WHATSAPP]) == 1
+    assert add_members(user, group, [NUMBER, WHATSAPP]).changed == 1
+    assert remove_members(user, group, [WHATSAPP]).changed == 1
 
 
 def test_erasing_a_telegram_id_leaves_the_phone_number_that_it_looks_like():

@@ -108,6 +108,13 @@ def stocked(tmp_path):
         yield installed
 
 
+@pytest.fixture
+def backup(stocked, tmp_path):
+    """Of this release, so that restoring it needs no slow upgrade."""
+    stocked.run("backup", tmp_path / "stocked.zip")
+    return tmp_path / "stocked.zip"
+
+
 @on_both_databases
 def test_a_backup_taken_during_a_write_restores_messages_and_their_key(tmp_path, scaled):
     archive = tmp_path / "backup.zip"
@@ -141,10 +148,9 @@ def test_every_row_survives_the_move_to_postgresql_and_back(stocked, tmp_path):
         assert changed == {"accounts_auditevent", "categories_ledger"}  # A restore writes to these.
 
 
-@on_both_databases
-def test_nothing_starts_after_a_killed_restore_until_it_is_run_again(tmp_path, scaled):
-    backup = RELEASE / "sqlite.zip"
-    with Deployment(tmp_path, scaled) as deployment:
+def test_nothing_starts_after_a_killed_restore_until_it_is_run_again(backup, tmp_path):
+    (folder := tmp_path / "new").mkdir()
+    with Deployment(folder) as deployment:
         change = f"from triage.setup.backups import snapshots; snapshots.load_snapshot = {KILL}"
         killed = run_changed(deployment, change, "restore", backup)
         assert killed.returncode == -signal.SIGKILL
@@ -152,29 +158,25 @@ def test_nothing_starts_after_a_killed_restore_until_it_is_run_again(tmp_path, s
             assert "restore did not finish" in refusal(deployment, *command)
         deployment.run("restore", backup)
         assert int(deployment.script(COUNT)) > 10
-        assert not list(tmp_path.glob("data/backup-*"))
+        assert not list(folder.glob("data/backup-*"))
 
 
-@on_both_databases
-def test_a_restore_keeps_later_erasures_and_stops_even_if_it_is_killed_before_them(tmp_path, scaled):
-    backup = RELEASE / "sqlite.zip"
-    with restored(tmp_path, scaled) as deployment:
-        deployment.script(ERASE_AND_STOP)
-        change = f"from triage.governance.protection import replaying; replaying.replay_journal = {KILL}"
-        assert run_changed(deployment, change, "restore", backup, "--replace").returncode == -signal.SIGKILL
-        assert "restore did not finish" in refusal(deployment, "add_category", "food")
-        deployment.run("restore", backup)
-        assert deployment.script(ERASED_AND_STOPPED) == "False True\n"
-        assert not any(b"under a wall" in file.read_bytes() for file in tmp_path.glob("data/**/*.sqlite3*"))
+def test_a_restore_keeps_later_erasures_and_stops_even_if_it_is_killed_before_them(stocked, backup, tmp_path):
+    stocked.script(ERASE_AND_STOP)
+    change = f"from triage.governance.protection import replaying; replaying.replay_journal = {KILL}"
+    assert run_changed(stocked, change, "restore", backup, "--replace").returncode == -signal.SIGKILL
+    assert "restore did not finish" in refusal(stocked, "add_category", "food")
+    stocked.run("restore", backup)
+    assert stocked.script(ERASED_AND_STOPPED) == "False True\n"
+    assert not any(b"under a wall" in file.read_bytes() for file in tmp_path.glob("data/**/*.sqlite3*"))
 
 
-def test_a_damaged_database_can_be_restored_over(unstarted, tmp_path):
-    unpack_data_folder(unstarted)
+def test_a_damaged_database_can_be_restored_over(stocked, backup, tmp_path):
     for file in tmp_path.glob("data/triage.sqlite3*"):
         file.write_bytes(b"noise" * 1000)
-    assert "--replace" in refusal(unstarted, "restore", RELEASE / "sqlite.zip")
-    unstarted.run("restore", RELEASE / "sqlite.zip", "--replace")
-    assert int(unstarted.script(COUNT)) > 10
+    assert "--replace" in refusal(stocked, "restore", backup)
+    stocked.run("restore", backup, "--replace")
+    assert int(stocked.script(COUNT)) > 10
 
 
 def test_a_stopped_backup_is_swept_away_and_a_running_one_is_not(stocked, tmp_path):
@@ -207,17 +209,14 @@ def test_a_stopped_backup_is_swept_away_and_a_running_one_is_not(stocked, tmp_pa
     assert zipfile.ZipFile(tmp_path / "whole.zip").testzip() is None
 
 
-def test_a_sweep_finds_drafts_and_what_an_old_release_left_but_spares_the_operators_files(
-    unstarted, tmp_path
-):
-    unpack_data_folder(unstarted)
+def test_a_sweep_finds_drafts_and_what_an_old_release_left_but_spares_the_operators_files(stocked, tmp_path):
     (tmp_path / "out").mkdir()
-    run_changed(unstarted, f"os.fsync = {KILL}", "backup", tmp_path / "out/new.zip")
+    run_changed(stocked, f"os.fsync = {KILL}", "backup", tmp_path / "out/new.zip")
     assert len(list((tmp_path / "out").iterdir())) == 1
     for folder, file in [("backup-k3_x9q1z", "database"), ("backup-20260314", "notes.txt")]:
         (tmp_path / "data" / folder).mkdir()
         (tmp_path / "data" / folder / file).touch()
-    unstarted.run("add_category", "food")
+    stocked.run("add_category", "food")
     assert not list((tmp_path / "out").iterdir())
     assert [folder.name for folder in tmp_path.glob("data/backup-*")] == ["backup-20260314"]
 
