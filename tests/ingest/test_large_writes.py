@@ -9,15 +9,15 @@ from ingest.models import Message
 
 @pytest.mark.django_db(transaction=True)
 def test_a_large_write_gives_its_memory_back_even_if_it_fails():
-    if connection.vendor != "sqlite":
-        pytest.skip("Only SQLite has this cache.")
+    is_sqlite = connection.vendor == "sqlite"
 
     def cache_size():
-        return connection.cursor().execute("PRAGMA cache_size").fetchone()
+        query = "PRAGMA cache_size" if is_sqlite else "SHOW work_mem"
+        return connection.cursor().execute(query).fetchone()
 
     usual = cache_size()
     with pytest.raises(ZeroDivisionError), large_write(1000), transaction.atomic():
-        assert cache_size() != usual
+        assert (cache_size() != usual) == is_sqlite
         raise ZeroDivisionError
     assert cache_size() == usual
 
