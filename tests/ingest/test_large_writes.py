@@ -12,8 +12,9 @@ def test_a_large_write_gives_its_memory_back_even_if_it_fails():
     is_sqlite = connection.vendor == "sqlite"
 
     def cache_size():
-        query = "PRAGMA cache_size" if is_sqlite else "SHOW work_mem"
-        return connection.cursor().execute(query).fetchone()
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA cache_size" if is_sqlite else "SHOW work_mem")
+            return cursor.fetchone()
 
     usual = cache_size()
     with pytest.raises(ZeroDivisionError), large_write(1000), transaction.atomic():
