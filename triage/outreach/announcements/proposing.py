@@ -38,6 +38,7 @@ class Proposal:
 
     @property
     def total_segments(self) -> int:
+        """An upper bound. Leaving out those who last wrote by a chat app could reveal a held message."""
         return self.recipients * self.segments if self.by_sms else 0
 
 
