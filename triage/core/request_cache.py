@@ -47,6 +47,6 @@ def cache_reads(get_response: Handler) -> Handler:
 
 
 def _stop_at_a_write(execute: Callable[..., Any], sql: str, *arguments: Any) -> Any:
-    if not sql.startswith("SELECT"):
+    if not sql.lstrip("(").startswith("SELECT"):  # On PostgreSQL, the parts of a union are in brackets.
         _results.set(None)
     return execute(sql, *arguments)
