@@ -16,6 +16,7 @@ class Row(NamedTuple):
     ids: list[int]
     ticked: list[str]
     version: int
+    is_claimed: bool
 
 
 def attribute(html, name):
@@ -29,8 +30,9 @@ def rows_in(html):
             [*map(int, attribute(row, "ids").split(","))],
             attribute(row, "ticked").split(),
             int(attribute(row, "version")),
+            " data-claimed" in row.rpartition("<span")[2],
         )
-        for row in re.findall(r'(?s)<li data-ids=.*?data-version="\d+"', html)
+        for row in re.findall(r'(?s)<li data-ids=.*?data-version="\d+"[^>]*', html)
     ]
 
 
@@ -46,17 +48,20 @@ class Tab:
             attribute(html, each) for each in ("more", "changes", "cursor")
         )
         self.rows, self.left, self.at = rows_in(html), set(), -1
-        self.stamp, self.poll_at = "", 0
+        self.claimed = {row.ids[0] for row in self.rows if row.is_claimed}
+        self.stamp, self.poll_at, self.skips_claimed = "", 0, " data-skips-claimed" in html
         self.open_next()
 
     def open_next(self):
-        following = (at for at in range(self.at + 1, len(self.rows)) if self.rows[at].ids[0] not in self.left)
-        self.at = next(following, len(self.rows))
+        following = [at for at in range(self.at + 1, len(self.rows)) if self.rows[at].ids[0] not in self.left]
+        free = [at for at in following if not (self.skips_claimed and self.rows[at].ids[0] in self.claimed)]
+        has_moved, self.at = self.at >= 0, next(iter(free or following), len(self.rows))
         self.is_shown, self.is_taken, self.dwell_until = False, False, time.monotonic() + DWELL_SECONDS
-        if self.cursor and len(self.rows) - self.at < LOOK_AHEAD_ROWS:
+        if has_moved and self.cursor and len(self.rows) - self.at < LOOK_AHEAD_ROWS:
             html = self.fetch("next 60 rows", f"{self.more}&cursor={self.cursor}")
             known = {pk for row in self.rows for pk in row.ids}
             self.rows += [row for row in rows_in(html) if row.ids[0] not in known]
+            self.claimed |= {row.ids[0] for row in rows_in(html) if row.is_claimed}
             self.cursor = attribute(html, "cursor")
 
     @property
@@ -100,6 +105,8 @@ class Tab:
         ):
             self.stamp = "".join(re.findall(r'^<data value="(\w+)"', html))
             self.left |= {int(pk) for pk in re.findall(r'data-id="(\d+)"[^>]* data-left', html)}
+            self.claimed -= {ids[0] for ids in asked}
+            self.claimed |= {int(pk) for pk in re.findall(r'data-id="(\d+)"[^>]* data-claimed', html)}
         if self.is_shown and time.monotonic() - self.shown_at >= RELOAD_SECONDS:
             self.show()
         self.poll_at = time.monotonic() + POLL_SECONDS

@@ -17,6 +17,7 @@ from ingest.models import Message
 from triage.accounts.audit import audit_views
 from triage.accounts.models import User
 from triage.categories.matrix.arrays import Mask, Matrix
+from triage.categories.matrix.masks import having, having_any
 from triage.categories.models import Bar, Category, Restriction, State, deciding_holds
 from triage.categories.scheme import linked, with_ancestors
 from triage.core.abilities import Can
@@ -76,9 +77,9 @@ def visible_rows(user: User, matrix: Matrix) -> Mask:
 
 def unrestricted_rows(matrix: Matrix, cleared: Collection[int] = ()) -> Mask:
     """For models and digests: the rows that nothing holds, or that a `cleared` category holds."""
-    mask = ~matrix.held.any()
+    mask = ~having_any(matrix, "held")
     if cleared:
-        mask |= matrix.held.has(*cleared)
+        mask |= having(matrix, "held", *cleared)
     return mask & (matrix.state < State.ERASED.value)
 
 

@@ -1,5 +1,6 @@
 """Who has which message open."""
 
+from collections.abc import Iterable
 from datetime import timedelta
 
 from django.db import transaction
@@ -18,6 +19,12 @@ CLAIM_LIFE = timedelta(minutes=10)
 
 def live_claims(message_ids: list[int]) -> QuerySet[Claim]:
     return Claim.objects.filter(pk__in=message_ids, until__gt=timezone.now()).select_related("user")
+
+
+def claimants(message_ids: Iterable[int], reader: User) -> dict[int, str]:
+    """By message, the name of the colleague who has it open."""
+    claims = live_claims(list(message_ids)).only("user__username", "user__full_name")
+    return {claim.pk: claim.user.name for claim in claims if claim.user_id != reader.pk}
 
 
 def claim(user: User, message_id: int, *, take_over: bool = False) -> None:

@@ -13,6 +13,7 @@ from triage.desk.inbox.models import Event
 
 MOST_TURNS = 20  # in each direction
 MOST_IN_CASE = 200
+SHOWN = ("text", "received_at", "attached", "entry__case", "entry__translation", "entry__unread")
 
 
 @dataclass(frozen=True)
@@ -24,19 +25,19 @@ class Turn:
     event: Event | None = None
 
 
-def conversation(user: User, message: Message) -> list[Turn]:
+def conversation(user: User, message_id: int, sender_id: int | None, case_id: int | None) -> list[Turn]:
     """Oldest first. It has the message's case, and the latest of whatever else its sender wrote."""
-    if message.sender_id is None:
+    if not sender_id:
         return []
-    written = (
-        visible_messages(user).filter(sender=message.sender_id).select_related("entry").defer("entry__words")
-    )
-    in_case = written.filter(Q(entry__case=message.entry.case or 0)).order_by("-pk")[:MOST_IN_CASE]
-    theirs = {message, *written.order_by("-pk")[:MOST_TURNS], *(in_case if message.entry.case else ())}
+    written = visible_messages(user).filter(sender=sender_id).select_related("entry").only(*SHOWN)
+    theirs = set(written.order_by("-pk")[:MOST_TURNS])
+    if len(theirs) == MOST_TURNS:
+        theirs.update(written.filter(pk=message_id))
+        theirs.update(written.filter(entry__case=case_id).order_by("-pk")[:MOST_IN_CASE] if case_id else ())
     turns = [
         Turn(item.received_at, item.text, message=item) for item in sorted(theirs, key=lambda item: item.pk)
     ]
-    sent = Outgoing.objects.filter(Q(in_reply_to__in=theirs) | Q(in_reply_to=None), sender=message.sender_id)
+    sent = Outgoing.objects.filter(Q(in_reply_to__in=theirs) | Q(in_reply_to=None), sender=sender_id)
     hidden = [Outgoing.Purpose.ALERT, *(() if sees_bulk_texts(user) else PAUSED_PURPOSES)]
     ours = sent.exclude(purpose__in=hidden).order_by("-pk")[: max(MOST_TURNS, len(theirs))]
     turns += [Turn(item.created_at, item.text, outgoing=item) for item in reversed(ours)]

@@ -27,16 +27,6 @@ from triage.desk.inbox.selection import Selection
 SMALLEST_SHARING_ROWS = 100_000
 SHARED_SECONDS = 15
 
-ICONS = {
-    Lane.URGENT: "bolt",
-    Lane.SCREEN: "shield-check",
-    Lane.MINE: "user",
-    Lane.OVERDUE: "clock",
-    Lane.UNSURE: "question-mark-circle",
-    Lane.ALL: "queue-list",
-    Lane.UNSORTED: "inbox-stack",
-}
-
 Counted = TypeVar("Counted")
 
 _counting = threading.Lock()
@@ -49,7 +39,6 @@ class SidebarItem:
     name: str | Promise
     category: Category | None = None
     lane: str = ""
-    is_folded: bool = False
     to_read: int | None = None
     to_do: int | None = None
     unread: int = 0
@@ -57,10 +46,6 @@ class SidebarItem:
     @property
     def depth(self) -> int:
         return self.category.depth if self.category else 0
-
-    @property
-    def icon(self) -> str:
-        return ICONS[Lane(self.lane)]
 
 
 def sidebar_items(selection: Selection) -> list[SidebarItem]:

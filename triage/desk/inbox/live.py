@@ -9,7 +9,6 @@ from django.template.loader import render_to_string
 from rest_framework import serializers
 
 from triage.accounts.requests import PageRequest
-from triage.categories.access.visibility import visible_among
 from triage.core.abilities import Can
 from triage.core.api import IdField, validated
 from triage.core.pages import page
@@ -37,14 +36,14 @@ def changes(request: PageRequest) -> HttpResponse:
     filters = filters_of(data)
     selection = Selection(user, replace(filters, q=""))  # A search is too slow to repeat, and may be logged.
     rows = [list(map(int, row.split("."))) for row in data["rows"].split(",") if row]
+    sidebar = counted_sidebar_items(user)
     context = {
         "selection": selection,
         "filters": filters,
         "rows": facts_of(selection, rows).values(),
-        "sidebar": counted_sidebar_items(user),
-        "thread": next(
-            (stamp_of(conversation(user, each)) for each in visible_among(user, [data["open"]])), ""
-        ),
+        "sidebar": sidebar,
+        "to_do": next((item.to_do for item in sidebar if item.category == selection.category), None),
+        "thread": _thread_stamp(selection, data["open"]),
         **({} if filters.q else totals(selection) | {"arrivals": _arrivals(selection, rows, data)}),
     }
     html = render_to_string("inbox/changes.html", context, request)
@@ -54,6 +53,15 @@ def changes(request: PageRequest) -> HttpResponse:
         if stamp == data["stamp"]
         else HttpResponse(f'<data value="{stamp}">{html}</data>')
     )
+
+
+def _thread_stamp(selection: Selection, message_id: int) -> str:
+    matrix = selection.matrix
+    for row in matrix.known_rows([message_id]):
+        if selection.visible[row]:
+            sender_id, case_id = int(matrix.sender[row]), int(matrix.case[row])
+            return stamp_of(conversation(selection.user, message_id, sender_id, case_id))
+    return ""
 
 
 def _arrivals(selection: Selection, rows: list[list[int]], data: dict[str, Any]) -> int:

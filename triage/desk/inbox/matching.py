@@ -1,5 +1,6 @@
 """Which messages one user gets for some filters."""
 
+from collections.abc import Sequence
 from datetime import UTC, date, datetime, time
 from typing import cast
 
@@ -10,6 +11,7 @@ from django.utils import timezone
 from django.utils.functional import cached_property
 from numpy.typing import NDArray
 
+from ingest.bulk import columns_of
 from ingest.id_lists import id_list
 from lexicons.languages import language_codes, language_number
 from triage.accounts.models import User
@@ -31,7 +33,6 @@ from triage.categories.matrix.masks import followed, having, in_cases, received_
 from triage.categories.models import Answer, Category, Entry, State, Verdict
 from triage.categories.scheme import with_descendants
 from triage.core.request_cache import once_per_request
-from triage.desk.inbox.cases.grouping import messages_of
 from triage.desk.inbox.cases.needs import overdue_message_ids
 from triage.desk.inbox.cases.owners import owned_by, owner_fields
 from triage.desk.inbox.filters import Filters, Lane, Status
@@ -173,7 +174,7 @@ class Matching:
             return self._unsure_rows(is_open & self._has("unsure"))
         if lane == Lane.MINE:
             has_news = Exists(Entry.objects.filter(case=OuterRef("pk"), unread=True))
-            return is_open & self._rows_of(messages_of(owned_by(user).filter(Q(resolved_at=None) | has_news)))
+            return is_open & self._rows_in(owned_by(user).filter(Q(resolved_at=None) | has_news))
         if user.is_limited:
             raise PermissionDenied
         return unsorted_rows(matrix)
@@ -182,7 +183,17 @@ class Matching:
         return having(self.matrix, column, *(category.pk for category in self.categories))
 
     def _rows_of(self, things: QuerySet) -> Mask:
-        return self.matrix.mask_of(things.values_list("message_id", flat=True))
+        return self.matrix.mask_of(*columns_of(things, "message_id"))
+
+    def _rows_in(self, cases: QuerySet[Case]) -> Mask:
+        return self._case_rows(*columns_of(cases, "pk"))
+
+    def _case_rows(self, case_ids: Sequence[int] | NDArray) -> Mask:
+        mask = np.zeros(len(self.matrix), bool)
+        if len(case_ids):
+            rows = np.flatnonzero(in_cases(self.matrix))
+            mask[rows[np.isin(self.matrix.case[rows], case_ids, kind="table")]] = True
+        return mask
 
     def _unsure_rows(self, doubted: Mask) -> Mask:
         """A doubt is settled once the message is accepted anywhere, or its case is resolved."""
@@ -202,15 +213,12 @@ class Matching:
         """For someone with limits: their categories' messages, what they accepted or own, and those cases."""
         own_yes = Verdict.objects.filter(message=OuterRef("message"), user=self.user, answer=Answer.YES)
         accepted = self._rows_of(Need.objects.filter(Exists(own_yes)).exclude(category__in=self.worked))
-        mask = self._likely_rows() | accepted | self._rows_of(messages_of(owned_by(self.user)))
+        mask = self._likely_rows() | accepted | self._rows_in(owned_by(self.user))
         return self.with_cases(mask, self._has("accepted") | accepted)
 
     def with_cases(self, mask: Mask, members: Mask) -> Mask:
         """The mask, and every message that shares a case with one of `members`."""
-        rows, mask = np.flatnonzero(in_cases(self.matrix)), mask.copy()
-        cases = self.matrix.case[rows]
-        mask[rows[np.isin(cases, cases[members[rows]], kind="table")]] = True
-        return mask
+        return mask | self._case_rows(self.matrix.case[members & in_cases(self.matrix)])
 
     def _partner_rows(self, partner_id: int) -> Mask:
         answers = finding_referred.send(Case, user=self.user, partner_id=partner_id)
@@ -248,7 +256,7 @@ class Matching:
         if status in (Status.REJECTED, Status.UNSURE):
             return self._has(status.value)
         if status == Status.OPEN_CASE:
-            return self._rows_of(messages_of(Case.objects.filter(resolved_at=None)))
+            return self._rows_in(Case.objects.filter(resolved_at=None))
         if status != Status.TO_DO:
             return self._rows_of(Need.objects.filter(category__in=self.categories, outcome=Outcome(status)))
         rows, category_ids = due_needs(matrix)
@@ -261,8 +269,8 @@ class Matching:
 
     def _assignee_rows(self, assignee: str) -> Mask:
         if assignee == NOBODY:
-            return ~self._rows_of(messages_of(Case.objects.exclude(user=None, team=None)))
-        return self._rows_of(messages_of(Case.objects.filter(**owner_fields(assignee))))
+            return ~self._rows_in(Case.objects.exclude(user=None, team=None))
+        return self._rows_in(Case.objects.filter(**owner_fields(assignee)))
 
     def count(self, mask: Mask) -> int:
         return count_cases(self.matrix, mask) if self.lists_cases else int(np.count_nonzero(mask))
@@ -271,8 +279,8 @@ class Matching:
 def due_needs(matrix: Matrix) -> tuple[Rows, NDArray[np.int64]]:
     """The row and the category's id of each need that has a due time, on a message that is open."""
     # With a range and no join, SQLite uses the index, and so skips all that was resolved.
-    due = Need.objects.filter(due_at__gt=LONG_AGO).values_list("message", "category")
-    message_ids, category_ids = np.array(list(due), np.int64).reshape(-1, 2).T
+    due = Need.objects.filter(due_at__gt=LONG_AGO)
+    message_ids, category_ids = np.array(columns_of(due, "message", "category"), np.int64)
     rows = matrix.rows_of(message_ids)
     is_live = rows >= 0
     is_live[is_live] = matrix.state[rows[is_live]] == State.OPEN.value

@@ -42,14 +42,15 @@ def _mark_of(message: Message) -> tuple:
 @page(Can.READ)
 def message_context(request: PageRequest, pk: int) -> HttpResponse:
     user, message = request.user, visible_message(request.user, pk)
-    details, turns = message_details(user, message), conversation(user, message)
+    details = message_details(user, message)
+    turns = conversation(user, pk, message.sender_id, message.entry.case)
     held = audit_held(user, [pk, *(turn.message.pk for turn in turns if turn.message)])
     status, events = details["case_status"], details["case_events"]
     lines = [
         Turn(event.at, event.detail, event=event) for event in events if event.kind not in SHOWN_AS_TURNS
     ]
     thread = sorted(
-        [*(turns or [Turn(message.received_at, message.text, message)]), *lines], key=lambda turn: turn.at
+        [*(turns or [Turn(message.received_at, message.text, message)]), *lines] , key=lambda turn: turn.at
     )
     at = next(position for position, turn in enumerate(thread) if turn.message == message)
     context = {

@@ -38,7 +38,7 @@ from triage.fields.models import all_fields
 from triage.fields.values import sees_individuals
 from triage.gazetteer.models import Place
 
-# The page comes with two screens of rows, and its script fetches more at once.
+# The page comes with two screens of rows, and its script fetches more when the user moves.
 FIRST_ROWS = 16
 LATER_ROWS = 60
 ACTIONS_SHOWN = 30
@@ -136,6 +136,7 @@ def _rows(selection: Selection, limit: int) -> dict[str, Any]:
         "selection": selection,
         "cards": cards_for(selection, found, fold=not selection.filters.ids),
         "cursor": cursor,
+        "is_explained": selection.is_ranked and bool(selection.ranker),
     }
 
 

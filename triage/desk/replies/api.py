@@ -159,7 +159,8 @@ def reply(request: ApiRequest, data: Data, pk: int) -> Outgoing:
 @endpoint(Can.READ, gives=TurnSerializer, many=True)
 def show_conversation(request: ApiRequest, pk: int) -> list[Turn]:
     """The latest that this message's sender wrote and was sent, with delivery states."""
-    turns = conversation(request.user, visible_message(request.user, pk))
+    message = visible_message(request.user, pk)
+    turns = conversation(request.user, pk, message.sender_id, message.entry.case)
     audit_held(request.user, [turn.message.pk for turn in turns if turn.message])
     return turns
 

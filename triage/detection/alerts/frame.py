@@ -62,7 +62,8 @@ def why_urgent(user: User, message: Message) -> PanelContext:
     if not message.entry.urgent:
         return None
     reasons = Evidence.of([f"{message.text}\n{message.entry.translation}"]).reasons(0)
+    alerts = Alert.objects.filter(pk=message.pk)
     return {
         "reasons": [SIGN_NAMES[name] for name in reasons if name in SIGN_NAMES][:REASONS_SHOWN],
-        "alert": with_answers(user, Alert.objects.filter(pk=message.pk)).first(),
+        "alert": with_answers(user, alerts).first() if alerts.exists() else None,  # It is slow to build.
     }

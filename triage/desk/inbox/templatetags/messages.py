@@ -1,8 +1,10 @@
-from datetime import datetime
+from datetime import date, datetime
+from functools import lru_cache
 
 from django import template
 from django.utils import timezone
 from django.utils.formats import date_format
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 
 from triage.accounts.models import User
@@ -19,9 +21,13 @@ def masked_for(text: str, user: User) -> str:
 @register.filter
 def age(moment: datetime) -> str:
     minutes = max(0, int((timezone.now() - moment).total_seconds() // 60))
-    return _length(minutes) or date_format(
-        timezone.localtime(moment), "j M" if minutes < 300 * 24 * 60 else "j M Y"
-    )
+    pattern = "j M" if minutes < 300 * 24 * 60 else "j M Y"
+    return _length(minutes) or _day(timezone.localdate(moment), pattern, get_language())
+
+
+@lru_cache(maxsize=2000)
+def _day(day: date, pattern: str, _language: str) -> str:
+    return date_format(day, pattern)
 
 
 def _length(minutes: int) -> str:

@@ -33,6 +33,7 @@ export function label(row, own = row.own) {
 
 export function open(row) {
   if (!row) return;
+  const hasMoved = current && row !== current;
   current?.removeAttribute("aria-current");
   current = row;
   endNote.hidden = true;
@@ -43,15 +44,23 @@ export function open(row) {
   context.toggleAttribute("data-repeats", "repeats" in row.dataset);
   showContext("gone" in row.dataset ? null : idsOf(row)[0]);
   list.dispatchEvent(new Event("opened"));
-  if (rows().length - rows().indexOf(row) < LOOK_AHEAD_ROWS) loadMore();
+  if (hasMoved) lookAhead();
 }
+
+// Many lists get only a glance, so more rows are fetched once the user moves in this one.
+function lookAhead() {
+  if (rows().length - rows().indexOf(current) < LOOK_AHEAD_ROWS) loadMore();
+}
+
+// In a queue, each message needs only one reader.
+const firstFree = (candidates) => candidates.find((row) => !("skipsClaimed" in list.dataset && "claimed" in factsOf(row))) ?? candidates[0];
 
 export function step(by) {
   open(rows()[rows().indexOf(current) + by]);
 }
 
 export function openNextUndecided() {
-  const next = rows().slice(rows().indexOf(current) + 1).find((row) => !row.dataset.decided);
+  const next = firstFree(rows().slice(rows().indexOf(current) + 1).filter((row) => !row.dataset.decided));
   if (next) return open(next);
   endNote.hidden = false;
   endNote.textContent = list.querySelector("li[data-cursor]") ? endNote.dataset.loading : endNote.dataset.end;
@@ -110,6 +119,7 @@ list.addEventListener("click", ({ target }) => {
 
 admit(rows());
 markFold();
-open(rows()[0]);
+open(firstFree(rows()));
+list.parentElement.addEventListener("scroll", lookAhead, { once: true });
 if (location.hash === "#tick-all") tick(rows(), true);
 else if (new URLSearchParams(location.search).has("ids") && rows().length === 1) showPane("message");
