@@ -89,7 +89,7 @@ class Tab:
             self.is_taken = not self.timed(
                 "claim", self.client.post, f"/api/v1/messages/{pk}/claim/"
             ).is_success
-        self.fetch("message panel", f"/messages/{pk}/context/")
+        self.fetch("message panel", f"/messages/{pk}/context/?brief")
         self.is_shown, self.shown_at = True, time.monotonic()
 
     def poll(self):

@@ -7,16 +7,19 @@ import threading
 from functools import cache
 
 import numpy as np
+from django.db.models import Q
 from numpy.typing import NDArray
 
 from triage.categories.access.visibility import unrestricted_rows
 from triage.categories.matrix.arrays import Mask, Matrix, Rows
+from triage.categories.matrix.id_sets import among
 from triage.categories.matrix.row_cache import SPARE_ROWS
 from triage.fields.models import Field, Value
 
 Codes = NDArray[np.int8]  # For each row, an index into a field's groups. One past the last means unknown.
 
-MOST_LISTED_ROWS = 10_000
+CHUNK_ROWS = 10_000
+LARGEST_LISTED_SHARE = 0.2  # If more rows have changed, it is quicker to read all the values.
 
 ROW = np.dtype(
     [
@@ -106,19 +109,12 @@ def _with_same_people(field: Field, matrix: Matrix, rows: Rows, *former_senders:
 
 def _read_values(field: Field, matrix: Matrix, rows: Rows) -> tuple[NDArray[np.int32], Codes]:
     """For each of these sorted rows, the rank and the code of its own value."""
-    if len(rows) > MOST_LISTED_ROWS:
-        values = (
-            Value.objects.filter(field=field)
-            .values_list("message", "field", "value")
-            .iterator(MOST_LISTED_ROWS)
-        )
+    if len(rows) > max(CHUNK_ROWS, LARGEST_LISTED_SHARE * len(matrix)):
+        chosen = Q(field=field)
     else:
         # If the query named the field, SQLite would go through all of that field's values.
-        values = (
-            Value.objects.filter(message__in=matrix.message_id[rows].tolist())
-            .values_list("message", "field", "value")
-            .iterator()
-        )
+        chosen = among(np.unique(matrix.message_id[rows]), "message_id")
+    values = Value.objects.filter(chosen).values_list("message", "field", "value").iterator(CHUNK_ROWS)
 
     @cache
     def code_of(text: str) -> int:

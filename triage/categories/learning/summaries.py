@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from lexicons.keywords import Keyword
 from ranking.model import PRIOR_ODDS, WordModel
 from ranking.shared import ModelStack, summary_type, wanted_pairs
-from triage.categories.learning.scores import Ranker, load_models, rankers_for
+from triage.categories.learning.scores import MOST_SHARED_SCORES, Ranker, load_models, rankers_for
 from triage.categories.matrix import row_cache
 from triage.categories.matrix.arrays import BLOCK_ROWS, Mask, Matrix, Rows
 from triage.categories.matrix.category_sets import CategorySets
@@ -79,10 +79,18 @@ class Panel:
     def _blocks(self, matrix: Matrix, rows: Rows) -> Iterator[tuple[Rows, ModelStack, Mask]]:
         """The rows in blocks that keep memory small, each with the models and its keyword matches."""
         if len(rows):
-            stack, match = self._stack(matrix), _matcher(matrix, [ranker.keywords for ranker in self.rankers])
+            stack, match = self._stack(matrix), self._matcher(matrix, len(rows))
             size = BLOCK_CELLS // max(len(self.rankers), 30)
             for block in np.split(rows, range(size, len(rows), size)):
-                yield block, stack, match(*matrix.sequences(block))
+                yield block, stack, match(block)
+
+    def _matcher(self, matrix: Matrix, rows: int) -> Callable[[Rows], Mask]:
+        """Gives [rows, categories]. A few categories have their matches for every row ready."""
+        if rows >= row_cache.SMALLEST_SHARED_ROWS and 0 < len(self.rankers) <= MOST_SHARED_SCORES:
+            masks = [ranker.matches(matrix) for ranker in self.rankers]
+            return lambda block: np.column_stack([mask[block] for mask in masks])
+        match = _matcher(matrix, [ranker.keywords for ranker in self.rankers])
+        return lambda block: match(*matrix.sequences(block))
 
     def _stack(self, matrix: Matrix) -> ModelStack:
         if not (stack := _stacks.get((matrix.folder, self.key))):

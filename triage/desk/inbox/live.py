@@ -15,6 +15,7 @@ from triage.core.pages import page
 from triage.desk.inbox.conversation import conversation
 from triage.desk.inbox.counts import counted_sidebar_items
 from triage.desk.inbox.facts import facts_of
+from triage.desk.inbox.filters import Filters
 from triage.desk.inbox.open_message import stamp_of
 from triage.desk.inbox.queries import FilterSerializer, filters_of
 from triage.desk.inbox.selection import Selection
@@ -32,12 +33,23 @@ class ChangesSerializer(FilterSerializer):
 @page(Can.READ)
 def changes(request: PageRequest) -> HttpResponse:
     """The answer is empty if it would be the same as the last. A hidden message never changes it."""
-    user, data = request.user, validated(ChangesSerializer, request.GET)
+    data = validated(ChangesSerializer, request.GET)
     filters = filters_of(data)
-    selection = Selection(user, replace(filters, q=""))  # A search is too slow to repeat, and may be logged.
+    # A search is too slow to repeat, and may be logged.
+    with Selection(request.user, replace(filters, q="")) as selection:
+        html = render_to_string("inbox/changes.html", _news(selection, filters, data), request)
+    stamp = hashlib.sha256(html.encode()).hexdigest()[:16]
+    return (
+        HttpResponse(status=204)
+        if stamp == data["stamp"]
+        else HttpResponse(f'<data value="{stamp}">{html}</data>')
+    )
+
+
+def _news(selection: Selection, filters: Filters, data: dict[str, Any]) -> dict[str, Any]:
     rows = [list(map(int, row.split("."))) for row in data["rows"].split(",") if row]
-    sidebar = counted_sidebar_items(user)
-    context = {
+    sidebar = counted_sidebar_items(selection.user)
+    return {
         "selection": selection,
         "filters": filters,
         "rows": facts_of(selection, rows).values(),
@@ -46,13 +58,6 @@ def changes(request: PageRequest) -> HttpResponse:
         "thread": _thread_stamp(selection, data["open"]),
         **({} if filters.q else totals(selection) | {"arrivals": _arrivals(selection, rows, data)}),
     }
-    html = render_to_string("inbox/changes.html", context, request)
-    stamp = hashlib.sha256(html.encode()).hexdigest()[:16]
-    return (
-        HttpResponse(status=204)
-        if stamp == data["stamp"]
-        else HttpResponse(f'<data value="{stamp}">{html}</data>')
-    )
 
 
 def _thread_stamp(selection: Selection, message_id: int) -> str:

@@ -21,7 +21,7 @@ from triage.desk.inbox.languages import language_choices
 from triage.desk.inbox.models import NOBODY, Event, Outcome
 from triage.desk.inbox.panels import render_panels
 
-SLOTS = ("notice", "composer", "closing", "property", "more")
+SLOTS = ("notice", "composer", "closing", "property")
 SHOWN_AS_TURNS = (Event.Kind.REPLY, Event.Kind.FOLLOW_UP)
 MOST_TO_MERGE = 10
 
@@ -65,11 +65,23 @@ def message_context(request: PageRequest, pk: int) -> HttpResponse:
         **details,
     }
     if user.can(Can.DECIDE):
-        context |= _choices(user, message, turns) | {"owner_key": status.case.owner_key if status else NOBODY}
+        context |= _choices(user, message) | {"owner_key": status.case.owner_key if status else NOBODY}
+    if "brief" not in request.GET:  # The menu of rare actions is mostly closed.
+        context["more"] = {"panels": render_panels(request, "more", message)}
+        context |= _regrouping(user, message, turns) if user.can(Can.DECIDE) else {}
     return render(request, "inbox/context.html", context)
 
 
-def _choices(user: User, message: Message, turns: list[Turn]) -> dict[str, Any]:
+def _choices(user: User, message: Message) -> dict[str, Any]:
+    return {
+        "assignees": tuple(assignees()),
+        "workable": workable_categories(user, [message.pk]),
+        "outcomes": Outcome.choices,
+        "languages": language_choices(message.entry.language),
+    }
+
+
+def _regrouping(user: User, message: Message, turns: list[Turn]) -> dict[str, Any]:
     theirs = [turn.message for turn in turns if turn.message]
     case_id = message.entry.case
     has_others = len(theirs) >= MOST_TURNS or any(each.entry.case not in (None, case_id) for each in theirs)
@@ -77,10 +89,6 @@ def _choices(user: User, message: Message, turns: list[Turn]) -> dict[str, Any]:
         list(other_cases(user, message).values_list("pk", flat=True)[:MOST_TO_MERGE]) if has_others else []
     )
     return {
-        "assignees": assignees(),
-        "workable": workable_categories(user, [message.pk]),
-        "outcomes": Outcome.choices,
-        "languages": language_choices(message.entry.language),
         "open_categories": [category for category in known_categories(user) if not category.restricted],
         "members": [each for each in theirs if case_id and each.entry.case == case_id],
         "mergeable": Message.objects.filter(pk__in=others).order_by("-pk"),

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
+from typing import Self
 
 import numpy as np
 
@@ -32,6 +33,13 @@ class Found:
 
 class Selection(Matching):
     """`page` and `ordered_ids` put the `mask` in order."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        """Frees the masks. A template's context is a cycle, and would keep them until the collector came."""
+        vars(self).clear()
 
     def page(self, limit: int) -> tuple[list[Found], str | None]:
         """Some messages, fetched through the access rule, and the cursor for those after them."""

@@ -59,7 +59,12 @@ def inbox(request: PageRequest) -> HttpResponse:
         return redirect(f"{request.path}?{urlencode(start)}")
     if filters.lane == Lane.SCREEN:
         return redirect("screening:lane")
-    selection = Selection(user, filters)
+    with Selection(user, filters) as selection:
+        return _list_page(request, selection)
+
+
+def _list_page(request: PageRequest, selection: Selection) -> HttpResponse:
+    user, filters = request.user, selection.filters
     is_queue = selection.is_ranked or filters.lane == Lane.UNSORTED
     if is_queue and "since" not in request.GET and not filters.until:
         _narrow_to_recent(selection)
@@ -142,8 +147,8 @@ def _rows(selection: Selection, limit: int) -> dict[str, Any]:
 
 @page(Can.READ)
 def more_rows(request: PageRequest) -> HttpResponse:
-    selection = Selection(request.user, parse_filters(request.GET), request.GET.get("cursor", ""))
-    return render(request, "inbox/rows.html", _rows(selection, LATER_ROWS))
+    with Selection(request.user, parse_filters(request.GET), request.GET.get("cursor", "")) as selection:
+        return render(request, "inbox/rows.html", _rows(selection, LATER_ROWS))
 
 
 @page(Can.READ)
@@ -155,7 +160,7 @@ def filter_form(request: PageRequest) -> HttpResponse:
         "states": Status.choices,
         "places": Place.objects.only("name"),
         "gateways": Gateway.objects.only("name"),
-        "assignees": assignees(),
+        "assignees": tuple(assignees()),
         "languages": language_choices(),
         "partners": Team.objects.filter(is_partner=True),
         "fields": all_fields() if sees_individuals(request.user) else [],
@@ -165,7 +170,7 @@ def filter_form(request: PageRequest) -> HttpResponse:
 
 @page(Can.DECIDE)
 def assignee_options(request: PageRequest) -> HttpResponse:
-    return render(request, "inbox/assignee_options.html", {"assignees": assignees()})
+    return render(request, "inbox/assignee_options.html", {"assignees": tuple(assignees())})
 
 
 @page(Can.READ)

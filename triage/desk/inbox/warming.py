@@ -1,5 +1,6 @@
 """What the first pages of a web process would otherwise wait for."""
 
+from ranking.urgency.signs import Evidence
 from triage.categories.access.visibility import unrestricted_rows
 from triage.categories.learning.scores import rankers_for
 from triage.categories.learning.summaries import open_panel, prepare_panels
@@ -24,3 +25,4 @@ def warm_inbox() -> None:
         if Value.objects.filter(field=field).exists():
             codes_of(field, matrix, unrestricted_rows(matrix))
     language_choices()
+    Evidence.of([""])  # An urgent message shows its signs.

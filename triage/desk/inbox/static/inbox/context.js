@@ -8,6 +8,7 @@ const DWELL_MS = 300;
 export const context = document.getElementById("context");
 const slots = [...context.querySelectorAll("[data-slot]")];
 const reading = context.querySelector(".reading");
+const more = context.querySelector(".more");
 const mayDecide = Boolean(document.getElementById("bulk"));
 const drafts = new Map(); // by message id: the parts that were in use
 let messageId, dwell, loading;
@@ -49,7 +50,8 @@ export function loadContext() {
   if (!messageId || !isMessageShown()) return null;
   shown.askedAt = Date.now();
   if (mayDecide && !loading) callApi("POST", `/api/v1/messages/${messageId}/claim/`).catch(() => {}); // The page names any holder.
-  const request = fetchFragment(`/messages/${messageId}/context/`).then(
+  const needsMore = more.open || drafts.has(messageId);
+  const request = fetchFragment(`/messages/${messageId}/context/${needsMore ? "" : "?brief"}`).then(
     (fragment) => request === loading && draw(fragment),
     (error) => request === loading && showFailure(error),
   );
@@ -81,4 +83,5 @@ export async function partOfContext(selector) {
 export const hasDrafts = () =>
   [...[...drafts.values()].flat(), context].some((part) => [...part.querySelectorAll("textarea")].some((box) => box.value !== box.defaultValue));
 
+more.addEventListener("toggle", () => more.open && loadContext());
 document.addEventListener("pane", () => loading || loadContext());
