@@ -4,6 +4,7 @@ from typing import Any
 
 from django.core.wsgi import get_wsgi_application
 
+from triage.core.heap import keep_trimming
 from triage.core.startup import join_database, tune_interpreter
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "triage.settings")
@@ -17,6 +18,7 @@ from triage.desk.inbox.warming import warm_inbox  # noqa: E402
 
 load_code()
 start_warming(warm_inbox)
+keep_trimming()
 
 
 def application(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:

@@ -1,9 +1,12 @@
 import time
 from dataclasses import dataclass
+from datetime import timedelta
 from pathlib import Path
 
 from django.db.models import Sum
+from django.utils import timezone
 
+from ingest.models import Message
 from triage.categories.backlog import (
     BATCH_SIZE,
     REFIT_JOB,
@@ -30,6 +33,7 @@ SHORTEST_RESTING_REFIT_SECONDS = 10  # A small installation may have hundreds of
 REST_FACTOR = 4
 LONGEST_REST_SECONDS = 45
 QUIET_SECONDS = 5
+FLOOD_WINDOW = timedelta(seconds=2)
 
 
 @dataclass
@@ -158,4 +162,7 @@ def sweep_screen() -> int:
 
 
 def _is_flooded() -> bool:
-    return new_messages()[BATCH_SIZE:].exists()
+    """Whether many messages wait, or gateways are pouring them in. What can wait then leaves them the cores."""
+    now = timezone.now()
+    latest = Message.objects.filter(received_at__range=(now - FLOOD_WINDOW, now), gateway__isnull=False)
+    return new_messages()[BATCH_SIZE:].exists() or latest[BATCH_SIZE:].exists()

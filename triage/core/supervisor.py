@@ -7,19 +7,11 @@ import subprocess
 import sys
 import time
 
+from triage.core.heap import malloc_settings
 from triage.environment import REDIS_URL
 
 RESTART_PAUSE_SECONDS = 0.5
 STOP_TIMEOUT_SECONDS = 8
-
-
-def malloc_settings(megabytes: int) -> dict[str, str]:
-    """New memory is slow, so glibc reuses blocks up to this size. It returns larger ones to the system.
-
-    Threads share one heap, or each would keep the most that it ever needed.
-    """
-    size = megabytes * 2**20
-    return {"MALLOC_MMAP_THRESHOLD_": str(size), "MALLOC_TRIM_THRESHOLD_": str(3 * size), "MALLOC_ARENA_MAX": "1"}
 
 
 class Child:

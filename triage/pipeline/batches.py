@@ -23,8 +23,9 @@ from triage.categories.matrix.ledger import changing
 from triage.categories.models import Category, Cause, Entry, LanguageSource, Ledger
 from triage.categories.reading.batch import COLUMNS, Batch, save_entries
 from triage.categories.reading.spelling import normaliser_at
+from triage.core.pacing import line_is_busy
 from triage.pipeline.models import WaitingTranslation
-from triage.pipeline.sharing import first_readers_share, line_is_busy
+from triage.pipeline.sharing import first_readers_share
 from triage.pipeline.steps import STEPS, save
 
 logger = logging.getLogger(__name__)

@@ -5,8 +5,8 @@ import os
 import subprocess
 import sys
 
+from triage.core.heap import malloc_settings
 from triage.core.startup import join_database, tune_interpreter
-from triage.core.supervisor import malloc_settings
 
 
 def run_second_reader() -> None:
@@ -19,8 +19,9 @@ def main(worker_id: int) -> None:
     join_database()
     # These need Django's models.
     from ingest.regional import activate_local_zone
+    from triage.core.pacing import line_is_busy
     from triage.pipeline.batches import MOST_MESSAGES, triage_some
-    from triage.pipeline.sharing import SECOND_HALF, line_is_busy, taking_second_half
+    from triage.pipeline.sharing import SECOND_HALF, taking_second_half
 
     activate_local_zone()
     with taking_second_half():

@@ -7,33 +7,24 @@ read is saved only once.
 import fcntl
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
 from typing import IO
 
 from django.conf import settings
 from django.db.models import BigIntegerField, Q
 from django.db.models.functions import Coalesce
 from django.db.models.lookups import Exact
-from django.utils import timezone
 
 from ingest.intake import IMPORTED
-from ingest.models import Gateway, Message
 from ranking.encoder import encoder_stamp
 from triage.categories.backlog import new_messages
 from triage.core.machine import usable_bytes, usable_cores
+from triage.core.pacing import line_is_busy
 
 FEWEST_WAITING = 30_000  # The process takes seconds to start.
 FEWEST_BYTES = 1_800_000_000
-BUSY = timedelta(minutes=1)
 
 _SIDE = Coalesce("sender", "pk", output_field=BigIntegerField()) % 2
 FIRST_HALF, SECOND_HALF = (IMPORTED & Q(Exact(_SIDE, side)) for side in (0, 1))
-
-
-def line_is_busy() -> bool:
-    """Live messages are coming, so an import must take little of the processor and of the write lock."""
-    since = timezone.now() - BUSY
-    return Message.objects.filter(gateway__in=Gateway.objects.all(), received_at__gt=since).exists()
 
 
 def second_reader_is_due() -> bool:

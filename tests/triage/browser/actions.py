@@ -10,8 +10,8 @@ def follow(control):
 def open_sheet(tab, name, within="#context"):
     """Opens the dialog of the inbox's button with this name, from "More…" if need be, and gives it."""
     button = tab.locator(f"{within} [data-opens]", has_text=name)
-    expect(button).to_be_attached()
-    if not button.is_visible():
+    expect(tab.locator(f"{within} [data-part]").first).to_be_attached()
+    if not button.is_visible() and tab.locator("details.more:not([open])").count():
         tab.locator("details.more > summary").click()
     button.click()
     return tab.locator("dialog[open]")

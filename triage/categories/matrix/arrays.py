@@ -159,7 +159,9 @@ def written_words(ids: NDArray[np.int32], offsets: NDArray[np.int64]) -> Mask:
 
 def _gather(ids: NDArray[np.int32], offsets: NDArray[np.int64], rows: Rows) -> tuple[NDArray, NDArray]:
     if len(rows) > 1 and (np.diff(rows) == 1).all():
-        return ids[offsets[rows[0]] : offsets[rows[-1] + 1]].copy(), offsets[rows[0] : rows[-1] + 2] - offsets[rows[0]]
+        return ids[offsets[rows[0]] : offsets[rows[-1] + 1]].copy(), offsets[
+            rows[0] : rows[-1] + 2
+        ] - offsets[rows[0]]
     starts = offsets[rows]
     lengths = offsets[rows + 1] - starts
     new_offsets = np.concatenate([[0], np.cumsum(lengths)])

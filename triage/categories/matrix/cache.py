@@ -231,10 +231,10 @@ def _open_store(folder: Path, epoch: str) -> Store:
 
 
 def _position() -> tuple[str, int]:
-    ledger = Ledger.load()
-    if ledger._state.adding:
-        ledger = Ledger.objects.get_or_create(pk=1)[0]
-    return ledger.epoch.hex, ledger.revision
+    for epoch, revision in Ledger.objects.values_list("epoch", "revision"):
+        return epoch.hex, revision
+    Ledger.objects.get_or_create(pk=1)
+    return _position()
 
 
 @contextmanager

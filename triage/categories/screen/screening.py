@@ -139,12 +139,18 @@ def refit_screen() -> bool:
     learnt = _hash_of(shipped_version(), taught, stamp, bool(categories))
     if ScreenFit.objects.filter(lessons=learnt, encoder_fails=False).update(inputs=inputs):
         return False
-    model = fit_model(taught) if taught else shipped_model()
-    fit = ScreenFit(pk=1, inputs=inputs, lessons=learnt, shipped=shipped_version(), by_words=model.to_bytes())
+    by_words = fit_model(taught).to_bytes() if taught else _untaught_model()
+    fit = ScreenFit(pk=1, inputs=inputs, lessons=learnt, shipped=shipped_version(), by_words=by_words)
     if stamp and categories:
         _fit_by_meaning(fit, taught)
     fit.save()
     return True
+
+
+def _untaught_model() -> bytes:
+    """The first screen was fitted on the shipped examples alone, so it need not be fitted again."""
+    first = _usable_fit().filter(lessons="").values_list("by_words", flat=True).first()
+    return bytes(first) if first else shipped_model().to_bytes()
 
 
 def _hash_of(*parts: object) -> str:

@@ -148,7 +148,8 @@ class Event(models.Model):
 
     @property
     def headline(self) -> str:
-        return f"{self.user.name} {self.get_kind_display()}" if self.user else self.get_kind_display()
+        deed = str(self.Kind(self.kind).label)
+        return f"{self.user.name} {deed}" if self.user else deed
 
     @property
     def is_written(self) -> bool:

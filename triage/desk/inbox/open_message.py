@@ -50,7 +50,7 @@ def message_context(request: PageRequest, pk: int) -> HttpResponse:
         Turn(event.at, event.detail, event=event) for event in events if event.kind not in SHOWN_AS_TURNS
     ]
     thread = sorted(
-        [*(turns or [Turn(message.received_at, message.text, message)]), *lines] , key=lambda turn: turn.at
+        [*(turns or [Turn(message.received_at, message.text, message)]), *lines], key=lambda turn: turn.at
     )
     at = next(position for position, turn in enumerate(thread) if turn.message == message)
     context = {

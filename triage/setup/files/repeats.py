@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime, time
+from itertools import islice, repeat
 from typing import TYPE_CHECKING, NamedTuple
 
 from django.db.models import QuerySet
@@ -48,9 +49,10 @@ class Repeats:
         hidden = _spared_links().filter(~is_visible_to(user, "message")) if user else _spared_links().none()
         self.hidden = set(hidden.values_list("message", flat=True))
 
-    def batches(self, size: int, start: int = 0) -> Iterator[Batch]:
-        for at in range(start, len(self.file), size):
-            drafts = self._drafts(self.file.indexes[at : at + size])
+    def batches(self, sizes: Iterator[int], start: int = 0) -> Iterator[Batch]:
+        rest = iter(self.file.indexes[start:])
+        while indexes := list(islice(rest, next(sizes))):
+            drafts = self._drafts(indexes)
             # Earlier releases knew a row without its series.
             old = {
                 index: (each.row.fingerprint, each.old_fingerprint)
@@ -67,7 +69,7 @@ class Repeats:
 
     def count_new(self) -> int:
         new: set[str] = set()
-        for drafts, known in self.batches(MAX_PARAMETERS // 2):
+        for drafts, known in self.batches(repeat(MAX_PARAMETERS // 2)):
             unknown = {index: each for index, each in drafts.items() if index not in known}
             prints = {index: (each.row.fingerprint, each.old_fingerprint) for index, each in unknown.items()}
             ids = ids_by(Message, "fingerprint", [each for pair in prints.values() for each in pair if each])

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import count
+from math import ceil
 from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
@@ -16,7 +18,7 @@ from triage.accounts.audit import audit
 from triage.categories.matrix.ledger import changing, touch
 from triage.categories.models import Category, Entry, LanguageSource, State
 from triage.categories.verdicts import import_labels
-from triage.core.pacing import Pacer
+from triage.core.pacing import Pacer, line_is_busy
 from triage.desk.inbox.models import Event
 from triage.fields.models import Value
 from triage.setup.files import own_exports, undoing, versions
@@ -27,7 +29,8 @@ from triage.setup.files.repeats import Batch, Repeats, text_sample
 if TYPE_CHECKING:
     from triage.setup.files.importing import MessageFile
 
-BATCH_ROWS = 1000
+# A large transaction writes fewer pages for each row, but live messages would have to wait for it.
+BATCH_ROWS, BUSY_LINE_SHARE = 4000, 0.25
 VERDICTS_PER_MESSAGE = 8  # This many labels take as long to write as one message.
 
 Changes = dict[int, dict[str, Any]]  # by message
@@ -52,10 +55,12 @@ class Storing:
         versions.remember(self.repeats.series, self.repeats.keys)
         size = max(1, BATCH_ROWS * VERDICTS_PER_MESSAGE // (VERDICTS_PER_MESSAGE + len(file.category_names)))
         changes_entries = file.category_names or self.holding_names or any(file.languages)
-        for batch in self.repeats.batches(size, upload.done):
+        sizes = (ceil(size * BUSY_LINE_SHARE) if line_is_busy() else size for _ in count())
+        for batch in self.repeats.batches(sizes, upload.done):
             ending_stops = self._ending_stops(batch)
+            turn = pacer.turn(gives_way=len(batch.drafts) < size)
             # Together, so that a restricted message is never seen first.
-            with pacer.turn(), large_write(size), changing() if changes_entries else transaction.atomic():
+            with turn, large_write(size), changing() if changes_entries else transaction.atomic():
                 if not self.while_running.update(done=F("done") + len(batch.drafts), attempts=0):
                     break
                 added = self._save(batch, ending_stops)

@@ -6,6 +6,7 @@ from tests.triage.browser.actions import follow
 from tests.triage.browser.tour import PHONE
 from triage.categories.models import Verdict
 from triage.desk.inbox.actions import WIDE
+from triage.desk.inbox.views import FIRST_ROWS
 
 QUEUE = "/inbox/?category=water"
 
@@ -26,6 +27,8 @@ def open_ids(tab):
 def test_fifty_quick_key_presses_decide_fifty_messages(water, make_user, receive, browse):
     receive(*(f"no water in block {number}" for number in range(70)))
     tab = browse(make_user(), QUEUE)
+    expect(tab.locator("#rows li[data-ids]")).to_have_count(FIRST_ROWS)
+    tab.keyboard.type("jk")
     expect(tab.locator("#rows li[data-ids]")).to_have_count(70)
     order = [int(row.get_attribute("data-ids")) for row in tab.locator("#rows li[data-ids]").all()[:50]]
     tab.keyboard.type("ynnyy" * 10)
@@ -54,6 +57,8 @@ def test_a_colleague_sees_who_has_the_message_open_and_what_they_decide(water, m
     first = browse(first_user, QUEUE)
     wait_until(first_user.claims.exists)
     second = browse(make_user(), QUEUE)
+    assert open_ids(second) != open_ids(first)
+    second.keyboard.press("k")
     expect(second.locator("#context")).to_contain_text(f"{first_user.username} has this message open")
     opened = open_ids(second)
 
@@ -62,6 +67,26 @@ def test_a_colleague_sees_who_has_the_message_open_and_what_they_decide(water, m
     expect(second.locator("#total")).to_have_text("1 likely message")
     expect(second.locator("#queue-water .count")).to_have_text("1")
     assert (open_ids(second), second.locator("#rows li[data-ids]").count()) == (opened, 2)
+
+
+def test_a_queue_passes_over_what_a_colleague_has_open(water, make_user, receive, browse, api):
+    receive("water one", "water two", "water three")
+    colleague = make_user()
+    first, taken, last = (
+        each["id"] for each in api(colleague).get("/api/v1/categories/water/queue/").json()["results"]
+    )
+    api(colleague).post(f"/api/v1/messages/{taken}/claim/")
+    tab = browse(make_user(), QUEUE)
+    assert open_ids(tab) == first
+    tab.keyboard.press("y")
+    assert open_ids(tab) == last
+
+
+def test_scrolling_fetches_more_rows(water, make_user, receive, browse):
+    receive(*(f"no water in block {number}" for number in range(30)))
+    tab = browse(make_user(), QUEUE)
+    tab.locator("#rows li[data-cursor]").scroll_into_view_if_needed()
+    expect(tab.locator("#rows li[data-ids]")).to_have_count(30)
 
 
 def test_arrivals_are_counted_and_do_not_move_the_list(water, make_user, receive, browse):

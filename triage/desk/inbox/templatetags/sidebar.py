@@ -57,7 +57,9 @@ def links(items: list[SidebarItem], selection: Selection) -> list[LaneLink | Cat
             found.append(LaneLink(name, count, is_current, item.lane, icon, bool(item.unread)))
         elif not (item.depth and category.parent_id in folded):
             looks = category.slug, str(category.colour), item.depth, category.restricted
-            found.append(CategoryLink(name, count, category == selection.category, *looks, category.pk in folded))
+            found.append(
+                CategoryLink(name, count, category == selection.category, *looks, category.pk in folded)
+            )
     return found
 
 
