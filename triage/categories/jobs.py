@@ -162,7 +162,7 @@ def sweep_screen() -> int:
 
 
 def _is_flooded() -> bool:
-    """Whether many messages wait, or gateways are pouring them in. What can wait then leaves them the cores."""
+    """Whether many messages wait, or gateways are pouring them in. Other work then leaves them the cores."""
     now = timezone.now()
     latest = Message.objects.filter(received_at__range=(now - FLOOD_WINDOW, now), gateway__isnull=False)
     return new_messages()[BATCH_SIZE:].exists() or latest[BATCH_SIZE:].exists()
