@@ -9,11 +9,15 @@ from pathlib import Path
 from django.apps import apps
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
+from django.dispatch import Signal
 
 from lexicons.errors import InputError
 from triage.core.workspaces import workspace
 
 logger = logging.getLogger(__name__)
+
+# For the rows that a migration would have added to a new database.
+tables_created = Signal()
 
 IN_USE = "The database is in use. Stop the server and its workers, then try again."
 
@@ -53,6 +57,9 @@ def apply_migrations(targets: list[tuple[str, str]] | None = None) -> None:
     executor = MigrationExecutor(connection)
     targets = executor.loader.graph.leaf_nodes() if targets is None else targets
     needed = {node for target in targets for node in executor.loader.graph.forwards_plan(target)}
+    if needed == executor.loader.graph.nodes.keys() and not _our_tables():
+        _create_tables(executor)
+        return
     state = None
     for migration, _ in executor.migration_plan(executor.loader.graph.leaf_nodes()):
         if (migration.app_label, migration.name) in needed:
@@ -60,6 +67,16 @@ def apply_migrations(targets: list[tuple[str, str]] | None = None) -> None:
             together = migration.atomic and connection.vendor == "postgresql"
             with transaction.atomic() if together else nullcontext():
                 state = executor.migrate(targets, plan=[(migration, False)], state=state)
+
+
+def _create_tables(executor: MigrationExecutor) -> None:
+    """A new database skips the history, which takes ten seconds. A test holds the two results together."""
+    with transaction.atomic() if connection.vendor == "postgresql" else nullcontext():
+        with connection.schema_editor() as editor:
+            for model in apps.get_models():
+                editor.create_model(model)
+        executor.migrate(executor.loader.graph.leaf_nodes(), fake=True)
+        tables_created.send(None)
 
 
 def holds_data() -> bool:

@@ -94,6 +94,8 @@ def tabs(water, make_category, make_user, browse):
             tab.goto(f"/inbox/?ids={pk}{query}")
         for tab in both:
             expect(tab.locator(".who")).to_contain_text(f"#{pk}")
+            tab.evaluate("document.querySelector('details.more').open = true")  # Opening it would catch up.
+            expect(tab.locator("details.more [data-part]").first).to_be_visible()
         return both
 
     return show

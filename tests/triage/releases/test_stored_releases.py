@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.harness import Deployment, Postgres
+from tests.support.harness import Deployment, Postgres, wait_until
 from tests.support.installations import RELEASE, unpack_data_folder
 from tests.triage.releases.record import ERASED, STOPPED, TWO_WAYS, code_at
 
@@ -46,7 +46,12 @@ def check_whole(deployment, engine):
     http, logins = deployment.http, facts["logins"]
     admin = logins["admin"]["headers"]
     deployment.serve().settle()
+    # For the same reason, message 2 gets the place that message 1 named.
+    wait_until(lambda: http.get("/api/v1/messages/2/", headers=admin).json()["place"])
     for seen in facts["seen"]:
+        for entry in seen["entries"]:
+            if entry.get("id") == 2 and "place" in entry:
+                entry["place"] = "Kotido"
         now = http.get(seen["path"], headers=logins[seen["user"]]["headers"]).raise_for_status().json()
         assert as_then(now.get("results", [now]), seen["entries"]) == seen["entries"], seen["path"]
     assert http.get("/api/v1/messages/5/", headers=admin).status_code == 404

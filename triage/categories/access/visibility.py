@@ -17,7 +17,6 @@ from ingest.models import Message
 from triage.accounts.audit import audit_views
 from triage.accounts.models import User
 from triage.categories.matrix.arrays import Mask, Matrix
-from triage.categories.matrix.masks import having, having_any
 from triage.categories.models import Bar, Category, Restriction, State, deciding_holds
 from triage.categories.scheme import linked, with_ancestors
 from triage.core.abilities import Can
@@ -77,9 +76,9 @@ def visible_rows(user: User, matrix: Matrix) -> Mask:
 
 def unrestricted_rows(matrix: Matrix, cleared: Collection[int] = ()) -> Mask:
     """For models and digests: the rows that nothing holds, or that a `cleared` category holds."""
-    mask = ~having_any(matrix, "held")
+    mask = ~matrix.held.any()  # Not a kept mask, which could be older than a hold that this view can see.
     if cleared:
-        mask |= having(matrix, "held", *cleared)
+        mask |= matrix.held.has(*cleared)
     return mask & (matrix.state < State.ERASED.value)
 
 

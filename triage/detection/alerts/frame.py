@@ -10,7 +10,7 @@ from triage.core.abilities import Can
 from triage.core.frame import Notice, notice
 from triage.desk.inbox.panels import PanelContext, panel
 from triage.detection.alerts.acknowledging import known_notifications, visible_alerts, with_answers
-from triage.detection.alerts.models import LINKED_ONE_BY_ONE, Alert, Call, in_trouble
+from triage.detection.alerts.models import LINKED_ONE_BY_ONE, Alert, Call, Notification, in_trouble
 from triage.detection.alerts.rota import on_duty, unwatched_categories
 from triage.detection.alerts.signs import SIGN_NAMES
 
@@ -52,6 +52,8 @@ def alert_reached_nobody(user: User) -> Notice | None:
 @notice(Can.ADMINISTER)
 def alerts_are_failing(user: User) -> Notice | None:
     """It counts only the notifications that the user can list. Others would reveal restricted messages."""
+    if not Notification.objects.filter(in_trouble()).exists():
+        return None  # Most pages then skip a query that is slow to build.
     if known_notifications(user).filter(in_trouble()).exists():
         return Notice(_("Some alerts are not getting through."), reverse("alerts:rota") + "#sent")
     return None
