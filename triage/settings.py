@@ -75,6 +75,7 @@ MIDDLEWARE = [
     "django.middleware.gzip.GZipMiddleware",
     "triage.core.static_files.drop_stamp",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "triage.core.turns.take_turns",
     "csp.middleware.CSPMiddleware",
     "triage.core.middleware.use_local_zone",
     "django.contrib.sessions.middleware.SessionMiddleware",
