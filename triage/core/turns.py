@@ -1,7 +1,7 @@
-"""A web process answers staff one request at a time, unless one takes long. Gateways wait for no turn.
+"""On SQLite, a web process answers staff one request at a time, unless one takes long.
 
-Python runs one thread at a time anyway. Requests that run side by side all end late, and each holds
-the database's write lock for longer.
+Gateways wait for no turn. Python runs one thread at a time anyway, so requests that run side by side
+all end late, and each holds the database's write lock for longer.
 """
 
 import threading
@@ -10,6 +10,8 @@ from bisect import insort
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from django.core.exceptions import MiddlewareNotUsed
+from django.db import connection
 from django.http import HttpRequest, HttpResponseBase
 
 from triage.core.middleware import Handler
@@ -45,6 +47,8 @@ class Turns:
 
 
 def take_turns(get_response: Handler) -> Handler:
+    if connection.vendor != "sqlite":
+        raise MiddlewareNotUsed  # While one request waits for a database server, another can run.
     turns = Turns(TURN_SECONDS)
 
     def middleware(request: HttpRequest) -> HttpResponseBase:

@@ -68,6 +68,7 @@ class Entry(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["case"], condition=models.Q(case__isnull=False), name="entry_case"),
+            models.Index(fields=["case"], condition=models.Q(unread=True), name="entry_unread"),
             models.Index(fields=["message"], condition=models.Q(unreadable=True), name="entry_unreadable"),
             models.Index(
                 fields=["message"], condition=models.Q(urgent_marked__isnull=False), name="entry_marked"

@@ -76,10 +76,14 @@ def require_visible(user: User, message_ids: Collection[int]) -> None:
         raise Http404
 
 
+def case_ids_of(message_ids: Collection[int]) -> set[int]:
+    """Not a subquery. With statistics from before the first cases, PostgreSQL would read them all for it."""
+    return set(filter(None, Entry.objects.filter(pk__in=list(message_ids)).values_list("case", flat=True)))
+
+
 def case_mates(message_ids: Collection[int]) -> dict[int, list[int]]:
     """For each message, those of its case, oldest first. One without a case stands alone."""
-    cases = Entry.objects.filter(pk__in=list(message_ids), case__isnull=False).values("case")
-    by_case = defaultdict(list)
+    cases, by_case = case_ids_of(message_ids), defaultdict(list)
     for pk, case in Entry.objects.filter(case__in=cases).order_by("pk").values_list("pk", "case"):
         by_case[case].append(pk)
     mates = {pk: members for members in by_case.values() for pk in members}

@@ -19,7 +19,7 @@ from ingest.models import Message
 from triage.categories.access.visibility import holders_of
 from triage.categories.matrix.ledger import changing, touch
 from triage.categories.models import Entry, Restriction, State
-from triage.desk.inbox.conflicts import case_mates
+from triage.desk.inbox.conflicts import case_ids_of, case_mates
 from triage.desk.inbox.models import NOBODY, Case, Need, Outcome
 from triage.desk.inbox.signals import finding_answers
 
@@ -53,7 +53,7 @@ def whole_cases(message_ids: Collection[int]) -> list[int]:
 
 
 def cases_of(message_ids: Collection[int]) -> QuerySet[Case]:
-    return Case.objects.filter(pk__in=Entry.objects.filter(pk__in=list(message_ids)).values("case"))
+    return Case.objects.filter(pk__in=case_ids_of(message_ids))
 
 
 def messages_of(cases: QuerySet[Case]) -> QuerySet[Entry]:

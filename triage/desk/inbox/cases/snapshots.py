@@ -20,8 +20,9 @@ Change = tuple[int, Standing, Standing]
 
 def snapshot(message_ids: Collection[int]) -> dict[int, Standing]:
     """Of every message in a case of these messages or of their senders, since an action may reach those."""
-    entries = Entry.objects.filter(pk__in=list(message_ids))
-    is_near = Q(pk__in=entries.values("case")) | Q(sender__in=entries.values("message__sender"))
+    # For an OR of two subqueries, PostgreSQL would read every case.
+    own = Entry.objects.filter(pk__in=list(message_ids)).values_list("case", "message__sender")
+    is_near = Q(pk__in={pk for pk, _ in own if pk}) | Q(sender__in={sender for _, sender in own if sender})
     if not (cases := Case.objects.filter(is_near).in_bulk()):
         return {}
     needs: dict[int, dict[str, list[Any]]] = defaultdict(dict)
