@@ -164,7 +164,7 @@ def main():
         )
         start_stock(stock, haiti, ranks=True)
         compare(
-            "Batches until ranked, against the stock build with one task for each batch",
+            "Batches until ranked and, for ours, refitted; against one task for each batch",
             options.rounds,
             lambda: measure(stock, traffic.messages(10_000), BATCH_SIZE, until_ranked=True),
             lambda: measure(ours, traffic.messages(10_000), BATCH_SIZE, until_ranked=True),

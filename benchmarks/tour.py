@@ -75,7 +75,8 @@ class Tour:
 
     def route_of(self, url):
         """The route that serves it, and its arguments."""
-        for _method, route in self.operations:
+        # A fixed word goes before an argument that could stand for it.
+        for route in sorted((route for _method, route in self.operations), key=lambda each: each.count("{")):
             pattern = re.sub(r"\{(\w+)\}", r"(?P<\1>[^/]+)", route.replace("{id}", r"(?P<id>\d+)"))
             if found := re.fullmatch(pattern, urlsplit(url).path):
                 return route, found.groupdict()

@@ -36,6 +36,7 @@ class Reused(template.Node):
         self._kept = lru_cache(MOST_KEPT, typed=True)(self._draw)
 
     def render(self, context: template.Context) -> SafeString:
+        assert context.template
         values = (value.resolve(context) for value in self.values.values())
         return self._kept(context.template.engine, get_language(), *values)
 
