@@ -15,7 +15,6 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Exists, QuerySet
 from numpy.typing import NDArray
 
-from ingest.id_lists import id_list
 from ingest.models import Message
 from triage.accounts.models import User
 from triage.categories.access.visibility import holds_on, visible_messages, visible_rows
@@ -41,10 +40,9 @@ def values_of(user: User, message_ids: Collection[int]) -> dict[int, dict[Field,
 def values_among(readable: QuerySet[Message], message_ids: Collection[int]) -> dict[int, dict[Field, Group]]:
     """The same for a reader who is not staff, such as a partner."""
     found: dict[int, dict[Field, Group]] = {pk: {} for pk in message_ids}
-    asked = Message.objects.filter(pk__in=id_list(found))
-    # For an OR with a subquery, PostgreSQL would read every message.
-    theirs = Message.objects.filter(sender__in=asked.values("sender")).values_list("pk", flat=True)
-    related = id_list({*found, *theirs})
+    asked = Message.objects.filter(pk__in=list(found))
+    # For an OR in place of this union, PostgreSQL would read every message.
+    related = asked.values("pk").union(Message.objects.filter(sender__in=asked.values("sender")).values("pk"))
     stored = list(Value.objects.filter(message__in=related).values_list("message", "field", "value"))
     if not stored:
         return found

@@ -10,9 +10,9 @@ BUSY_REQUESTS = {
     "/inbox/?lane=unsorted": 21,
     "/inbox/rows/?category=water": 12,
     "/inbox/shelves/?category=water": 16,
-    "/messages/{pk}/context/": 23,
+    "/messages/{pk}/context/": 22,
     "/keywords/water/preview/?text=block": 12,
-    "/api/v1/categories/water/queue/": 12,
+    "/api/v1/categories/water/queue/": 11,
 }
 
 
@@ -41,7 +41,7 @@ def test_the_busy_pages_make_few_queries(pk, make_user, pages):
 def test_so_do_a_claim_a_verdict_and_a_reading(pk, make_user, pages):
     client, verdict = pages(make_user()), {"action": "yes", "messages": [pk], "category": "water"}
     assert count_queries(client.post, f"/api/v1/messages/{pk}/claim/") <= 7
-    assert count_queries(client.post, "/api/v1/decisions/", verdict, "application/json") <= 30
+    assert count_queries(client.post, "/api/v1/decisions/", verdict, "application/json") <= 28
     reading = {
         "action": "code",
         "messages": [pk + 2],
@@ -49,5 +49,5 @@ def test_so_do_a_claim_a_verdict_and_a_reading(pk, make_user, pages):
         "suggested": ["water"],
     }
     assert (
-        count_queries(client.post, "/api/v1/decisions/", reading | {"version": 0}, "application/json") <= 45
+        count_queries(client.post, "/api/v1/decisions/", reading | {"version": 0}, "application/json") <= 43
     )

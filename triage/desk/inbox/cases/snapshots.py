@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import Any
 
-from django.db.models import Q
-
 from triage.categories.matrix.ledger import touch
 from triage.categories.models import Entry, State
 from triage.desk.inbox.cases.grouping import cases_of, tidy
@@ -20,10 +18,10 @@ Change = tuple[int, Standing, Standing]
 
 def snapshot(message_ids: Collection[int]) -> dict[int, Standing]:
     """Of every message in a case of these messages or of their senders, since an action may reach those."""
-    # For an OR of two subqueries, PostgreSQL would read every case.
-    own = Entry.objects.filter(pk__in=list(message_ids)).values_list("case", "message__sender")
-    is_near = Q(pk__in={pk for pk, _ in own if pk}) | Q(sender__in={sender for _, sender in own if sender})
-    if not (cases := Case.objects.filter(is_near).in_bulk()):
+    entries = Entry.objects.filter(pk__in=list(message_ids))
+    theirs = Case.objects.filter(sender__in=entries.values("message__sender"))
+    # For an OR in place of this union, PostgreSQL would read every case.
+    if not (cases := Case.objects.filter(pk__in=entries.values("case").union(theirs.values("pk"))).in_bulk()):
         return {}
     needs: dict[int, dict[str, list[Any]]] = defaultdict(dict)
     for need in Need.objects.filter(message__entry__case__in=list(cases)):
