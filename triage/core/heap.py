@@ -19,9 +19,10 @@ def malloc_settings(megabytes: int) -> dict[str, str]:
 
 def keep_trimming() -> None:
     """glibc returns the memory that a large job has freed only when we ask it to."""
+    trim = getattr(ctypes.CDLL(None), "malloc_trim", None)
 
     def trim_now_and_then() -> None:
-        while trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        while trim:
             time.sleep(TRIM_SECONDS)
             trim(0)
 

@@ -79,12 +79,12 @@ class Panel:
     def _blocks(self, matrix: Matrix, rows: Rows) -> Iterator[tuple[Rows, ModelStack, Mask]]:
         """The rows in blocks that keep memory small, each with the models and its keyword matches."""
         if len(rows):
-            stack, match = self._stack(matrix), self._matcher(matrix, len(rows))
+            stack, match = self._stack(matrix), self._block_matcher(matrix, len(rows))
             size = BLOCK_CELLS // max(len(self.rankers), 30)
             for block in np.split(rows, range(size, len(rows), size)):
                 yield block, stack, match(block)
 
-    def _matcher(self, matrix: Matrix, rows: int) -> Callable[[Rows], Mask]:
+    def _block_matcher(self, matrix: Matrix, rows: int) -> Callable[[Rows], Mask]:
         """Gives [rows, categories]. A few categories have their matches for every row ready."""
         if rows >= row_cache.SMALLEST_SHARED_ROWS and 0 < len(self.rankers) <= MOST_SHARED_SCORES:
             masks = [ranker.matches(matrix) for ranker in self.rankers]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from lexicons.corpus import BOUNDARY
+from lexicons.corpus import BOUNDARY, ranges
 from triage.categories.matrix.category_sets import CategorySets
 
 Mask = NDArray[np.bool_]
@@ -158,11 +158,9 @@ def written_words(ids: NDArray[np.int32], offsets: NDArray[np.int64]) -> Mask:
 
 
 def _gather(ids: NDArray[np.int32], offsets: NDArray[np.int64], rows: Rows) -> tuple[NDArray, NDArray]:
-    if len(rows) > 1 and (np.diff(rows) == 1).all():
-        return ids[offsets[rows[0]] : offsets[rows[-1] + 1]].copy(), offsets[
-            rows[0] : rows[-1] + 2
-        ] - offsets[rows[0]]
     starts = offsets[rows]
     lengths = offsets[rows + 1] - starts
     new_offsets = np.concatenate([[0], np.cumsum(lengths)])
-    return ids[np.repeat(starts - new_offsets[:-1], lengths) + np.arange(new_offsets[-1])], new_offsets
+    if len(rows) and (np.diff(rows) == 1).all():  # A slice is far quicker than an index for each word.
+        return ids[starts[0] : starts[0] + new_offsets[-1]].copy(), new_offsets
+    return ids[ranges(starts, lengths)], new_offsets

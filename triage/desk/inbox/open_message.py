@@ -74,7 +74,7 @@ def message_context(request: PageRequest, pk: int) -> HttpResponse:
 
 def _choices(user: User, message: Message) -> dict[str, Any]:
     return {
-        "assignees": tuple(assignees()),
+        "assignees": assignees(),
         "workable": workable_categories(user, [message.pk]),
         "outcomes": Outcome.choices,
         "languages": language_choices(message.entry.language),

@@ -160,7 +160,7 @@ def filter_form(request: PageRequest) -> HttpResponse:
         "states": Status.choices,
         "places": Place.objects.only("name"),
         "gateways": Gateway.objects.only("name"),
-        "assignees": tuple(assignees()),
+        "assignees": assignees(),
         "languages": language_choices(),
         "partners": Team.objects.filter(is_partner=True),
         "fields": all_fields() if sees_individuals(request.user) else [],
@@ -170,7 +170,7 @@ def filter_form(request: PageRequest) -> HttpResponse:
 
 @page(Can.DECIDE)
 def assignee_options(request: PageRequest) -> HttpResponse:
-    return render(request, "inbox/assignee_options.html", {"assignees": tuple(assignees())})
+    return render(request, "inbox/assignee_options.html", {"assignees": assignees()})
 
 
 @page(Can.READ)

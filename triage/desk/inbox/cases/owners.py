@@ -30,12 +30,12 @@ from triage.desk.inbox.models import NOBODY, Case, Event, Outcome
 from triage.desk.inbox.timeline import record
 
 
-def assignees() -> list[tuple[str, str]]:
+def assignees() -> tuple[tuple[str, str], ...]:
     """Each person's and department's key, as filters and assignments take it, and name."""
     staff = list(staff_who(Can.DECIDE).only("username", "full_name"))
     names = Counter(user.name for user in staff)
     people = [(f"user-{user.pk}", user.name if names[user.name] == 1 else user.unique_name) for user in staff]
-    return people + [(f"team-{team.pk}", team.name) for team in Team.objects.filter(is_partner=False)]
+    return (*people, *((f"team-{team.pk}", team.name) for team in Team.objects.filter(is_partner=False)))
 
 
 def owner_fields(key: str) -> dict[str, int | None]:
