@@ -158,6 +158,23 @@ def test_a_stale_tab_neither_imports_by_choices_that_it_never_showed_nor_loses_t
     assert client.get(url).json()["can_undo"]
 
 
+def test_the_plan_follows_a_choice_that_is_saved_just_as_the_last_plan_arrives(browse, supervisor, api):
+    url = uploaded(api(supervisor), "text,Operator\nno water,desk\n")
+    tab = browse(supervisor, url.removeprefix("/api/v1"))
+    asks_again = tab.evaluate(
+        """() => new Promise((answer) => {
+            const saved = () => document.getElementById("choices").dispatchEvent(new Event("api:done"));
+            addEventListener("htmx:afterSwap", () => queueMicrotask(() => {
+                addEventListener("htmx:beforeRequest", () => answer(true));
+                saved();
+                answer(false);
+            }), { once: true });
+            saved();
+        })"""
+    )
+    assert asks_again
+
+
 def test_a_supervisor_imports_a_file_and_undoes_it_in_the_browser(browse, make_user, work, water, ready_made):
     content = "Phone,Date,Q1,Q2,Label\n+256772123456,03/04/2026,no water,F,Watr\n2.56772E+11,03/04/2026,a,,\n"
     tab = browse(make_user("supervisor"), "/imports/")
