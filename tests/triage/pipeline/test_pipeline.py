@@ -141,3 +141,19 @@ def test_the_number_of_categories_is_limited(db):
         ensure_category(None, f"category {number}")
     with pytest.raises(InputError, match="at most 500"):
         ensure_category(None, "one more")
+
+
+def test_growth_waits_for_the_end_of_a_flood_but_a_verdict_does_not(water, receive, line, wait, monkeypatch):
+    (first,) = receive("no water")
+    monkeypatch.setattr(jobs, "BATCH_SIZE", 2)
+    store(line, [Incoming(f"no water in camp {number}") for number in range(3)])
+    triage_new_messages()
+    assert jobs.refit() == 0
+    set_verdicts(None, water, [first], "yes")
+    assert jobs.refit() == 1
+
+    store(line, [Incoming(f"no water in town {number}") for number in range(3)])
+    triage_new_messages()
+    assert jobs.refit() == 0
+    wait(seconds=3)
+    assert jobs.refit() == 1
