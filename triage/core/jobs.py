@@ -2,11 +2,12 @@
 
 import logging
 import os
+import threading
 import time
 import zlib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from functools import cache
 
@@ -47,11 +48,15 @@ class Job:
     every: float
     shared: bool
     full: int
+    _running: threading.Lock = field(default_factory=threading.Lock, compare=False)
 
     def run(self) -> bool:
         """Runs one step, and returns whether more work may be waiting. A failed step is tried later."""
         from triage.core import failures  # Workers import this file before Django has loaded its models.
 
+        # A second thread would only split the work into smaller steps, which all wait for the same locks.
+        if not self._running.acquire(blocking=False):
+            return False
         try:
             close_old_connections()
             with self._lock() as is_locked:
@@ -70,6 +75,8 @@ class Job:
             with suppress(Exception):  # The database may be what failed, and the job must still run again.
                 failures.record_failure(self.name, error)
             return False
+        finally:
+            self._running.release()
 
     @contextmanager
     def _lock(self) -> Iterator[bool]:
