@@ -81,6 +81,7 @@ class Phrasebook:
             for entry in entries:
                 senses[_phrase(entry)] |= Sense(things=frozenset([thing]))
         self.senses = dict(senses)
+        self.words = {word for phrase in senses for word in phrase}
         affixes = defaultdict(list, {name: [*map(fold, some)] for name, some in lists("affixes").items()})
         self._prefixes, self._suffixes = ["", *affixes["prefixes"]], ["", *affixes["suffixes"]]
         self.negating = affixes["negating"]
@@ -114,6 +115,13 @@ class Phrasebook:
 @cache
 def phrasebook(language: str) -> Phrasebook:
     return Phrasebook(language)
+
+
+@lru_cache(maxsize=50_000)
+def may_have_sense(word: str) -> bool:
+    """Whether it could play a part in some language, alone or in a phrase."""
+    books = map(phrasebook, ANSWER_LANGUAGES)
+    return word.isdecimal() or any(word in book.words or book.guess(word) for book in books)
 
 
 @lru_cache(maxsize=1000)

@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from lexicons.answers import LONGEST_PHRASE, Phrase, Sense, phrasebook, pieces_of
@@ -18,7 +19,7 @@ BOUNDS = ("below", "above", "at_least", "at_most")
 # A text with more words than this is no answer to a poll, and only these are read.
 MOST_WORDS = 80
 _SHORTEST_PHONE_NUMBER = 7
-_MARKS = {"?": "?؟፧", ".": ".!\n۔።;؛", ",": ",،፣፤:()/-–—="}
+_MARKS = {"?": set("?؟፧"), ".": set(".!\n۔።;؛"), ",": set(",،፣፤:()/-–—=")}
 _SIGNS = {"+": " or more ", "<": " under ", ">": " over ", "&": " and ", "#": " number ", "№": " number "}
 
 
@@ -75,22 +76,26 @@ class Term:
 
 
 def words_of(text: str) -> list[Word]:
-    text = "".join(_SIGNS.get(each) or _as_digits(each) for each in text[: MOST_WORDS * 20])
+    text = "".join(map(_spelt_out, text[: MOST_WORDS * 20]))
     spans, words = word_spans(text), []
     for span, end in zip(spans, [*(span.start for span in spans[1:]), len(text)], strict=False):
         gap = text[span.end : end]
-        mark = next((mark for mark, forms in _MARKS.items() if any(each in gap for each in forms)), "")
         *firsts, last = pieces_of(span.word)
         # A hyphen between letters joins them, as in `bore-hole`.
         is_hyphen = gap == "-" and len(last) > 1 and last.isalpha() and text[end : end + 1].isalpha()
-        words += [*(Word(piece, "") for piece in firsts), Word(last, "" if is_hyphen else mark)]
+        words += [*(Word(piece, "") for piece in firsts), Word(last, "" if is_hyphen else _mark_in(gap))]
     return words[:MOST_WORDS]
 
 
-def _as_digits(character: str) -> str:
-    """Such as ② and ፪, which are no letters and no digits."""
+def _mark_in(gap: str) -> str:
+    return next((mark for mark, forms in _MARKS.items() if not forms.isdisjoint(gap)), "")
+
+
+@lru_cache(maxsize=5000)
+def _spelt_out(character: str) -> str:
+    """Signs become words. Numerals such as ② and ፪, which are no letters and no digits, become digits."""
     is_numeral = unicodedata.category(character) == "No" and unicodedata.numeric(character).is_integer()
-    return f" {unicodedata.numeric(character):.0f} " if is_numeral else character
+    return f" {unicodedata.numeric(character):.0f} " if is_numeral else _SIGNS.get(character, character)
 
 
 def plain(words: Sequence[Word]) -> Phrase:

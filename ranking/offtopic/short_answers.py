@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from lexicons.answers import languages_of
+from lexicons.answers import languages_of, may_have_sense
 from lexicons.fillers import CLOSED_QUESTION, OPEN_QUESTION
 from lexicons.words import split_words
 from ranking.offtopic.phrasing import BOUNDS, GRAMMAR, Term, plain, terms_of, words_of
@@ -47,6 +47,9 @@ class AnswerForm:
         if len(reply) > _LONGEST or not (self._takes_yes_or_no or self._takes_number or self._listed):
             return False
         words = words_of(reply)
+        # Most replies have a word of their own, and finding their language and terms is slow.
+        if not all(text in self._words or text in self._listed or may_have_sense(text) for text, _ in words):
+            return False
         terms = terms_of(words, languages_of(plain(words), self._languages))
         said = [term for term in terms if not term.plays("courtesy", "label")]
         if len(said) == 1 and self._listed & {said[0].text, str(said[0].sense.number)}:
