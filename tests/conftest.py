@@ -4,6 +4,7 @@ import os
 
 import httpx
 import pytest
+from django.db import connection
 from django.test import Client
 from rest_framework.test import APIClient
 
@@ -19,6 +20,7 @@ from triage.accounts.tokens import issue_token
 from triage.categories.catalogue import ensure_category
 from triage.categories.keywords import edit_keywords
 from triage.core.jobs import all_jobs
+from triage.core.schema_changes import apply_migrations, drop_tables
 
 BROWSER_PATIENCE_MS = 60_000
 
@@ -52,6 +54,14 @@ def pytest_runtest_makereport(call):
     elif report.skipped and os.environ.get("CI"):
         report.outcome, report.longrepr = "failed", f"No test may be skipped in CI: {report.longrepr}"
     return report
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_setup, django_db_blocker):
+    """The tests' database is made as a new installation's is, which is far quicker than migrating."""
+    with django_db_blocker.unblock():
+        drop_tables(connection.introspection.table_names())
+        apply_migrations()
 
 
 @pytest.fixture

@@ -17,6 +17,7 @@ RUN_SCALE, WORD_SCALE, PAIR_SCALE = 3.8, 1.9, 3.0
 PART_SCALE, PART_PAIR_SCALE, BIAS_SCALE = 1.6, 0.8, 3.0
 CUE_LOG_ODDS = 3.0  # It is added after the fit, so that the words still learn to speak for themselves.
 FEWEST_USES = 2
+SHRINKING = 0.0005
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,5 +104,9 @@ def fit_screen(features: Features, labels: Sequence[str], importance: np.ndarray
     columns = np.flatnonzero(hashed.sign().T @ importance >= FEWEST_USES).astype(np.int32)
     blank = ScreenModel(names, columns, uses[columns].astype(np.int32), len(labels), np.empty(0))
     design, importance = blank.design(features), importance.astype(np.float32)
-    weights = fit_logistic(design, truth, sample_weight=importance)
+    # Smaller columns with a wider prior give the same model, and the solver needs fewer steps.
+    scale = 1 / np.sqrt(1 + SHRINKING * (design.power(2).T @ importance))
+    prior_std = np.repeat(1 / scale, len(names))
+    weights = fit_logistic(design @ sparse.diags(scale), truth, sample_weight=importance, prior_std=prior_std)
+    weights *= scale[:, None]
     return ScreenModel(names, columns, blank.uses, len(labels), weights)
