@@ -28,9 +28,9 @@ class Lesson(NamedTuple):
     importance: float = 1
 
 
-def fit_model(lessons: Sequence[Lesson] = ()) -> ScreenModel:
+def fit_model(lessons: Sequence[Lesson] = (), like: ScreenModel | None = None) -> ScreenModel:
     texts, labels, importance = zip(*_with_shipped(lessons), strict=True)
-    return fit_screen(Features.of(texts), labels, np.array(importance))
+    return fit_screen(Features.of(texts), labels, np.array(importance), like)
 
 
 def fit_meanings(encoder: Encoder, lessons: Sequence[Lesson] = ()) -> Meanings:

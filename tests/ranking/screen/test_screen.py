@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from lexicons.screening import KINDS, ORDINARY, shipped_examples
 from ranking.screen.features import Features
 from ranking.screen.model import ScreenModel
-from ranking.screen.screen import Screen, shipped_model
+from ranking.screen.screen import Lesson, Screen, fit_model, shipped_model
 
 WORDS = ["my", "husband", "beats", "me", "water", "يضربني", "😀", "", "sleep with", "12"]
 TEXTS = st.lists(
@@ -17,6 +17,13 @@ def test_every_example_has_a_known_kind_and_only_one():
     examples = set(shipped_examples())
     assert {kind for _text, kind in examples} == {ORDINARY, *KINDS}
     assert len(dict(examples)) == len(examples)
+
+
+def test_a_fit_that_starts_from_another_model_ends_where_a_fresh_one_does():
+    lessons = [Lesson("they took my zorblat away", "category 9", 20)]
+    texts = ["who took the zorblat", "my husband beats me", "we need water"]
+    fresh, started = (Screen(fit_model(lessons, like)) for like in (None, shipped_model()))
+    np.testing.assert_allclose(started.probabilities(texts), fresh.probabilities(texts), atol=0.01)
 
 
 @settings(max_examples=40)

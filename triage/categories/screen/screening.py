@@ -104,6 +104,11 @@ def current_screen(*, with_encoder: bool) -> Screen:
     return _stored_screen(learnt, encoder)
 
 
+def stored_model() -> ScreenModel | None:
+    """The model of the words, unless that would have to be fitted first."""
+    return current_screen(with_encoder=False).by_words if _usable_fit().exists() else None
+
+
 def _usable_fit() -> QuerySet[ScreenFit]:
     return ScreenFit.objects.filter(shipped=shipped_version())
 

@@ -6,6 +6,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from ingest.id_lists import id_list
 from ingest.models import Message
 from triage.accounts.models import User
 from triage.categories.access.visibility import audit_held, visible_messages
@@ -60,10 +61,14 @@ class RecentActions:
         return self.decisions.count()
 
     def __getitem__(self, window: slice) -> list[PastAction]:
-        found = []
-        for decision in self.decisions[window]:
-            ids = decision.messages or [step["message"] for step in decision.steps if "message" in step]
-            visible = visible_messages(self.user).filter(pk__in=ids).order_by("pk")
-            found.append(PastAction(decision, list(visible.values_list("pk", flat=True)), visible.first()))
-        audit_held(self.user, [each.first.pk for each in found if each.first])
-        return found
+        named = {decision: _message_ids(decision) for decision in self.decisions[window]}
+        messages = visible_messages(self.user).filter(pk__in=id_list(set().union(*named.values())))
+        visible = set(messages.values_list("pk", flat=True))
+        shown = {decision: sorted(ids & visible) for decision, ids in named.items()}
+        firsts = Message.objects.in_bulk([ids[0] for ids in shown.values() if ids])
+        audit_held(self.user, firsts)
+        return [PastAction(each, ids, firsts.get(ids[0]) if ids else None) for each, ids in shown.items()]
+
+
+def _message_ids(decision: Decision) -> set[int]:
+    return set(decision.messages or [step["message"] for step in decision.steps if "message" in step])

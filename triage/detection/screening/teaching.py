@@ -76,7 +76,8 @@ class Preview:
 def preview(user: User, category: Category, drafts: list[ScreenExample]) -> Preview:
     """The latest messages that the category would hold with these examples, by the words alone."""
     categories = list(dict.fromkeys([*screening.screened_categories(), category]))
-    screen = Screen(fit_model([*screening.lessons(categories), *map(screening.lesson_of, drafts)]))
+    lessons = [*screening.lessons(categories), *map(screening.lesson_of, drafts)]
+    screen = Screen(fit_model(lessons, like=screening.stored_model()))
     rules = replace(
         current_rules(with_screen=False),
         screen=lambda: screen,

@@ -51,3 +51,11 @@ def test_so_do_a_claim_a_verdict_and_a_reading(pk, make_user, pages):
     assert (
         count_queries(client.post, "/api/v1/decisions/", reading | {"version": 0}, "application/json") <= 43
     )
+
+
+def test_the_list_of_actions_makes_no_query_for_each(pk, make_user, pages):
+    client, counts = pages(make_user()), []
+    for message_id in range(pk, pk + 3):
+        client.post("/api/v1/decisions/", {"action": "dismiss", "messages": [message_id]}, "application/json")
+        counts.append(count_queries(client.get, "/api/v1/decisions/"))
+    assert counts == [counts[0]] * 3
