@@ -102,7 +102,7 @@ def job(
 ) -> Callable[[Step], Step]:
     """Registers a step, which may return how much it did. If that is at least `full`, it runs again at once.
 
-    Otherwise it runs after `every` seconds. Only one worker runs it at a time, unless it is
+    Otherwise it runs after `every` seconds. Only one worker process runs it at a time, unless it is
     `shared` and claims its rows itself. Its name starts with its app's label, or with `app` if it has moved.
     """
 
