@@ -11,12 +11,11 @@ from django.db.models import Q, TextField
 from django.db.models.functions import Cast
 from numpy.typing import NDArray
 
-from ingest.models import Message
 from lexicons.languages import language_number
 from triage.categories.matrix.arrays import COLUMNS
 from triage.categories.matrix.category_sets import CategorySets, Group, Positions
 from triage.categories.matrix.id_sets import ids_in
-from triage.categories.models import Answer, Closure, Coding, Entry, Verdict, deciding_holds
+from triage.categories.models import IS_UNDATED, Answer, Closure, Coding, Entry, Verdict, deciding_holds
 
 CHUNK_ROWS = 5000
 ENTRY_FIELDS: dict[str, Any] = {
@@ -31,7 +30,7 @@ ENTRY_FIELDS: dict[str, Any] = {
     "state": "state",
     "urgency": "urgency",
     "urgent": "urgent",
-    "undated": Q(message__source=Message.Source.IMPORT, message__sent_at=None),
+    "undated": IS_UNDATED,
     "words": "words",
 }
 VERDICT_COLUMNS: dict[str, str] = {Answer.YES: "accepted", Answer.NO: "rejected", Answer.UNSURE: "unsure"}

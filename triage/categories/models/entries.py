@@ -9,6 +9,9 @@ from ingest.models import Message
 from triage.core.models import Singleton
 from triage.gazetteer.models import Place
 
+# For an entry. The message's `received_at` is then only the time of the import.
+IS_UNDATED = models.Q(message__source=Message.Source.IMPORT, message__sent_at=None)
+
 
 class Ledger(Singleton):
     """The revision counter. Every change to an entry gets a number, so that each matrix can catch up."""

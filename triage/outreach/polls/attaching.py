@@ -12,7 +12,7 @@ from django.utils import timezone
 from ingest.bulk import insert_rows
 from ingest.consent import opts_out
 from ingest.models import Message, Outgoing
-from triage.categories.models import Entry, State
+from triage.categories.models import IS_UNDATED, Entry, State
 from triage.desk.inbox.cases.follow_ups import join_follow_ups
 from triage.desk.inbox.cases.grouping import WEEK
 from triage.outreach.polls.models import Poll, Progress, Recipient, Reply
@@ -28,6 +28,7 @@ class Candidate(NamedTuple):
     sender_id: int | None
     received_at: datetime
     text: str
+    is_undated: bool
 
 
 def attach_stored_messages() -> int:
@@ -63,7 +64,7 @@ def attach_new_messages() -> int:
 
 def _next_batch(entries: QuerySet[Entry], most: int | None = None) -> list[Candidate]:
     columns = ("pk", "revision", "state", "message__sender", "message__received_at", "message__text")
-    return [Candidate(*row) for row in entries.values_list(*columns)[: most or STEP]]
+    return [Candidate(*row) for row in entries.values_list(*columns, IS_UNDATED)[: most or STEP]]
 
 
 def answers_among(message_ids: Collection[int]) -> set[int]:
@@ -110,7 +111,7 @@ def _polls_of(candidates: Sequence[Candidate]) -> dict[int, Poll]:
     senders = {candidate.sender_id for candidate in candidates}
     asked = set(Recipient.objects.filter(poll__in=polls, sender__in=senders).values_list("poll", "sender"))
     found = {}
-    for candidate in candidates:
+    for candidate in (each for each in candidates if not each.is_undated):
         # A message with no words, such as a voice note, is no answer.
         if candidate.state != State.ERASED and candidate.text.strip() and not opts_out(candidate.text):
             for poll in reversed(polls):
@@ -121,7 +122,8 @@ def _polls_of(candidates: Sequence[Candidate]) -> dict[int, Poll]:
 
 
 def _attach(candidates: Sequence[Candidate]) -> None:
-    """A reply that a person has judged stays with its poll."""
+    """A reply that a person has judged stays with its poll, and so does one without a date."""
+    candidates = [each for each in candidates if not each.is_undated or each.state == State.ERASED]
     wanted = {pk: poll.pk for pk, poll in _polls_of(candidates).items()}
     existing = Reply.objects.filter(pk__in=[candidate.id for candidate in candidates])
     current = dict(existing.values_list("pk", "poll"))

@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from ingest.intake import Incoming, store
 from ingest.models import Message, Outgoing, Sender
 from ingest.senders import sender_for
 from triage.categories.matrix.ledger import touch
@@ -92,6 +93,18 @@ def test_a_recorded_poll_takes_earlier_messages_and_late_imports(start, read, re
     poll = start(opens_at=monday.isoformat())
     expected += receive("yes", "yes", "no", received_at=monday)
     assert ids(read(f"{poll}replies/")) == set(expected)
+
+
+def test_an_imported_message_is_a_reply_only_by_a_date_of_its_own(start, read, work):
+    def imported():
+        _undated, dated = store(None, [Incoming("yes"), Incoming("no", sent_at=timezone.now())], "import")
+        work()
+        return dated.id
+
+    before = imported()
+    poll = start(opens_at=(timezone.now() - timedelta(hours=1)).isoformat())
+    after = imported()
+    assert ids(read(f"{poll}replies/")) == {before, after}
 
 
 def test_a_reply_follows_the_latest_poll_and_goes_back_if_that_is_deleted(
