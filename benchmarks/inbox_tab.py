@@ -41,8 +41,11 @@ class Tab:
 
     def __init__(self, client, timed, done):
         self.client, self.timed, self.done = client, timed, done
+        self.claim = ""
 
     def load(self, name, **query):
+        if self.claim:
+            self.timed("giving up a claim", self.client.delete, self.claim)
         html = self.timed(name, self.client.get, "/inbox/", params=query).text
         self.more, self.changes, self.cursor = (
             attribute(html, each) for each in ("more", "changes", "cursor")
@@ -69,7 +72,7 @@ class Tab:
         return self.rows[self.at] if self.at < len(self.rows) else None
 
     def read(self, seconds):
-        """The reader skips a message that a colleague has open. Gives False once the day is over."""
+        """The page passes over a message that a colleague has open. Gives False once the day is over."""
         until = time.monotonic() + seconds
         while not self.done.is_set() and (now := time.monotonic()) < until:
             show_at = self.dwell_until if self.row and not self.is_shown else until
@@ -86,9 +89,8 @@ class Tab:
     def show(self):
         pk = self.row.ids[0]
         if not self.is_shown:
-            self.is_taken = not self.timed(
-                "claim", self.client.post, f"/api/v1/messages/{pk}/claim/"
-            ).is_success
+            self.claim = f"/api/v1/messages/{pk}/claim/"
+            self.is_taken = not self.timed("claim", self.client.post, self.claim).is_success
         self.fetch("message panel", f"/messages/{pk}/context/?brief")
         self.is_shown, self.shown_at = True, time.monotonic()
 

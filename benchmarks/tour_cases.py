@@ -127,6 +127,7 @@ def accounts(tour):
 def cases(tour):
     many, case = tour.ids("categories/food/queue/?limit=1000"), {"category": "food"}
     yield "POST messages/*/claim/", {}
+    yield "DELETE messages/*/claim/"
     yield "POST messages/*/notes/", {"text": "Who can call back?"}
     yield "POST messages/*/sender/number/", {"reason": "To call back."}
     yield "POST messages/*/wrong-corrections/", {"text": "hospitl"}

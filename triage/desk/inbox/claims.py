@@ -42,3 +42,7 @@ def claim(user: User, message_id: int, *, take_over: bool = False) -> None:
         Claim.objects.bulk_create(
             [ours], update_conflicts=True, update_fields=["user", "until"], unique_fields=["message"]
         )
+
+
+def release(user: User, message_id: int) -> None:
+    Claim.objects.filter(user=user, message=message_id).delete()

@@ -22,7 +22,9 @@ urlpatterns = [
     api_path("messages/count/", "api_count", get=reading_api.count_messages),
     api_path("messages/groups/", "api_groups", get=reading_api.list_groups),
     api_path("messages/<int:pk>/", "api_message", get=reading_api.show_message),
-    api_path("messages/<int:pk>/claim/", "api_claim", post=working_api.claim),
+    api_path(
+        "messages/<int:pk>/claim/", "api_claim", post=working_api.claim, delete=working_api.release_claim
+    ),
     api_path("messages/<int:pk>/notes/", "api_notes", post=working_api.add_note),
     api_path("messages/<int:pk>/needs/", "api_needs", post=working_api.pass_on_need),
     api_path("categories/<str:slug>/queue/", "api_queue", get=reading_api.list_queue),

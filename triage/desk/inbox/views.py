@@ -84,6 +84,7 @@ def _list_page(request: PageRequest, selection: Selection) -> HttpResponse:
         "restricted": [category for category in categories if category.restricted],
         "newest_id": selection.matrix.newest_id(selection.visible),
         "wide": WIDE,
+        "needs_one_reader": selection.is_queue or filters.lane in (Lane.URGENT, Lane.UNSURE, Lane.UNSORTED),
         "kept_in_search": kept_in_search,
         "tools": render_panels(request, "tools", selection),
         "bulk_actions": render_panels(request, "bulk", selection),

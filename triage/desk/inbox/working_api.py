@@ -178,6 +178,12 @@ def claim(request: ApiRequest, data: Data, pk: int) -> None:
     claims.claim(request.user, pk, take_over=data["take_over"])
 
 
+@endpoint(Can.DECIDE)
+def release_claim(request: ApiRequest, pk: int) -> None:
+    """Tell colleagues that you no longer have this message open."""
+    claims.release(request.user, pk)
+
+
 @endpoint(Can.DECIDE, takes=KeyedNoteSerializer)
 def add_note(request: ApiRequest, data: Data, pk: int) -> None:
     """Add a note to the message's timeline."""

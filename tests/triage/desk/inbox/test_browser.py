@@ -6,7 +6,7 @@ from tests.triage.browser.actions import follow
 from tests.triage.browser.tour import PHONE
 from triage.categories.models import Verdict
 from triage.desk.inbox.actions import WIDE
-from triage.desk.inbox.views import FIRST_ROWS
+from triage.desk.inbox.views import FIRST_ROWS, LATER_ROWS
 
 QUEUE = "/inbox/?category=water"
 
@@ -82,11 +82,69 @@ def test_a_queue_passes_over_what_a_colleague_has_open(water, make_user, receive
     assert open_ids(tab) == last
 
 
-def test_scrolling_fetches_more_rows(water, make_user, receive, browse):
+@pytest.mark.parametrize(("key", "stays"), [("", False), ("x", True)], ids=["unread", "begun"])
+def test_it_gives_way_to_a_colleague_who_has_only_just_opened_the_row(
+    water, make_user, receive, browse, api, key, stays
+):
+    receive("water one", "water two", "water three")
+    tab = browse(make_user(), "/healthz")
+    tab.route("**/inbox/shelves/**", lambda route: route.abort())
+    tab.clock.set_fixed_time("2026-06-10")  # However slow the machine is, the refusal comes within a glance.
+    tab.goto(QUEUE)
+    _first, taken, last = (int(row.get_attribute("data-ids")) for row in tab.locator("#rows > li").all())
+    api(make_user()).post(f"/api/v1/messages/{taken}/claim/")
+    claims = []
+    tab.route(f"**/{taken}/claim/", lambda route: claims.append(route))
+    tab.keyboard.type(f"y{key}")
+    expect(tab.locator("#context")).to_contain_text("has this message open")
+    claims[0].continue_()
+    tab.locator(f"#rows li[data-ids='{taken}'] [data-claimed]").wait_for(state="attached")
+    assert open_ids(tab) == (taken if stays else last)
+
+
+def test_a_claim_ends_when_its_reader_leaves(water, make_user, receive, browse):
+    receive("no water")
+    tab = browse(user := make_user(), QUEUE)
+    wait_until(user.claims.exists)
+    tab.goto("/healthz")
+    wait_until(lambda: not user.claims.exists())
+
+
+def test_a_row_shows_what_another_tab_has_decided_since(water, make_user, receive, browse, call):
+    (pk,) = receive("no water")
+    tab = browse(user := make_user(), QUEUE)
+    tab.keyboard.press("y")
+    tab.locator("#rows [data-left]").wait_for(state="attached")
+    expect(tab.locator("#rows .decided")).to_have_text("Yes")
+    call(user, "decisions", action="no", category="water", messages=[pk])
+    expect(tab.locator("#rows .decided")).to_contain_text(user.username)
+
+
+def test_rows_that_ran_out_on_a_cut_link_come_when_it_is_back(water, make_user, receive, browse):
     receive(*(f"no water in block {number}" for number in range(30)))
     tab = browse(make_user(), QUEUE)
-    tab.locator("#rows li[data-cursor]").scroll_into_view_if_needed()
+    tab.context.set_offline(True)
+    tab.keyboard.type("n" * FIRST_ROWS)
+    expect(tab.locator("#end")).to_contain_text("could not be reached")
+    tab.context.set_offline(False)
     expect(tab.locator("#rows li[data-ids]")).to_have_count(30)
+    expect(tab.locator("#end")).to_be_hidden()
+
+
+def test_in_all_enter_confirms_after_a_click_on_a_menu(water, make_user, receive, browse):
+    (pk,) = receive("no water")
+    tab = browse(make_user(), "/inbox/?lane=all")
+    tab.get_by_text("More…").click()
+    tab.keyboard.press("Enter")
+    wait_until(lambda: answers() == {pk: "yes"})
+
+
+def test_scrolling_fetches_more_rows_each_time(water, make_user, receive, browse):
+    receive(*(f"no water in block {number}" for number in range(90)))
+    tab = browse(make_user(), QUEUE)
+    for count in (FIRST_ROWS + LATER_ROWS, 90):
+        tab.locator("#rows li[data-cursor]").scroll_into_view_if_needed()
+        expect(tab.locator("#rows li[data-ids]")).to_have_count(count)
 
 
 def test_arrivals_are_counted_and_do_not_move_the_list(water, make_user, receive, browse):

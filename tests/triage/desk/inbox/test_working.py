@@ -149,6 +149,13 @@ def test_a_claim_names_its_holder_expires_and_can_be_taken_over(pk, analyst, mak
     assert api(analyst).post(url).status_code == 204
 
 
+def test_only_its_holder_gives_up_a_claim(pk, analyst, make_user, api):
+    url, colleague = f"/api/v1/messages/{pk}/claim/", api(make_user())
+    api(analyst).post(url)
+    assert [colleague.delete(url).status_code, colleague.post(url).status_code] == [204, 409]
+    assert [api(analyst).delete(url).status_code, colleague.post(url).status_code] == [204, 204]
+
+
 def test_my_work_has_what_is_assigned_to_me_or_my_team(water, make_user, receive, api, listed):
     team = Team.objects.create(name="WASH")
     member, outsider = make_user(team=team), make_user()

@@ -18,13 +18,13 @@ async function request(url, options) {
 }
 
 // Calls our API as the logged-in user. `body` is FormData, or anything that JSON can hold.
-export async function callApi(method, url, body) {
+export async function callApi(method, url, body, options) {
   // A new login in another tab changes the cookie, and this page's own token is then too old.
   const token = document.cookie.match(/\bcsrftoken=(\w+)/)?.[1] ?? document.querySelector("meta[name=csrf-token]").content;
   const headers = { "X-CSRFToken": token };
   const isForm = body instanceof FormData;
   if (body && !isForm) headers["Content-Type"] = "application/json";
-  return JSON.parse((await request(url, { method, headers, body: isForm ? body : JSON.stringify(body) })) || "{}");
+  return JSON.parse((await request(url, { ...options, method, headers, body: isForm ? body : JSON.stringify(body) })) || "{}");
 }
 
 export async function fetchFragment(url) {

@@ -11,7 +11,7 @@ const reading = context.querySelector(".reading");
 const more = context.querySelector(".more");
 const mayDecide = Boolean(document.getElementById("bulk"));
 const drafts = new Map(); // by message id: the parts that were in use
-let messageId, dwell, loading;
+let messageId, claimedId, dwell, loading;
 
 // Of what is on the screen: the version for writes, the stamp of the conversation, and how old they are.
 export const shown = { id: null, version: null, thread: null, askedAt: 0 };
@@ -45,11 +45,17 @@ function showFailure(error) {
   context.querySelector("[data-slot=notices]").replaceChildren(line);
 }
 
+// If a colleague has it, the panel names them.
+function claim(id) {
+  claimedId = id;
+  callApi("POST", `/api/v1/messages/${id}/claim/`).catch(({ status }) => status === 409 && id === messageId && context.dispatchEvent(new Event("taken")));
+}
+
 export function loadContext() {
   clearTimeout(dwell);
   if (!messageId || !isMessageShown()) return null;
   shown.askedAt = Date.now();
-  if (mayDecide && !loading) callApi("POST", `/api/v1/messages/${messageId}/claim/`).catch(() => {}); // The page names any holder.
+  if (mayDecide && !loading) claim(messageId);
   const needsMore = more.open || drafts.has(messageId);
   const request = fetchFragment(`/messages/${messageId}/context/${needsMore ? "" : "?brief"}`).then(
     (fragment) => request === loading && draw(fragment),
@@ -84,4 +90,5 @@ export const hasDrafts = () =>
   [...[...drafts.values()].flat(), context].some((part) => [...part.querySelectorAll("textarea")].some((box) => box.value !== box.defaultValue));
 
 more.addEventListener("toggle", () => more.open && loadContext());
+addEventListener("pagehide", () => claimedId && callApi("DELETE", `/api/v1/messages/${claimedId}/claim/`, undefined, { keepalive: true }).catch(() => {}));
 document.addEventListener("pane", () => loading || loadContext());

@@ -45,12 +45,14 @@ const commands = {
   properties: () => showPane("properties"),
 };
 
+// In All, Enter must confirm the codes, and not press again what the mouse has pressed.
+document.addEventListener("click", ({ target, detail }) => isCoding && detail && !target.closest("dialog") && target.closest("button, summary")?.blur(), true);
+
 document.addEventListener("click", (event) => {
   const button = event.target.closest("[data-command], [data-action]");
   if (!button) return;
   const { command, action, done } = button.dataset;
   button.closest("details.menu")?.removeAttribute("open");
-  if (isCoding && event.detail) button.blur(); // Enter must confirm the codes, and not press this again.
   if (command) commands[command](button.dataset);
   else decide({ action, category: list.dataset.category }, done, { stay: "stay" in button.dataset });
 });

@@ -4,6 +4,8 @@ import { context, showContext } from "./context.js";
 import { showPane } from "./panes.js";
 
 const LOOK_AHEAD_ROWS = 40;
+const LOOK_AHEAD_SCREENS = 2;
+const GLANCE_MS = 1000; // Nobody has read a message in this time.
 
 export const list = document.getElementById("rows");
 const summary = document.getElementById("summary");
@@ -11,6 +13,7 @@ const bulk = document.getElementById("bulk");
 const endNote = document.getElementById("end");
 const shownIds = new Set();
 let current, isLoading;
+let offeredAt = 0; // when the list chose the open row, unless the user has acted since
 
 export const rows = () => [...list.querySelectorAll("li[data-ids]")];
 export const currentRow = () => current;
@@ -23,8 +26,9 @@ export const factsOf = (row) => row.querySelector(".live").dataset;
 export const versionOf = (row) => Number(factsOf(row).version);
 export const rowOf = (id) => rows().find((row) => idsOf(row).includes(id));
 
-// A row shows the user's own decision, or else what the server says took it out of this list.
+// A row shows this tab's decision until something follows it, or else what the server says took it out of this list.
 export function label(row, own = row.own) {
+  if (own !== row.own) row.savedVersion = null;
   row.own = own;
   const { left } = factsOf(row);
   row.querySelector(".decided").textContent = own?.text ?? left ?? "";
@@ -53,15 +57,26 @@ function lookAhead() {
 }
 
 // In a queue, each message needs only one reader.
-const firstFree = (candidates) => candidates.find((row) => !("skipsClaimed" in list.dataset && "claimed" in factsOf(row))) ?? candidates[0];
+const isFree = (row) => !("skipsClaimed" in list.dataset && "claimed" in factsOf(row));
+const undecidedBelow = () => rows().slice(rows().indexOf(current) + 1).filter((row) => !row.dataset.decided);
+
+function offer(candidates) {
+  open(candidates.find(isFree) ?? candidates[0]);
+  offeredAt = Date.now();
+}
+
+// A colleague may have opened the row since the last check for changes.
+function giveWay() {
+  factsOf(current).claimed = "";
+  if (Date.now() - offeredAt < GLANCE_MS && !isFree(current) && undecidedBelow().some(isFree)) offer(undecidedBelow());
+}
 
 export function step(by) {
   open(rows()[rows().indexOf(current) + by]);
 }
 
 export function openNextUndecided() {
-  const next = firstFree(rows().slice(rows().indexOf(current) + 1).filter((row) => !row.dataset.decided));
-  if (next) return open(next);
+  if (undecidedBelow().length) return offer(undecidedBelow());
   endNote.hidden = false;
   endNote.textContent = list.querySelector("li[data-cursor]") ? endNote.dataset.loading : endNote.dataset.end;
   loadMore();
@@ -119,7 +134,11 @@ list.addEventListener("click", ({ target }) => {
 
 admit(rows());
 markFold();
-open(firstFree(rows()));
-list.parentElement.addEventListener("scroll", lookAhead, { once: true });
+offer(rows());
+context.addEventListener("taken", giveWay);
+for (const act of ["keydown", "pointerdown"]) addEventListener(act, () => (offeredAt = 0), true);
+list.parentElement.addEventListener("scroll", ({ target: frame }) => {
+  if (frame.scrollHeight - frame.scrollTop < (1 + LOOK_AHEAD_SCREENS) * frame.clientHeight) loadMore();
+});
 if (location.hash === "#tick-all") tick(rows(), true);
 else if (new URLSearchParams(location.search).has("ids") && rows().length === 1) showPane("message");

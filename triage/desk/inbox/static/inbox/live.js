@@ -2,7 +2,7 @@
 import { fetchFragment } from "../core/api.js";
 import { hasDrafts, loadContext, shown } from "./context.js";
 import { outbox } from "./decisions.js";
-import { currentRow, idsOf, label, list, open, rows, tick } from "./list.js";
+import { currentRow, idsOf, isAtEnd, label, list, loadMore, open, rows, tick, versionOf } from "./list.js";
 
 const POLL_MS = 3000;
 const AFTER_SAVING_MS = 400;
@@ -41,7 +41,8 @@ function follow(row, facts) {
     if (!facts) tick([row], false);
     if (row === currentRow()) open(row);
   }
-  label(row);
+  row.savedVersion ??= versionOf(row);
+  label(row, facts && versionOf(row) > row.savedVersion ? null : row.own);
   if (!facts) row.dataset.decided = "true";
 }
 
@@ -78,6 +79,7 @@ async function poll() {
     // An answer from before the user's last decision would put its row back as it was.
     if (answer && wasSaved && outbox.isEmpty) apply(answer, asked, openId);
     if (Date.now() - shown.askedAt >= RELOAD_MS && !document.hidden) loadContext();
+    if (isAtEnd()) loadMore(); // The link may have been cut when the rows ran out.
     failures = 0;
   } catch (error) {
     if (error.status === 401 && outbox.isEmpty && !hasDrafts()) return location.reload();
