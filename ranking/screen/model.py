@@ -46,7 +46,7 @@ class ScreenModel:
         """The weights as a model with other columns and labels lays them out. New ones weigh nothing."""
         rows = np.append(self._places[columns], np.arange(len(self.columns), len(self.weights)))
         places = [self.labels.index(label) if label in self.labels else -1 for label in labels]
-        return np.pad(self.weights, (0, 1))[np.ix_(rows, places)]
+        return np.pad(self.weights, (0, 1))[rows][:, places]
 
     def _terms(self, features: Features) -> list[sparse.csr_matrix]:
         """Runs, words and pairs, which share their columns."""

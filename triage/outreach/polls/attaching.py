@@ -64,7 +64,8 @@ def attach_new_messages() -> int:
 
 def _next_batch(entries: QuerySet[Entry], most: int | None = None) -> list[Candidate]:
     columns = ("pk", "revision", "state", "message__sender", "message__received_at", "message__text")
-    return [Candidate(*row) for row in entries.values_list(*columns, IS_UNDATED)[: most or STEP]]
+    rows = entries.annotate(is_undated=IS_UNDATED).values_list(*columns, "is_undated")
+    return [Candidate(*row) for row in rows[: most or STEP]]
 
 
 def answers_among(message_ids: Collection[int]) -> set[int]:
