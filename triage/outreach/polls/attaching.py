@@ -112,7 +112,9 @@ def _polls_of(candidates: Sequence[Candidate]) -> dict[int, Poll]:
     senders = {candidate.sender_id for candidate in candidates}
     asked = set(Recipient.objects.filter(poll__in=polls, sender__in=senders).values_list("poll", "sender"))
     found = {}
-    for candidate in (each for each in candidates if not each.is_undated):
+    for candidate in candidates:
+        if candidate.is_undated:
+            continue
         # A message with no words, such as a voice note, is no answer.
         if candidate.state != State.ERASED and candidate.text.strip() and not opts_out(candidate.text):
             for poll in reversed(polls):

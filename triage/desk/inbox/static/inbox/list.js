@@ -68,7 +68,8 @@ function offer(candidates) {
 // A colleague may have opened the row since the last check for changes.
 function giveWay() {
   factsOf(current).claimed = "";
-  if (Date.now() - offeredAt < GLANCE_MS && !isFree(current) && undecidedBelow().some(isFree)) offer(undecidedBelow());
+  const free = undecidedBelow().filter(isFree);
+  if (Date.now() - offeredAt < GLANCE_MS && !isFree(current) && free.length) offer(free);
 }
 
 export function step(by) {
@@ -76,7 +77,8 @@ export function step(by) {
 }
 
 export function openNextUndecided() {
-  if (undecidedBelow().length) return offer(undecidedBelow());
+  const undecided = undecidedBelow();
+  if (undecided.length) return offer(undecided);
   endNote.hidden = false;
   endNote.textContent = list.querySelector("li[data-cursor]") ? endNote.dataset.loading : endNote.dataset.end;
   loadMore();
