@@ -1,4 +1,4 @@
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import timedelta
 
 from django.db import transaction
@@ -21,6 +21,10 @@ def audit(user: User | None, action: str, detail: str = "", message_id: int | No
     _log([AuditEvent(user=user, action=action, detail=detail, message_id=message_id)])
 
 
+def audit_each(user: User, action: str, detail: str, message_ids: Iterable[int]) -> None:
+    _log([AuditEvent(user=user, action=action, detail=detail, message_id=pk) for pk in message_ids])
+
+
 def delete_and_audit(user: User, row: Model, action: str, detail: str) -> None:
     with transaction.atomic():
         audit(user, action, detail)
@@ -32,7 +36,7 @@ def audit_views(user: User, message_ids: Collection[int]) -> None:
     if message_ids:
         lately = AuditEvent.objects.filter(user=user, action=VIEWED, at__gt=timezone.now() - SAME_VIEW)
         logged = set(lately.filter(message_id__in=message_ids).values_list("message_id", flat=True))
-        _log([AuditEvent(user=user, action=VIEWED, message_id=pk) for pk in message_ids if pk not in logged])
+        audit_each(user, VIEWED, "", (pk for pk in message_ids if pk not in logged))
 
 
 def _log(events: list[AuditEvent]) -> None:

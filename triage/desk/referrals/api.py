@@ -64,7 +64,7 @@ class ReferredSerializer(serializers.Serializer):
     referred = serializers.IntegerField(help_text="Cases, as are the other two.")
     restricted = serializers.IntegerField(help_text="Left out, since each needs a ground of its own.")
     left_out = serializers.IntegerField(
-        help_text="Not accepted, already with the partner, changed meanwhile, or not to be contacted."
+        help_text="Not accepted, already with the partner, or not to be contacted."
     )
 
 
@@ -188,10 +188,12 @@ def refer(request: ApiRequest, data: Data, pk: int) -> Referral:
 def refer_many(request: ApiRequest, data: Data) -> dict[str, int]:
     """Refer the cases of many messages, each with its first accepted message and no follow-up."""
     user, ids = request.user, data["messages"]
-    require_visible(user, ids)
-    categories = workable_categories(user, ids)
-    chosen = [with_slug(categories, data["category"])] if data["category"] else categories
-    return referring.refer_many(user, ids, chosen, terms_of(data, ids), **_details(data))
+    with changing():
+        require_visible(user, ids)
+        categories = workable_categories(user, ids)
+        chosen = [with_slug(categories, data["category"])] if data["category"] else categories
+        check_fresh(user, terms_of(data, ids), Kind.REFER)
+        return referring.refer_many(user, ids, chosen, **_details(data))
 
 
 @contextmanager

@@ -40,7 +40,7 @@ def answer(user: User, referral: Referral, terms: Terms, *, accept: bool, text: 
         if not accept:
             check_fresh(user, referral, terms)
         if text:
-            log(user, referral, Kind.PROGRESS, text)
+            log(user, [referral], Kind.PROGRESS, text)
         if accept:
             settle(user, referral, Status.ACCEPTED)
             return
@@ -57,7 +57,7 @@ def write(user: User, referral: Referral, kind: str, text: str) -> None:
             return  # It was sent twice.
         if kind == Kind.PROGRESS:
             settle(user, referral, Status.ACCEPTED)
-        log(user, referral, kind, text)
+        log(user, [referral], kind, text)
         if kind == Kind.QUESTION:
             _tell_the_owner(referral)
         elif kind == Kind.ANSWER:

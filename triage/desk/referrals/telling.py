@@ -27,9 +27,11 @@ def addressees(partner: Team | int) -> QuerySet[User]:
     return people if settings.EMAIL_ENABLED else people.none()
 
 
-def tell_later(referral: Referral) -> None:
-    if addressees(referral.partner_id).exists():
-        Referral.objects.filter(pk=referral.pk).update(tell_at=timezone.now(), tell_attempts=0, told_at=None)
+def tell_later(*referrals: Referral) -> None:
+    """They all have the same partner."""
+    if addressees(referrals[0].partner_id).exists():
+        news = Referral.objects.filter(pk__in=[each.pk for each in referrals])
+        news.update(tell_at=timezone.now(), tell_attempts=0, told_at=None)
         wake("referrals.tell_partners")
 
 

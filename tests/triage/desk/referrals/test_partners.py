@@ -1,8 +1,11 @@
 import socket
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
-from triage.desk.referrals import referring
+from triage.accounts.models import AuditEvent
+from triage.categories.models import Category
 from triage.desk.referrals.jobs import tell_partners
 
 
@@ -106,20 +109,40 @@ def test_referring_in_bulk_says_what_it_left_out(
     assert len(theirs(call, partner)) == 3
 
 
-def test_a_bulk_referral_leaves_out_a_case_that_a_colleague_resolves_on_the_way(
-    water, agency, owner, make_user, receive, call, monkeypatch
+def test_a_bulk_referral_asks_first_when_a_colleague_has_resolved_one_of_its_cases(
+    water, agency, owner, make_user, receive, call
 ):
     colleague, ids = make_user("analyst"), receive("water one", "water two")
     call(owner, "decisions", action="yes", category="water", messages=ids)
     versions = [call(owner, f"messages/{pk}", "get")["version"] for pk in ids]
-
-    def resolve_the_second(referral):
-        call(colleague, "outcomes", messages=ids[1:], outcome="resolved")
-
-    monkeypatch.setattr(referring, "tell_later", resolve_the_second)
+    call(colleague, "outcomes", messages=ids[1:], outcome="resolved")
     body = {"messages": ids, "version": versions, "partner": agency.pk, "shared": ["text"]}
+    assert "Meanwhile" in call(owner, "bulk-referrals", status=409, **body)["detail"]
+    assert [call(owner, f"cases/{pk}", "get")["status"] for pk in ids] == ["open", "resolved"]
+
+
+def test_a_bulk_referral_passes_over_a_category_that_is_only_counted(
+    water, make_category, agency, partner, owner, receive, call
+):
+    Category.objects.filter(pk=make_category("thanks", "thanks").pk).update(kind=Category.Kind.COUNT)
+    ids = receive("thanks, but no water", "thanks")
+    call(owner, "decisions", action="yes", category="thanks", messages=ids)
+    call(owner, "decisions", action="yes", category="water", messages=ids[:1])
+    body = {"messages": ids, "partner": agency.pk, "shared": ["text"]}
     assert call(owner, "bulk-referrals", **body) == {"referred": 1, "restricted": 0, "left_out": 1}
-    assert [call(owner, f"cases/{pk}", "get")["status"] for pk in ids] == ["referred", "resolved"]
+    assert [each["category"] for each in theirs(call, partner)] == [water.name]
+
+
+def test_a_bulk_referral_makes_no_more_queries_for_more_cases(water, agency, partner, owner, receive, call):
+    ids, counts = receive(*(f"water in block {number}" for number in range(22))), []
+    call(owner, "decisions", action="yes", category="water", messages=ids)
+    for some in (ids[:2], ids[2:]):
+        with CaptureQueriesContext(connection) as queries:
+            call(owner, "bulk-referrals", messages=some, partner=agency.pk, shared=["text"])
+        counts.append(len(queries))
+    assert counts[1] <= counts[0]
+    assert {each["version"] > 0 for each in theirs(call, partner)} == {True}
+    assert AuditEvent.objects.filter(action="message referred").count() == len(ids)
 
 
 def test_the_partner_filter_keeps_a_secret_referral_secret_after_a_release(
