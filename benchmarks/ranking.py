@@ -56,7 +56,7 @@ class Trial:
 
         def choose_rows(name, scorer):
             rows = NO_ROWS
-            while len(rows) < count:
+            while len(rows) < min(count, len(self.train)):
                 order = self.study.order(DEFAULT, name, scorer(name, rows), np.setdiff1d(self.train, rows))
                 rows = np.concatenate([rows, order[: count // 5]])
             return rows
@@ -160,7 +160,7 @@ def teaching(trial):
 
     def lessons(name, scorer, count):
         rows = taught.get(name, NO_ROWS)
-        while len(rows) < count:
+        while len(rows) < min(count, len(trial.train)):
             unread, bag = np.setdiff1d(trial.train, rows), study.shared_fitter().corpus.bag
             batch = most_helpful(scorer(name, rows), unread, bag.__getitem__, LESSON_BATCH)
             rows = taught[name] = np.concatenate([rows, batch])

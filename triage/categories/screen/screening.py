@@ -144,7 +144,8 @@ def refit_screen() -> bool:
     learnt = _hash_of(shipped_version(), taught, stamp, bool(categories))
     if ScreenFit.objects.filter(lessons=learnt, encoder_fails=False).update(inputs=inputs):
         return False
-    by_words = fit_model(taught).to_bytes() if taught else _untaught_model()
+    # It starts from the shipped model and not the last, so that nothing stays of an erased lesson.
+    by_words = fit_model(taught, like=shipped_model()).to_bytes() if taught else _untaught_model()
     fit = ScreenFit(pk=1, inputs=inputs, lessons=learnt, shipped=shipped_version(), by_words=by_words)
     if stamp and categories:
         _fit_by_meaning(fit, taught)
