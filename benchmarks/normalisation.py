@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+from django.conf import settings
 from rapidfuzz.distance import Levenshtein
 from sklearn.metrics import average_precision_score, precision_score, recall_score
 
@@ -157,6 +158,7 @@ def cpu_seconds(work, *arguments):
 
 
 def speed(folder, rounds=10):
+    settings.configure()  # It closes Django's connections on the way out.
     tune_interpreter()  # As in a worker. It applies to both builds.
     memory = psutil.Process().memory_info().rss
     ready = cpu_seconds(Normaliser(["en"]).read, ["we need watter and a hosptl bedd, plzzz hlep nau"])

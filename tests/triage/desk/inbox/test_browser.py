@@ -82,6 +82,32 @@ def test_a_queue_passes_over_what_a_colleague_has_open(water, make_user, receive
     assert open_ids(tab) == last
 
 
+def test_a_lane_passes_over_what_a_colleague_has_open(water, make_user, receive, browse, api):
+    receive("mud one", "mud two", "mud three")
+    user, lane = make_user(), "/inbox/?lane=unsorted"
+    tab = browse(user, lane)
+    _first, taken, last = (int(row.get_attribute("data-ids")) for row in tab.locator("#rows > li").all())
+    api(make_user()).post(f"/api/v1/messages/{taken}/claim/")
+    tab.reload()
+    tab.keyboard.press("n")
+    assert open_ids(tab) == last
+
+
+def test_the_menu_of_rare_actions_says_that_the_link_is_cut_and_fills_when_it_is_back(
+    water, make_user, receive, browse
+):
+    receive("no water")
+    tab = browse(make_user(), QUEUE)
+    tab.locator("[data-slot=properties] > *").first.wait_for()
+    tab.context.set_offline(True)
+    tab.locator(".more > summary").click()
+    excuse = tab.locator("[data-slot=more] > p.muted")
+    expect(excuse).to_be_visible()
+    tab.context.set_offline(False)
+    tab.locator(".more > summary").dblclick()
+    expect(excuse).to_have_count(0)
+
+
 @pytest.mark.parametrize(("key", "stays"), [("", False), ("x", True)], ids=["unread", "begun"])
 def test_it_gives_way_to_a_colleague_who_has_only_just_opened_the_row(
     water, make_user, receive, browse, api, key, stays

@@ -40,9 +40,9 @@ function draw(fragment) {
 }
 
 function showFailure(error) {
-  if (shown.id === messageId) return; // What is drawn stays, until the next try.
-  const line = Object.assign(document.createElement("p"), { className: "muted", textContent: error.message });
-  context.querySelector("[data-slot=notices]").replaceChildren(line);
+  const slot = context.querySelector(`[data-slot=${shown.id === messageId ? "more" : "notices"}]`);
+  if (slot.children.length) return; // What is drawn stays, until the next try.
+  slot.append(Object.assign(document.createElement("p"), { className: "muted", textContent: error.message }));
 }
 
 // If a colleague has it, the panel names them.
