@@ -106,7 +106,8 @@ def _store(user: User | None, category: Category, before: Listed, after: Listed)
     steps = [{"before": was and _fields(was), "after": now and _fields(now)} for was, now in changed.values()]
     edit = KeywordEdit.objects.create(category=category, user=user, steps=steps)
     audit(user, "keywords changed", f"{category.name}: {len(steps)}")
-    if category.restricted and any(_holds_less(*step) for step in changed.values()):
+    held_any = category.restricted and any(each.strength == "strong" for each in before.values())
+    if held_any and any(_holds_less(*step) for step in changed.values()):
         holds_weakened.send(Category, category=category, user=user, what="keywords")
     mark_stale([category.pk])
     Category.objects.filter(pk=category.pk).update(edited_changes=F("changes"))

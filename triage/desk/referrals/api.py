@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from rest_framework import serializers
+from rest_framework.exceptions import NotFound
 
 from triage.accounts.models import Team
 from triage.accounts.requests import ApiRequest
@@ -237,7 +238,9 @@ def list_received(request: ApiRequest, data: Data) -> QuerySet[Referral]:
 
 
 def _received(request: ApiRequest, pk: int) -> Referral:
-    return get_object_or_404(referrals_to(request.user), pk=pk)
+    if referral := referrals_to(request.user).filter(pk=pk).first():
+        return referral
+    raise NotFound(_("This referral is not with your agency. It may have been withdrawn or handed back."))
 
 
 @endpoint(Can.TAKE_REFERRALS, takes=AnswerReferralSerializer)

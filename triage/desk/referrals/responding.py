@@ -40,7 +40,7 @@ def answer(user: User, referral: Referral, terms: Terms, *, accept: bool, text: 
         if not accept:
             check_fresh(user, referral, terms)
         if text:
-            log(user, [referral], Kind.PROGRESS, text)
+            log(user, [referral], Kind.PROGRESS if accept else Kind.NOTE, text)
         if accept:
             settle(user, referral, Status.ACCEPTED)
             return

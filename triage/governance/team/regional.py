@@ -25,7 +25,9 @@ MOST_LANGUAGES = 20
 
 @cache
 def time_zones() -> list[str]:
-    return sorted(available_timezones() - {"localtime", "Factory"}, key=lambda name: ("/" in name, name))
+    """UTC, then those of places, then old names such as Cuba."""
+    names = available_timezones() - {"localtime", "Factory"}
+    return sorted(names, key=lambda name: (name != "UTC", "/" not in name, name))
 
 
 def countries() -> list[tuple[str, str, int]]:

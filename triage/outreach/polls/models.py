@@ -37,6 +37,10 @@ class Poll(models.Model):
         return self.opens_at <= timezone.now() < self.closes_at
 
     @property
+    def is_closed(self) -> bool:
+        return self.closes_at <= timezone.now()
+
+    @property
     def text(self) -> str:
         """The SMS. Choices are numbered, unless a number could be mistaken for one of them."""
         if any(character.isdigit() for character in "".join(self.choices)):

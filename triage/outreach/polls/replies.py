@@ -1,7 +1,7 @@
 """The replies that a person may see."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from django.db.models import Count, Exists, OuterRef, QuerySet
 
@@ -57,8 +57,10 @@ class Unsettled(Sequence):
     def __len__(self) -> int:
         return len(self._sets)
 
-    def position_of(self, reply_id: int) -> int | None:
-        return next((at for at, ids in enumerate(self._sets) if reply_id in ids), None)
+    def pass_over(self, skipped: Collection[int], undone: int) -> None:
+        """Leaves out the sets of the skipped replies. That of the reply that was undone comes first."""
+        kept = [ids for ids in self._sets if undone in ids or set(ids).isdisjoint(skipped)]
+        self._sets = sorted(kept, key=lambda ids: undone not in ids)
 
     def __getitem__(self, part: slice) -> list[Reply]:  # type: ignore[override]
         others = {ids[0]: len(ids) - 1 for ids in self._sets[part]}

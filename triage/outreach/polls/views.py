@@ -20,11 +20,13 @@ from triage.outreach.polls.standing import Kind
 
 PAGE_SIZE = 20
 FOLLOWING = 5
+MOST_SKIPPED = 300  # They must fit in an address. Earlier ones come up again.
 CHOICE_KEYS = "123456789abc"
 
 
 class PositionSerializer(serializers.Serializer):
-    skip = serializers.IntegerField(min_value=0, max_value=10**6, default=0)
+    # Ids and not a count, since colleagues settle replies meanwhile.
+    skipped = serializers.RegexField(r"^[0-9]{1,15}(\.[0-9]{1,15})*$", allow_blank=True, default="")
     undone = IdField(default=0)  # This reply is shown again, even if it stands among the skipped.
 
 
@@ -81,17 +83,16 @@ def one_poll(request: PageRequest, pk: int) -> HttpResponse:
 def settle(request: PageRequest, pk: int) -> HttpResponse:
     user, poll = request.user, get_object_or_404(Poll, pk=pk)
     waiting, asked = Unsettled(user, poll), validated(PositionSerializer, request.GET)
-    skip, undone_at = asked["skip"], waiting.position_of(asked["undone"])
-    first = skip if undone_at is None else undone_at
-    shown = waiting[first : first + 1 + FOLLOWING]
+    skipped = [int(pk) for pk in asked["skipped"].split(".") if pk][-MOST_SKIPPED:]
+    waiting.pass_over(set(skipped), asked["undone"])
+    shown = waiting[: 1 + FOLLOWING]
     last = replies_to(user, poll).filter(ruled_by=user).order_by("-ruled_at").first()
     context = {
         "poll": poll,
         "reply": shown[0] if shown else None,
         "following": shown[1:],
         "total": waiting.total,
-        "skip": skip,
-        "next": first + 1,
+        "skipped": ".".join(map(str, skipped)),
         "choices": list(zip(CHOICE_KEYS, poll.choices, strict=False)),
         "last": last,
         "held": audit_held(user, [reply.pk for reply in [*shown, last] if reply]),

@@ -3,9 +3,12 @@ import socket
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from playwright.sync_api import expect
 
+from tests.triage.browser.tour import DESK, PHONE
 from triage.accounts.models import AuditEvent
 from triage.categories.models import Category
+from triage.desk.inbox.models import Event
 from triage.desk.referrals.jobs import tell_partners
 
 
@@ -84,6 +87,50 @@ def test_a_partners_colleague_is_asked_before_handing_back_what_was_just_accepte
     call(
         make_user("partner", team=agency), f"referrals/{pk}/answer", status=409, accept=False, version=version
     )
+
+
+def test_the_reason_for_handing_back_is_no_progress(refer, case, partner, call):
+    call(partner, f"referrals/{refer()}/answer", accept=False, text="Too far")
+    assert Event.objects.get(message=case, text="Too far").kind == Event.Kind.NOTE
+
+
+def test_a_partner_who_answers_too_late_hears_why(refer, owner, partner, call):
+    call(owner, f"referrals/{(pk := refer())}", "delete")
+    assert "withdrawn" in call(partner, f"referrals/{pk}/answer", status=404, accept=True)["detail"]
+
+
+def test_the_details_name_the_day_to_chase_only_once_the_partner_has_accepted(
+    refer, case, owner, partner, call, pages
+):
+    pk, details = refer(), f"/messages/{case}/context/"
+    assert "<span>Due</span>" in pages(owner).get(details).text
+    call(partner, f"referrals/{pk}/answer", accept=True)
+    assert "<span>Chase</span>" in pages(owner).get(details).text
+
+
+def test_a_draft_on_one_card_outlives_an_answer_on_another(
+    transactional_db, refer, agency, owner, partner, receive, call, browse
+):
+    refer()
+    call(owner, "decisions", action="yes", category="water", messages=(other := receive("water is brown")))
+    call(owner, "bulk-referrals", messages=other, partner=agency.pk, shared=["text"])
+    tab = browse(partner, "/referrals/")
+    first, second = (tab.locator(".card", has_text=text) for text in ("at the pump", "is brown"))
+    first.locator("textarea").fill("We go today")
+    second.locator("textarea").fill("Half a thought")
+    first.get_by_role("button", name="Accept").click()
+    expect(first.locator(".remark")).to_contain_text("We go today")
+    expect(second.locator("textarea")).to_have_value("Half a thought")
+    expect(first.locator("textarea")).to_have_value("")
+    assert tab.evaluate("sessionStorage.drafts") is None
+
+
+def test_an_open_dialog_stays_in_sight_when_the_window_narrows(transactional_db, case, owner, agency, browse):
+    tab = browse(owner, "/inbox/?lane=mine", viewport=DESK)
+    tab.get_by_role("button", name="Refer to a partner").click()
+    tab.set_viewport_size(PHONE)
+    tab.locator("dialog[open]").get_by_label("Note for the partner").fill("Still here")
+    expect(tab.locator(".inbox")).to_have_attribute("data-pane", "properties")
 
 
 def test_an_accepted_referral_is_overdue_on_its_day_to_chase(wait, refer, case, owner, partner, call, listed):

@@ -183,6 +183,11 @@ def test_cleared_staff_hear_when_an_uncleared_admin_lets_more_through(
     assert list(told.values_list("kind", flat=True)) == ([kind] if kind else [])
 
 
+def test_the_exclusions_of_a_new_list_weaken_nothing(screened):
+    assert screened.keywords.filter(strength="exclusion").exists()
+    assert not AccessNotice.objects.filter(kind="keywords").exists()
+
+
 def test_an_urgent_suspect_alerts_cleared_staff_and_nobody_else(
     screened, line, receive, api, admin, work, officer, analyst
 ):

@@ -2,6 +2,7 @@ from importlib import import_module
 
 import pytest
 from django.apps import apps
+from django.urls import reverse
 from playwright.sync_api import expect
 
 from ingest.models import Message
@@ -175,6 +176,20 @@ def test_the_upgrade_keeps_rulings_and_reads_the_rest_again(poll, receive, read,
         ("River", False, False),
         (None, True, False),
     ]
+
+
+def test_a_skip_passes_over_just_that_reply_whatever_colleagues_settle(
+    pages, api, supervisor, poll, receive, tally
+):
+    skipped, following, _last = receive("tap and river", "maybe river", "the river is far")
+    tally()
+    page = f"{poll.removeprefix('/api/v1')}settle/?skipped={skipped}"
+    assert pages(supervisor).get(page).context["reply"].pk == following
+    assert (
+        api(supervisor).put(reverse("polls:api_ruling", args=[skipped]), {"off_topic": True}).status_code
+        == 204
+    )
+    assert pages(supervisor).get(page).context["reply"].pk == following
 
 
 def test_staff_settle_by_one_key_each(browse, supervisor, poll, receive, tally):

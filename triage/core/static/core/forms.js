@@ -70,6 +70,25 @@ function showAnswer(form, answer, sent) {
   }
 }
 
+// Sending one form loads the page again, and what was typed into the others must not be lost.
+const draftKey = (box) => `${box.form?.dataset.api} ${box.name}`;
+
+function boxesByKey() {
+  const boxes = [...document.querySelectorAll("form[data-api] textarea")];
+  const isAlone = (box) => boxes.every((other) => other === box || draftKey(other) !== draftKey(box));
+  return new Map(boxes.filter(isAlone).map((box) => [draftKey(box), box]));
+}
+
+function keepDrafts(sent) {
+  const typed = [...boxesByKey()].filter(([, box]) => box.form !== sent && box.value !== box.defaultValue);
+  if (typed.length) sessionStorage.drafts = JSON.stringify(typed.map(([key, box]) => [key, box.value]));
+}
+
+document.addEventListener("DOMContentLoaded", () => {
+  for (const [key, value] of JSON.parse(sessionStorage.drafts ?? "[]")) Object.assign(boxesByKey().get(key) ?? {}, { value });
+  delete sessionStorage.drafts;
+});
+
 async function send(form, submitter, overwrite = false) {
   const { api, method = "POST", then = "reload" } = { ...form.dataset, ...submitter?.dataset };
   clearError(form);
@@ -83,7 +102,7 @@ async function send(form, submitter, overwrite = false) {
     if (then === "stay") {
       showAnswer(form, answer, fields);
       form.ariaBusy = "false";
-    }
+    } else keepDrafts(form);
     // The rest of a page that is being left would only ask for what may be gone.
     form.dispatchEvent(Object.assign(new CustomEvent("api:done", { bubbles: then === "stay", detail: answer }), { fields, submitter }));
     if (then === "reload") location.reload();

@@ -43,6 +43,11 @@ class CaseStatus:
         )
 
     @property
+    def is_chased(self) -> bool:
+        """The time is the one to chase a partner. Until they accept, the case may be due before that."""
+        return any(need.chase_at == self.due_at for need in self.needs if need.chase_at)
+
+    @property
     def is_overdue(self) -> bool:
         return bool(self.due_at and self.due_at < timezone.now())
 

@@ -15,5 +15,10 @@ export function showPane(pane) {
   apply(pane);
 }
 
+// A dialog in a pane that goes out of sight would still block the page.
+addEventListener("resize", () => {
+  const dialog = document.querySelector(":is(.detail, .properties) dialog[open]");
+  if (dialog) showPane(dialog.closest(".properties") ? "properties" : "message");
+});
 addEventListener("popstate", ({ state }) => apply(state ?? "list"));
 apply(history.state ?? "list");
