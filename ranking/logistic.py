@@ -17,7 +17,6 @@ def fit_logistic(
     X: np.ndarray | sparse.spmatrix | LinearOperator,
     y: np.ndarray,
     *,
-    start: np.ndarray | float = 0.0,
     offset: np.ndarray | float = 0.0,
     sample_weight: np.ndarray | float = 1.0,
     prior_std: np.ndarray | float = 1.0,
@@ -29,7 +28,6 @@ def fit_logistic(
 
     `X` is [samples, features], and no intercept is added to it. `y` holds labels or probabilities. If it is
     [samples], `coef` is [features]. If it is [samples, classes], `coef` is [features, classes].
-    A `start` near the answer saves steps.
     With one class, `bounds` apply, and the fit stops when the loss falls by less than the fraction `tol`.
 
     >>> fit_logistic(np.eye(2), np.array([True, False])).round(1).tolist()
@@ -63,7 +61,7 @@ def fit_logistic(
 
         return LinearOperator((len(coef), len(coef)), times, dtype=float)
 
-    fit = partial(minimize, loss_and_gradient, (np.zeros(shape) + start).ravel(), jac=True)
+    fit = partial(minimize, loss_and_gradient, np.zeros(shape).ravel(), jac=True)
     if y.ndim == 1:
         result = fit(
             method="L-BFGS-B", bounds=bounds, options={"maxiter": max_iter, "ftol": tol, "maxcor": 5}

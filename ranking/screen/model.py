@@ -42,12 +42,6 @@ class ScreenModel:
         runs, words, pairs = self._terms(features)
         return sparse.hstack([runs + words + pairs, _other_blocks(features)], format="csr", dtype=np.float32)
 
-    def weights_for(self, columns: np.ndarray, labels: list[str]) -> np.ndarray:
-        """The weights as a model with other columns and labels lays them out. New ones weigh nothing."""
-        rows = np.append(self._places[columns], np.arange(len(self.columns), len(self.weights)))
-        places = [self.labels.index(label) if label in self.labels else -1 for label in labels]
-        return np.pad(self.weights, (0, 1))[rows][:, places]
-
     def _terms(self, features: Features) -> list[sparse.csr_matrix]:
         """Runs, words and pairs, which share their columns."""
         scaled = zip(features, (RUN_SCALE, WORD_SCALE, PAIR_SCALE), strict=False)
@@ -99,10 +93,8 @@ def _cue_odds(features: Features, labels: list[str]) -> np.ndarray:
     )
 
 
-def fit_screen(
-    features: Features, labels: Sequence[str], importance: np.ndarray, like: ScreenModel | None = None
-) -> ScreenModel:
-    """`importance` says how many examples each one counts for. The fit starts from `like`, if given."""
+def fit_screen(features: Features, labels: Sequence[str], importance: np.ndarray) -> ScreenModel:
+    """`importance` says how many examples each one counts for."""
     from ranking.logistic import fit_logistic  # Only fitting needs scipy.optimize.
 
     names = [ORDINARY, *sorted(set(labels) - {ORDINARY})]
@@ -117,7 +109,6 @@ def fit_screen(
     weights = fit_logistic(
         design @ sparse.diags(scale),
         truth,
-        start=like.weights_for(columns, names) / scale[:, None] if like else 0,
         sample_weight=importance,
         prior_std=np.repeat(1 / scale, len(names)),
     )

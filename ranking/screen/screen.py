@@ -28,9 +28,10 @@ class Lesson(NamedTuple):
     importance: float = 1
 
 
-def fit_model(lessons: Sequence[Lesson] = (), like: ScreenModel | None = None) -> ScreenModel:
+def fit_model(lessons: Sequence[Lesson] = ()) -> ScreenModel:
+    """It starts afresh. From an earlier model, the solver can stop before it has learnt one new sentence."""
     texts, labels, importance = zip(*_with_shipped(lessons), strict=True)
-    return fit_screen(Features.of(texts), labels, np.array(importance), like)
+    return fit_screen(Features.of(texts), labels, np.array(importance))
 
 
 def fit_meanings(encoder: Encoder, lessons: Sequence[Lesson] = ()) -> Meanings:

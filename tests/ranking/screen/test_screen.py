@@ -19,11 +19,9 @@ def test_every_example_has_a_known_kind_and_only_one():
     assert len(dict(examples)) == len(examples)
 
 
-def test_a_fit_that_starts_from_another_model_ends_where_a_fresh_one_does():
-    lessons = [Lesson("they took my zorblat away", "category 9", 20)]
-    texts = ["who took the zorblat", "my husband beats me", "we need water"]
-    fresh, started = (Screen(fit_model(lessons, like)) for like in (None, shipped_model()))
-    np.testing.assert_allclose(started.probabilities(texts), fresh.probabilities(texts), atol=0.01)
+def test_one_verdict_is_learnt_in_full():
+    ordinary = Screen(fit_model([Lesson("kitu kidogo", "fraud", 4)])).probabilities(["kitu kidogo"])[0, 0]
+    assert ordinary < 0.05
 
 
 @settings(max_examples=40)

@@ -104,11 +104,6 @@ def current_screen(*, with_encoder: bool) -> Screen:
     return _stored_screen(learnt, encoder)
 
 
-def stored_model() -> ScreenModel | None:
-    """The model of the words, unless that would have to be fitted first."""
-    return current_screen(with_encoder=False).by_words if _usable_fit().exists() else None
-
-
 def _usable_fit() -> QuerySet[ScreenFit]:
     return ScreenFit.objects.filter(shipped=shipped_version())
 
@@ -144,8 +139,7 @@ def refit_screen() -> bool:
     learnt = _hash_of(shipped_version(), taught, stamp, bool(categories))
     if ScreenFit.objects.filter(lessons=learnt, encoder_fails=False).update(inputs=inputs):
         return False
-    # It starts from the shipped model and not the last, so that nothing stays of an erased lesson.
-    by_words = fit_model(taught, like=shipped_model()).to_bytes() if taught else _untaught_model()
+    by_words = fit_model(taught).to_bytes() if taught else _untaught_model()
     fit = ScreenFit(pk=1, inputs=inputs, lessons=learnt, shipped=shipped_version(), by_words=by_words)
     if stamp and categories:
         _fit_by_meaning(fit, taught)

@@ -77,7 +77,7 @@ def preview(user: User, category: Category, drafts: list[ScreenExample]) -> Prev
     """The latest messages that the category would hold with these examples, by the words alone."""
     categories = list(dict.fromkeys([*screening.screened_categories(), category]))
     lessons = [*screening.lessons(categories), *map(screening.lesson_of, drafts)]
-    screen = Screen(fit_model(lessons, like=screening.stored_model()))
+    screen = Screen(fit_model(lessons))
     rules = replace(
         current_rules(with_screen=False),
         screen=lambda: screen,

@@ -27,7 +27,7 @@ def stamp(events: Sequence[AuditEvent]) -> None:
         AuditRestriction(event=event, kind=CLEARED, category=category)
         for event in events
         if event.user and event.message_id is None and FIGURE.search(event.detail)
-        for category in clearances(event.user)
+        for category in event.user.categories.filter(restricted=True)
     )
 
 
