@@ -40,7 +40,7 @@ FLOOD_WINDOW = timedelta(seconds=2)
 class _Rest:
     """A pause between refits. It ends early once the changes have stopped, as after a burst of readings.
 
-    A change that comes after such a lull, as an erasure mostly does, need not wait for another.
+    A change after such a lull does not wait. Nor does the next, since an erasure or an edit often brings two.
     """
 
     until: float = 0.0
@@ -52,10 +52,11 @@ class _Rest:
         self.until = self.changed_at + min(REST_FACTOR * worked_seconds, LONGEST_REST_SECONDS)
 
     def is_over(self) -> bool:
-        now = time.monotonic()
-        if now >= self.until:
-            return True
-        changes = Category.objects.aggregate(total=Sum("changes", default=0))["total"]
+        return time.monotonic() >= self.until
+
+    def was_quiet(self) -> bool:
+        """Whether nothing had changed for a while, up to the last time that this was asked."""
+        now, changes = time.monotonic(), Category.objects.aggregate(total=Sum("changes", default=0))["total"]
         was_quiet = now - self.changed_at >= QUIET_SECONDS
         if changes != self.changes:
             self.changes, self.changed_at = changes, now
@@ -72,7 +73,8 @@ def refit() -> int:
     failed = _failed_categories(ledger)
     backing_off = [pk for pk, failure in failed.items() if is_backing_off(failure)]
     categories = list(awaited_categories().exclude(pk__in=backing_off))
-    if not categories and _rest.is_over():
+    follows_lull = _rest.was_quiet()
+    if not categories and (follows_lull or _rest.is_over()):
         # While a flood is being read, only people's own changes are worth a refit.
         is_calm = not _is_flooded() and not Rereading.objects.exists()
         stale = stale_categories(ledger, with_growth=is_calm)
@@ -85,7 +87,7 @@ def refit() -> int:
         refit_categories(categories, failed)
         seconds = time.monotonic() - started
         if ledger.entries >= SMALLEST_RESTING_ENTRIES or seconds >= SHORTEST_RESTING_REFIT_SECONDS:
-            _rest.begin(seconds)
+            _rest.begin(0 if follows_lull else seconds)
     return len(categories)
 
 

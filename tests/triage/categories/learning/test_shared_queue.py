@@ -1,3 +1,4 @@
+import itertools
 import json
 import random
 from types import SimpleNamespace
@@ -246,6 +247,18 @@ def test_a_large_installation_rests_while_readings_go_on_and_refits_once_they_st
     assert jobs.refit() == 0
     mark_stale([water.pk])
     assert jobs.refit() == 1  # One change after a lull does not wait.
+
+
+def test_a_large_installation_rests_only_after_the_second_refit_that_follows_a_lull(water, monkeypatch):
+    clock = itertools.count(1000, 0.1)
+    monkeypatch.setattr(jobs, "time", SimpleNamespace(monotonic=lambda: next(clock)))
+    monkeypatch.setattr(jobs, "_rest", jobs._Rest())
+    monkeypatch.setattr(jobs, "SMALLEST_RESTING_ENTRIES", 0)
+    refitted = []
+    for _ in range(3):
+        mark_stale([water.pk])
+        refitted.append(jobs.refit())
+    assert refitted == [1, 1, 0]
 
 
 def test_new_messages_do_not_refit_an_archived_category(water, food, receive):
