@@ -18,11 +18,13 @@ events_logged = Signal()
 
 def audit(user: User | None, action: str, detail: str = "", message_id: int | None = None) -> None:
     """Log a sensitive act. `detail` must hold no message text and no number."""
-    _log([AuditEvent(user=user, action=action, detail=detail, message_id=message_id)])
+    audit_each(user, action, detail, [message_id])
 
 
-def audit_each(user: User, action: str, detail: str, message_ids: Iterable[int]) -> None:
-    _log([AuditEvent(user=user, action=action, detail=detail, message_id=pk) for pk in message_ids])
+def audit_each(user: User | None, action: str, detail: str, message_ids: Iterable[int | None]) -> None:
+    if events := [AuditEvent(user=user, action=action, detail=detail, message_id=pk) for pk in message_ids]:
+        with transaction.atomic(savepoint=False):
+            events_logged.send(AuditEvent, events=AuditEvent.objects.bulk_create(events))
 
 
 def delete_and_audit(user: User, row: Model, action: str, detail: str) -> None:
@@ -37,9 +39,3 @@ def audit_views(user: User, message_ids: Collection[int]) -> None:
         lately = AuditEvent.objects.filter(user=user, action=VIEWED, at__gt=timezone.now() - SAME_VIEW)
         logged = set(lately.filter(message_id__in=message_ids).values_list("message_id", flat=True))
         audit_each(user, VIEWED, "", (pk for pk in message_ids if pk not in logged))
-
-
-def _log(events: list[AuditEvent]) -> None:
-    if events:
-        with transaction.atomic(savepoint=False):
-            events_logged.send(AuditEvent, events=AuditEvent.objects.bulk_create(events))
