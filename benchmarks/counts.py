@@ -18,14 +18,14 @@ from benchmarks.ranking import NO_ROWS, trial_of
 from ranking import sampling
 from ranking.counting import LEFT_OUT, NO, UNREAD, YES, Round, Survey
 from ranking.proportions import estimate_missed
-from ranking.shared import ModelStack, is_trusted
+from ranking.shared import ModelStack, Scored, is_trusted
 
 SIZE = 500
 
 
 @dataclass(frozen=True)
 class Models:
-    summary: np.ndarray
+    codes: np.ndarray
     heads: np.ndarray
     scores: np.ndarray
 
@@ -47,8 +47,10 @@ class Archive:
         for (name, truth), rows in zip(self.study.truth.items(), labelled, strict=True):
             models.append(fitter.fit(name, rows, truth[rows]))
             trusted.append(is_trusted(truth[rows].sum(), (~truth[rows]).sum()))
-        stack, given = ModelStack.of(models), (fitter.corpus.bag, self.matches, np.array(trusted))
-        return Models(stack.summarise(*given), stack.wanted(*given), stack.scores(*given[:2]))
+        stack = ModelStack.of(models)
+        scores = stack.scores(fitter.corpus.bag, self.matches)
+        scored = Scored(scores, self.matches, np.array(trusted), stack.shares)
+        return Models(scored.best_codes(), scored.wanted, scores)
 
     def tops_of(self, models, depths):
         """The first messages of each queue."""
@@ -75,8 +77,8 @@ class Desk:
     def sample(self, readings=SIZE):
         unread = ~self.read & self.arrived[:, None]
         rows = np.flatnonzero(unread.any(axis=1))
-        summary = self.models.summary[rows]
-        doubts = sampling.doubts_of(summary, np.take_along_axis(unread[rows], summary["code"], axis=1))
+        codes = self.models.codes[rows]
+        doubts = sampling.doubts_of(codes, np.take_along_axis(unread[rows], codes["code"], axis=1))
         self.rounds[~self.arrived] = len(self.draws) + 1
         earlier = np.concatenate([NO_ROWS, *(each.rows for each in self.draws)])
         counts = np.bincount(self.rounds[earlier], minlength=len(self.draws) + 1)

@@ -8,7 +8,7 @@ from ranking.evaluation import Study
 from ranking.labels import Labels, labels_from, most_plain_noes
 from ranking.metrics import GOAL
 from ranking.model import keyword_first
-from ranking.shared import ModelStack, is_trusted, listed_codes, ticked_codes
+from ranking.shared import ModelStack, Scored, is_trusted, listed_codes, ticked_codes
 
 SMALLEST_BATCH = 100
 TYPING_KEYS = 4  # To find a code that is not listed: three letters, and a key to choose it.
@@ -45,14 +45,15 @@ def replay_shared_queue(study: Study, names: list[str], *, learns: bool = True, 
         stack = ModelStack.of([fitter.fit(name, *labels[name]) for name in names])
         trusted = np.array([is_trusted(*each.counts) for each in labels.values()])
         rest = study.shuffled(order[done:])
-        summary = stack.summarise(bag[rest], matches[rest], trusted)
-        places = keyword_first(summary["priority"] * learns, summary["matched"][:, 0])
+        scored = Scored(stack.scores(bag[rest], matches[rest]), matches[rest], trusted, stack.shares)
+        summaries = scored.summaries(np.diff(bag.indptr)[rest])
+        places = keyword_first(summaries["priority"] * learns, summaries["matched"])
         order[done:] = rest[places]
         places = places[: max(SMALLEST_BATCH, done // 4)]
-        batch, summary = rest[places], summary[places]
-        ticks = ticked_codes(summary, trusted)
-        for table, codes in ((ticked, ticks), (listed, listed_codes(summary, ticks))):
-            table[batch[np.nonzero(codes)[0]], summary["code"][codes]] = True
+        batch, codes = rest[places], scored.best_codes()[places]
+        ticks = ticked_codes(codes, trusted)
+        for table, marks in ((ticked, ticks), (listed, listed_codes(codes, ticks))):
+            table[batch[np.nonzero(marks)[0]], codes["code"][marks]] = True
         chosen[batch] = truth[batch] & (listed[batch] | types)
         done += len(batch)
     read = order[:done]

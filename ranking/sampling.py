@@ -14,16 +14,16 @@ class Doubts(NamedTuple):
     kinds: np.ndarray  # Messages of one kind are doubted in the same way.
 
 
-def doubts_of(summary: np.ndarray, unread: np.ndarray) -> Doubts:
-    """From the messages' summaries (`ranking/shared.py`), and which of its codes are unread.
+def doubts_of(best: np.ndarray, unread: np.ndarray) -> Doubts:
+    """From the messages' best codes (`ranking/shared.py`), and which of those are unread.
 
     A doubt weighs more in a small category, where one message is a larger part of the count.
     """
-    codes, probabilities = summary["code"].clip(0), summary["probability"].astype(np.float32)
+    codes, probabilities = best["code"].clip(0), best["probability"].astype(np.float32)
     totals = np.bincount(codes.ravel(), probabilities.ravel(), 1).clip(SMALLEST_CATEGORY).astype(np.float32)
     variances = unread * probabilities * (1 - probabilities) / totals[codes] ** 2
     rows, most = np.arange(len(codes)), variances.argmax(axis=1)
-    return Doubts(np.sqrt(variances.sum(axis=1)), 2 * codes[rows, most] + summary["matched"][rows, most])
+    return Doubts(np.sqrt(variances.sum(axis=1)), 2 * codes[rows, most] + best["matched"][rows, most])
 
 
 def chances_of(doubts: np.ndarray, size: int, rounds: np.ndarray, readings: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -16,16 +17,27 @@ TICKED_MATCH = 0.4  # A trusted model unticks a keyword match whose probability 
 SMALLEST_SHARE = 0.002
 
 
+# A message's best codes, the best first. A code is a place in the list of categories.
+CODES = np.dtype(
+    [
+        ("code", np.int16, KEPT_CODES),  # -1 where there are too few categories
+        ("probability", np.float16, KEPT_CODES),
+        ("matched", np.bool_, KEPT_CODES),
+        ("wanted", np.bool_, KEPT_CODES),
+    ]
+)
+
+
 def summary_type(categories: int) -> np.dtype:
-    """What the queue knows of one message. Its codes are places in the list of categories, the best first."""
+    """What the queue needs of every message. Its codes take far longer, so only those on a page get them."""
+    bits = np.uint8, ((categories + 7) // 8,)  # one for each category
     return np.dtype(
         [
             ("priority", np.float32),
-            ("code", np.int16, KEPT_CODES),  # -1 where there are too few categories
-            ("probability", np.float16, KEPT_CODES),
-            ("matched", np.bool_, KEPT_CODES),
-            ("wanted", np.bool_, KEPT_CODES),
-            ("all_wanted", np.uint8, ((categories + 7) // 8,)),  # a bit for each category, kept or not
+            ("matched", np.bool_),  # in any category
+            ("wanted", np.bool_),
+            ("all_matched", *bits),
+            ("all_wanted", *bits),
         ]
     )
 
@@ -58,65 +70,103 @@ class ModelStack:
         return cls(row_of_word, np.ascontiguousarray(weights.transpose(0, 2, 1)), biases, shares)
 
     def scores(self, bag: sparse.csr_matrix, matches: np.ndarray) -> np.ndarray:
-        """Log-odds [messages, categories], for a bag of words and each category's keyword matches."""
+        """Log-odds [messages, categories], for a bag of words and each category's keyword matches.
+
+        The steps are those of `WordModel.score`, so that both round alike.
+        """
         lengths = np.diff(bag.indptr)
-        cells = np.repeat(1 / damping(lengths), lengths), self.row_of_word.take(bag.indices, mode="clip")
-        design = sparse.csr_matrix((*cells, bag.indptr), shape=(len(lengths), self.weights.shape[1]))
-        scores = design @ self.weights[0] + self.biases[0]
+        cells = bag.data, self.row_of_word.take(bag.indices, mode="clip"), bag.indptr
+        design = sparse.csr_matrix(cells, shape=(len(lengths), self.weights.shape[1]), dtype=np.float32)
+        scores = design @ self.weights[0]
         rows, places = np.nonzero(matches)
         pairs = design[rows]
         pairs.data *= self.weights[1][pairs.indices, np.repeat(places, lengths[rows])]
-        scores[rows, places] = pairs @ np.ones(pairs.shape[1], np.float32) + self.biases[1, places]
+        scores[rows, places] = pairs @ np.ones(pairs.shape[1], np.float32)
+        scores /= damping(lengths)[:, None]
+        scores += self.biases[0]
+        scores[rows, places] += (self.biases[1] - self.biases[0])[places]
         return scores
 
-    def wanted(self, bag: sparse.csr_matrix, matches: np.ndarray, trusted: np.ndarray) -> np.ndarray:
-        return _wanted(self.scores(bag, matches), matches, trusted)
 
-    def summarise(self, bag: sparse.csr_matrix, matches: np.ndarray, trusted: np.ndarray) -> np.ndarray:
-        """A summary for each message. It does not depend on the other messages in the bag."""
-        scores = self.scores(bag, matches)
-        probabilities, wanted = 1 / (1 + np.exp(-scores.clip(min=-50))), _wanted(scores, matches, trusted)
-        summary = np.zeros(len(matches), summary_type(len(trusted)))
-        summary["all_wanted"] = np.packbits(wanted, axis=1)
+@dataclass(frozen=True, eq=False)
+class Scored:
+    """What many categories' models say of some messages. No message's result depends on another message."""
+
+    scores: np.ndarray  # log-odds [messages, categories]
+    matches: np.ndarray  # [messages, categories]
+    trusted: np.ndarray  # [categories]
+    shares: np.ndarray  # [categories]
+
+    @cached_property
+    def wanted(self) -> np.ndarray:
+        """A category wants a keyword match, and what its trusted model gives better than even odds."""
+        return self.matches | (self.trusted & (self.scores > 0))
+
+    def summaries(self, word_counts: np.ndarray) -> np.ndarray:
+        summaries = np.empty(len(self.scores), summary_type(len(self.trusted)))
+        for name, table in (("matched", self.matches), ("wanted", self.wanted)):
+            summaries[name], summaries[f"all_{name}"] = table.any(axis=1), _packed(table)
         # Finding a message adds more to the recall of a small category, so rare ones are not starved.
+        # With 64 bits, the order of the sum does not show in the result.
+        gains = (self._probabilities / self._shares).sum(axis=1, dtype=np.float64)
         # Of two messages that add as much, the shorter goes first.
-        shares = np.maximum(self.shares, SMALLEST_SHARE)
-        summary["priority"] = (probabilities / shares).sum(axis=1) / damping(np.diff(bag.indptr))
+        summaries["priority"] = gains / damping(word_counts)
+        return summaries
+
+    def best_codes(self) -> np.ndarray:
+        tables = {"probability": self._probabilities, "matched": self.matches, "wanted": self.wanted}
         # A rare code is listed more readily, since it is the one that a reader would not think of.
-        merit = probabilities * np.where(wanted, 1, np.sqrt(SMALLEST_SHARE / shares)) + wanted + matches
-        rows = np.arange(len(matches))
-        summary["code"] = -1
-        for place in range(min(KEPT_CODES, len(trusted))):
-            best = summary["code"][:, place] = merit.argmax(axis=1)
-            for field, values in (("probability", probabilities), ("matched", matches), ("wanted", wanted)):
-                summary[field][:, place] = values[rows, best]
+        rarity = np.where(self.wanted, 1, np.sqrt(SMALLEST_SHARE / self._shares))
+        merit = np.ascontiguousarray(self._probabilities * rarity + self.wanted + self.matches)
+        codes, rows, kept = (
+            np.zeros(len(merit), CODES),
+            np.arange(len(merit)),
+            min(KEPT_CODES, merit.shape[1]),
+        )
+        codes["code"] = -1
+        for place in range(kept):
+            codes["code"][:, place] = best = merit.argmax(axis=1)
             merit[rows, best] = -1
-        return summary
+        for name, table in tables.items():
+            codes[name][:, :kept] = np.take_along_axis(table, codes["code"][:, :kept], axis=1)
+        return codes
+
+    @cached_property
+    def _probabilities(self) -> np.ndarray:
+        return 1 / (1 + np.exp(-self.scores.clip(min=-50)))
+
+    @property
+    def _shares(self) -> np.ndarray:
+        return np.maximum(self.shares, SMALLEST_SHARE)
 
 
-def _wanted(scores: np.ndarray, matches: np.ndarray, trusted: np.ndarray) -> np.ndarray:
-    """A category wants a keyword match, and what its trusted model gives better than even odds."""
-    return matches | (trusted & (scores > 0))
+def _packed(table: np.ndarray) -> np.ndarray:
+    """As `np.packbits(table, axis=1)`, which is slow when the rows are short."""
+    octets = np.zeros((len(table), (table.shape[1] + 7) // 8), np.uint8, order="F")
+    for bit in range(8):
+        columns = table[:, bit::8]
+        octets[:, : columns.shape[1]] |= columns * np.uint8(128 >> bit)
+    return octets
 
 
-def wanted_pairs(all_wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """From that field of some summaries, each message's place with the place of each category that wants it.
+def pairs_in(bits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """From such a field of some summaries, each message's place with the place of each of its categories.
 
-    >>> [each.tolist() for each in wanted_pairs(np.packbits(np.arange(20).reshape(2, 10) % 9 == 0, axis=1))]
+    >>> [each.tolist() for each in pairs_in(np.packbits(np.arange(20).reshape(2, 10) % 9 == 0, axis=1))]
     [[0, 0, 1], [0, 9, 8]]
     """
-    octets = np.flatnonzero(all_wanted != 0)
-    bits = np.flatnonzero(np.unpackbits(all_wanted.ravel()[octets]).view(bool))
-    return np.divmod(octets[bits >> 3] * 8 + (bits & 7), max(all_wanted.shape[1] * 8, 1))
+    octets = np.flatnonzero(bits != 0)
+    ones = np.flatnonzero(np.unpackbits(bits.ravel()[octets]).view(bool))
+    return np.divmod(octets[ones >> 3] * 8 + (ones & 7), max(bits.shape[1] * 8, 1))
 
 
-def ticked_codes(summary: np.ndarray, trusted: np.ndarray) -> np.ndarray:
+def ticked_codes(codes: np.ndarray, trusted: np.ndarray) -> np.ndarray:
     """Which of each message's codes are ticked beforehand. Until a model is trusted, its keywords decide."""
     if not len(trusted):
-        return summary["wanted"]
-    return summary["wanted"] & (~trusted[summary["code"]] | (summary["probability"] >= TICKED_MATCH))
+        return codes["wanted"]
+    return codes["wanted"] & (~trusted[codes["code"]] | (codes["probability"] >= TICKED_MATCH))
 
 
-def listed_codes(summary: np.ndarray, ticked: np.ndarray) -> np.ndarray:
+def listed_codes(codes: np.ndarray, ticked: np.ndarray) -> np.ndarray:
     """Which are shown with a digit: the best few, and all that are ticked."""
-    return ticked | ((summary["code"] >= 0) & (np.arange(KEPT_CODES) < LISTED_CODES))
+    return ticked | ((codes["code"] >= 0) & (np.arange(KEPT_CODES) < LISTED_CODES))

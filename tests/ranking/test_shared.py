@@ -6,7 +6,7 @@ from ranking.evaluation import Study
 from ranking.labels import labels_from
 from ranking.model import WordModel
 from ranking.replay import TYPING_KEYS, replay_shared_queue
-from ranking.shared import LISTED_CODES, ModelStack, ticked_codes
+from ranking.shared import LISTED_CODES, ModelStack, Scored, ticked_codes
 from tests.ranking.test_fitting import LISTS, TEXTS, TRUTH, fitter_for
 
 
@@ -17,18 +17,33 @@ def test_a_stack_scores_as_each_model_does_whatever_else_is_in_the_bag():
     bag, matches = fitter.corpus.bag, np.column_stack([fitter.matches(name) for name in LISTS])
     stack, trusted = ModelStack.of(models), np.ones(2, bool)
     alone = np.column_stack([model.score(bag, matches[:, at]) for at, model in enumerate(models)])
-    assert stack.scores(bag, matches) == pytest.approx(alone, abs=1e-4)
+    assert stack.scores(bag, matches) == pytest.approx(alone, abs=1e-6)
     assert stack.shares == pytest.approx([each.mean() for each in TRUTH.values()], rel=0.25)
-    whole, part = stack.summarise(bag, matches, trusted), stack.summarise(bag[7:20], matches[7:20], trusted)
-    assert whole[7:20].tobytes() == part.tobytes()
+    whole = Scored(np.asfortranarray(alone), np.asfortranarray(matches), trusted, stack.shares)
+    part = Scored(stack.scores(bag[7:20], matches[7:20]), matches[7:20], trusted, stack.shares)
+    counts = np.diff(bag.indptr)
+    assert whole.summaries(counts)[7:20].tobytes() == part.summaries(counts[7:20]).tobytes()
+    assert whole.best_codes()[7:20].tobytes() == part.best_codes().tobytes()
+
+
+@pytest.mark.parametrize("categories", [0, 1, 8, 9, 70])
+def test_a_summary_has_a_bit_for_each_category(categories):
+    chance = np.random.default_rng(categories)
+    scores, matches = chance.normal(-1, 1, (50, categories)), chance.random((50, categories)) < 0.05
+    trusted = chance.random(categories) < 0.5
+    summaries = Scored(scores, matches, trusted, np.full(categories, 0.1)).summaries(np.ones(50, int))
+    for name, table in (("matched", matches), ("wanted", matches | (trusted & (scores > 0)))):
+        assert np.array_equal(summaries[f"all_{name}"], np.packbits(table, axis=1))
+        assert np.array_equal(summaries[name], table.any(axis=1))
 
 
 def test_only_a_trusted_model_overrules_the_keywords():
     bag = fitter_for(["water", "pump"]).corpus.bag
     stack = ModelStack.of([WordModel.from_weights(np.zeros(0), [3, -3])])
+    matches = np.array([[True], [False]])
     for trusted, expected in ((False, [True, False]), (True, [False, True])):
-        summary = stack.summarise(bag, np.array([[True], [False]]), np.array([trusted]))
-        assert ticked_codes(summary, np.array([trusted]))[:, 0].tolist() == expected
+        codes = Scored(stack.scores(bag, matches), matches, np.array([trusted]), stack.shares).best_codes()
+        assert ticked_codes(codes, np.array([trusted]))[:, 0].tolist() == expected
 
 
 def test_thinned_implied_noes_stand_for_all_and_keep_every_keyword_match():

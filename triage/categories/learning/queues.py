@@ -80,9 +80,9 @@ def unsorted_rows(matrix: Matrix) -> Mask:
         read = matrix.read[rows]
         is_placed = matrix.accepted[rows].any() | matrix.unsure[rows].any() | matrix.held[rows].any()
         is_coded = matrix.implied[rows].any() & read.has_all(*panel.category_ids.tolist())
-        mask = ~is_placed & ~is_coded & (read.any() | ~summaries["wanted"][rows, 0])
+        mask = ~is_placed & ~is_coded & (read.any() | ~summaries["wanted"][rows])
         at = np.flatnonzero(mask & read.any())
-        mask[at[panel.unread_pairs(summaries["all_wanted"][rows][at], read[at])[0]]] = False
+        mask[at] = ~panel.has_unread(summaries["all_wanted"][rows][at], read[at])
         return mask
 
     return followed(matrix, ("unsorted", panel.key), unsorted) & (matrix.state == State.OPEN.value)

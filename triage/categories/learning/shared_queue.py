@@ -12,14 +12,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ranking.shared import KEPT_CODES, listed_codes, ticked_codes
+from ranking.shared import listed_codes, ticked_codes
 from triage.categories.learning import queues
 from triage.categories.learning.orders import ByScore
 from triage.categories.learning.queues import Cursor
 from triage.categories.learning.scores import OrderChangedError, keyword_matches, rankers_for
 from triage.categories.learning.summaries import Panel
 from triage.categories.matrix.arrays import Mask, Matrix, Rows
-from triage.categories.matrix.category_sets import CategorySets
 from triage.categories.matrix.masks import followed
 from triage.categories.models import Category, State
 from triage.categories.scheme import with_ancestors
@@ -93,19 +92,18 @@ class SharedQueue:
 
     def suggestions(self, rows: Rows) -> list[list[Suggestion]]:
         """For each row, the best few of the categories in which it is unread. Ticked ones come first."""
-        summaries = self._summaries[rows]
-        ticked = ticked_codes(summaries, self.panel.trusted)
+        codes = self.panel.best_codes(self.matrix, rows)
+        ticked = ticked_codes(codes, self.panel.trusted)
         found: list[list[Suggestion]] = [[] for _ in rows]
         for category in self._restricted:
             if (held := self._held_rows(rows, category)).any():
                 matches = keyword_matches(self.matrix, category.patterns())
                 for at in np.flatnonzero(held).tolist():
                     found[at].append(Suggestion(category, None, True, bool(matches[rows[at]])))
-        listed = self._unread_codes(summaries, self.matrix.read[rows], listed_codes(summaries, ticked))
+        listed = self.panel.unread_codes(codes, self.matrix.read[rows], listed_codes(codes, ticked))
         for at, place in np.argwhere(listed).tolist():
-            summary = summaries[at]
-            category = self.panel.rankers[summary["code"][place]].category
-            probability, matched = float(summary["probability"][place]), bool(summary["matched"][place])
+            category = self.panel.rankers[codes["code"][at, place]].category
+            probability, matched = float(codes["probability"][at, place]), bool(codes["matched"][at, place])
             found[at].append(Suggestion(category, probability, bool(ticked[at, place]), matched))
         return [sorted(_without_parents(own), key=lambda each: not each.ticked) for own in found]
 
@@ -131,26 +129,17 @@ class SharedQueue:
         """In the unrestricted categories: whether each row is unread, wanted, partly read, and matched."""
         summaries, read, ids = self._summaries[rows], self.matrix.read[rows], self.panel.category_ids.tolist()
         waiting = ~read.has_all(*ids)
-        # The best code is a keyword match if any is, and is wanted if any is.
-        matched, wanted = summaries["matched"][:, 0].copy(), summaries["wanted"][:, 0].copy()
+        matched, wanted = summaries["matched"].copy(), summaries["wanted"].copy()
         begun = waiting & read.has(*ids)
         at = np.flatnonzero(begun & wanted)
         theirs = summaries.take(at)
-        unread = self._unread_codes(theirs, read[at], theirs["wanted"])
-        # Where even the last code that is kept is wanted, there may be more.
-        wanted[at] = unread.any(axis=1) | (theirs["wanted"][:, -1] & (len(ids) > KEPT_CODES))
-        matched[at] = (unread & theirs["matched"]).any(axis=1)
+        wanted[at] = self.panel.has_unread(theirs["all_wanted"], read[at])
+        matched[at] = self.panel.has_unread(theirs["all_matched"], read[at])
         return np.stack([waiting, wanted, begun, matched])
 
     def _held_rows(self, rows: Rows | slice, *categories: Category) -> Mask:
         """Which of the rows one of these categories holds and has not answered."""
         return (self.matrix.held[rows] - self.matrix.answered[rows]).has(*(each.pk for each in categories))
-
-    def _unread_codes(self, summaries: NDArray, read: CategorySets, asked: Mask) -> Mask:
-        """Of some codes [rows, codes] in some rows' summaries, those in which the row is unread."""
-        unread, at = asked.copy(), np.nonzero(asked)
-        unread[at] = ~read.has_each(self.panel.category_ids.tolist(), at[0], summaries["code"][at])
-        return unread
 
 
 def _without_parents(suggestions: list[Suggestion]) -> list[Suggestion]:

@@ -1,6 +1,7 @@
 """What many categories' models say of each row, in one array, so that no page need score them all."""
 
-from collections import defaultdict
+import threading
+from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 
 from lexicons.keywords import Keyword
 from ranking.model import PRIOR_ODDS, WordModel
-from ranking.shared import ModelStack, summary_type, wanted_pairs
+from ranking.shared import CODES, ModelStack, Scored, pairs_in, summary_type
 from triage.categories.learning.scores import MOST_SHARED_SCORES, Ranker, load_models, rankers_for
 from triage.categories.matrix import row_cache
 from triage.categories.matrix.arrays import BLOCK_ROWS, Mask, Matrix, Rows
@@ -24,9 +25,14 @@ from triage.core.request_cache import once_per_request
 BLOCK_CELLS = 1_000_000  # rows times categories
 FEWEST_SHARED_MODELS = 20  # Reading more than these from the database would keep a page waiting.
 MOST_PREPARED_PANELS = 12
+MOST_STACK_BYTES = 20_000_000
+
+Matcher = Callable[[Rows], Mask]  # keyword matches [rows, categories]
+Scorer = Callable[[Rows], tuple[NDArray, Mask]]  # the scores too, first
 
 _summaries = row_cache.RowCache(40, shared=True)
-_stacks: dict[tuple[Path, str], ModelStack] = {}  # only the one that was used last
+_stacks: OrderedDict[tuple[Path, str], ModelStack] = OrderedDict()  # the least recently used first
+_stacks_lock = threading.Lock()
 _UNFITTED = WordModel.from_weights(np.zeros(0), PRIOR_ODDS)
 
 
@@ -59,11 +65,32 @@ class Panel:
         """A `ranking.shared.summary_type` for every row."""
         return _summaries.get(matrix, self.key, lambda start: self._summaries_from(matrix, start))
 
-    def unread_pairs(self, all_wanted: NDArray, read: CategorySets) -> tuple[Rows, NDArray]:
-        """Each of some rows with each category that wants it and has not read it, both by their places."""
-        at, places = wanted_pairs(all_wanted)
+    def best_codes(self, matrix: Matrix, rows: Rows) -> NDArray:
+        """The `ranking.shared.CODES` of these rows."""
+        codes, bits = np.empty(len(rows), CODES), self.summaries(matrix)["all_matched"]
+
+        def match(block: Rows) -> Mask:
+            return np.unpackbits(bits[block], axis=1, count=len(self.rankers)).view(bool)
+
+        for part, scored in self._scored_blocks(matrix, rows, match):
+            codes[part] = scored.best_codes()
+        return codes
+
+    def unread_codes(self, codes: NDArray, read: CategorySets, asked: Mask) -> Mask:
+        """Of some codes [rows, codes] among some rows' best, those in which the row is unread."""
+        unread, at = asked.copy(), np.nonzero(asked & read.any()[:, None])
+        unread[at] = ~read.has_each(self.category_ids.tolist(), at[0], codes["code"][at])
+        return unread
+
+    def unread_pairs(self, bits: NDArray, read: CategorySets) -> tuple[Rows, NDArray]:
+        """Each of some rows with each category that has a bit there and has not read it, by their places."""
+        at, places = pairs_in(bits)
         is_unread = ~read.has_each(self.category_ids.tolist(), at, places)
         return at[is_unread], places[is_unread]
+
+    def has_unread(self, bits: NDArray, read: CategorySets) -> Mask:
+        """Whether each of some rows has such a category."""
+        return np.bincount(self.unread_pairs(bits, read)[0], minlength=len(bits)) > 0
 
     def prepare(self, matrix: Matrix) -> None:
         """Summarise every row for this machine's pages, before they ask."""
@@ -71,36 +98,51 @@ class Panel:
             row_cache.share(matrix, self.key, self._summaries_from(matrix, 0), always=True)
 
     def _summaries_from(self, matrix: Matrix, start: int) -> NDArray:
-        summaries = np.empty(len(matrix) - start, summary_type(len(self.rankers)))
-        for rows, stack, matches in self._blocks(matrix, np.arange(start, len(matrix))):
-            summaries[rows - start] = stack.summarise(matrix.bag(rows), matches, self.trusted)
+        rows, word_counts = np.arange(start, len(matrix)), np.diff(matrix.bag_offsets[start:])
+        summaries = np.empty(len(rows), summary_type(len(self.rankers)))
+        for part, scored in self._scored_blocks(matrix, rows):
+            summaries[part] = scored.summaries(word_counts[part])
         return summaries
 
-    def _blocks(self, matrix: Matrix, rows: Rows) -> Iterator[tuple[Rows, ModelStack, Mask]]:
-        """The rows in blocks that keep memory small, each with the models and its keyword matches."""
+    def _scored_blocks(
+        self, matrix: Matrix, rows: Rows, match: Matcher | None = None
+    ) -> Iterator[tuple[slice, Scored]]:
+        """The rows in blocks that keep memory small."""
         if len(rows):
-            stack, match = self._stack(matrix), self._block_matcher(matrix, len(rows))
-            size = BLOCK_CELLS // max(len(self.rankers), 30)
-            for block in np.split(rows, range(size, len(rows), size)):
-                yield block, stack, match(block)
+            stack, size = self._stack(matrix), BLOCK_CELLS // max(len(self.rankers), 30)
+            read = self._ready_scores(matrix, len(rows)) or self._scorer(matrix, stack, match)
+            for part in (slice(first, first + size) for first in range(0, len(rows), size)):
+                yield part, Scored(*read(rows[part]), self.trusted, stack.shares)
 
-    def _block_matcher(self, matrix: Matrix, rows: int) -> Callable[[Rows], Mask]:
-        """Gives [rows, categories]. A few categories have their matches for every row ready."""
-        if rows >= row_cache.SMALLEST_SHARED_ROWS and 0 < len(self.rankers) <= MOST_SHARED_SCORES:
-            masks = [ranker.matches(matrix) for ranker in self.rankers]
-            return lambda block: np.column_stack([mask[block] for mask in masks])
-        match = _matcher(matrix, [ranker.keywords for ranker in self.rankers])
-        return lambda block: match(*matrix.sequences(block))
+    def _ready_scores(self, matrix: Matrix, rows: int) -> Scorer | None:
+        """A few categories have every row scored for their own queues, so a refit of one scores no other."""
+        is_ready = 0 < len(self.rankers) <= MOST_SHARED_SCORES and all(each.version for each in self.rankers)
+        if not is_ready or rows < row_cache.SMALLEST_SHARED_ROWS:
+            return None
+        scores, matches = zip(
+            *((each.scores(matrix), each.matches(matrix)) for each in self.rankers), strict=True
+        )
+        return lambda block: (_columns(scores, block), _columns(matches, block))
+
+    def _scorer(self, matrix: Matrix, stack: ModelStack, match: Matcher | None) -> Scorer:
+        match = match or _matcher(matrix, [ranker.keywords for ranker in self.rankers])
+        return lambda block: (stack.scores(matrix.bag(block), matches := match(block)), matches)
 
     def _stack(self, matrix: Matrix) -> ModelStack:
-        if not (stack := _stacks.get((matrix.folder, self.key))):
-            stack = self._load_stack(matrix)
-            _stacks.clear()
-            _stacks[matrix.folder, self.key] = stack
+        key = matrix.folder, self.key
+        stack = _stacks.get(key) or self._load_stack(matrix)
+        with _stacks_lock:
+            _stacks[key] = stack
+            _stacks.move_to_end(key)
+            while len(_stacks) > 1 and (
+                len(_stacks) > MOST_PREPARED_PANELS
+                or sum(each.weights.nbytes for each in _stacks.values()) > MOST_STACK_BYTES
+            ):
+                _stacks.popitem(last=False)
         return stack
 
     def _load_stack(self, matrix: Matrix) -> ModelStack:
-        """It is shared too, since each process needs it for the messages that arrive later."""
+        """It is shared too, since each process needs it for suggestions and for new messages."""
         keys = {field.name: (self.key, field.name) for field in fields(ModelStack)}
         found = {name: row_cache.read_table(matrix, key) for name, key in keys.items()}
         if len(tables := {name: each for name, each in found.items() if each is not None}) == len(keys):
@@ -153,8 +195,13 @@ def _is_worth_sharing(matrix: Matrix, categories: int) -> bool:
     return categories >= FEWEST_SHARED_MODELS or len(matrix) >= row_cache.SMALLEST_SHARED_ROWS
 
 
-def _matcher(matrix: Matrix, lists: Sequence[Sequence[Keyword]]) -> Callable[[NDArray, NDArray], Mask]:
-    """Gives [messages, lists]. Lists that have the same exclusions, as most have none, need only one pass."""
+def _columns(arrays: Sequence[NDArray], rows: Rows) -> NDArray:
+    """[rows, arrays]. Each column lies in one piece, which makes sums across them quick."""
+    return np.stack([array.take(rows) for array in arrays]).T
+
+
+def _matcher(matrix: Matrix, lists: Sequence[Sequence[Keyword]]) -> Matcher:
+    """Lists that have the same exclusions, as most have none, need only one pass."""
     groups: dict[frozenset[Keyword], list[tuple[Keyword, int]]] = {}
     for place, keywords in enumerate(lists):
         exclusions = frozenset(each for each in keywords if each.strength == "exclusion")
@@ -167,8 +214,8 @@ def _matcher(matrix: Matrix, lists: Sequence[Sequence[Keyword]]) -> Callable[[ND
         for exclusions, strong in groups.items()
     ]
 
-    def match(ids: NDArray, offsets: NDArray) -> Mask:
-        matches = np.zeros((len(offsets) - 1, len(lists)), bool)
+    def match(block: Rows) -> Mask:
+        (ids, offsets), matches = matrix.sequences(block), np.zeros((len(block), len(lists)), bool)
         for matcher, owners in matchers:
             rows, numbers = matcher.hits(ids, offsets).nonzero()
             matches[rows, owners[numbers]] = True

@@ -76,11 +76,8 @@ def draw_sample(user: User) -> Sample:
 
 def _doubts(matrix: Matrix, panel: Panel, rows: Rows) -> sampling.Doubts:
     """A panel has no restricted category, so the chances say nothing of one."""
-    summaries = panel.summaries(matrix)[rows]
-    unread = summaries["code"] >= 0
-    at = np.nonzero(unread & matrix.read.any()[rows, None])
-    unread[at] = ~matrix.read.has_each(panel.category_ids.tolist(), rows[at[0]], summaries["code"][at])
-    return sampling.doubts_of(summaries, unread)
+    codes = panel.best_codes(matrix, rows)
+    return sampling.doubts_of(codes, panel.unread_codes(codes, matrix.read[rows], codes["code"] >= 0))
 
 
 def _earlier_rounds(message_ids: NDArray, categories: list[Category]) -> tuple[NDArray, NDArray]:
