@@ -110,6 +110,8 @@ def unreachable(messages: Sequence[Message]) -> dict[int, str]:
         for each, way in zip(messages, ways, strict=True)
         if each.sender and (each.channel or not each.gateway_id) and isinstance(way, Gateway)
     ]
+    if not unsure:
+        return reasons
     destinations = Destinations([sender for _message, sender, _gateway in unsure])
     for message, sender, gateway in unsure:
         if isinstance(to := destinations.choose(sender, gateway, Purpose.REPLY, message), InputError):

@@ -125,7 +125,7 @@ else:
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 20,
                 # Each thread has a connection, and so a copy of this cache and of the one for pages.
-                "cached_statements": 32,
+                "cached_statements": 200,
                 # secure_delete overwrites what erasure and redaction remove. For checkpoints, see
                 # `core/sqlite.py`.
                 "init_command": (

@@ -13,11 +13,12 @@ join_database()
 handler = get_wsgi_application()
 
 # These need Django's models.
-from triage.core.warming import load_code, start_warming  # noqa: E402
-from triage.desk.inbox.warming import warm_inbox  # noqa: E402
+from triage.core.warming import keep_warm, load_code, start_warming  # noqa: E402
+from triage.desk.inbox.warming import keep_inbox_warm, warm_inbox  # noqa: E402
 
 load_code()
 start_warming(warm_inbox)
+keep_warm(keep_inbox_warm)
 keep_trimming()
 
 

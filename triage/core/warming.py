@@ -3,6 +3,7 @@
 import gc
 import logging
 import threading
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -19,6 +20,7 @@ logger = logging.getLogger(__name__)
 
 # What an inbox shows. Other apps add panels to it.
 BUSY_TEMPLATES = ["core/templates/*/*.html", "desk/*/templates/*/*.html", "**/templates/*/panel.html"]
+KEEP_WARM_SECONDS = 3
 
 _threads: list[threading.Thread] = []
 
@@ -44,6 +46,20 @@ def start_warming(work: Callable[[], None]) -> None:
 
     _threads.append(threading.Thread(target=warm, daemon=True))
     _threads[-1].start()
+
+
+def keep_warm(work: Callable[[], None]) -> None:
+    """Repeats some work between requests, for as long as the process lives."""
+
+    def repeat() -> None:
+        while True:
+            time.sleep(KEEP_WARM_SECONDS)
+            try:
+                work()
+            except Exception:  # The page that needs this work will do it, or say what is wrong.
+                connection.close()
+
+    threading.Thread(target=repeat, daemon=True).start()
 
 
 def wait_until_warm(get_response: Handler) -> Handler:

@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 
 from triage.categories.access.visibility import unrestricted_rows
 from triage.categories.matrix.arrays import Mask, Matrix, Rows
+from triage.categories.matrix.cache import current_matrix
 from triage.categories.matrix.id_sets import among
 from triage.categories.matrix.row_cache import SPARE_ROWS
-from triage.fields.models import Field, Value
+from triage.fields.models import Field, Value, all_fields
 
 Codes = NDArray[np.int8]  # For each row, an index into a field's groups. One past the last means unknown.
 
@@ -87,13 +88,26 @@ _lock = threading.Lock()
 
 def codes_of(field: Field, matrix: Matrix, readable: Mask) -> Codes:
     """`readable` is all that the reader may see, and not just their selection. Other rows are unknown."""
-    version = matrix.folder, field.about, field.kind, field.choices, field.bands
     with _lock:
-        column = _columns.get(field.pk)
-        if column is None or column.version != version:
-            column = _columns[field.pk] = _Column(version)
-        column.catch_up(field, matrix)
-        return column.codes_for(field, matrix, readable)
+        return _current_column(field, matrix).codes_for(field, matrix, readable)
+
+
+def follow_fields() -> None:
+    """Spares the next filter or table from reading all the values that have come since the last one."""
+    for field in all_fields():
+        if Value.objects.filter(field=field).exists():
+            matrix = current_matrix()
+            with _lock:
+                _current_column(field, matrix)
+
+
+def _current_column(field: Field, matrix: Matrix) -> _Column:
+    version = matrix.folder, field.about, field.kind, field.choices, field.bands
+    column = _columns.get(field.pk)
+    if column is None or column.version != version:
+        column = _columns[field.pk] = _Column(version)
+    column.catch_up(field, matrix)
+    return column
 
 
 def _with_same_people(field: Field, matrix: Matrix, rows: Rows, *former_senders: NDArray) -> Rows:
@@ -120,7 +134,8 @@ def _read_values(field: Field, matrix: Matrix, rows: Rows) -> tuple[NDArray[np.i
     def code_of(text: str) -> int:
         return field.groups.index(group) if (group := field.group_of(text)) else len(field.groups)
 
-    pairs = ((pk, code_of(text)) for pk, field_id, text in values if field_id == field.pk)
+    own_id = field.pk
+    pairs = ((pk, code_of(text)) for pk, field_id, text in values if field_id == own_id)
     message_ids, codes = np.fromiter(pairs, np.dtype((np.int64, 2))).T
     found = matrix.rows_of(message_ids)
     at = np.searchsorted(rows, found).clip(max=len(rows) - 1)

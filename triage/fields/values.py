@@ -15,6 +15,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Exists, QuerySet
 from numpy.typing import NDArray
 
+from ingest.id_lists import id_list
 from ingest.models import Message
 from triage.accounts.models import User
 from triage.categories.access.visibility import holds_on, visible_messages, visible_rows
@@ -46,7 +47,8 @@ def values_among(readable: QuerySet[Message], message_ids: Collection[int]) -> d
     stored = list(Value.objects.filter(message__in=related).values_list("message", "field", "value"))
     if not stored:
         return found
-    rows = readable.filter(pk__in=related).values_list("pk", "sender", Exists(holds_on("pk")))
+    needed = readable.filter(pk__in=id_list([*found, *(pk for pk, _field, _value in stored)]))
+    rows = needed.values_list("pk", "sender", Exists(holds_on("pk")))
     facts = {pk: (sender or -pk, is_held) for pk, sender, is_held in rows}
     fields, group_of = {field.pk: field for field in all_fields()}, cache(Field.group_of)
 

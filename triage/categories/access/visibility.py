@@ -6,7 +6,6 @@ for the database and for the matrix, and a test holds the two together.
 """
 
 from collections.abc import Collection, Iterable
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +19,7 @@ from triage.categories.matrix.arrays import Mask, Matrix
 from triage.categories.models import Bar, Category, Restriction, State, deciding_holds
 from triage.categories.scheme import linked, with_ancestors
 from triage.core.abilities import Can
+from triage.core.queries import built_once
 from triage.core.request_cache import once_per_request
 
 
@@ -29,7 +29,7 @@ def holds_on(field: str) -> QuerySet[Restriction]:
 
 
 def visible_messages(user: User) -> QuerySet[Message]:
-    return _seen_by(user.pk).all() if user.can(Can.READ) else Message.objects.none()
+    return _seen_by(user.pk) if user.can(Can.READ) else Message.objects.none()
 
 
 def is_visible_to(user: User, field: str) -> Exists:
@@ -37,9 +37,8 @@ def is_visible_to(user: User, field: str) -> Exists:
     return Exists(visible_messages(user).filter(pk=OuterRef(field)))
 
 
-@lru_cache(maxsize=256)
+@built_once
 def _seen_by(user_id: int) -> QuerySet[Message]:
-    """It is slow to build, so it is kept. It holds no rows, and only its copies are run."""
     clearing = deciding_holds().filter(message=OuterRef("pk"), category__members=user_id)
     bars = Bar.objects.filter(Q(message=OuterRef("pk")) | Q(sender=OuterRef("sender")), user=user_id)
     return Message.objects.filter(
@@ -111,9 +110,13 @@ def _bars(user: User) -> tuple[tuple[int, int | None], ...]:
 @once_per_request
 def memberships(user: User) -> dict[Category, bool]:
     """Every category, in order, and whether the user is one of its members."""
-    own = Category.members.through.objects.filter(user=user).values("category")
-    categories = Category.objects.annotate(is_own=Q(pk__in=own))
-    return {category: category.is_own for category in linked(categories)}
+    return {category: category.is_own for category in linked(_categories_for(user.pk))}
+
+
+@built_once
+def _categories_for(user_id: int) -> QuerySet:
+    own = Category.members.through.objects.filter(user=user_id).values("category")
+    return Category.objects.annotate(is_own=Q(pk__in=own))
 
 
 def clearances(user: User) -> list[Category]:

@@ -17,7 +17,7 @@ from ranking.shared import is_trusted
 from triage.categories.access.restrictions import restrict_rows
 from triage.categories.access.visibility import unrestricted_rows
 from triage.categories.backlog import REFIT_JOB, awaited_categories, failed_refits
-from triage.categories.learning.queues import MOST_LONG_KEPT_VERSIONS, PAGED_VERSION_LIFE, waiting_rows
+from triage.categories.learning.queues import PAGED_VERSION_LIFE, waiting_rows
 from triage.categories.learning.scores import Ranker, keyword_matches
 from triage.categories.learning.summaries import prepare_panels
 from triage.categories.matrix.arrays import Mask, Matrix, Rows
@@ -196,10 +196,9 @@ def _publish(versions: Sequence[ModelVersion], entries: int) -> None:
         remaining = set(Category.objects.filter(pk__in=ids).values_list("pk", flat=True))
         versions = [version for version in versions if version.category_id in remaining]
         for version in versions:
-            if len(versions) > MOST_LONG_KEPT_VERSIONS:
-                # This keeps it no longer than no date would. But SQLite rewrites the weights when an empty
-                # column is filled, and the first page of the shared queue would wait for that.
-                version.paged_at = now - PAGED_VERSION_LIFE + UNUSED_VERSION_LIFE
+            # This keeps it no longer than no date would. But SQLite rewrites the weights when an empty
+            # column is filled, and the first page of the shared queue would wait for that.
+            version.paged_at = now - PAGED_VERSION_LIFE + UNUSED_VERSION_LIFE
             version.save()
         TrainingSet.objects.bulk_create(version.training_set for version in versions)
     for version in versions:

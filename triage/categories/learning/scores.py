@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.functional import cached_property
 from django.utils.translation import gettext as _
 from numpy.typing import NDArray
@@ -19,6 +19,7 @@ from triage.categories.matrix.row_cache import SMALLEST_SHARED_ROWS, RowCache, i
 from triage.categories.matrix.word_rows import matching_rows
 from triage.categories.models import Category, ModelVersion
 from triage.core.errors import ConflictError
+from triage.core.queries import built_once
 
 MOST_SHARED_SCORES = 50
 
@@ -144,12 +145,17 @@ def load_models(rankers: Sequence[Ranker]) -> list[WordModel | None]:
 def rankers_for(categories: Iterable[Category], last_version_id: int | None = None) -> list[Ranker]:
     """The newest version of each, up to a given id. Weights are fetched only if something must be scored."""
     categories = list(categories)
-    stored = ModelVersion.objects.filter(**({} if last_version_id is None else {"pk__lte": last_version_id}))
-    # Asked in this way, SQLite takes the category from its index. In a row, it lies behind the long weights.
-    newer = stored.filter(category=OuterRef("category"), pk__gt=OuterRef("pk"))
-    versions = stored.filter(~Exists(newer), category__in=categories).defer("weights")
+    versions = _newest_versions(tuple(category.pk for category in categories), last_version_id)
     by_category = {version.category_id: version for version in versions}
     return [Ranker(category, by_category.get(category.pk)) for category in categories]
+
+
+@built_once
+def _newest_versions(category_ids: tuple[int, ...], last_id: int | None) -> QuerySet[ModelVersion]:
+    stored = ModelVersion.objects.filter(**({} if last_id is None else {"pk__lte": last_id}))
+    # Asked in this way, SQLite takes the category from its index. In a row, it lies behind the long weights.
+    newer = stored.filter(category=OuterRef("category"), pk__gt=OuterRef("pk"))
+    return stored.filter(~Exists(newer), category__in=category_ids).defer("weights")
 
 
 def ranker_for(category: Category) -> Ranker:

@@ -68,7 +68,8 @@ class RowCache:
             values = compute_from(0)
             if self.shared:
                 share(matrix, key, values)
-            return _Known(values, len(values))
+            # The file is in memory only once, however many processes map it.
+            return _shared(matrix, key) or _Known(values, len(values))
 
 
 def share(matrix: Matrix, key: Hashable, values: NDArray, *, always: bool = False) -> None:

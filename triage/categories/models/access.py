@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from ingest.models import Message, Sender
 from triage.accounts.models import User
 from triage.categories.models.scheme import Category
+from triage.core.queries import built_once
 
 
 class Cause(models.TextChoices):
@@ -36,6 +37,7 @@ class Restriction(models.Model):
         constraints = [models.UniqueConstraint(fields=["message", "category"], name="restriction_once")]
 
 
+@built_once
 def deciding_holds() -> models.QuerySet[Restriction]:
     """The holds whose categories' staff may read the message.
 

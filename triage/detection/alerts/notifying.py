@@ -39,6 +39,8 @@ NAMES_TO_CHASE = 3
 
 def notify_waiting() -> int:
     waiting = Call.objects.filter(notification=None).select_related("user__contact__phone", "webhook")
+    if not waiting.exists():
+        return 0  # This is asked four times a second, and the next query is slow to build.
     kinds = waiting.values("user", "webhook", "is_chase").annotate(first=Min("pk")).values("first")
     now, told = timezone.now(), 0
     for call in waiting.filter(pk__in=kinds):

@@ -4,7 +4,7 @@ from django.utils.translation import gettext as _
 from triage.accounts.models import Organisation, User
 from triage.core.abilities import Can
 from triage.core.frame import Notice, notice
-from triage.governance.team.notices import notices_for
+from triage.governance.team.models import AccessNotice
 
 
 @notice(Can.ADMINISTER)
@@ -16,5 +16,5 @@ def first_run_is_unfinished(user: User) -> Notice | None:
 
 @notice(Can.SIGN_IN)
 def access_has_changed(user: User) -> Notice | None:
-    latest = next(iter(notices_for(user)), None)
+    latest = AccessNotice.objects.filter(recipient=user).first()
     return Notice(latest.text, reverse("team:notices")) if latest else None

@@ -19,6 +19,7 @@ from ingest.models import Message
 from triage.categories.access.visibility import holders_of
 from triage.categories.matrix.ledger import changing, touch
 from triage.categories.models import Entry, Restriction, State
+from triage.core.queries import built_once
 from triage.desk.inbox.conflicts import case_ids_of, case_mates
 from triage.desk.inbox.models import NOBODY, Case, Need, Outcome
 from triage.desk.inbox.signals import finding_answers
@@ -130,6 +131,7 @@ def _loosen(message_ids: Iterable[int]) -> None:
     touch(message_ids, case=None, unread=False)
 
 
+@built_once
 def live_needs() -> QuerySet[Need]:
     """A message that was set aside keeps its needs, but they ask for nothing."""
     return Need.objects.filter(message__entry__state=State.OPEN)
