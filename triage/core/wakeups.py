@@ -43,4 +43,5 @@ def _send(calls: queue.SimpleQueue[str]) -> None:
         except Exception:
             logger.warning("Redis is not available; the work waits in the database")
             time.sleep(1)
-        time.sleep(GATHER_SECONDS)
+        # All processes then call at the same moments, so one step of a job serves them all.
+        time.sleep(GATHER_SECONDS - time.time() % GATHER_SECONDS)
