@@ -1,9 +1,8 @@
-"""A web process gets ready before it serves a page. Gateways do not wait for that."""
+"""A web process gets ready before it serves a page, and stays ready. Gateways do not wait for that."""
 
 import gc
 import logging
 import threading
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -48,18 +47,19 @@ def start_warming(work: Callable[[], None]) -> None:
     _threads[-1].start()
 
 
-def keep_warm(work: Callable[[], None]) -> None:
-    """Repeats some work between requests, for as long as the process lives."""
+def keep_warm(work: Callable[[], None]) -> threading.Event:
+    """Repeats some work between requests, until the process ends or the event is set."""
+    stop = threading.Event()
 
     def repeat() -> None:
-        while True:
-            time.sleep(KEEP_WARM_SECONDS)
+        while not stop.wait(KEEP_WARM_SECONDS):
             try:
                 work()
             except Exception:  # The page that needs this work will do it, or say what is wrong.
                 connection.close()
 
     threading.Thread(target=repeat, daemon=True).start()
+    return stop
 
 
 def wait_until_warm(get_response: Handler) -> Handler:

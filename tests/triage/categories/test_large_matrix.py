@@ -1,11 +1,16 @@
 """What only a large installation does, on a small one whose thresholds are lowered."""
 
+from itertools import permutations
+
 import numpy as np
 import pytest
 
 from lexicons.keywords import Keyword
+from ranking.shared import ModelStack
 from triage.categories.keywords import edit_keywords
 from triage.categories.learning import scores
+from triage.categories.learning.scores import Ranker
+from triage.categories.learning.summaries import open_panel
 from triage.categories.matrix import arrays as matrix
 from triage.categories.matrix import row_cache
 from triage.categories.matrix.cache import current_matrix
@@ -13,6 +18,7 @@ from triage.categories.matrix.row_cache import RowCache
 from triage.categories.models import Rereading
 from triage.categories.reading import rereading
 from triage.desk.inbox import counts
+from triage.desk.inbox.warming import warm_inbox
 
 
 @pytest.fixture
@@ -62,6 +68,29 @@ def test_another_process_works_out_only_the_rows_after_a_shared_file(as_if_large
         doubled_ids(other)
     doubled_ids(RowCache(1, shared=True))
     assert starts == [0, 3, 4, 3]
+
+
+def test_a_keyword_edit_scores_only_its_own_category_for_the_shared_queue(
+    as_if_large, make_category, receive, work, monkeypatch
+):
+    water, *_ = (make_category(name, name) for name in ("water", "food", "tent"))
+    receive(*(" ".join(words) for words in permutations(["water", "food", "tent", "dry", "pump"], 3)))
+    as_if_large()
+    work()
+    warm_inbox()
+    scored, score = [], Ranker._scores_from
+    with monkeypatch.context() as patch:
+        patch.setattr(ModelStack, "scores", lambda *_: pytest.fail("Every category was scored."))
+        patch.setattr(
+            Ranker, "_scores_from", lambda *given: scored.append(given[0].category) or score(*given)
+        )
+        edit_keywords(None, water, [Keyword("pump")])
+        work()
+        panel, now = open_panel(), current_matrix()
+        kept = panel.summaries(now)
+    assert scored == [water]
+    monkeypatch.setattr(row_cache, "SMALLEST_SHARED_ROWS", 1000)
+    assert kept.tobytes() == panel._summaries_from(now, 0).tobytes()
 
 
 def test_counts_are_shared_only_by_those_who_see_the_same(

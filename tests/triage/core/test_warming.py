@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
+from tests.support.harness import wait_until
 from triage.core import warming
 
 
@@ -28,3 +29,13 @@ def test_a_failure_to_warm_up_stops_no_page(db, client, caplog):
     warming.start_warming(lambda: 1 / 0)
     assert client.get("/healthz").status_code == 200
     assert "Warming up failed" in caplog.text
+
+
+def test_keeping_warm_goes_on_after_a_failure(monkeypatch):
+    monkeypatch.setattr(warming, "KEEP_WARM_SECONDS", 0.001)
+    tries = []
+    stop = warming.keep_warm(lambda: tries.append(1) or 1 / 0)
+    try:
+        assert wait_until(lambda: len(tries) > 1)
+    finally:
+        stop.set()

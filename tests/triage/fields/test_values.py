@@ -11,6 +11,8 @@ from triage.categories.access.restrictions import release, restrict
 from triage.categories.access.visibility import visible_rows
 from triage.categories.matrix.cache import current_matrix
 from triage.categories.models import Cause
+from triage.desk.inbox.warming import keep_inbox_warm
+from triage.fields import columns
 from triage.fields.columns import codes_of
 from triage.fields.models import Value
 from triage.fields.storing import store_extras
@@ -51,6 +53,17 @@ def test_a_value_is_hidden_when_its_message_is_held_later(post, shown, abuse, su
     restrict(abuse, [later], Cause.PERSON)
     assert (shown(earlier), matching(supervisor, "age:12-17")) == ({}, [])
     assert set_fields(supervisor, later, age=40).status_code == 404
+
+
+def test_a_filter_reads_no_values_that_were_followed_between_requests(post, supervisor, monkeypatch):
+    first = post(sender=NUMBER)
+    post(sex="M")
+    keep_inbox_warm()
+    older, second = current_matrix(), post(sender=NUMBER, sex="F")
+    keep_inbox_warm()
+    monkeypatch.setattr(columns, "_read_values", lambda *_: pytest.fail("The values were read."))
+    assert matching(supervisor, "sex:F") == [first, second]
+    assert len(matching_rows(supervisor, older, "sex:F")) == len(older)  # A request may have begun earlier.
 
 
 def test_staff_correct_and_clear_values(post, shown, supervisor, set_fields):

@@ -119,9 +119,8 @@ class Panel:
         is_ready = 0 < len(self.rankers) <= MOST_SHARED_SCORES and all(each.version for each in self.rankers)
         if not is_ready or rows < row_cache.SMALLEST_SHARED_ROWS:
             return None
-        scores, matches = zip(
-            *((each.scores(matrix), each.matches(matrix)) for each in self.rankers), strict=True
-        )
+        scores = [each.scores(matrix) for each in self.rankers]
+        matches = [each.matches(matrix) for each in self.rankers]
         return lambda block: (_columns(scores, block), _columns(matches, block))
 
     def _scorer(self, matrix: Matrix, stack: ModelStack, match: Matcher | None) -> Scorer:

@@ -212,6 +212,7 @@ def test_counts_equal_those_of_each_queue_however_many_categories_want_a_row(mak
     assert queues.likely_counts(matrix, np.ones(len(matrix), bool)) == {k: v.sum() for k, v in likely.items()}
     somewhere = np.any(list(likely.values()), axis=0)
     assert ids_in(queue_of().likely) == ids_in(somewhere)
+    assert np.array_equal(queue_of().matches(np.arange(len(matrix))), somewhere)
     assert ids_in(queues.unsorted_rows(matrix)) == ids_in(~somewhere)
 
 
@@ -227,6 +228,13 @@ def test_pages_read_no_model_that_the_worker_has_prepared(
     Category.objects.update(fitted_entries=99)
     (later,) = receive("no food")
     assert in_order(queue_of()) == in_order(queue_of(food)) == [later]
+
+
+def test_readers_with_different_categories_do_not_load_the_models_in_turn(water, food, receive, monkeypatch):
+    (pk,) = receive("no water and no food")
+    before = [suggested(queue_of(*each), pk) for each in ([water], [food], [water, food])]
+    monkeypatch.setattr(summaries, "load_models", lambda _: pytest.fail("The models were read."))
+    assert [suggested(queue_of(*each), pk) for each in ([water], [food], [water, food])] == before
 
 
 def test_a_large_installation_rests_while_readings_go_on_and_refits_once_they_stop(
