@@ -1,5 +1,6 @@
 """An embedded worker: `python -m triage.core.worker QUEUE`. Each job of the queue has a thread."""
 
+import gc
 import sys
 import threading
 import time
@@ -21,7 +22,9 @@ def main(queue: Queue) -> None:
     lower_priority([queue])
     tune_interpreter()
     join_database(wait=True)
-    for job in all_jobs().values():
+    jobs = all_jobs()
+    gc.freeze()  # The code that is loaded by now stays.
+    for job in jobs.values():
         if job.queue is queue:
             threading.Thread(target=repeat, args=[job], daemon=True).start()
     keep_trimming()
