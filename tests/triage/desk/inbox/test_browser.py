@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from tests.support.harness import wait_until
 from tests.triage.browser.actions import follow
-from tests.triage.browser.tour import PHONE
+from tests.triage.browser.tour import DESK, PHONE
 from triage.categories.models import Verdict
 from triage.desk.inbox.actions import WIDE
 from triage.desk.inbox.views import FIRST_ROWS, LATER_ROWS
@@ -91,6 +91,15 @@ def test_a_lane_passes_over_what_a_colleague_has_open(water, make_user, receive,
     tab.reload()
     tab.keyboard.press("n")
     assert open_ids(tab) == last
+
+
+def test_the_open_message_fills_when_the_window_widens(water, make_user, receive, browse):
+    receive("no water")
+    tab = browse(make_user(), QUEUE, viewport=PHONE)
+    tab.wait_for_timeout(600)  # By now the page has passed over the message, which is out of sight.
+    with tab.expect_request("**/context/*", timeout=5000):
+        tab.set_viewport_size(DESK)
+    expect(tab.locator("[data-slot=properties]")).to_contain_text("Not a case yet")
 
 
 def test_the_menu_of_rare_actions_says_that_the_link_is_cut_and_fills_when_it_is_back(

@@ -125,6 +125,19 @@ def test_a_draft_on_one_card_outlives_an_answer_on_another(
     assert tab.evaluate("sessionStorage.drafts") is None
 
 
+def test_a_partner_who_finishes_their_last_referral_is_told_that_none_is_open(
+    transactional_db, refer, partner, browse
+):
+    refer()
+    tab = browse(partner, "/referrals/")
+    # Some browsers press a form's first button for Enter in a menu, and that must not be Accept.
+    expect(tab.locator("main form button").first).to_be_disabled()
+    tab.locator("textarea").fill("The pump is mended")
+    tab.get_by_label("Outcome").select_option(label="Helped")
+    tab.get_by_role("button", name="Finish").click()
+    expect(tab.locator(".empty h2")).to_have_text("No referral is open")
+
+
 def test_an_open_dialog_stays_in_sight_when_the_window_narrows(transactional_db, case, owner, agency, browse):
     tab = browse(owner, "/inbox/?lane=mine", viewport=DESK)
     tab.get_by_role("button", name="Refer to a partner").click()

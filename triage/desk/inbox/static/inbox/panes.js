@@ -15,8 +15,9 @@ export function showPane(pane) {
   apply(pane);
 }
 
-// A dialog in a pane that goes out of sight would still block the page.
+// A pane that comes into sight must be filled. A dialog in one that goes out of sight would still block the page.
 addEventListener("resize", () => {
+  apply(inbox.dataset.pane);
   const dialog = document.querySelector(":is(.detail, .properties) dialog[open]");
   if (dialog) showPane(dialog.closest(".properties") ? "properties" : "message");
 });
