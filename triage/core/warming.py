@@ -32,6 +32,8 @@ def load_code() -> None:
             get_template(f"{path.parent.name}/{path.name}")
     # What is loaded by now stays, so the collector need not stop every request to look through it.
     gc.freeze()
+    # Pages leave more cycles than batches do. Small collections cost less, and stop no request for long.
+    gc.set_threshold(10_000)
 
 
 def start_warming(work: Callable[[], None]) -> None:
